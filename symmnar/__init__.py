@@ -1,0 +1,1 @@
+"""A derivation checker for probability and missing-data theory."""

@@ -1,0 +1,50 @@
+"""Everything that can go wrong in a way the user should be told about."""
+
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """A position in a user's file. Lines and columns count from 1."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class SymmnarError(Exception):
+    """A failure with a cause fit to print. Commands exit 2 on it; in a document it makes a link `unchecked`."""
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(cause, place)
+        self.cause = cause
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+class InputError(SymmnarError):
+    """A file, a model or an argument is not valid."""
+
+
+class LimitError(SymmnarError):
+    """The input is past a stated limit of size or time."""
+
+
+class Undefined(SymmnarError):
+    """The quantity has no value: a null condition, a division by zero, the root of a negative number."""
+
+
+class Divergent(Undefined):
+    """A sum or an integral has no finite value."""
+
+
+class Undecided(SymmnarError):
+    """A route cannot do what was asked. It says so rather than guess."""
+
+
+class Disagreement(Undecided):
+    """The exact and the numeric route gave different answers."""

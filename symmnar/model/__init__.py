@@ -1,0 +1,1 @@
+"""Statements to a validated, immutable description."""

@@ -1,0 +1,114 @@
+"""A validated, immutable model. Its expressions are syntax trees, which each route interprets for itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+from symmnar.errors import Place
+from symmnar.notation.tree import Independent, Node
+
+Value = Fraction | str | tuple["Value", ...]
+Point = Mapping[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A law of a named family, its arguments in the standard order.
+
+    Bernoulli(p), Binomial(n, p), Poisson(mean), Normal(mean, variance), Uniform(a, b), Exponential(rate),
+    Gamma(shape, rate), Beta(a, b). A vector Normal takes a Tuple and a Matrix; `sd=s` has become the variance `s^2`.
+    """
+
+    family: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A finite law with every entry filled in, from table lines, `Categorical` or `any`."""
+
+    entries: tuple[tuple[tuple[Value, ...], Node], ...]  # the values of the factor's variables, and their probability
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    expression: Node
+
+
+Law = Named | Table | Definition
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    when: Node | None  # an event on the parents, or None for always
+    law: Law
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Factor:
+    """The law of one variable, or of a vector, given its parents. Exactly one case holds at any values of those."""
+
+    variables: tuple[str, ...]
+    parents: tuple[str, ...]
+    cases: tuple[Case, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """`values` lists those of a finite variable. A `helper` is not the user's: it is never recorded or shown."""
+
+    name: str
+    role: Literal["stated", "covariate", "random", "helper"]
+    values: tuple[Value, ...] | None
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """An event on the parameters (a constraint), or on quantities of the law (a `known` fact)."""
+
+    event: Node
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """A `let` line. Names in its subscript, as the `r` of `f_r`, are its `indices`."""
+
+    base: str
+    indices: tuple[str, ...]
+    arguments: tuple[str, ...]
+    body: Node
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """A model. Factors come parents first, and their trees are resolved: a Name is a variable or a parameter.
+
+    Two descriptions of the same text are equal and hash alike, so work on a model can be cached across processes.
+    """
+
+    text: str = ""
+    place: Place = field(default_factory=lambda: Place("<model>"))
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    factors: tuple[Factor, ...] = ()
+    parameters: tuple[str, ...] = ()
+    constants: Mapping[str, Node] = field(default_factory=dict)
+    functions: tuple[Function, ...] = ()
+    constraints: tuple[Condition, ...] = ()  # those the user wrote
+    proper: tuple[Condition, ...] = ()  # those that keep the laws proper, such as 0 <= p and sigma > 0
+    facts: tuple[Condition, ...] = ()
+    independences: tuple[Independent, ...] = ()
+    observed_if: Mapping[str, Node] = field(default_factory=dict)
+    latent: frozenset[str] = frozenset()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Description) and (self.text, self.place) == (other.text, other.place)
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+
+NO_MODEL = Description()

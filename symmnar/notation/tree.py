@@ -1,0 +1,321 @@
+"""The syntax tree that every layer reads.
+
+Nodes are immutable and hashable. They compare by meaning: positions and printed digits are kept but not compared.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from functools import cache
+from typing import Any, Literal
+
+Sign = Literal["=", "!=", "<", "<=", ">", ">="]
+
+# The functions that a Call may name, with their numbers of arguments (None: one or more).
+FUNCTIONS: Mapping[str, tuple[int, ...] | None] = {
+    **dict.fromkeys(("sqrt", "abs", "exp", "expit", "logit", "factorial", "floor", "ceil", "sign"), (1,)),
+    **dict.fromkeys(("sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh"), (1,)),
+    **dict.fromkeys(("Gamma", "digamma", "zeta", "erf", "erfc", "det", "trace", "transpose"), (1,)),
+    "root": (2,),  # radicand, degree; an odd root of a negative number is real
+    "log": (1, 2),  # argument, base
+    "binom": (2,),
+    "Beta": (2,),
+    "Phi": (1, 3),  # z, or y, mean, variance
+    "phi": (1, 3),
+    "qnorm": (1,),  # quantiles take the lower-tail probability, then the degrees of freedom
+    "qt": (2,),
+    "qchisq": (2,),
+    "lowergamma": (2,),  # shape, limit; not regularised
+    "uppergamma": (2,),
+    "betainc": (3,),  # a, b, limit; regularised
+    "min": None,
+    "max": None,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    offset: int = field(default=0, kw_only=True, compare=False, repr=False)  # where it starts in the parsed text
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Node):
+    """An exact number. A printed one is never negative and remembers its `text` and the `unit` of its last digit."""
+
+    value: Fraction
+    text: str = field(default="", compare=False, repr=False)
+    unit: Fraction | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Node):
+    name: Literal["pi", "e", "oo"]
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Node):
+    """A variable, parameter or bound name, spelt one way: `Y1`, `delta`, `Y_obs`, `x_bar`, `x_i`.
+
+    Where the subscript is not a plain number (`x_i`, `Y[t-1]`), `base` and `index` keep its parts, and `substitute`
+    turns it into `x3` once the index is known.
+    """
+
+    id: str
+    base: str = field(default="", compare=False, repr=False)
+    index: tuple[Node, ...] = field(default=(), compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Label(Node):
+    """A worded value of a finite variable (`low`), or words in an event (`P(\\text{no sixes})`)."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Add(Node):
+    terms: tuple[Node, ...]  # a - b is Add((a, Neg(b)))
+
+
+@dataclass(frozen=True, slots=True)
+class Neg(Node):
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class PlusMinus(Node):
+    """A term after `\\pm`. The checker splits it into its two signs, so no route evaluates one."""
+
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Mul(Node):
+    factors: tuple[Node, ...]  # in the order written, which matters for matrices
+
+
+@dataclass(frozen=True, slots=True)
+class Div(Node):
+    numerator: Node
+    denominator: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Pow(Node):
+    base: Node
+    exponent: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Node):
+    function: str  # a key of FUNCTIONS
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Apply(Node):
+    """A function that the notation does not define: `g(x)`, a `let` name, `Normal(0, sd=2)`, `like(R=1)`."""
+
+    head: Name
+    arguments: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Series(Node):
+    """A sum or product over `variable`: from `lower` to `upper`, in the Set `over`, or with neither over all values."""
+
+    operator: Literal["sum", "product"]
+    variable: Name
+    body: Node
+    lower: Node | None = None
+    upper: Node | None = None
+    over: Node | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Integral(Node):
+    """Without limits, it runs over the whole line if the body holds a density, and is an antiderivative otherwise."""
+
+    variable: Name
+    body: Node
+    lower: Node | None = None
+    upper: Node | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Derivative(Node):
+    variable: Name
+    body: Node
+    order: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Limit(Node):
+    variable: Name
+    body: Node
+    point: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Tuple(Node):
+    items: tuple[Node, ...]  # (a, b) or [a, b]
+
+
+@dataclass(frozen=True, slots=True)
+class Set(Node):
+    items: tuple[Node, ...]  # in {0: 0.2, 5: 0.8} each item is a Tuple of key and value
+
+
+@dataclass(frozen=True, slots=True)
+class Matrix(Node):
+    rows: tuple[tuple[Node, ...], ...]  # a matrix environment, or [[a, b], [c, d]]
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(Node):
+    """`a < Y < b` is an And of two of these, and `Y in {0, 5}` an Or."""
+
+    sign: Sign
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True, slots=True)
+class And(Node):
+    events: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or(Node):
+    events: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not(Node):
+    event: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Indicator(Node):
+    event: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Probability(Node):
+    """`P(events | given)`. Each tuple lists a conjunction; an item is an event or, as in `P(Y=1 | X)`, a bare name."""
+
+    events: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+    head: str = "P"  # with its subscript, if it has one: `P_delta`
+
+
+@dataclass(frozen=True, slots=True)
+class Density(Node):
+    """`f(Y1=1, y3 | R=0)`: a density, a mass, or a mixture of both. `head` is as written: `f`, `p`, `f_r`, `pi`."""
+
+    events: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+    head: str = "f"
+
+
+@dataclass(frozen=True, slots=True)
+class Moment(Node):
+    kind: Literal["E", "Var", "SD", "Cov", "Corr"]
+    arguments: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+    subscript: str = ""  # as in `E_\\theta`, which may mean another law
+
+
+@dataclass(frozen=True, slots=True)
+class Distributed(Node):
+    """The statement `targets | given ~ law`. Brackets around the targets are dropped."""
+
+    targets: tuple[Node, ...]
+    given: tuple[Node, ...]
+    law: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Independent(Node):
+    """The statement `left indep right | given`."""
+
+    left: tuple[Node, ...]
+    right: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+
+
+Query = Probability | Density | Moment
+Binder = Series | Integral | Derivative | Limit
+
+
+def number(value: int | Fraction) -> Number:
+    return Number(Fraction(value))
+
+
+@cache
+def _branches(kind: type[Node]) -> tuple[str, ...]:
+    """The fields of a kind of node that hold its children. A binder's variable is not a child."""
+    if kind is Name:
+        return ()
+    return tuple(item.name for item in fields(kind) if "Node" in str(item.type))
+
+
+def _flatten(part: Any) -> Iterator[Node]:
+    if isinstance(part, tuple):
+        for item in part:
+            yield from _flatten(item)
+    elif part is not None:
+        yield part
+
+
+def children(node: Node) -> list[Node]:
+    return [child for name in _branches(type(node)) for child in _flatten(getattr(node, name))]
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node of a tree, parents first, in reading order."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(children(current)))
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    def apply(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(apply(item) for item in part)
+        return None if part is None else change(part)
+
+    branches = _branches(type(node))
+    return replace(node, **{name: apply(getattr(node, name)) for name in branches}) if branches else node
+
+
+def rewrite(node: Node, rule: Callable[[Node], Node | None]) -> Node:
+    """Replace each outermost node for which `rule` gives something."""
+    changed = rule(node)
+    return changed if changed is not None else map_children(node, lambda child: rewrite(child, rule))
+
+
+def free_names(node: Node) -> set[str]:
+    """The names that no sum, integral or limit binds. A derivative or antiderivative leaves its variable free."""
+    if isinstance(node, Name):
+        return {node.id}
+    if isinstance(node, Binder):
+        outer = {name for child in children(node) if child is not node.body for name in free_names(child)}
+        if isinstance(node, Derivative) or is_antiderivative(node):
+            return free_names(node.body) | {node.variable.id}
+        return outer | (free_names(node.body) - {node.variable.id})
+    return {name for child in children(node) for name in free_names(child)}
+
+
+def is_antiderivative(node: Node) -> bool:
+    return (
+        isinstance(node, Integral)
+        and node.lower is None
+        and not any(
+            isinstance(part, Query | Apply) or (isinstance(part, Call) and part.function == "phi")
+            for part in walk(node.body)
+        )
+    )

@@ -1,0 +1,56 @@
+"""What a reader finds in a document, with every character traced to its place in the user's file."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from symmnar.errors import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Text taken from a file, perhaps after macro expansion.
+
+    Each anchor gives the place of one offset. Later characters follow it column by column until the next anchor, so
+    every line of the text has one.
+    """
+
+    text: str
+    anchors: tuple[tuple[int, Place], ...]
+
+    @classmethod
+    def verbatim(cls, text: str, start: Place) -> Self:
+        """Text that stands in its file, from `start`, exactly as given."""
+        anchors, offset = [], 0
+        for index, line in enumerate(text.split("\n")):
+            anchors.append((offset, Place(start.file, start.line + index, 1 if index else start.column)))
+            offset += len(line) + 1
+        return cls(text, tuple(anchors))
+
+    def place(self, offset: int = 0) -> Place:
+        start, place = self.anchors[max(bisect_right(self.anchors, offset, key=lambda anchor: anchor[0]) - 1, 0)]
+        return place._replace(column=place.column + max(offset - start, 0))
+
+    def slice(self, start: int, end: int) -> Self:
+        inside = ((offset - start, place) for offset, place in self.anchors if start < offset <= end)
+        return type(self)(self.text[start:end], ((0, self.place(start)), *inside))
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """One piece of mathematics, without its `$` or `\\[` but with its `\\begin{align}` and the like."""
+
+    source: Excerpt
+    paragraph: int = 0  # formulas of one paragraph share the number
+    display: bool = False
+    before: str = ""  # the prose of its paragraph since the previous formula
+    after: str = ""  # and up to the next one
+    directive: Literal["skip", "expect wrong"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelBlock:
+    """A model's text. It governs the formulas after it; an empty one ends the model before it."""
+
+    source: Excerpt
+    name: str | None = None
