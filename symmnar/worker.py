@@ -1,0 +1,193 @@
+"""Calls under a time limit, in reusable processes. A call that hangs, crashes or exhausts memory costs that call only.
+
+A worker is a plain child interpreter on two pipes. Unlike a signal it stops C code and works on Windows; unlike
+`multiprocessing` it needs no main guard; and unlike loky it adds nothing to the start-up of a short run.
+"""
+
+import atexit
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from queue import Empty, SimpleQueue
+from typing import IO, Any, TypeVar, overload
+
+from symmnar.errors import LimitError, SymmnarError
+
+Result = TypeVar("Result")
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from symmnar.worker import _serve; _serve()"
+_OUT_OF_MEMORY = "the computation ran out of memory"
+
+_modules: list[str] = []  # what every worker imports before its first call
+_idle: list["_Worker"] = []
+_alive: set["_Worker"] = set()
+
+
+@overload
+def run(function: Callable[..., Result], *args: object, seconds: float | None) -> Result: ...
+@overload
+def run(function: str, *args: object, seconds: float | None) -> Any: ...
+def run(function: Callable[..., Any] | str, *args: object, seconds: float | None) -> Any:
+    """`function(*args)`, computed in a worker. Threads that call at the same time get a worker each.
+
+    Name the function as `"module:name"` to keep its module out of this process. Importing it, like starting the
+    worker, is not charged to the limit.
+    """
+    request = pickle.dumps((function, args))
+    worker = _take()
+    try:
+        reply = worker.call(request, seconds)
+    except BaseException:
+        worker.stop()
+        raise
+    _idle.append(worker)
+    result, error = pickle.loads(reply)
+    if error:
+        raise error
+    return result
+
+
+def warm(module: str, count: int = 1) -> None:
+    """Have `count` workers start and import `module`, without waiting for them."""
+    if module not in _modules:
+        _modules.append(module)
+    workers = [_take() for _ in range(count)]
+    for worker in workers:
+        worker.preload()
+    _idle.extend(reversed(workers))
+
+
+@atexit.register
+def stop() -> None:
+    """End every worker now. A later call starts a new one."""
+    for worker in list(_alive):
+        worker.stop()
+
+
+def _take() -> "_Worker":
+    with suppress(IndexError):
+        while (worker := _idle.pop()).process.poll() is not None:
+            worker.stop()
+        return worker
+    return _Worker()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONHASHSEED": "0"},  # the same input gives the same output
+        )
+        _alive.add(self)
+        assert self.process.stdin and self.process.stdout
+        self.requests = self.process.stdin
+        self.replies = _listen(self.process.stdout)
+        self.preloaded = 0
+
+    def preload(self) -> None:
+        for module in _modules[self.preloaded :]:
+            self.preloaded += 1
+            self.send(module)
+
+    def send(self, message: str | bytes) -> None:
+        with suppress(OSError, ValueError):  # if it has died, `receive` says so
+            _send(self.requests, message)
+
+    def call(self, request: bytes, seconds: float | None) -> bytes:
+        self.preload()
+        self.send(request)
+        # An empty message says that the clock starts.
+        return self.receive(None) or self.receive(seconds)
+
+    def receive(self, seconds: float | None) -> bytes:
+        deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+        while (left := deadline - time.monotonic()) > 0:
+            with suppress(Empty):
+                reply: bytes | None = self.replies.get(timeout=min(left, 0.1))  # Windows sees Ctrl-C between waits
+                if reply is None:
+                    raise LimitError(f"{_OUT_OF_MEMORY} or crashed")
+                return reply
+        raise LimitError(f"not finished within the time limit of {seconds:g} s")
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self.requests.close()
+        _alive.discard(self)
+
+
+def _send(pipe: IO[bytes], message: str | bytes) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def _listen(pipe: IO[bytes], on_close: Callable[[], None] = lambda: None) -> SimpleQueue[Any]:
+    """A queue of the messages that arrive on a pipe, then None."""
+    messages: SimpleQueue[Any] = SimpleQueue()
+
+    def forward() -> None:
+        with pipe, suppress(EOFError, OSError, MemoryError, pickle.UnpicklingError):
+            while True:
+                messages.put(pickle.load(pipe))
+        on_close()
+        messages.put(None)
+
+    threading.Thread(target=forward, daemon=True).start()
+    return messages
+
+
+def _serve() -> None:
+    """The worker's life: import each module named to it and answer each call, until its parent goes."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once and quietly, even inside C code
+    sys.setrecursionlimit(10_000)
+    sys.set_int_max_str_digits(0)
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "r+b") as null:  # a library that prints must not write into the replies
+        os.dup2(null.fileno(), 0)
+        os.dup2(null.fileno(), 1)
+    for message in iter(_listen(requests, on_close=lambda: os._exit(0)).get, None):
+        if isinstance(message, str):
+            _preload(message)
+        else:
+            _send(replies, _answer(message, started=lambda: _send(replies, b"")))
+
+
+def _preload(module: str) -> None:
+    gc.disable()  # nothing that an import makes is garbage, so looking for it is time lost
+    with suppress(Exception):  # the call that needs the module will report it
+        import_module(module)
+    gc.freeze()
+    gc.enable()
+
+
+def _answer(request: bytes, started: Callable[[], None]) -> bytes:
+    """The pickled pair of a result and an error."""
+    try:
+        function, args = pickle.loads(request)
+        if isinstance(function, str):
+            module, name = function.split(":")
+            function = getattr(import_module(module), name)
+        started()
+        return pickle.dumps((function(*args), None))
+    except SymmnarError as error:
+        failure: Exception = error
+    except MemoryError:
+        failure = LimitError(_OUT_OF_MEMORY)
+    except RecursionError:
+        failure = LimitError("the computation is nested too deeply")
+    except Exception:
+        import traceback
+
+        failure = RuntimeError(traceback.format_exc())
+    return pickle.dumps((None, failure))
