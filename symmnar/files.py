@@ -1,5 +1,6 @@
 """Reading a user's text files, and writing outputs whole or not at all."""
 
+import codecs
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,9 +12,7 @@ PathLike = str | os.PathLike[str]
 
 
 def read_text(path: PathLike) -> str:
-    """The text of a file in any encoding, with `\\n` for every line end."""
-    from charset_normalizer import from_bytes
-
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line end."""
     place = Place(os.fspath(path))
     try:
         with open(path, "rb") as file:
@@ -22,10 +21,20 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"cannot read this file: {error.strerror}", place) from None
     if len(data) > limits.FILE_BYTES:
         raise LimitError(f"the file is larger than the limit of {limits.FILE_BYTES // 10**6} MB", place)
-    match = from_bytes(data).best()
-    if match is None or "\0" in str(match):
-        raise InputError("this is not a text file", place)
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    text = _decode(data)
+    if "\0" in text or text.startswith("%PDF-"):
+        raise InputError("this is not a text file; save it as UTF-8 text", place)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    # Statistical detectors take short UTF-8 mathematics for Cyrillic or Japanese, so nothing is guessed.
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
 
 
 def write_whole(path: PathLike, data: str | bytes, *, inputs: Iterable[PathLike] = ()) -> None:
