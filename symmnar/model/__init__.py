@@ -1,1 +1,20 @@
 """Statements to a validated, immutable description."""
+
+from symmnar.model.description import NO_MODEL, Description, Point, Value
+from symmnar.model.reader import read_model
+from symmnar.model.recording import check_recording
+from symmnar.model.resolution import open_names, resolve, scope
+from symmnar.model.settings import read_settings
+
+__all__ = [
+    "NO_MODEL",
+    "Description",
+    "Point",
+    "Value",
+    "check_recording",
+    "open_names",
+    "read_model",
+    "read_settings",
+    "resolve",
+    "scope",
+]

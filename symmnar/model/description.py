@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 from symmnar.errors import Place
@@ -56,6 +57,15 @@ class Factor:
 
 
 @dataclass(frozen=True, slots=True)
+class Support:
+    """An interval that holds every value of a variable. Its ends hold no variable; None is an infinite end."""
+
+    lower: Node | None = None
+    upper: Node | None = None
+    integer: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Variable:
     """`values` lists those of a finite variable. A `helper` is not the user's: it is never recorded or shown."""
 
@@ -63,6 +73,7 @@ class Variable:
     role: Literal["stated", "covariate", "random", "helper"]
     values: tuple[Value, ...] | None
     place: Place
+    support: Support = Support()
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +114,11 @@ class Description:
     independences: tuple[Independent, ...] = ()
     observed_if: Mapping[str, Node] = field(default_factory=dict)
     latent: frozenset[str] = frozenset()
+    integers: frozenset[str] = frozenset()  # the parameters that count, as the n of a Binomial does
+
+    @cached_property
+    def factor_of(self) -> Mapping[str, Factor]:
+        return {name: factor for factor in self.factors for name in factor.variables}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Description) and (self.text, self.place) == (other.text, other.place)

@@ -1,0 +1,249 @@
+"""A model's text to its description."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symmnar import limits
+from symmnar.errors import InputError, LimitError, Place
+from symmnar.model.declarations import Declarations, as_equation, outcomes, subjects, table_line
+from symmnar.model.description import NO_MODEL, Condition, Definition, Description, Factor, Law, Table
+from symmnar.model.events import check_values
+from symmnar.model.network import Group, Network
+from symmnar.model.resolution import Resolver, lacks
+from symmnar.model.rules import (
+    Departure,
+    Derived,
+    Entry,
+    Free,
+    Like,
+    Rule,
+    change_nodes,
+    names_in,
+    read_law,
+    written_nodes,
+)
+from symmnar.model.statements import Statement, located, names_of, read_lines, read_statements
+from symmnar.model.terms import conjunction, conjuncts, random_names, restrict
+from symmnar.model.vocabulary import own_scope
+from symmnar.notation import Scope, rational_value, to_plain
+from symmnar.notation.tree import (
+    And,
+    Apply,
+    Compare,
+    Distributed,
+    Div,
+    Independent,
+    Name,
+    Node,
+    Not,
+    Or,
+    PlusMinus,
+    Probability,
+    Query,
+    Tuple,
+    free_names,
+    walk,
+)
+from symmnar.source import Excerpt
+
+
+def read_model(source: Excerpt | str) -> Description:
+    """Read and validate a model. A text with no statement gives NO_MODEL."""
+    source = source if isinstance(source, Excerpt) else Excerpt.verbatim(source, Place("<model>"))
+    if len(source.text) > limits.FILE_BYTES:
+        raise LimitError(f"a model may have {limits.FILE_BYTES // 10**6} MB", source.place())
+    lines = read_lines(source)
+    statements = read_statements(lines, Scope())
+    if scope := own_scope(statements):
+        statements = read_statements(lines, scope)
+    return (
+        replace(_Reader(statements).description(), text=source.text, place=source.place()) if statements else NO_MODEL
+    )
+
+
+class _Reader:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.declared = Declarations(statements)
+        self.variables = self.declared.variables
+        self.resolver = Resolver(self.declared.model, lenient=True)
+        self.groups: dict[Group, list[Rule]] = {}
+        self.group_of: dict[str, Group] = {}
+        self.constraints: list[Condition] = []
+        self.facts: list[Condition] = []
+        self.independences: list[Independent] = []
+        self.observed_if: dict[str, Node] = {}
+        self.latent: set[str] = set()
+        later = []
+        for statement in statements:
+            with located(statement.place):
+                if rule := self._rule(statement):
+                    self._file(rule)
+                else:
+                    later.append(statement)
+        self.network = Network(self.groups, self.variables)
+        for statement in later:  # these may speak of values that only the laws give
+            with located(statement.place):
+                self._assumption(statement)
+
+    def description(self) -> Description:
+        factors, properness = self.network.factors, self.network.properness
+        return replace(
+            self.declared.model,
+            factors=factors,
+            parameters=self._parameters(factors),
+            constraints=tuple(self.constraints),
+            proper=tuple(properness.conditions.values()),
+            facts=tuple(self.facts),
+            independences=tuple(self.independences),
+            observed_if=self.observed_if,
+            latent=frozenset(self.latent),
+            integers=frozenset(properness.integers),
+        )
+
+    def _rule(self, statement: Statement) -> Rule | None:
+        node = statement.node
+        if statement.keyword:
+            return None
+        if isinstance(node, Distributed):
+            with located(statement.source.place(node.law.offset)):
+                law = self._law(read_law(node.law, self.variables))
+            return self._cased(subjects(node), node.given, law, statement.place)
+        if line := table_line(node):
+            names = subjects(node)
+            events = [self.resolver.visit(Compare("=", Name(name), value)) for name, value in outcomes(line[0])]
+            entry = Entry(
+                tuple(event.right for event in events if isinstance(event, Compare)), self._expression(line[1])
+            )
+            return self._cased(names, line[0].given, entry, statement.place)
+        if (equation := as_equation(node)) and equation[0] in self.variables:
+            return Rule((equation[0],), None, (), Definition(self._expression(equation[1])), statement.place)
+        return None
+
+    def _cased(self, names: Group, given: tuple[Node, ...], law: Law | Derived | Free | Entry, place: Place) -> Rule:
+        items = self._items(given)
+        when = conjunction(*(item for item in items if not isinstance(item, Name)))
+        return Rule(names, when, tuple(item.id for item in items if isinstance(item, Name)), law, place)
+
+    def _items(self, given: tuple[Node, ...]) -> tuple[Node, ...]:
+        """What stands after a bar, resolved."""
+        resolved = self.resolver.visit(Probability((), given))
+        assert isinstance(resolved, Probability)
+        return resolved.given
+
+    def _event(self, node: Node) -> Node:
+        items = self._items(node.items if isinstance(node, Tuple) else (node,))
+        event = conjunction(*items)
+        if event is None or any(isinstance(item, Name) for item in items):
+            raise InputError(f"{to_plain(node)} is not an event; write it as in `R = 1`")
+        return event
+
+    def _law(self, law: Law | Derived | Free) -> Law | Derived | Free:
+        if isinstance(law, Departure):
+            base = self._law(law.base)
+            assert not isinstance(base, Free)
+            return Departure(law.kind, base, self._expression(law.amount))
+        if isinstance(law, Like):
+            return Like(self._event(law.event))
+        return law if isinstance(law, Free) else change_nodes(law, self._expression)
+
+    def _expression(self, written: Node) -> Node:
+        node = self.resolver.visit(written)
+        rational_value(node)  # refuses a number past the limit
+        for part in walk(node):
+            if isinstance(part, Apply):
+                raise InputError(f"unknown function {part.head.id}; define it with `let`, or write `*` for a product")
+            if isinstance(part, PlusMinus):
+                raise InputError("a model cannot hold ±")
+            if isinstance(part, Div) and rational_value(part.denominator) == 0:
+                raise InputError(f"{to_plain(part)} divides by zero")
+        return node
+
+    def _file(self, rule: Rule) -> None:
+        """Put a rule with the others of its factor, its variables in their order."""
+        group = self.group_of.get(rule.variables[0], rule.variables)
+        if isinstance(rule.law, Entry) and group != rule.variables and {*group} == {*rule.variables}:
+            outcome = tuple(rule.law.outcome[rule.variables.index(name)] for name in group)
+            rule = replace(rule, variables=group, law=replace(rule.law, outcome=outcome))
+        for name in rule.variables:
+            if (other := self.group_of.setdefault(name, rule.variables)) != rule.variables:
+                line = self.groups[other][0].place.line
+                raise InputError(
+                    f"{name} already has a law as ({', '.join(other)}) on line {line}; every case must be of the same "
+                    "variables, and a fact about them takes `known`"
+                )
+        if len(rule.variables) > 1 and isinstance(rule.law, Definition | Table):
+            raise InputError("a law of several variables is Normal, `any`, or given by table lines")
+        self.groups.setdefault(rule.variables, []).append(rule)
+
+    def _assumption(self, statement: Statement) -> None:
+        node, keyword = statement.node, statement.keyword
+        if isinstance(node, Independent):
+            self._independence(node)
+        elif keyword in ("observe", "latent"):
+            self._recording(statement)
+        elif keyword == "known" or not (keyword or as_equation(node)):
+            for item in node.items if isinstance(node, Tuple) else (node,):
+                self._condition(item, statement)
+
+    def _variables(self, node: Node) -> tuple[str, ...]:
+        for name in (names := names_of(node)):
+            if name not in self.variables:
+                raise lacks(name, self.variables)
+        return names
+
+    def _independence(self, node: Independent) -> None:
+        left, right = self._variables(Tuple(node.left)), self._variables(Tuple(node.right))
+        if shared := {*left} & {*right}:
+            raise InputError(f"{min(shared)} stands on both sides of an independence")
+        self.independences.append(replace(node, given=self._items(node.given)))
+
+    def _recording(self, statement: Statement) -> None:
+        for name in self._variables(statement.node):
+            if name in self.observed_if or (name in self.latent and statement.keyword == "observe"):
+                raise InputError(f"when {name} is recorded has already been stated")
+            if statement.keyword == "latent":
+                self.latent.add(name)
+            elif len(statement.parts) > 1:
+                self.observed_if[name] = self._event(statement.parts[1])
+                check_values(self.observed_if[name], self.variables, statement.place)
+
+    def _condition(self, written: Node, statement: Statement) -> None:
+        if not isinstance(written, Compare | And | Or | Not):
+            raise InputError(f"{to_plain(written)} is not a statement; a law reads `Y ~ Normal(0, 1)`")
+        for event in conjuncts(self._expression(written)):
+            is_fact = any(isinstance(part, Query) for part in walk(event))
+            if not is_fact and (named := random_names(event) & self.variables.keys()):
+                raise InputError(f"{min(named)} is a variable, and a constraint can only be on parameters")
+            if restrict(event, {}) is False:
+                raise InputError(f"{to_plain(written)} does not hold")
+            if free_names(event) or restrict(event, {}) is not True:
+                (self.facts if is_fact else self.constraints).append(Condition(event, statement.place))
+
+    def _parameters(self, factors: Sequence[Factor]) -> tuple[str, ...]:
+        """In the order written. One that differs from a variable only by letter case is taken for a slip."""
+        uses = sorted(self._uses(factors), key=lambda use: use[0])
+        spellings = {name.lower(): name for name in self.variables}
+        owners: dict[str, set[str]] = {}
+        for _, name, group in uses:
+            owners.setdefault(name, set()).update(subject.lower() for subject in group)
+        for place, name, _ in uses:
+            if name.lower() in spellings and name.lower() not in owners[name]:
+                cause = f"the parameter {name} differs from the variable {spellings[name.lower()]} only by letter case"
+                raise InputError(f"{cause}; write {spellings[name.lower()]} if that is meant, or rename it", place)
+        return tuple(owners)
+
+    def _uses(self, factors: Sequence[Factor]) -> Iterator[tuple[Place, str, Group]]:
+        """Where each parameter stands, and in the law of which variables."""
+        found = [
+            (case.place, names_in(case.when, *written_nodes(case.law)), self._written_group(factor))
+            for factor in factors
+            for case in factor.cases
+        ]
+        found += [(item.place, names_in(item.event), ()) for item in (*self.constraints, *self.facts)]
+        found += [(self.variables[name].place, names_in(event), ()) for name, event in self.observed_if.items()]
+        for place, names, group in found:
+            yield from ((place, name, group) for name in names if name not in self.variables)
+
+    def _written_group(self, factor: Factor) -> Group:
+        name = factor.variables[0]
+        return (name.rpartition("_")[0],) if self.variables[name].role == "helper" else factor.variables

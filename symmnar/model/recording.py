@@ -1,0 +1,51 @@
+"""What must hold before a question about the recorded data makes sense."""
+
+from symmnar.errors import InputError
+from symmnar.model.description import Definition, Description
+from symmnar.model.events import possible
+from symmnar.model.terms import conjunction, random_names
+from symmnar.notation.tree import Not, free_names
+
+
+def check_recording(description: Description) -> None:
+    """Refuse a definition that would leak: some pattern hides one of its variables and records all the others."""
+    observed_if = description.observed_if
+    for factor in description.factors:
+        defined = factor.variables[0]
+        for case in factor.cases:
+            if not isinstance(case.law, Definition) or not _can_be_recorded(description, defined):
+                continue
+            sources = _sources(description, random_names(case.law.expression))
+            members = [*sorted(sources), defined]
+            if not all(_can_be_recorded(description, name) for name in members):
+                continue
+            for hidden in (name for name in members if name in observed_if):
+                if sources == {hidden} and defined in free_names(observed_if[hidden]):
+                    continue  # censoring: the indicator is all that is left of the hidden value
+                others = [name for name in members if name != hidden]
+                pattern = conjunction(case.when, Not(observed_if[hidden]), *map(observed_if.get, others))
+                if possible(pattern, description.variables):
+                    raise InputError(
+                        f"the definition of {defined} leaks: where {hidden} is missing, "
+                        f"{', '.join(others)} would still be recorded and give it away. Which of them is `latent`?",
+                        case.place,
+                    )
+
+
+def _can_be_recorded(description: Description, name: str) -> bool:
+    return name not in description.latent and description.variables[name].role != "helper"
+
+
+def _sources(description: Description, names: set[str]) -> set[str]:
+    """The variables among some names, with each latent one that is only a step of a definition traced back."""
+    found, pending = set(), [name for name in names if name in description.variables]
+    seen = set(pending)
+    while pending:
+        name = pending.pop()
+        factor = description.factor_of.get(name)
+        if factor and name in description.latent and all(isinstance(case.law, Definition) for case in factor.cases):
+            pending += {*factor.parents} - seen
+            seen.update(factor.parents)
+        else:
+            found.add(name)
+    return found

@@ -1,0 +1,130 @@
+"""The cases of a law as they are written, before tables are completed and departures worked out."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+
+from symmnar.errors import InputError, Place
+from symmnar.model.description import Definition, Law, Named, Table, Value
+from symmnar.model.families import find_family, named_law, unknown_law
+from symmnar.model.terms import conjunction, value_of
+from symmnar.notation import to_plain
+from symmnar.notation.tree import Apply, Compare, Label, Name, Node, Set, Tuple, free_names, rewrite, walk
+
+DEPARTURES = ("shift", "scale", "tilt")
+CATEGORICAL = ("categorical", "cat")
+
+
+@dataclass(frozen=True, slots=True)
+class Free:
+    """`any`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of a table: the values of the variables, or names that stand for each value, and its probability."""
+
+    outcome: tuple[Node, ...]
+    probability: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Like:
+    event: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Departure:
+    kind: str  # one of DEPARTURES
+    base: "Law | Like | Departure"
+    amount: Node
+
+
+Derived = Like | Departure
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    variables: tuple[str, ...]
+    when: Node | None
+    listed: tuple[str, ...]  # the parents named after the bar without a value
+    law: Law | Derived | Free | Entry
+    place: Place
+
+
+def read_law(node: Node, variables: Container[str]) -> Law | Derived | Free:
+    """What stands after `~`. An expression in other variables, or a number, is a definition for that case."""
+    if isinstance(node, Name) and node.id not in variables:
+        if node.id.lower() == "any":
+            return Free()
+        if find_family(node.id):
+            return named_law(Apply(node, ()))
+        raise unknown_law(node.id, None)
+    if not isinstance(node, Apply):
+        return Definition(node)
+    word = node.head.id.lower()
+    if word == "like":
+        event = conjunction(*node.arguments)
+        if event is None or any(isinstance(item, Name) for item in node.arguments):
+            raise InputError("like takes an event, as in like(R=1)")
+        return Like(event)
+    if word in DEPARTURES:
+        base = read_law(node.arguments[0], variables) if len(node.arguments) == 2 else Free()
+        if isinstance(base, Free):
+            raise InputError(f"{word} takes a stated law and an amount, as in {word}(like(R=1), delta)")
+        amount = node.arguments[1]
+        return Departure(word, base, amount.right if isinstance(amount, Compare) else amount)
+    return categorical(node) if word in CATEGORICAL else named_law(node)
+
+
+def categorical(node: Apply) -> Table:
+    items = node.arguments[0].items if len(node.arguments) == 1 and isinstance(node.arguments[0], Set) else ()
+    entries: dict[tuple[Value, ...], Node] = {}
+    for item in items:
+        if not isinstance(item, Tuple) or len(item.items) != 2:
+            break
+        key = (listed_value(item.items[0]),)
+        if key in entries:
+            raise InputError(f"a repeated case: Categorical lists {to_plain(item.items[0])} twice")
+        entries[key] = item.items[1]
+    if not items or len(entries) < len(items):
+        raise InputError("Categorical takes values with their probabilities, as in Categorical({0: 0.2, 5: 0.8})")
+    return Table(tuple(entries.items()))
+
+
+def listed_value(node: Node) -> Value:
+    """A value in a list of values, where a name is a label."""
+    value = value_of(rewrite(node, lambda part: Label(part.id) if isinstance(part, Name) else None))
+    if value is None:
+        raise InputError(f"{to_plain(node)} cannot be a value: use a rational number, a word, or a tuple of them")
+    return value
+
+
+def written_nodes(law: Law | Derived | Free | Entry) -> tuple[Node, ...]:
+    """The expressions of a law. The event of a `like` is not among them: it names no parent."""
+    match law:
+        case Named(_, arguments):
+            return arguments
+        case Table(entries):
+            return tuple(probability for _, probability in entries)
+        case Definition(expression) | Entry(_, expression):
+            return (expression,)
+        case Departure(_, base, amount):
+            return (*written_nodes(base), amount)
+    return ()
+
+
+def change_nodes(law: Law, change: Callable[[Node], Node]) -> Law:
+    if isinstance(law, Named):
+        return Named(law.family, tuple(map(change, law.arguments)))
+    if isinstance(law, Table):
+        return Table(tuple((values, change(probability)) for values, probability in law.entries))
+    return Definition(change(law.expression))
+
+
+def names_in(*nodes: Node | None) -> list[str]:
+    """The free names, in the order written."""
+    found = [node for node in nodes if node]
+    free = {name for node in found for name in free_names(node)}
+    return list(
+        dict.fromkeys(part.id for node in found for part in walk(node) if type(part) is Name and part.id in free)
+    )

@@ -1,0 +1,216 @@
+"""A model's text to its statements: comments dropped, keywords told apart, loops written out."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from symmnar import limits
+from symmnar.errors import InputError, LimitError, Place, SymmnarError
+from symmnar.model.terms import unrolled
+from symmnar.notation import Scope, parse_expression, parse_statement, rational_value, substitute, to_plain
+from symmnar.notation.names import index_names
+from symmnar.notation.tree import Compare, Name, Node, Number, Series, Tuple, number, rewrite, walk
+from symmnar.source import Excerpt
+
+_KEYWORD = re.compile(
+    r"(?:\\(?:text|mathrm)\s*\{\s*)?(known|observe|latent|covariate|random|let|for)[sd]?(?:\s*\}|\b):?\s++(?![~|=∼]|in\b)",
+    re.IGNORECASE,
+)
+_LOOP = re.compile(r"(.+?)\s*(?:\bin\b|\\in\b|∈|=)\s*(.+?)\s*(?:\.{2,3}|…|\\l?dots)\s*([^:]+?)\s*(?::\s*(.*))?", re.I)
+_IF = re.compile(r"\s(?:if|when|iff|\\text\{\s*if\s*\})\s", re.IGNORECASE)
+_LET = re.compile(r"([^=(]+?)\s*(?:\\left)?\((.+?)(?:\\right)?\)\s*:?=(.+)")
+_VALUES = re.compile(r"(?:\bin|∈)\s*(?:\\left)?\\?\{", re.IGNORECASE)
+_LEADING, _TRAILING = " \t\u00a0\ufeff$", " \t\u00a0\r$.,;\\"
+STATEMENTS = 10 * limits.VARIABLES
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """`keyword` is "" for a law, a definition or a constraint, and "in" for a list of values.
+
+    `observe` has two parts, the variables and the event; `let` has three, the name, the arguments and the body.
+    """
+
+    keyword: str
+    parts: tuple[Node, ...]
+    source: Excerpt  # of the first part
+
+    @property
+    def node(self) -> Node:
+        return self.parts[0]
+
+    @property
+    def place(self) -> Place:
+        return self.source.place()
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A statement not yet parsed. A loop's pieces are its name and its two ends, and it has a body."""
+
+    keyword: str
+    pieces: tuple[Excerpt, ...]
+    body: tuple["Line", ...] = ()
+
+
+def read_lines(source: Excerpt) -> tuple[Line, ...]:
+    return _nest(list(_rows(source)))
+
+
+def _rows(source: Excerpt) -> Iterator[tuple[int, Excerpt]]:
+    """Each statement's indentation and text. A line that ends in a comma inside brackets runs on."""
+    text = re.sub(r"#.*", lambda comment: " " * len(comment[0]), source.text)
+    start = None
+    for line in re.finditer(r".+", text):
+        start = line.start() if start is None else start
+        whole = text[start : line.end()]
+        if whole.rstrip().endswith(",") and line.end() < len(text.rstrip()) and _depth(whole) > 0:
+            continue
+        first, last = len(whole) - len(whole.lstrip(_LEADING)), len(whole.rstrip(_TRAILING))
+        if first < last:
+            lines = [start + first, *(start + found.end() for found in re.finditer("\n", whole))]
+            inner = (source.anchors[index][0] for index in _anchors_between(source, start + first, start + last))
+            anchors = tuple((at - start - first, source.place(at)) for at in sorted({*lines, *inner}))
+            yield len(whole[:first].expandtabs(4)), Excerpt(whole[first:last].replace("\n", " "), anchors)
+        start = None
+
+
+def _anchors_between(source: Excerpt, start: int, end: int) -> range:
+    return range(*(bisect_right(source.anchors, at, key=lambda anchor: anchor[0]) for at in (start, end)))
+
+
+def _depth(text: str) -> int:
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
+
+
+def _nest(rows: Sequence[tuple[int, Excerpt]], depth: int = 0) -> tuple[Line, ...]:
+    lines, index = [], 0
+    while index < len(rows):
+        indent, row = rows[index]
+        index += 1
+        found = _KEYWORD.match(row.text)
+        keyword, rest = (found[1].lower(), row.slice(found.end(), len(row.text))) if found else ("", row)
+        if keyword != "for":
+            lines.append(_line(keyword, rest))
+            continue
+        header = _LOOP.fullmatch(rest.text)
+        if not header:
+            raise InputError("a loop reads `for t in 2..10:`", row.place())
+        if depth >= limits.NESTING:
+            raise LimitError(f"loops are nested more than {limits.NESTING} deep", row.place())
+        body = [(indent + 1, rest.slice(*header.span(4)))] if header[4] else []
+        while index < len(rows) and rows[index][0] > indent:
+            body.append(rows[index])
+            index += 1
+        if not body:
+            raise InputError("the loop has no indented lines below it", row.place())
+        lines.append(Line("for", tuple(rest.slice(*header.span(group)) for group in (1, 2, 3)), _nest(body, depth + 1)))
+    return tuple(lines)
+
+
+def _line(keyword: str, rest: Excerpt) -> Line:
+    if keyword == "observe" and (found := _IF.search(rest.text)):
+        return Line(keyword, (rest.slice(0, found.start()), rest.slice(found.end(), len(rest.text))))
+    if keyword == "let":
+        if found := _LET.fullmatch(rest.text):
+            return Line(keyword, tuple(rest.slice(*found.span(group)) for group in (1, 2, 3)))
+        keyword = ""
+    if not keyword and (found := _VALUES.search(rest.text)) and not re.search(r"[(|~∼]", rest.text[: found.start()]):
+        return Line("in", (rest,))
+    return Line(keyword, (rest,))
+
+
+@dataclass(frozen=True, slots=True)
+class _Parsed:
+    statement: Statement
+    body: tuple["_Parsed", ...]
+
+
+def read_statements(lines: Sequence[Line], scope: Scope) -> list[Statement]:
+    """Parse each line once, then write the loops out by substitution."""
+    parsed = [_parse(line, scope) for line in lines]
+    numbers = _whole_constants([item.statement for item in parsed])
+    statements: list[Statement] = []
+    for item in parsed:
+        _expand(item, {}, numbers, statements, STATEMENTS)
+    return statements
+
+
+def _parse(line: Line, scope: Scope) -> _Parsed:
+    if line.keyword == "for":
+        parts = tuple(parse_expression(piece, scope) for piece in line.pieces)
+        if not isinstance(parts[0], Name):
+            raise InputError(f"{line.pieces[0].text} cannot count a loop", line.pieces[0].place())
+    else:
+        parts = tuple(parse_statement(piece, scope) for piece in line.pieces)
+    return _Parsed(Statement(line.keyword, parts, line.pieces[0]), tuple(_parse(item, scope) for item in line.body))
+
+
+def _whole_constants(statements: Sequence[Statement]) -> dict[str, Node]:
+    """The constants that can stand in an index or at the end of a loop, as `K = 5` can."""
+    numbers: dict[str, Node] = {}
+    for item in (*statements, *reversed(statements)):
+        node = item.node
+        if not item.keyword and isinstance(node, Compare) and node.sign == "=" and isinstance(node.left, Name):
+            with located(item.place):
+                value = rational_value(substitute(node.right, numbers))
+            if value is not None and value.denominator == 1:
+                numbers[node.left.id] = Number(value)
+    return numbers
+
+
+def _expand(
+    item: _Parsed, at: Mapping[str, Node], numbers: Mapping[str, Node], out: list[Statement], room: int
+) -> None:
+    statement = item.statement
+    with located(statement.place):
+        parts = tuple(_indexed(substitute(part, at) if at else part, numbers) for part in statement.parts)
+        if statement.keyword != "for":
+            out.append(replace(statement, parts=parts))
+            return
+        lower, upper = (rational_value(substitute(end, numbers)) for end in parts[1:])
+        if lower is None or upper is None or lower.denominator != 1 or upper.denominator != 1:
+            raise InputError("a loop must run between two whole numbers")
+        count = int(upper - lower) + 1
+        if count > limits.VARIABLES or count * len(item.body) > min(room, STATEMENTS - len(out)):
+            raise LimitError(f"the loop is too long: a model may have {limits.VARIABLES:,} variables")
+    counter = statement.node
+    assert isinstance(counter, Name)
+    for value in range(int(lower), int(upper) + 1):
+        for inner in item.body:
+            _expand(inner, {**at, counter.id: number(value)}, numbers, out, room // count)
+
+
+def _indexed(node: Node, numbers: Mapping[str, Node]) -> Node:
+    """Give `Y[K]`, and each `Y[t]` in a sum over t, the name that it stands for."""
+
+    def rule(part: Node) -> Node | None:
+        if isinstance(part, Name):
+            used = index_names(part) & numbers.keys() if numbers else ()
+            return substitute(part, {name: numbers[name] for name in used}) if used else part
+        written_out = unrolled(part, numbers)
+        return written_out and rewrite(written_out, rule)
+
+    return rewrite(node, rule) if numbers or any(isinstance(part, Series) for part in walk(node)) else node
+
+
+def names_of(node: Node) -> tuple[str, ...]:
+    """The names in a list such as `X, A`."""
+    items = node.items if isinstance(node, Tuple) else (node,)
+    for item in items:
+        if not isinstance(item, Name):
+            raise InputError(f"expected names with commas between them, not {to_plain(item)}")
+    return tuple(item.id for item in items if isinstance(item, Name))
+
+
+@contextmanager
+def located(place: Place) -> Iterator[None]:
+    """Give a place to any error that has none."""
+    try:
+        yield
+    except SymmnarError as error:
+        if error.place is None:
+            raise type(error)(error.cause, place) from None
+        raise

@@ -1,0 +1,180 @@
+"""The values that a variable can take, worked out from the cases of its law."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+
+from symmnar.model.description import Case, Definition, Named, Support, Table, Value, Variable
+from symmnar.model.families import FAMILIES
+from symmnar.model.terms import random_names, restrict, value_node, value_of
+from symmnar.notation import rational_value
+from symmnar.notation.tree import (
+    Add,
+    Call,
+    Div,
+    Indicator,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Probability,
+    Tuple,
+    children,
+    free_names,
+    map_children,
+)
+
+BINARY = (Fraction(0), Fraction(1))
+MOST_VALUES = 2000  # a variable with more is treated as one that has infinitely many
+End = Fraction | float
+Span = tuple[End, End]
+LINE: Span = (-math.inf, math.inf)
+_RANGES: Mapping[str, Span] = {
+    **dict.fromkeys(("expit", "Phi"), (0, 1)),
+    **dict.fromkeys(("exp", "sqrt", "abs", "phi"), (0, math.inf)),
+    **dict.fromkeys(("sin", "cos", "tanh", "erf", "sign"), (-1, 1)),
+}
+
+
+def span(node: Node, variables: Mapping[str, Variable]) -> Span:
+    """An interval that holds every value of a tree, whatever the parameters are."""
+    match node:
+        case Number(value):
+            return value, value
+        case Name(name) if name in variables:
+            support = variables[name].support
+            return span(support.lower, {})[0] if support.lower else LINE[0], _upper(support)
+        case Indicator() | Probability():
+            return 0, 1
+        case Call(function):
+            return _RANGES.get(function, LINE)
+        case Neg(operand):
+            low, high = span(operand, variables)
+            return -high, -low
+        case Add(terms):
+            lows, highs = zip(*(span(term, variables) for term in terms), strict=True)
+            return LINE[0] if LINE[0] in lows else sum(lows), LINE[1] if LINE[1] in highs else sum(highs)
+        case Mul(factors):
+            return _product(span(factor, variables) for factor in factors)
+        case Div(numerator, denominator) if (below := span(denominator, variables))[0] > 0:
+            inverse = (0 if below[1] == math.inf else 1 / Fraction(below[1]), 1 / Fraction(below[0]))
+            return _product((span(numerator, variables), inverse))
+        case Pow(base, exponent) if span(base, variables)[0] >= 0 or (rational_value(exponent) or 1) % 2 == 0:
+            return 0, math.inf
+    return LINE
+
+
+def _upper(support: Support) -> End:
+    return span(support.upper, {})[1] if support.upper else LINE[1]
+
+
+def _product(spans: Iterable[Span]) -> Span:
+    result: Span = (1, 1)
+    for other in spans:
+        corners = [_times(a, b) for a in result for b in other]
+        result = min(corners), max(corners)
+    return result
+
+
+def _times(a: End, b: End) -> End:
+    if a and b and (a in LINE or b in LINE):
+        return math.inf if (a > 0) == (b > 0) else -math.inf
+    return a * b if a and b else 0
+
+
+def _is_whole(node: Node, variables: Mapping[str, Variable]) -> bool:
+    if isinstance(node, Add | Neg | Mul):
+        return all(_is_whole(child, variables) for child in children(node))
+    if isinstance(node, Name):
+        return node.id in variables and variables[node.id].support.integer
+    return isinstance(node, Indicator) or (isinstance(node, Number) and node.value.denominator == 1)
+
+
+def _end(value: End) -> Node | None:
+    return None if value in LINE else Number(Fraction(value))
+
+
+def support_of_values(values: Iterable[Value]) -> Support:
+    numbers = [value for value in values if isinstance(value, Fraction)]
+    if not numbers:
+        return Support()
+    return Support(Number(min(numbers)), Number(max(numbers)), all(value.denominator == 1 for value in numbers))
+
+
+def support_of(cases: Sequence[Case], variables: Mapping[str, Variable]) -> Support:
+    supports = [_case_support(case, variables) for case in cases]
+    lowers, uppers = {item.lower for item in supports}, {item.upper for item in supports}
+
+    def is_plain(ends: set[Node | None]) -> bool:
+        return len(ends) == 1 and not any(end and free_names(end) & variables.keys() for end in ends)
+
+    return Support(
+        lowers.pop() if is_plain(lowers) else _end(min(span(end, variables)[0] if end else LINE[0] for end in lowers)),
+        uppers.pop() if is_plain(uppers) else _end(max(span(end, variables)[1] if end else LINE[1] for end in uppers)),
+        all(item.integer for item in supports),
+    )
+
+
+def _case_support(case: Case, variables: Mapping[str, Variable]) -> Support:
+    law = case.law
+    if isinstance(law, Named):
+        return FAMILIES[law.family].support(*law.arguments)
+    if isinstance(law, Table):
+        return support_of_values(values[0] for values, _ in law.entries)
+    low, high = span(law.expression, variables)
+    return Support(_end(low), _end(high), _is_whole(law.expression, variables))
+
+
+def values_of(case: Case, position: int, variables: Mapping[str, Variable]) -> list[Value] | None:
+    """The values that one case gives to a variable of its factor, if they are finitely many and known."""
+    if isinstance(case.law, Table):
+        return list(dict.fromkeys(values[position] for values, _ in case.law.entries))
+    if isinstance(case.law, Definition):
+        return _defined_values(case.law.expression, case.when, variables)
+    support = _case_support(case, variables)
+    upper = span(support.upper, variables)[1] if support.integer and support.upper else math.inf
+    return [Fraction(value) for value in range(int(upper) + 1)] if upper <= MOST_VALUES else None
+
+
+def _defined_values(node: Node, when: Node | None, variables: Mapping[str, Variable]) -> list[Value] | None:
+    parents = {name: variables[name].values if name in variables else None for name in sorted(random_names(node))}
+    finite = {name: values for name, values in parents.items() if values}
+    if len(finite) == len(parents) and math.prod(map(len, finite.values())) <= MOST_VALUES:
+        points = (dict(zip(finite, row, strict=True)) for row in product(*finite.values()))
+        found = [value_of(node, point) for point in points if restrict(when, point) is not False]
+        return None if None in found else [value for value in dict.fromkeys(found) if value is not None]
+    if isinstance(node, Indicator):
+        return [Fraction(0), Fraction(1)]
+    if not isinstance(node, Add | Mul | Neg | Div | Tuple):
+        return None
+    # Too many parents to list together, or indicators of continuous ones: combine the values of the parts.
+    if isinstance(node, Add | Mul):
+        combine = operator.add if isinstance(node, Add) else operator.mul
+        totals = {Fraction(isinstance(node, Mul))}
+        for child in children(node):
+            part = _defined_values(child, when, variables)
+            if part is None or len(totals) * len(part) > 50 * MOST_VALUES:
+                return None
+            totals = {combine(total, value) for total in totals for value in part}
+        return list(totals) if len(totals) <= MOST_VALUES else None
+    parts = [_defined_values(child, when, variables) or [] for child in children(node)]
+    if not 0 < math.prod(map(len, parts)) <= MOST_VALUES:
+        return None
+    found = [value_of(map_children(node, _taking(row))) for row in product(*parts)]
+    return None if None in found else [value for value in dict.fromkeys(found) if value is not None]
+
+
+def _taking(values: Sequence[Value]) -> Callable[[Node], Node]:
+    remaining = iter(values)
+    return lambda _: value_node(next(remaining))
+
+
+def in_order(values: Iterable[Value]) -> tuple[Value, ...]:
+    """Numbers ascending; labels and tuples as they first came."""
+    unique = tuple(dict.fromkeys(values))
+    numbers = [value for value in unique if isinstance(value, Fraction)]
+    return tuple(sorted(numbers)) if len(numbers) == len(unique) else unique

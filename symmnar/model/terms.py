@@ -1,0 +1,184 @@
+"""Building small trees, and putting the values of variables into them."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from symmnar import limits
+from symmnar.errors import LimitError
+from symmnar.model.description import Point, Value
+from symmnar.notation import rational_value, substitute
+from symmnar.notation.names import index_names
+from symmnar.notation.tree import (
+    Add,
+    And,
+    Binder,
+    Call,
+    Compare,
+    Div,
+    Indicator,
+    Label,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Not,
+    Number,
+    Or,
+    Pow,
+    Query,
+    Series,
+    Tuple,
+    children,
+    free_names,
+    map_children,
+    number,
+)
+
+ZERO, ONE = number(0), number(1)
+
+
+def add(*terms: Node) -> Node:
+    kept = tuple(part for term in terms for part in (term.terms if isinstance(term, Add) else (term,)) if part != ZERO)
+    return Add(kept) if len(kept) > 1 else kept[0] if kept else ZERO
+
+
+def subtract(left: Node, *terms: Node) -> Node:
+    return add(left, *(Neg(term) for term in terms if term != ZERO))
+
+
+def multiply(*factors: Node) -> Node:
+    kept = tuple(factor for factor in factors if factor != ONE)
+    return ZERO if ZERO in kept else Mul(kept) if len(kept) > 1 else kept[0] if kept else ONE
+
+
+def divide(numerator: Node, denominator: Node) -> Node:
+    return numerator if denominator == ONE else Div(numerator, denominator)
+
+
+def square(base: Node) -> Node:
+    return Pow(base, number(2))
+
+
+def exp(exponent: Node) -> Node:
+    return ONE if exponent == ZERO else Call("exp", (exponent,))
+
+
+def conjuncts(event: Node | None) -> tuple[Node, ...]:
+    if isinstance(event, And):
+        return tuple(part for item in event.events for part in conjuncts(item))
+    return () if event is None else (event,)
+
+
+def conjunction(*events: Node | None) -> Node | None:
+    """All of the events, where None is the sure event."""
+    parts = tuple(dict.fromkeys(part for event in events for part in conjuncts(event)))
+    return And(parts) if len(parts) > 1 else parts[0] if parts else None
+
+
+def equalities(point: Point) -> tuple[Node, ...]:
+    return tuple(Compare("=", Name(name), value_node(value)) for name, value in point.items())
+
+
+def value_node(value: Value) -> Node:
+    if isinstance(value, tuple):
+        return Tuple(tuple(map(value_node, value)))
+    return Label(value) if isinstance(value, str) else Number(value)
+
+
+def value_text(value: Value) -> str:
+    return f"({','.join(map(value_text, value))})" if isinstance(value, tuple) else str(value)
+
+
+def point_text(point: Point) -> str:
+    return ", ".join(f"{name}={value_text(value)}" for name, value in point.items())
+
+
+def values_text(values: Iterable[Value]) -> str:
+    return "{" + ", ".join(map(value_text, values)) + "}"
+
+
+def value_of(node: Node, point: Point | None = None) -> Value | None:
+    """The number, label or tuple that a tree stands for, if plain arithmetic gives one."""
+    match node:
+        case Name(name):
+            return point.get(name) if point else None
+        case Number(constant) | Label(constant):
+            return constant
+        case Tuple(items):
+            values = tuple(value for item in items if (value := value_of(item, point)) is not None)
+            return values if len(values) == len(items) else None
+    return rational_value(plug(node, point or {}))
+
+
+def plug(node: Node, point: Point) -> Node:
+    """Put values in for variables, and do the arithmetic that this makes possible."""
+    if isinstance(node, Name):
+        return value_node(point[node.id]) if node.id in point else node
+    if isinstance(node, Number):
+        return node
+    if isinstance(node, Binder):
+        return substitute(node, {name: value_node(value) for name, value in point.items()})
+    if isinstance(node, Query):
+        fixed = {Name(name): event for name, event in zip(point, equalities(point), strict=True)}
+        bare = {id(item) for item in node.given if item in fixed}
+        return map_children(node, lambda item: fixed[item] if id(item) in bare else item)  # type: ignore[index]
+    if isinstance(node, Indicator):
+        event = restrict(node.event, point)
+        return number(event) if isinstance(event, bool) else Indicator(event)
+    node = map_children(node, lambda child: plug(child, point))
+    if all(isinstance(child, Number) for child in children(node)) and (value := rational_value(node)) is not None:
+        return Number(value, offset=node.offset)
+    if isinstance(node, Add):
+        return add(*node.terms)
+    return multiply(*node.factors) if isinstance(node, Mul) else node
+
+
+def restrict(event: Node | None, point: Point) -> Node | bool:
+    """What remains of an event once some variables are known."""
+    match event:
+        case None:
+            return True
+        case Not(inner):
+            rest = restrict(inner, point)
+            return not rest if isinstance(rest, bool) else Not(rest)
+        case And(events) | Or(events):
+            decisive, remaining = isinstance(event, Or), []
+            for item in events:
+                rest = restrict(item, point)
+                if rest is decisive:
+                    return decisive
+                if not isinstance(rest, bool):
+                    remaining.append(rest)
+            return type(event)(tuple(remaining)) if len(remaining) > 1 else remaining[0] if remaining else not decisive
+        case Compare(sign, left, right):
+            first, second = value_of(left, point), value_of(right, point)
+            if first is None or second is None:
+                return Compare(sign, plug(left, point), plug(right, point), offset=event.offset)
+            if sign in ("=", "!="):
+                return (first == second) == (sign == "=")
+            if isinstance(first, Fraction) and isinstance(second, Fraction):
+                return sign in (("<=", ">=") if first == second else ("<", "<=") if first < second else (">", ">="))
+    return event
+
+
+def random_names(node: Node) -> set[str]:
+    """The names that a tree is a function of. Inside a probability or a moment, only the bare ones after the bar."""
+    if isinstance(node, Name):
+        return {node.id}
+    if isinstance(node, Query):
+        return {item.id for item in node.given if isinstance(item, Name)}
+    names = {name for child in children(node) for name in random_names(child)}
+    return names & free_names(node) if isinstance(node, Binder) else names
+
+
+def unrolled(node: Node, numbers: Mapping[str, Node]) -> Node | None:
+    """A sum or product written out, if its index picks out names, as in the sum of Y[t]."""
+    if not (isinstance(node, Series) and node.lower and node.upper and node.variable.id in index_names(node.body)):
+        return None
+    lower, upper = (rational_value(substitute(end, numbers)) for end in (node.lower, node.upper))
+    if lower is None or upper is None or lower.denominator != 1:
+        return None
+    if upper - lower >= limits.VARIABLES:
+        raise LimitError(f"the {node.operator} over {node.variable.id} has more than {limits.VARIABLES:,} names")
+    terms = (substitute(node.body, {node.variable.id: number(index)}) for index in range(int(lower), int(upper) + 1))
+    return (add if node.operator == "sum" else multiply)(*terms)

@@ -1,0 +1,98 @@
+"""Words that the notation knows (`pi`, `e`, `phi`, `E`) but that a model has taken as names of its own."""
+
+from collections.abc import Iterator, Sequence
+
+from symmnar.model.families import FAMILIES, Need, find_family, named_law
+from symmnar.model.statements import Statement, located
+from symmnar.notation import Scope
+from symmnar.notation.tree import (
+    Add,
+    Apply,
+    Call,
+    Compare,
+    Constant,
+    Density,
+    Distributed,
+    Moment,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Number,
+    Probability,
+    Set,
+    Tuple,
+    children,
+    free_names,
+    walk,
+)
+
+
+def own_scope(statements: Sequence[Statement]) -> Scope | None:
+    """The scope in which to read the model again, if its own names change how any line reads."""
+    names: set[str] = set()
+    words, functions = set(), set()
+    for statement in statements:
+        names |= {node.name for node in _name_positions(statement) if isinstance(node, Constant)}
+        law = statement.node.law if isinstance(statement.node, Distributed) else None
+        for node in (node for part in statement.parts for node in walk(part)):
+            if isinstance(node, Name):
+                names.add(node.id)
+            elif isinstance(node, Probability | Distributed):
+                names |= _constants((*getattr(node, "events", ()), *node.given))
+            elif node is not law:
+                words.add(_word(node))
+        if statement.keyword == "let" and isinstance(statement.node, Name):
+            functions.add(statement.node.base or statement.node.id)
+    names -= {"oo"}
+    words |= {"e"} if "exp" in words else set()
+    return Scope(frozenset(names), frozenset(functions)) if functions or names & words else None
+
+
+def _word(node: Node) -> str:
+    match node:
+        case Constant(word) | Density(_, _, word) | Moment(word) | Call(word):
+            return word
+    return ""
+
+
+def _constants(items: Sequence[Node]) -> set[str]:
+    subjects = (item.left if isinstance(item, Compare) else item for item in items)
+    return {item.name for item in subjects if isinstance(item, Constant)}
+
+
+def _name_positions(statement: Statement) -> Iterator[Node]:
+    """The parts of a statement where only a name makes sense."""
+    node = statement.node
+    if statement.keyword in ("latent", "covariate", "random", "observe", "in", "let"):
+        yield from walk(node)
+    elif isinstance(node, Distributed):
+        for probability in _probabilities(node.law, statement):
+            yield from _terms(probability)
+    elif isinstance(node, Compare) and isinstance(node.left, Probability):
+        yield from _terms(node.right)
+    elif isinstance(node, Compare) and node.sign == "=" and isinstance(node.left, Constant):
+        yield node.left
+    elif not free_names(node):
+        yield from walk(node)
+
+
+def _probabilities(law: Node, statement: Statement) -> Iterator[Node]:
+    if isinstance(law, Apply) and find_family(law.head.id):
+        with located(statement.place):
+            named = named_law(law)
+        needs = FAMILIES[named.family].arguments.values()
+        yield from (argument for argument, need in zip(named.arguments, needs, strict=True) if need is Need.PROBABILITY)
+    for part in walk(law):
+        if isinstance(part, Set):
+            yield from (item.items[-1] for item in part.items if isinstance(item, Tuple))
+
+
+def _terms(node: Node) -> Iterator[Node]:
+    """What stands as a probability in its own right: the pi of `1 - pi` and `pi q`, but not of `0.25 pi` or `1/pi`."""
+    scaled = isinstance(node, Mul) and any(isinstance(factor, Number) for factor in node.factors)
+    if isinstance(node, Add | Neg | Mul) and not scaled:
+        for child in children(node):
+            yield from _terms(child)
+    else:
+        yield node
