@@ -1,1 +1,20 @@
 """A derivation checker for probability and missing-data theory."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from symmnar.api import Model, check, load
+    from symmnar.errors import SymmnarError
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `import symmnar` and `symmnar --help` are instant.
+_HOMES = {"Model": "symmnar.api", "load": "symmnar.api", "check": "symmnar.api", "SymmnarError": "symmnar.errors"}
+__all__ = ["Model", "SymmnarError", "check", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symmnar' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,7 +1,7 @@
 """Files to located formulas and models."""
 
 from symmnar.documents.document import MARKER, Code, Document, Part, Request, SolutionMark
-from symmnar.documents.loading import find_model, read_document, read_documents
+from symmnar.documents.loading import find_files, find_model, read_document, read_documents
 
 __all__ = [
     "MARKER",
@@ -10,6 +10,7 @@ __all__ = [
     "Part",
     "Request",
     "SolutionMark",
+    "find_files",
     "find_model",
     "read_document",
     "read_documents",

@@ -1,0 +1,5 @@
+import sys
+
+from symmnar.cli import main
+
+sys.exit(main())

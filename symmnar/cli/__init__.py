@@ -1,0 +1,81 @@
+"""The `symmnar` command.
+
+Each command is a module of this package with `configure(parser)` and `run(options) -> Output`, and a line in COMMANDS.
+Only the module of the command in hand is imported.
+"""
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from symmnar import __version__
+from symmnar.errors import SymmnarError
+
+
+class Command(NamedTuple):
+    summary: str
+    warm: str | None = None  # a module for the worker to import while this process is still starting
+
+
+COMMANDS = {
+    "check": Command("give a verdict on every link of some documents", warm="symmnar.checker.judge"),
+    "eval": Command("answer one question about a model", warm="symmnar.answer"),
+    "init": Command("write a sample document to start from"),
+}
+
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
+    except SymmnarError as error:
+        print(error if error.place else f"symmnar: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print("symmnar: out of memory", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        import_module("symmnar.worker").stop()
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return BROKEN_PIPE
+
+
+def _run(arguments: list[str]) -> int:
+    name = _overview().parse_args(arguments[:1]).command
+    command = COMMANDS[name]
+    if command.warm and not {"-h", "--help"} & set(arguments):
+        import_module("symmnar.worker").warm(command.warm)
+    module = import_module(f"symmnar.cli.{name}")
+    parser = argparse.ArgumentParser(f"symmnar {name}", description=module.__doc__, allow_abbrev=False)
+    module.configure(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    parser._negative_number_matcher = re.compile(r"-[^-].|-\d")  # `-1/2` and `-E[Y]` are values, not options
+    options = parser.parse_intermixed_args(arguments[1:])
+    output = module.run(options)
+    output.show(as_json=options.json)
+    return int(output.status)
+
+
+def _overview() -> argparse.ArgumentParser:
+    commands = "\n".join(f"  {name:10}{command.summary}" for name, command in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "symmnar",
+        usage="symmnar COMMAND [options]",
+        description=f"Check probability derivations as a compiler checks code.\n\ncommands:\n{commands}",
+        epilog="`symmnar COMMAND --help` lists a command's options.\nTo begin: symmnar init, then symmnar check notes.md",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
+    parser.add_argument("--version", action="version", version=f"symmnar {__version__}")
+    return parser
