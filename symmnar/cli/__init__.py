@@ -73,7 +73,7 @@ def _overview() -> argparse.ArgumentParser:
         "symmnar",
         usage="symmnar COMMAND [options]",
         description=f"Check probability derivations as a compiler checks code.\n\ncommands:\n{commands}",
-        epilog="`symmnar COMMAND --help` lists a command's options.\nTo begin: symmnar init, then symmnar check notes.md",
+        epilog="`symmnar COMMAND --help` lists a command's options.\n`symmnar init` writes a sample to begin with.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)

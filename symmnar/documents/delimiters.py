@@ -96,7 +96,7 @@ def _is_stray(text: str, start: int, stop: int) -> bool:
         return True  # $5 and $20
     if not following.strip() or following in ".,;:)":
         return _is_price(text, start, stop) and bool(_ENDS_IN_WORD.search(inside[-40:])) and "\\" not in inside
-    return bool(_ENDS_IN_WORD.search(inside[-40:])) and not inside[0].isspace()
+    return bool(_ENDS_IN_WORD.search(inside[-40:])) and (not inside[0].isspace() or _is_price(text, start, stop))
 
 
 def _is_price(text: str, start: int, stop: int) -> bool:
