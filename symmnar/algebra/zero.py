@@ -1,0 +1,119 @@
+"""Proving that an expression is zero: by its normal form, case by case where it is defined in pieces."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from symmnar.algebra.field import Field, linear
+from symmnar.algebra.functions import Indicator
+from symmnar.algebra.normal import Grain, NormalForm
+from symmnar.algebra.signs import Known
+from symmnar.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE, Domains
+from symmnar.errors import LimitError, Undefined
+
+_CASES = 200
+_PASSES = 6
+_LISTED_VALUES = 8
+
+Case = tuple[Expr, Known]
+
+
+def is_zero(expression: Any, domains: Domains | Known | None = None) -> bool:
+    """True only with a proof that holds on all of the domains, wherever the expression is defined."""
+    if isinstance(expression, sympy.MatrixBase):
+        return all(is_zero(entry, domains) for entry in expression)
+    if expression.is_Atom:
+        return bool(expression == 0)
+    try:
+        field = Field()
+        if not field.convert(expression):
+            return True
+        if not domains and all(generator.is_Symbol for generator in field.generators):
+            return False
+        return _by_cases(expression, domains if isinstance(domains, Known) else Known(domains))
+    except (Undefined, LimitError):
+        return False
+
+
+def _by_cases(expression: Expr, known: Known) -> bool:
+    pending = [(expression, known)]
+    for _ in range(_CASES):
+        expression, known = pending.pop()
+        expression = known.refine(expression)
+        if expression != 0 and not _vanishes(expression, known):
+            cases = next(_splits(expression, known), None)
+            if cases is None:
+                return False
+            pending += cases
+        if not pending:
+            return True
+    return False
+
+
+def _vanishes(expression: Expr, known: Known) -> bool:
+    if not expression.has(Indicator):  # an indicator may guard a part that is undefined
+        known = known.assuming(*((part, NON_NEGATIVE) for part in _radicands(expression)))
+    grain = Grain()
+    for _ in range(_PASSES):
+        grain.changed = False
+        if not NormalForm(known, grain).normal(expression):
+            return True
+        if not grain.changed:
+            break
+    return False
+
+
+def _outer_parts(expression: Expr) -> Iterator[Expr]:
+    """The subexpressions outside every sum and integral, innermost first."""
+    if not isinstance(expression, sympy.Integral | sympy.Sum | sympy.Product):
+        for argument in expression.args:
+            yield from _outer_parts(argument)
+        yield expression
+
+
+def _radicands(expression: Expr) -> Iterator[Expr]:
+    """What cannot be negative if the expression is to be defined."""
+    for part in _outer_parts(expression):
+        if isinstance(part, sympy.log) or (part.is_Pow and part.exp.is_Rational and part.exp.q % 2 == 0):
+            yield part.args[0]
+
+
+def _splits(expression: Expr, known: Known) -> Iterator[list[Case]]:
+    """Ways to divide the domain into cases, each of which makes the expression simpler."""
+    parts = list(dict.fromkeys(_outer_parts(expression)))
+    for x in (part for part in parts if part.is_Symbol):
+        lower, upper = known.span(x)[:2]
+        if lower == upper or (known.integer(x) and upper < lower + _LISTED_VALUES):
+            values = [lower] if lower == upper else range(math.ceil(lower), math.floor(upper) + 1)
+            yield [(expression.xreplace({x: sympy.Rational(value)}), known) for value in values]
+    for part in parts:
+        if isinstance(part, Indicator | sympy.sign):
+            yield [_with_sign(expression, part, sign, known) for sign in known.signs(part.args[0])]
+    powers = [part for part in parts if part.is_Pow and not part.exp.is_number and not known.integer(part.exp)]
+    for power in powers:
+        if not known.nonnegative(power.base):  # a negative base needs a whole exponent
+            whole = known.assuming((power.exp, INTEGER))
+            bases = ((other.base, NON_NEGATIVE) for other in powers if _whole_apart(power.exp, other.exp))
+            yield [(expression, whole), (expression, known.assuming(*bases))]
+
+
+def _whole_apart(a: Expr, b: Expr) -> bool:
+    return bool((a - b).is_Integer or (a + b).is_Integer)
+
+
+def _with_sign(expression: Expr, part: Expr, sign: int, known: Known) -> Case:
+    (x,) = part.args
+    settled = expression.xreplace({part: part.func(sign)})
+    if sign:
+        return settled, known.assuming((sign * x, POSITIVE))
+    known = known.assuming((x, NON_NEGATIVE), (-x, NON_NEGATIVE))
+    settled = known.refine(settled)
+    for name in sorted(x.free_symbols, key=str):
+        line = linear(x, name)
+        if line and line[0].is_Rational and line[0] != 0:
+            solved = settled.xreplace({name: -line[1] / line[0]})
+            return (settled if solved.has(S.NaN, S.ComplexInfinity) else solved), known
+    return settled, known
