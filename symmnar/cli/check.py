@@ -77,7 +77,7 @@ def _watch(options: Namespace) -> NoReturn:
 
 
 def _stamps(paths: Iterable[str]) -> dict[str, int]:
-    stamps = {}
+    stamps: dict[str, int] = {}
     for path in paths:
         with suppress(OSError, SymmnarError):  # an editor may remove a file for a moment as it saves
             stamps |= {file: os.stat(file).st_mtime_ns for file in find_files(path)}

@@ -12,7 +12,7 @@ from symmnar.documents.macros import DEFINERS, Cursor, Macros
 from symmnar.documents.splicing import Splicer, blank, cut
 from symmnar.source import Excerpt, ModelBlock
 
-_FRONT_MATTER = re.compile(
+FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=[\w#\"'])(?=(?:#.*\n)*[^\n:]*:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE
 )
 _MODEL_INFO = re.compile(r"\{?\.?model(?:[\s,]+\[?#?([^\s\]}]+)\]?)?\s*\}?")
@@ -57,7 +57,7 @@ class MarkdownReader:
 
     def read(self) -> None:
         position = 0
-        if front := _FRONT_MATTER.match(self.text):
+        if front := FRONT_MATTER.match(self.text):
             self.macros.expand(cut(self.source, 0, position := front.end()))
             self.collector.markup(front[0])
             self.done = position

@@ -1,0 +1,1 @@
+"""One block tree, and its renderers: terminal, LaTeX, HTML and PDF."""

@@ -1,0 +1,191 @@
+"""How wide a formula is, and where its lines break. Widths are in ems, and err on the wide side."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from symmnar.report.blocks import Display, Math
+from symmnar.report.mathematics.parsing import Unprintable, parse, trimmed
+from symmnar.report.mathematics.symbols import GAPS, SYMBOLS
+from symmnar.report.mathematics.tree import (
+    Fenced,
+    Fraction,
+    Grid,
+    Group,
+    Item,
+    Items,
+    Root,
+    Scripts,
+    Symbol,
+    Words,
+    plays,
+)
+from symmnar.verdict import Verdict
+
+PAGE = 40.0
+_LEGIBLE = 4 * PAGE  # a line that cannot be broken is shrunk to fit, but only so far
+_NOTE = 5.5
+_WIDTHS = {"digit": 0.5, "operator": 1.25, "relation": 1.36, "large": 1.65, "blank": 0.0, "punctuation": 0.45}
+_GRAVITY = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.TESTED, Verdict.ROUNDED, Verdict.PROVED)
+_QUAD, _BLANK = SYMBOLS[r"\quad"], Symbol(" ", "", "blank")
+
+
+class Line(NamedTuple):
+    """A line of a display, either side of its point of alignment."""
+
+    left: Items
+    right: Items
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return gravest([item.verdict for item in (*self.left, *self.right) if isinstance(item, Symbol)])
+
+
+def gravest(verdicts: Sequence[Verdict | None]) -> Verdict | None:
+    """The verdict that speaks for several links. Those that are no claims have no voice."""
+    return next((verdict for verdict in _GRAVITY if verdict in verdicts), None)
+
+
+def inline_items(math: Math) -> Items:
+    grid = parse(math.tex, math.verdicts)
+    items = grid.rows[0][0] if [len(row) for row in grid.rows] == [1] else [grid]
+    if widest_piece(items) > _LEGIBLE:
+        raise Unprintable
+    return items
+
+
+def display_lines(display: Display, room: float = PAGE) -> list[Line]:
+    lines = [line for math in display.lines for line in _lines(parse(math.tex, math.verdicts))]
+    if extent(lines) > room:
+        lines = _broken(lines, room - _NOTE * any(line.verdict for line in lines))
+    if not lines or extent(lines) > _LEGIBLE:
+        raise Unprintable
+    return lines
+
+
+def extent(lines: Sequence[Line]) -> float:
+    sides = [max((width(line[side]) for line in lines), default=0) for side in (0, 1)]
+    return sum(sides) + _NOTE * any(line.verdict for line in lines)
+
+
+def widest_piece(items: Items) -> float:
+    """Of the pieces between which TeX may break a formula in a line of text."""
+    ends = [index + 1 for index, item in enumerate(items) if plays(item, "relation", "operator")]
+    return max(width(items[start:end]) for start, end in pairwise([0, *ends, len(items)]))
+
+
+def text_width(text: str) -> float:
+    return sum(
+        1.0 if letter in "mwMW@%" else 0.8 if letter.isupper() else 0.35 if letter in " .,il" else 0.54
+        for letter in text
+    )
+
+
+def width(items: Items) -> float:
+    return sum(map(_width, items))
+
+
+def _width(item: Item) -> float:
+    match item:
+        case Symbol(tex, _, "gap"):
+            return GAPS[tex]
+        case Symbol(_, name, "function"):
+            return text_width(name) + 0.2
+        case Symbol(_, character, role):
+            narrow = {".": 0.28, "∣": 0.85, "⋅": 0.75}.get(character, 0.42 if role in ("open", "close") else None)
+            return narrow or _WIDTHS.get(role, max(text_width(character) + 0.04, 0.8 * (role == "upright")))
+        case Words(text):
+            return text_width(text)
+        case Group(items):
+            return width(items)
+        case Scripts(base, below, above):
+            return _width(base) + 0.05 + 0.75 * max(_width(script) for script in (below, above) if script)
+        case Fraction(command, top, bottom):
+            return max(width(top), width(bottom)) + (1.5 if command == r"\binom" else 0.25)
+        case Root(items):
+            return width(items) + 1
+        case Fenced(_, items):
+            return width(items) + 1.7
+        case Grid(_, rows):
+            columns = range(max(map(len, rows), default=0))
+            return 1 + sum(1 + max(width(row[index]) for row in rows if index < len(row)) for index in columns)
+
+
+def _lines(grid: Grid) -> Iterator[Line]:
+    for first, *rest in grid.rows:
+        match first:
+            case [Grid("aligned") as inner, *after] if not rest and inner.rows and width(after) < 2:
+                *lines, last = _lines(inner)
+                yield from (*lines, Line(last.left, [*last.right, *after]))
+            case _ if rest:
+                further = (item for cell in rest[1:] if cell for item in (_BLANK, SYMBOLS[r"\qquad"], _BLANK, *cell))
+                yield Line(first, [*rest[0], *further])
+            case _:
+                yield _aligned(first)
+
+
+def _aligned(items: Items) -> Line:
+    sign = next(_outermost(items, _is_sign), 0)
+    return Line(trimmed(items[:sign]), items[sign:])
+
+
+def _broken(lines: list[Line], room: float) -> list[Line]:
+    lines = [statement for line in lines for statement in _statements(line)]
+    indent = max(width(line.left) for line in lines)
+    if indent > 0.25 * room and any(indent + width(member) > room for line in lines for member in _members(line.right)):
+        # Long first members take lines of their own.
+        lines = [Line((), side) for left, right in lines for side in (left, right) if side]
+        indent = 0
+    return [
+        Line(() if index else left, items)
+        for left, right in lines
+        for index, items in enumerate(_filled(right, room - indent))
+    ]
+
+
+def _statements(line: Line) -> Iterator[Line]:
+    """Statements side by side, put one below another."""
+    gaps = _outermost(line.right, lambda item: item == SYMBOLS[r"\qquad"] or item == _QUAD)
+    first, *rest = _split(
+        line.right, [gap for gap in gaps if gap and next(_outermost(line.right[gap:], _is_sign), 0) > 2]
+    )
+    yield Line(line.left, first)
+    yield from (_aligned(trimmed(items[1:])) for items in rest)
+
+
+def _filled(items: Items, room: float) -> Iterator[Items]:
+    """One member of a chain a line, and the terms of a long one on further lines."""
+    for member in _members(items) if width(items) > room else [items]:
+        terms = _outermost(member, lambda item: plays(item, "operator"))
+        line: list[Item] = []
+        for term in _split(member, [index for index in terms if index > 2 and _is_break(member[index])]):
+            if line and width(line) + width(term) > room:
+                yield line
+                line = [_QUAD]
+            line += [_BLANK, *term] if line else term
+        yield line
+
+
+def _members(items: Items) -> list[Items]:
+    return _split(items, [index for index in _outermost(items, _is_sign) if index])
+
+
+def _is_sign(item: Item) -> bool:
+    return plays(item, "relation") and item not in (SYMBOLS[r"\mid"], SYMBOLS[":"])
+
+
+def _is_break(item: Item) -> bool:
+    return isinstance(item, Symbol) and item.tex in ("+", "-", r"\times")
+
+
+def _outermost(items: Items, wanted: Callable[[Item], bool]) -> Iterator[int]:
+    """The indices of the wanted items that lie outside all brackets."""
+    depth = 0
+    for index, item in enumerate(items):
+        depth += plays(item, "open") - plays(item, "close")
+        if depth <= 0 and wanted(item):
+            yield index
+
+
+def _split(items: Items, starts: list[int]) -> list[Items]:
+    return [trimmed(items[start:end]) for start, end in pairwise([0, *starts, len(items)])]

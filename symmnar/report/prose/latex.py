@@ -1,0 +1,165 @@
+"""LaTeX prose, after its macros are expanded. Its structure and its words are kept; its commands are not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, Literal
+
+from pylatexenc import latexwalker as walker
+from pylatexenc.latex2text import LatexNodes2Text
+from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
+
+from symmnar.report import blocks as b
+
+Nodes = Sequence[Any]
+
+_HEADINGS = {"chapter": 1, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
+_STYLES: dict[str, Literal["emphasis", "strong", "code"]] = {
+    **dict.fromkeys(("emph", "textit", "textsl", "em", "it", "itshape"), "emphasis"),
+    **dict.fromkeys(("textbf", "bf", "bfseries"), "strong"),
+    **dict.fromkeys(("texttt", "tt", "ttfamily"), "code"),
+}
+# Commands with their arguments, of which only the last is text, or none is.
+_LAST_IS_TEXT = {
+    "caption": "*[{",
+    "textcolor": "[{{",
+    "multicolumn": "{{{",
+    "multirow": "{{{",
+    "resizebox": "{{{",
+    "paragraph": "*[{",
+}
+_NOT_TEXT = {
+    **dict.fromkeys(("label", "index", "color", "cline", "pagestyle", "thispagestyle", "bibliographystyle"), "{"),
+    **dict.fromkeys(("vspace", "hspace", "bibliography", "title", "author", "date"), "*[{"),
+    **dict.fromkeys(("setlength", "addtolength", "setcounter", "rule"), "[{{"),
+    **dict.fromkeys(("maketitle", "hline", "today"), ""),
+    "cmidrule": "[{",
+}
+_REFERENCES = ("ref", "eqref", "cref", "Cref", "autoref", "pageref", "cite", "citep", "citet")
+_TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "longtable": "[{"}
+_LISTS = ("itemize", "enumerate", "description", "questions", "parts")
+_ENVIRONMENTS = {**_TABLES, **dict.fromkeys((*_LISTS, "figure", "table"), "["), "minipage": "[{", "multicols": "{"}
+_THEOREMS = "theorem lemma proposition corollary definition example exercise problem remark proof abstract solution"
+_BREAK = b.Paragraph(())
+_TO_TEXT = LatexNodes2Text()
+
+
+def read_latex(text: str) -> b.Report:
+    preamble, opening, body = text.partition(r"\begin{document}")
+    # The preamble holds the markers of the models and comments stated there.
+    markers = "".join(re.findall("\ufdd0\\d+\ufdd1", preamble)) if opening else ""
+    title = re.search(r"\\title\s*(?:\[[^\]]*\])?(\{(?:[^{}]|\{[^{}]*\})*\})", text)
+    return b.Report(_blocks(_parse(markers + body if opening else text)), _inlines(_parse(title[1])) if title else ())
+
+
+def _parse(text: str) -> Nodes:
+    context = walker.get_default_latex_context_db()
+    macros = {**_LAST_IS_TEXT, **_NOT_TEXT, **dict.fromkeys((*_REFERENCES, "includegraphics"), "*[[{")}
+    context.add_context_category(
+        "report",
+        macros=[MacroSpec(name, arguments) for name, arguments in macros.items()],
+        environments=[EnvironmentSpec(name, arguments) for name, arguments in _ENVIRONMENTS.items()],
+        prepend=True,
+    )
+    # The formulas are out already, so a delimiter that is left is a stray one.
+    tidied = re.sub(r"\\.|\$", lambda token: "" if token[0] in ("$", r"\(", r"\)", r"\[", r"\]") else token[0], text)
+    nodes: Nodes = walker.LatexWalker(tidied, context, tolerant_parsing=True).get_latex_nodes()[0]
+    return nodes
+
+
+def _blocks(nodes: Nodes) -> list[b.Block]:
+    blocks: list[b.Block] = []
+    for _, run in groupby(_stream(nodes), lambda item: isinstance(item, b.Inline)):
+        items = list(run)
+        blocks.append(b.Paragraph([item for item in items if isinstance(item, b.Inline)]))
+        blocks += [item for item in items if not isinstance(item, b.Inline)]
+    return [block for block in blocks if not (isinstance(block, b.Paragraph) and b.is_blank(block.content))]
+
+
+def _inlines(nodes: Nodes) -> list[b.Inline]:
+    """For a place that holds no blocks: their text runs on."""
+    return list(b.run_on(_stream(nodes)))
+
+
+def _stream(nodes: Nodes) -> Iterator[b.Inline | b.Block]:
+    for index, node in enumerate(nodes):
+        if isinstance(node, walker.LatexCharsNode):
+            first, *rest = re.split(r"\n\s*\n", node.chars)
+            yield first
+            yield from (item for text in rest for item in (_BREAK, text))
+        elif isinstance(node, walker.LatexGroupNode):
+            yield from _stream(node.nodelist)
+        elif isinstance(node, walker.LatexEnvironmentNode):
+            yield from _environment(node.environmentname, node.nodelist or [])
+        elif _is_macro(node, *_STYLES) and not _arguments(node):  # a switch, which lasts to the end of its group
+            yield b.Styled(_STYLES[node.macroname], _inlines(nodes[index + 1 :]))
+            return
+        elif isinstance(node, walker.LatexMacroNode):
+            yield from _macro(node)
+        elif isinstance(node, walker.LatexSpecialsNode):
+            yield _TO_TEXT.node_to_text(node)
+
+
+def _macro(node: Any) -> Iterator[b.Inline | b.Block]:
+    name, last = node.macroname, _arguments(node)[-1:]
+    if name in _HEADINGS:
+        yield b.Heading(_HEADINGS[name], _inlines(last))
+    elif name in _STYLES:
+        yield b.Styled(_STYLES[name], _inlines(last))
+    elif name in ("\\", "newline", "par", "item"):
+        yield _BREAK if name in ("par", "item") else b.LineBreak()
+    elif name in (*_REFERENCES, "includegraphics"):
+        yield b.Styled("quiet", ["[picture: " if name == "includegraphics" else "[", *_inlines(last), "]"])
+    elif name == "footnote":
+        yield from (" (", *_inlines(last), ")")
+    elif name in _LAST_IS_TEXT or (name.isalpha() and len(name) > 1 and name not in _NOT_TEXT and last):
+        yield from _stream(last)
+    elif name not in _NOT_TEXT:
+        yield _TO_TEXT.node_to_text(node)  # an accent, or a named character
+    if "\n\n" in node.macro_post_space:
+        yield _BREAK
+
+
+def _environment(name: str, nodes: Nodes) -> Iterator[b.Inline | b.Block]:
+    if name in _LISTS:
+        yield from _list(nodes, numbered=name not in ("itemize", "description"))
+    elif name in _TABLES:
+        rows = [[_inlines(cell) for cell in _split(row, "&")] for row in _split(nodes, "\\")]
+        header, *body = [row for row in rows if not all(map(b.is_blank, row))] or [[]]
+        yield b.Table(header, body)
+    elif name in ("quote", "quotation"):
+        yield b.Box("quote", "", _blocks(nodes))
+    elif name in ("tikzpicture", "picture"):
+        yield b.Styled("quiet", ["[picture]"])
+    else:
+        label = [b.Styled("strong", [f"{name.capitalize()}."]), " "] if name in _THEOREMS.split() else []
+        yield from (_BREAK, *label, *_stream(nodes), _BREAK)
+
+
+def _list(nodes: Nodes, *, numbered: bool) -> Iterator[b.Inline | b.Block]:
+    starts = [index for index, node in enumerate(nodes) if _is_macro(node, "item", "question", "part")]
+    yield from _stream(nodes[: starts[0]] if starts else nodes)
+    ends = [*starts[1:], len(nodes)]
+    space = walker.LatexCharsNode(" ")
+    items = [
+        _blocks([*_arguments(nodes[at]), space, *nodes[at + 1 : end]]) for at, end in zip(starts, ends, strict=False)
+    ]
+    yield b.ItemList(items, 1 if numbered else None)
+
+
+def _split(nodes: Nodes, separator: str) -> list[Nodes]:
+    parts: list[list[Any]] = [[]]
+    for node in nodes:
+        if _is_macro(node, separator) and separator != "&" or getattr(node, "specials_chars", None) == separator:
+            parts.append([])
+        else:
+            parts[-1].append(node)
+    return list(parts)
+
+
+def _is_macro(node: Any, *names: str) -> bool:
+    return isinstance(node, walker.LatexMacroNode) and node.macroname in names
+
+
+def _arguments(node: Any) -> list[Any]:
+    return [argument for argument in (node.nodeargd.argnlist if node.nodeargd else ()) if argument]

@@ -1,0 +1,145 @@
+"""One self-contained page: MathML, no script, nothing fetched."""
+
+from base64 import b64encode
+from html import escape
+
+from symmnar.report import blocks as b
+from symmnar.report.mathematics.layout import Line, display_lines, inline_items, width
+from symmnar.report.mathematics.mathml import to_mathml
+from symmnar.report.mathematics.parsing import Unprintable
+from symmnar.report.mathematics.tree import Group, Items, plays
+from symmnar.report.renderers import terminal
+from symmnar.report.renderers.style import COLOURS, MARKS, colour, mark
+
+_RULES = """
+math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.08em }
+.display { display: grid; grid-template-columns: 1fr auto auto minmax(max-content, 1fr); align-items: baseline; \
+row-gap: 0.55em; margin: 0.6em 0; padding: 0.25em 0; overflow-x: auto; overflow-y: hidden }
+.display > .left { grid-column: 2; justify-self: end }
+.display > small { justify-self: end; padding-left: 1em; font-family: sans-serif }
+aside { margin: 1em 0; padding: 0.1em 1em; border-left: 3px solid; background: #8881; break-inside: avoid }
+aside > header { margin-top: 0.6em; font: bold 0.85em sans-serif }
+aside p { margin: 0.5em 0 }
+.scroll { overflow-x: auto }
+table { margin: 1em auto; border-collapse: collapse; border-block: 2px solid }
+th, td { padding: 0.25em 0.7em; text-align: left }
+th { border-bottom: 1px solid; font-weight: normal }
+mtable.cases mtd, mtable.aligned mtd { text-align: left }
+pre { white-space: pre-wrap }
+figure { margin: 1em 0; text-align: center }
+img { max-width: 100% }
+"""
+_STYLE = "\n".join(
+    [
+        *(
+            ", ".join(f".symmnar {part}" for part in rule.partition(" {")[0].split(", "))
+            + " {"
+            + rule.partition(" {")[2]
+            for rule in _RULES.strip().split("\n")
+        ),
+        *(f".symmnar .{name} {{ color: #{code} }}" for name, code in COLOURS.items()),
+        *(f".symmnar aside[data-kind={name}] {{ border-color: #{code} }}" for name, code in COLOURS.items()),
+    ]
+)
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>{title}</title>
+<style>body {{ max-width: 46em; margin: 2em auto; padding: 0 1em; font: 17px/1.5 Georgia, serif; \
+overflow-wrap: break-word }}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+_TAGS = {"emphasis": "em", "strong": "strong", "code": "code", "quiet": 'span class="quiet"'}
+_SHORT = 8  # ems: a formula no longer than this is kept on one line
+
+
+def render(report: b.Report) -> str:
+    return _PAGE.format(title=escape(terminal.inlines(report.title) or "Report"), body=fragment(report))
+
+
+def fragment(report: b.Report) -> str:
+    """For a page that is not ours, such as a notebook. Its styles reach nothing outside it."""
+    title = f"<h1>{_inlines(report.title)}</h1>\n" if report.title else ""
+    return f'<style>\n{_STYLE}\n</style>\n<div class="symmnar">\n{title}{_blocks(report.blocks)}\n</div>'
+
+
+def _blocks(blocks: b.Blocks) -> str:
+    return "\n".join(filter(None, map(_block, blocks)))
+
+
+def _block(block: b.Block) -> str:
+    match block:
+        case b.Paragraph(content):
+            return f"<p>{_inlines(content)}</p>"
+        case b.Heading(level, content):
+            return f"<h{min(level + 1, 6)}>{_inlines(content)}</h{min(level + 1, 6)}>"
+        case b.Listing(text):
+            return f"<pre>{escape(text)}</pre>"
+        case b.ItemList(items, start):
+            body = "\n".join(f"<li>{_blocks(item)}</li>" for item in items)
+            return f"<ul>\n{body}\n</ul>" if start is None else f'<ol start="{start}">\n{body}\n</ol>'
+        case b.Box("quote", _, blocks):
+            return f"<blockquote>\n{_blocks(blocks)}\n</blockquote>"
+        case b.Box(kind, title, blocks):
+            header = f'<header class="{kind}">{escape(title)}</header>'
+            return f'<aside data-kind="{kind}">{header}\n{_blocks(blocks)}\n</aside>'
+        case b.Table(header_cells, rows):
+            lines = [[f"<th>{_inlines(cell)}</th>" for cell in header_cells]] if header_cells else []
+            lines += [[f"<td>{_inlines(cell)}</td>" for cell in row] for row in rows]
+            body = "\n".join(f"<tr>{''.join(line)}</tr>" for line in lines)
+            return f'<div class="scroll"><table>\n{body}\n</table></div>'
+        case b.Figure(draw, caption):
+            image = f'<img alt="{escape(caption)}" src="data:image/svg+xml;base64,{b64encode(draw("svg")).decode()}">'
+            return f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"
+        case b.ModelSource():
+            return ""
+
+
+def _inlines(content: b.Inlines) -> str:
+    return "".join(map(_inline, content))
+
+
+def _inline(inline: b.Inline) -> str:
+    try:
+        match inline:
+            case str():
+                return escape(inline)
+            case b.Styled(style, content):
+                return f"<{_TAGS[style]}>{_inlines(content)}</{_TAGS[style].split()[0]}>"
+            case b.LineBreak():
+                return "<br>\n"
+            case b.Math():
+                key = mark(inline)
+                return _breakable(inline_items(inline)) + (f'<sup class="{key}">{MARKS[key]}</sup>' if key else "")
+            case b.Display():
+                return f'<span class="display">{"".join(map(_line, display_lines(inline)))}</span>'
+    except Unprintable:
+        return f"<code>{escape(terminal.inlines([inline]))}</code>"
+
+
+def _breakable(items: Items) -> str:
+    """Browsers do not break a formula, so a long one is written as several."""
+    pieces, start, depth = [], 0, 0
+    for index, item in enumerate(items):
+        depth += plays(item, "open") - plays(item, "close")
+        if not depth and plays(item, "relation", "operator") and width(items[start:index]) > _SHORT:
+            pieces.append(items[start:index])
+            start = index
+    pieces.append(items[start:])
+    after_operand = [Group(())]
+    return "<wbr>".join(
+        f"<math>{to_mathml([*after_operand[:index], *piece])}</math>" for index, piece in enumerate(pieces)
+    )
+
+
+def _line(line: Line) -> str:
+    note = f'<small class="{colour(line.verdict)}">{line.verdict}</small>' if line.verdict else "<small></small>"
+    left, right = to_mathml(line.left), to_mathml([Group(()), *line.right])
+    return f'\n<math class="left" displaystyle="true">{left}</math><math displaystyle="true">{right}</math>{note}'

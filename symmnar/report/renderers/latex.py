@@ -1,0 +1,188 @@
+"""LaTeX on standard packages, fit to be edited by hand and to be checked again."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from symmnar.report import blocks as b
+from symmnar.report.mathematics.layout import PAGE, Line, display_lines, extent, inline_items, widest_piece
+from symmnar.report.mathematics.parsing import Unprintable
+from symmnar.report.mathematics.tex import escape, guarded, to_tex
+from symmnar.report.renderers.style import COLOURS, INDENT, colour, mark, measure, word_pieces
+
+_PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern,amsmath,amssymb,array,booktabs,graphicx,longtable,parskip,xcolor}
+\usepackage[margin=25mm]{geometry}
+COLOURS
+\allowdisplaybreaks
+\raggedright
+\raggedbottom
+\setcounter{MaxMatrixCols}{20}
+\renewcommand{\arraystretch}{1.25}
+% Mathematics that is shown but not claimed, which `symmnar check` passes over.
+\newcommand{\stated}[1]{\math #1\endmath}
+\newcommand{\wrong}[1]{\mathrel{\textcolor{wrong}{#1}}}
+\newcommand{\verdict}[2]{\textcolor{#1}{\footnotesize\sffamily #2}}
+\newcommand{\fit}[1]{\sbox0{#1}\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}
+\newenvironment{aside}[2]
+  {\list{}{\leftmargin=1.5em\topsep=0pt\partopsep=0pt\parsep=\parskip}%
+   \item\textcolor{#1}{\sffamily\bfseries #2}\quad\ignorespaces}
+  {\endlist}
+""".replace("COLOURS", "\n".join(rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for name, code in COLOURS.items()))
+_MARKS = {"right": r"\checkmark", "wrong": r"\texttimes", "doubtful": "?"}
+_STYLES = {"emphasis": r"\emph", "strong": r"\textbf", "code": r"\texttt", "quiet": r"\textcolor{quiet}"}
+_HEADINGS = ("section", "subsection", "subsubsection")
+_DEEPEST = 4  # LaTeX nests no more lists than this
+_ROWS_ON_A_PAGE = 16
+
+
+def render(report: b.Report, stem: str = "report") -> tuple[str, dict[str, bytes]]:
+    """The document, and the pictures to save beside it, whose names start with `stem`."""
+    writer = _Writer(re.sub(r"[^A-Za-z0-9-]", "-", stem))
+    title = f"{{\\LARGE\\bfseries {writer.inlines(report.title)}\\par}}\n\\bigskip\n\n" if report.title else ""
+    body = title + writer.blocks(report.blocks) or r"\null"
+    return f"{_PREAMBLE}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n", writer.pictures
+
+
+class _Writer:
+    def __init__(self, stem: str) -> None:
+        self.stem = stem
+        self.pictures: dict[str, bytes] = {}
+        self.depth = 0
+
+    @property
+    def room(self) -> float:
+        return PAGE - INDENT * min(self.depth, _DEEPEST)
+
+    def blocks(self, blocks: b.Blocks) -> str:
+        return "\n\n".join(filter(None, map(self.block, blocks)))
+
+    def block(self, block: b.Block) -> str:
+        match block:
+            case b.Paragraph(content):
+                return re.sub(r"[ \t]*\n\s*", "\n", self.inlines(content)).strip()
+            case b.Heading(level, content):
+                return f"\\{_HEADINGS[min(level, 3) - 1]}*{{{self.inlines(b.run_on(content))}}}"
+            case b.Listing(text):
+                return self.listing(text)
+            case b.ItemList(items, start):
+                labels = (r"\textbullet" if start is None else f"{start + index}." for index in range(len(items)))
+                return self.nested("itemize", "", list(zip(labels, items, strict=True)))
+            case b.Box(kind, title, blocks):
+                name, arguments = ("quote", "") if kind == "quote" else ("aside", f"{{{kind}}}{{{escape(title)}}}")
+                return self.nested(name, arguments, [("", blocks)])
+            case b.Table():
+                return self.table(block)
+            case b.Figure(draw, caption):
+                name = f"{self.stem}-{len(self.pictures) + 1}.pdf"
+                self.pictures[name] = draw("pdf")
+                return _centred(
+                    rf"\includegraphics[width=0.7\linewidth]{{{name}}}\\*" + f"\n{{\\small {escape(caption)}}}"
+                )
+            case b.ModelSource(text):
+                # In a comment `^^M` is not a line end, but a control character may be.
+                lines = (re.sub(r"[\x00-\x08\x0b-\x1f]|\\end\{model\}", " ", line) for line in text.splitlines())
+                return "\n".join(f"% {line}".rstrip() for line in (r"\begin{model}", *lines, r"\end{model}"))
+
+    def nested(self, name: str, arguments: str, items: list[tuple[str, b.Blocks]]) -> str:
+        self.depth += 1
+        bodies = [(label, self.blocks(blocks)) for label, blocks in items]
+        self.depth -= 1
+        if self.depth >= _DEEPEST or not bodies:
+            return "\n\n".join(f"{label} {body}" for label, body in bodies)
+        body = "\n".join(f"\\item[{label}] {body}" if label else body for label, body in bodies)
+        return f"\\begin{{{name}}}{arguments}\n{body}\n\\end{{{name}}}"
+
+    def listing(self, text: str) -> str:
+        columns = int(self.room / 0.5)
+        lines = (
+            part for line in text.splitlines() for part in textwrap.wrap(line, columns, drop_whitespace=False) or [""]
+        )
+        shown = "\\\\\n".join(r"\mbox{}" + escape(line).replace(" ", "~") for line in lines)
+        return f"{{\\small\\ttfamily\n{shown}\\par}}"
+
+    def table(self, table: b.Table) -> str:
+        rows = [row for row in (table.header, *table.rows) if row]
+        if not rows:
+            return ""
+        count = max(map(len, rows))
+        cells = [[list(b.run_on(row[index])) if index < len(row) else () for index in range(count)] for row in rows]
+        columns, fits = _columns(cells, self.room)
+        lines = [guarded(" & ".join(self.inlines(cell).strip() for cell in row)) + r" \\" for row in cells]
+        head = [r"\toprule", *([lines.pop(0), r"\midrule"] if table.header else [])]
+        if fits and len(lines) > _ROWS_ON_A_PAGE:
+            return "\n".join(
+                [rf"\begin{{longtable}}{{{columns}}}", *head, r"\endhead", *lines, r"\bottomrule", r"\end{longtable}"]
+            )
+        pages = (lines[start : start + _ROWS_ON_A_PAGE] for start in range(0, len(lines) or 1, _ROWS_ON_A_PAGE))
+        return "\n".join(
+            _centred(
+                "\n".join([rf"\fit{{\begin{{tabular}}{{{columns}}}", *head, *page, r"\bottomrule", r"\end{tabular}}"])
+            )
+            for page in pages
+        )
+
+    def inlines(self, content: Iterable[b.Inline]) -> str:
+        return "".join(map(self.inline, content))
+
+    def inline(self, inline: b.Inline) -> str:
+        match inline:
+            case str():
+                return r"\allowbreak{}".join(map(escape, word_pieces(re.sub(r"\s*\n\s*", "\n", inline))))
+            case b.Styled(style, content):
+                return f"{_STYLES[style]}{{{self.inlines(b.run_on(content))}}}"
+            case b.LineBreak():
+                return "\\leavevmode\\newline\n"
+            case b.Math():
+                return self.math(inline)
+            case b.Display(lines):
+                try:
+                    return f"\n{_directive(lines[0])}{self.display(display_lines(inline, self.room), lines[0].claim)}\n"
+                except Unprintable:
+                    return "\\par\n" + self.listing("\n".join(line.plain or line.tex for line in lines))
+
+    def math(self, math: b.Math) -> str:
+        try:
+            items = inline_items(math)
+        except Unprintable:
+            return self.inline(b.Styled("code", [math.plain or math.tex]))
+        tex = to_tex(items) or "{}"
+        text = f"${tex}$" if math.claim else rf"\stated{{{tex}}}"
+        if widest_piece(items) > self.room - 2:
+            text = rf"\fit{{{text}}}\allowbreak{{}}"
+        key = mark(math)
+        return _directive(math) + text + (rf"\textsuperscript{{\,\textcolor{{{key}}}{{{_MARKS[key]}}}}}" if key else "")
+
+    def display(self, lines: Sequence[Line], claim: bool) -> str:
+        rows = [guarded(f"{to_tex(line.left)} &{to_tex(line.right)}".strip()) for line in lines]
+        if not claim or extent(lines) > self.room:
+            body = " \\\\\n  ".join(rows)
+            if claim:
+                return _centred(f"\\fit{{$\\begin{{aligned}}\n  {body}\n\\end{{aligned}}$}}")
+            return _centred(f"\\fit{{\\stated{{\\aligned\n  {body}\n\\endaligned}}}}")
+        notes = (
+            rf" \tag*{{\verdict{{{colour(line.verdict)}}}{{{line.verdict}}}}}" if line.verdict else "" for line in lines
+        )
+        body = " \\\\\n  ".join(row + note for row, note in zip(rows, notes, strict=True))
+        return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
+
+
+def _directive(math: b.Math) -> str:
+    return f"% symmnar: {math.origin.directive}\n" if math.origin and math.origin.directive else ""
+
+
+def _centred(text: str) -> str:
+    return f"\\begin{{center}}\n{text}\n\\end{{center}}"
+
+
+def _columns(cells: Sequence[Sequence[b.Inlines]], room: float) -> tuple[str, bool]:
+    """The columns of a table, wrapped if they must be, and whether they then fit."""
+    sizes = [[measure(cell) for cell in column] for column in zip(*cells, strict=True)]
+    whole, least = ([max(size[side] for size in column) for column in sizes] for side in (0, 1))
+    room -= 1.1 * len(sizes)
+    if sum(whole) <= room:
+        return "l" * len(sizes), True
+    share = max(room - sum(least), 0) / max(sum(whole) - sum(least), 1)
+    widths = (low + share * (high - low) for high, low in zip(whole, least, strict=True))
+    return "".join(rf">{{\raggedright\arraybackslash}}p{{{width:.1f}em}}" for width in widths), sum(least) <= room

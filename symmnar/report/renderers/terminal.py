@@ -1,0 +1,90 @@
+"""Plain text, for a terminal."""
+
+import re
+import textwrap
+from itertools import zip_longest
+
+from symmnar.report import blocks as b
+from symmnar.report.renderers.style import MARKS, mark
+
+_COLUMNS = 100
+_GLUE = "\ufdd0"  # a space inside a formula, where a line does not break
+_INDENT = "    "
+
+
+def render(report: b.Report) -> str:
+    title = [b.Heading(0, report.title)] if report.title else []
+    return _blocks([*title, *report.blocks], _COLUMNS)
+
+
+def inlines(content: b.Inlines) -> str:
+    return _inlines(content).replace(_GLUE, " ")
+
+
+def _blocks(blocks: b.Blocks, columns: int) -> str:
+    return "\n\n".join(filter(None, (_block(block, max(columns, 40)) for block in blocks)))
+
+
+def _block(block: b.Block, columns: int) -> str:
+    match block:
+        case b.Paragraph(content):
+            lines = (line if line.startswith(_INDENT) else line.strip(" ") for line in _inlines(content).split("\n"))
+            wrapped = (textwrap.fill(line, columns, break_long_words=False, break_on_hyphens=False) for line in lines)
+            return "\n".join(filter(None, wrapped)).replace(_GLUE, " ")
+        case b.Heading(level, content):
+            text = inlines(content)
+            return f"{text}\n{('=' if level < 1 else '-') * len(text)}"
+        case b.Listing(text):
+            return textwrap.indent(text.rstrip("\n"), _INDENT)
+        case b.ItemList(items, start):
+            labels = ("-" if start is None else f"{start + index}." for index in range(len(items)))
+            bodies = (textwrap.indent(_blocks(item, columns - 4), _INDENT).lstrip() for item in items)
+            return "\n".join(f"{label:3} {body}" for label, body in zip(labels, bodies, strict=True))
+        case b.Box(_, title, blocks):
+            return f"{title}\n{textwrap.indent(_blocks(blocks, columns - 4), _INDENT)}".lstrip("\n")
+        case b.Table():
+            return _table(block)
+        case b.Figure(_, caption):
+            return f"[{caption}]"
+        case b.ModelSource():
+            return ""
+
+
+def _table(table: b.Table) -> str:
+    rows = [[inlines(cell).strip() for cell in row] for row in (table.header, *table.rows) if row]
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    if table.header:
+        rows.insert(1, ["-" * width for width in widths])
+    return "\n".join(_INDENT + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _inlines(content: b.Inlines) -> str:
+    return "".join(map(_inline, content))
+
+
+def _inline(inline: b.Inline) -> str:
+    match inline:
+        case str():
+            return re.sub(r"\s+", " ", inline)
+        case b.Styled(_, content):
+            return _inlines(content)
+        case b.LineBreak():
+            return "\n"
+        case b.Math():
+            key = mark(inline)
+            return _GLUE.join([*(inline.plain or inline.tex).split(), *([MARKS[key]] if key else [])])
+        case b.Display(lines):
+            return "\n" + "\n".join(_aligned([_inline(line) for line in lines])) + "\n"
+
+
+def _aligned(lines: list[str]) -> list[str]:
+    """Lines that start with a sign, set under the first sign of their chain."""
+    shown, indent = [], 0
+    for line in lines:
+        if line.startswith(tuple("=≈<>")):
+            shown.append(_GLUE * (len(_INDENT) + indent) + line)
+        else:
+            sign = re.search(rf"{_GLUE}[=≈]{_GLUE}", line)
+            indent = sign.start() + 1 if sign and sign.start() < _COLUMNS // 3 else len(_INDENT)
+            shown.append(_GLUE * len(_INDENT) + line)
+    return shown

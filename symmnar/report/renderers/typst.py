@@ -1,0 +1,112 @@
+"""Typst source, for a PDF where there is no TeX. All text is written as strings, so none of it is markup."""
+
+import re
+
+from symmnar.report import blocks as b
+from symmnar.report.mathematics.layout import PAGE, Line, display_lines, inline_items, widest_piece
+from symmnar.report.mathematics.parsing import Unprintable
+from symmnar.report.mathematics.typst import quoted, to_typst
+from symmnar.report.renderers import terminal
+from symmnar.report.renderers.style import COLOURS, INDENT, MARKS, colour, mark, word_pieces
+
+_PREAMBLE = f"""#set document(date: none)
+#set page(paper: "a4", margin: 25mm, numbering: "1")
+#set text(font: "New Computer Modern", size: 11pt)
+#show heading: set block(above: 1.6em, below: 1em)
+#let colours = ({", ".join(f'{name}: rgb("{code}")' for name, code in COLOURS.items())})
+#let wrong(sign) = math.class("relation", text(fill: colours.wrong, sign))
+#let fit(body) = layout(room => {{
+  let needed = measure(body).width
+  if needed <= room.width {{ return align(center, body) }}
+  scale(room.width / needed * 100%, reflow: true, box(width: needed, body))
+}})
+#let aside(colour, title, body) = block(width: 100%, stroke: (left: 1.5pt + colour), inset: (left: 1em, y: 0.3em), {{
+  block(sticky: true, below: 0.8em, text(fill: colour, weight: "bold", title))
+  body
+}})
+"""
+_STYLES = {"emphasis": "emph", "strong": "strong", "quiet": "text(fill: colours.quiet)"}
+_ROOM = PAGE - 2 * INDENT
+
+
+def render(report: b.Report) -> str:
+    title = f'#text(size: 17pt, weight: "bold")[{_inlines(report.title)}]\n\n' if report.title else ""
+    return f"{_PREAMBLE}\n{title}{_blocks(report.blocks)}\n"
+
+
+def _blocks(blocks: b.Blocks) -> str:
+    return "\n\n".join(map(_block, blocks))
+
+
+def _block(block: b.Block) -> str:
+    match block:
+        case b.Paragraph(content):
+            return _inlines(content)
+        case b.Heading(level, content):
+            return f"#heading(level: {level})[{_inlines(content)}]"
+        case b.Listing(text):
+            return f"#raw({quoted(text)}, block: true)"
+        case b.ItemList(items, start):
+            kind = "list(" if start is None else f"enum(start: {start}, "
+            return f"#{kind}tight: false, {', '.join(f'[{_blocks(item)}]' for item in items)})"
+        case b.Box("quote", _, blocks):
+            return f"#pad(x: 2em)[{_blocks(blocks)}]"
+        case b.Box(kind, title, blocks):
+            return f"#aside(colours.{kind}, {quoted(title)})[{_blocks(blocks)}]"
+        case b.Table():
+            return _table(block)
+        case b.Figure(draw, caption):
+            picture = f'image(bytes({quoted(draw("svg").decode())}), format: "svg", width: 70%)'
+            return f"#figure({picture}, caption: {quoted(caption)}, numbering: none)"
+        case b.ModelSource():
+            return ""
+
+
+def _table(table: b.Table) -> str:
+    count = max(1, *map(len, (table.header, *table.rows)), 0)
+    header, *rows = (
+        "".join(f"[{_inlines(cell)}], " for cell in row) + "[], " * (count - len(row))
+        for row in (table.header, *table.rows)
+    )
+    head = f"table.header({header}), table.hline(stroke: 0.4pt), " if table.header else ""
+    options = f"columns: {count}, stroke: none, align: left + horizon"
+    return f"#align(center, table({options}, table.hline(), {head}{''.join(rows)}table.hline()))"
+
+
+def _inlines(content: b.Inlines) -> str:
+    return "".join(map(_inline, content))
+
+
+def _inline(inline: b.Inline) -> str:
+    try:
+        match inline:
+            case str():
+                # The spaces at either end are markup, so that they vanish beside a display.
+                text = re.sub(r"\s+", " ", "\u200b".join(word_pieces(inline)))
+                return (
+                    " " * text.startswith(" ")
+                    + f"#{quoted(text.strip())};" * bool(text.strip())
+                    + " " * text.endswith(" ")
+                )
+            case b.Styled("code", content):
+                return f"#raw({quoted(terminal.inlines(content))});"
+            case b.Styled(style, content):
+                return f"#{_STYLES[style]}[{_inlines(content)}];"
+            case b.LineBreak():
+                return "#linebreak();"
+            case b.Math():
+                items, key = inline_items(inline), mark(inline)
+                text = f"${to_typst(items)}$"
+                sign = f"#super(typographic: false, text(fill: colours.{key})[{MARKS[key]}]);" if key else ""
+                return (f"#fit(box({text}));" if widest_piece(items) > _ROOM else text) + sign
+            case b.Display():
+                lines = " \\\n  ".join(map(_line, display_lines(inline, _ROOM)))
+                return f"#fit($ {lines} $);"
+    except Unprintable:
+        return f"#raw({quoted(terminal.inlines([inline]))});"
+
+
+def _line(line: Line) -> str:
+    verdict = line.verdict
+    note = f" && quad #text(size: 8pt, fill: colours.{colour(verdict)})[{verdict}]" if verdict else ""
+    return f"{to_typst(line.left)} & {to_typst(line.right)}{note}"
