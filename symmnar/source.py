@@ -28,12 +28,15 @@ class Excerpt:
         return cls(text, tuple(anchors))
 
     def place(self, offset: int = 0) -> Place:
-        start, place = self.anchors[max(bisect_right(self.anchors, offset, key=lambda anchor: anchor[0]) - 1, 0)]
+        start, place = self.anchors[max(self._passed(offset) - 1, 0)]
         return place._replace(column=place.column + max(offset - start, 0))
 
     def slice(self, start: int, end: int) -> Self:
-        inside = ((offset - start, place) for offset, place in self.anchors if start < offset <= end)
+        inside = ((offset - start, place) for offset, place in self.anchors[self._passed(start) : self._passed(end)])
         return type(self)(self.text[start:end], ((0, self.place(start)), *inside))
+
+    def _passed(self, offset: int) -> int:
+        return bisect_right(self.anchors, offset, key=lambda anchor: anchor[0])
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ def _operate(node: Node, values: list[Fraction]) -> Fraction | None:
         case Call(function="abs"):
             return abs(first)
         case Call(function="factorial") if counts:
-            _refuse_past(math.lgamma(min(first, 10**9) + 1) / math.log(2))
+            _refuse_past(math.lgamma(min(first.numerator, 10**9) + 1) / math.log(2))
             return Fraction(math.factorial(first.numerator))
     return None
 

@@ -7,18 +7,8 @@ from symmnar import limits
 from symmnar.notation import tree
 from symmnar.notation.building import Listing
 from symmnar.notation.heads import Head, called
-from symmnar.notation.scanning import MATRICES, Piece, Unreadable
+from symmnar.notation.scanning import MATRICES, Piece, Unreadable, split
 from symmnar.notation.tree import And, Call, Compare, Matrix, Node, Not, Or, Tuple
-
-
-def split(pieces: list[Piece], is_separator: Callable[[Piece], bool]) -> list[list[Piece]]:
-    parts: list[list[Piece]] = [[]]
-    for piece in pieces:
-        if is_separator(piece):
-            parts.append([])
-        else:
-            parts[-1].append(piece)
-    return parts
 
 
 def conditional_bars(pieces: list[Piece]) -> list[Piece]:

@@ -35,7 +35,11 @@ class Prefix:
 
     apply: Callable[[Node], Node]
     offset: int
-    variable: str | None = None
+    variables: tuple[str, ...] = ()
+    kind: str = "function"  # or "sum", "product", "limit", "derivative"
+
+    def depends(self, node: Node) -> bool:
+        return any(mentions(node, variable) for variable in self.variables)
 
 
 class _Factor(NamedTuple):
@@ -211,25 +215,20 @@ class _Builder(Transformer[Token, Any]):
 
     def reach(self, prefix: Prefix, factors: list[_Factor]) -> int:
         """How many factors an operator takes: up to the last with its variable, or `log`'s plain run of them."""
-        operands = [self.operand(factor) for factor in factors]
-        if prefix.variable:
-            count = max((n for n, part in enumerate(operands, 1) if mentions(part, prefix.variable)), default=1)
+        if prefix.kind == "sum":
+            return len(factors)
+        if prefix.variables:
+            count = max((n for n, factor in enumerate(factors, 1) if prefix.depends(self.operand(factor))), default=1)
         else:
             simple = (not f.operator and isinstance(f.operand, tree.Name | tree.Constant | Pow) for f in factors[1:])
             count = 1 + [*simple, False].index(False)
-        is_sum = getattr(prefix.apply(operands[0]), "operator", "") == "sum"
-        if is_sum:
-            return len(factors)
         if count > 1 and self.reading.takes(Fork.NARROW):
             return 1
         return len(factors) if count < len(factors) and self.reading.takes(Fork.WIDE) else count
 
     def terms_reached(self, prefix: Prefix, later: list[Node]) -> int:
-        if not prefix.variable or not later:
-            return 0
-        binds = not isinstance(prefix.apply(later[-1]), tree.Derivative)
-        count = max((n for n, term in enumerate(later[::-1], 1) if mentions(term, prefix.variable)), default=0)
-        if count and binds:
+        count = max((n for n, term in enumerate(reversed(later), 1) if prefix.depends(term)), default=0)
+        if count and prefix.kind != "derivative":
             return 0 if self.reading.takes(Fork.NARROW) else count
         return count if count and self.reading.takes(Fork.WIDE) else 0
 
@@ -265,7 +264,7 @@ class _Builder(Transformer[Token, Any]):
                     and text.replace(".", "").isdigit()
                     and (power := _small_integer(exponent)) is not None
                 ):
-                    joined[-1] = _Factor(operator, scaled(first, power))  # type: ignore[arg-type]
+                    joined[-1] = _Factor(operator, scaled(first, power))
                 case Number(text=text) as whole, ("", Div(Number(top), Number(bottom)) as part) if (
                     text.isdigit() and top < bottom and top.denominator == 1 and self.reading.takes(Fork.MIXED)
                 ):

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from symmnar.notation.brackets import split
 from symmnar.notation.building import Listing
 from symmnar.notation.layout import Role, Statement, statements
 from symmnar.notation.numbers import join_thousands
 from symmnar.notation.parsing import unbracketed
 from symmnar.notation.reading import Fork, Reading, Scope
-from symmnar.notation.scanning import Piece, Unreadable, first_relation, scan, spelling_of
+from symmnar.notation.scanning import Piece, Unreadable, first_relation, scan, spelling_of, split
 from symmnar.notation.terminals import read
 from symmnar.notation.tree import Node, Tuple
 
@@ -29,7 +28,7 @@ class Member:
     units: frozenset[str] = frozenset()
     fault: str = ""
     is_question: bool = False
-    is_list: bool = False  # `1, 2, 3` with no brackets
+    is_list: bool = False  # `1, 2, 3` with no brackets, or the odds `1:2`
     is_frayed: bool = False  # a line break beside it may have cut it short
 
     @property
@@ -48,6 +47,7 @@ class Member:
 class Relation:
     sign: str  # a meaning in vocabulary.RELATIONS
     offset: int
+    is_cited: bool = False  # something written over the sign, such as an equation's number, justifies it
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +62,8 @@ class Chain:
 def parse_formula(text: str, scope: Scope) -> list[Chain]:
     """Never raises: a formula that cannot be read is one link between faulty members, if it holds a relation."""
     try:
+        if text.startswith(("$", r"\(", r"\[")):
+            raise Unreadable("this formula is never closed", 0)
         pieces = scan(text, document=True)
         factors = frozenset(_unapplied(pieces))
         return [_chain(part, scope, factors) for part in statements(join_thousands(pieces))]
@@ -90,13 +92,14 @@ def _unapplied(pieces: list[Piece]) -> Iterator[str]:
             if not (index and pieces[index - 1].is_symbol("_")):
                 yield from _unapplied(piece.items)
         elif piece.kind in ("letters", "word") and not (index and pieces[index - 1].is_symbol("_")):
-            *others, name = piece.text if piece.kind == "letters" else [piece.text]
+            *others, name = list(piece.text) if piece.kind == "letters" else [piece.text]
             yield from others if len(others) < 3 else ()
             after = pieces[index + 1 : index + 4]
             if len(after) > 1 and after[0].is_symbol("_"):
                 subscript, after = spelling_of(after[1:2]), after[2:]
                 name += subscript if subscript.isdigit() else "_" + subscript
-            if not (after and (after[0].is_group("(") or after[0].is_symbol("'"))):
+            is_script = index and pieces[index - 1].is_symbol("^")
+            if is_script or not (after and (after[0].is_group("(") or after[0].is_symbol("'"))):
                 yield name
 
 
@@ -115,7 +118,9 @@ def _chain(statement: Statement, scope: Scope, factors: frozenset[str]) -> Chain
         else:
             edge = signs[0].offset if index == 0 else signs[index - 1].end
             members.append(Member(edge, edge, fault="" if index == 0 else "nothing follows the sign"))
-    return Chain(tuple(members), tuple(Relation(sign.text, sign.offset) for sign in signs), statement.role)
+    return Chain(
+        tuple(members), tuple(Relation(sign.text, sign.offset, sign.is_cited) for sign in signs), statement.role
+    )
 
 
 def _member(pieces: list[Piece], first: Reading, is_law: bool, names_variables: bool) -> Member:
@@ -136,5 +141,5 @@ def _member(pieces: list[Piece], first: Reading, is_law: bool, names_variables: 
             trees[choice] = tree_of(read(pieces, Reading(first.scope, choice, first.factors), law=is_law))
         except Unreadable:
             continue
-    is_list = len(listing.items) > 1 and not names_variables
+    is_list = (len(listing.items) > 1 or any(piece.is_symbol(":") for piece in pieces)) and not names_variables
     return Member(start, end, trees, listing.given, frozenset(first.units), is_list=is_list)

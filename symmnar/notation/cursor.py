@@ -106,7 +106,7 @@ class Cursor:
     def _is_glued(self, piece: Piece) -> bool:
         """`Y1` is a name, but in TeX `\\pi2` and `\\log2` are not."""
         stem = self.last
-        if piece.spaced or stem.text in FUNCTION_WORDS and stem.text not in GREEK:
+        if piece.spaced or (stem.text in FUNCTION_WORDS and stem.text not in GREEK):
             return False
         return stem.kind == "letters" or (
             stem.kind == "word" and (not self.scope.document or stem.text + piece.text in self.scope.names)

@@ -7,7 +7,7 @@ from typing import Any, cast
 from symmnar.notation import tree
 from symmnar.notation.building import Listing
 from symmnar.notation.reading import Fork, Reading
-from symmnar.notation.scanning import Piece, Unreadable
+from symmnar.notation.scanning import Piece, Unreadable, split
 from symmnar.notation.tree import And, Call, Constant, Name, Node, Not, Or
 from symmnar.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION, PROBABILITY
 
@@ -49,13 +49,9 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         return called("Beta", offset)
     if group.text != "(" and not has_event:
         return None
-    only_names = all(piece.kind != "number" or before.kind != "symbol" or before.text == "_"
-                     for before, piece in zip([Piece("symbol", "", 0, 0), *group.items], group.items, strict=False))  # fmt: skip
-    if base in ("f", "p", "pi") and has_event:
+    is_free = has_list or not (is_known or (base == "p" and name.id in reading.factors))
+    if (base in ("f", "p", "pi") and has_event) or (base in ("f", "p") and is_free and _lists_names(group)):
         return _density(name)
-    if base in ("f", "p") and only_names and not has_sum and (has_list or not is_known):
-        if base == "f" or has_list or name.id not in reading.factors:
-            return _density(name)
     if has_event or has_list:
         return applied(name)
     if is_known or not scope.document:
@@ -68,6 +64,13 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
     if is_function or not has_sum:
         return None if reading.takes(Fork.PRODUCT) else applied(name)
     return applied(name) if reading.takes(Fork.FUNCTION) else None
+
+
+def _lists_names(group: Piece) -> bool:
+    """As in `f(y_1, r)`, and not `f(2)` or `f(x + y)`."""
+    items = split(group.items, lambda piece: piece.is_symbol(",", ";"))
+    has_sum = any(piece.is_symbol("+", "-", "/", "*") for piece in group.items)
+    return not has_sum and all(item and item[0].kind != "number" for item in items)
 
 
 def applied(name: Name) -> Head:

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from symmnar.notation.brackets import split
-from symmnar.notation.scanning import END, Piece
+from symmnar.notation.scanning import END, Piece, split
 from symmnar.notation.vocabulary import LINKING_WORDS, QUALIFIERS
 
 Role = Literal["statement", "qualifier", "hypothesis"]
@@ -18,6 +17,7 @@ class Statement:
     role: Role = "statement"
     column: int = 0
     aligned: bool = False
+    is_indented: bool = False  # set in from the alignment point, as the rest of a broken line is
     frayed: set[int] = field(default_factory=set)  # offsets of pieces that may end, or start, only half a member
 
     @property
@@ -40,9 +40,9 @@ def statements(pieces: list[Piece]) -> list[Statement]:
                 above.frayed.add(above.pieces[-1].offset)
                 part.frayed.add(part.pieces[0].offset)
             done.append(part)
-            if part.aligned or index == 0 or not any(other.aligned for other in parts):
-                if part.role == "statement" and (part.has_relation or index == 0):
-                    open_by_column[part.column] = part
+            is_main = part.aligned or index == 0 or not any(other.aligned for other in parts)
+            if is_main and part.role == "statement" and (part.has_relation or index == 0):
+                open_by_column[part.column] = part
     return [listed for statement in done for listed in _cut_at_commas(statement)]
 
 
@@ -57,8 +57,8 @@ def _continues(before: Statement, part: Statement, *, starts_row: bool) -> bool:
             part.pieces.pop(0)
         return True
     if first.is_symbol("-"):
-        return starts_row and (not part.has_relation or first.close == "indented")
-    return first.is_symbol(*_BINARY) or (starts_row and first.close == "indented" and not part.has_relation)
+        return starts_row and (not part.has_relation or part.is_indented)
+    return first.is_symbol(*_BINARY) or (starts_row and part.is_indented and not part.has_relation)
 
 
 def _cut(row: list[Piece]) -> list[Statement]:
@@ -72,14 +72,15 @@ def _cut(row: list[Piece]) -> list[Statement]:
             amps += 1
             if not current.pieces:
                 current.column = max(amps - 1, 0) // 2 if len(parts) > 1 else 0
-            if joins or amps == 1 or not current.pieces:
+            ends_column = amps % 2 == 0 and current.has_relation and before.kind not in ("relation", "symbol")
+            if (joins and not ends_column) or amps == 1 or not current.pieces:
                 current.aligned = True
                 if before is END and after.is_symbol("-") and len(parts) == 1:
-                    after.close = "indented"
+                    current.is_indented = True
                 continue
         elif piece.kind == "gap" and (joins or before is END or before.is_symbol("-")):
             if before is END and amps and len(parts) == 1 and after.kind not in ("text", "end"):
-                after.close = "indented"
+                current.is_indented = True
             continue
         role = _separator(piece, current, after)
         if role is None:
@@ -98,7 +99,7 @@ def _separator(piece: Piece, current: Statement, after: Piece) -> Role | None:
         return "statement"
     if piece.is_symbol("forall"):
         return "qualifier"
-    if piece.is_symbol(":"):
+    if piece.is_symbol(":") and not (current.pieces and current.pieces[0].kind == "number"):
         return "hypothesis" if current.pieces and current.pieces[0].text == "H" else "statement"
     if piece.kind == "text":
         words = re.findall(r"[a-z]+", piece.text.lower())
@@ -108,7 +109,7 @@ def _separator(piece: Piece, current: Statement, after: Piece) -> Role | None:
         if is_remark or (words and words[0] in LINKING_WORDS):
             return "statement"
         is_caption = not current.pieces and after.kind in ("letters", "word", "number", "accent")
-        if is_caption and (len(words) > 1 or piece.text.endswith(" ")):
+        if is_caption and (len(words) > 1 or piece.text.endswith(" ") or current.column):
             return "statement"
     return None
 

@@ -17,11 +17,18 @@ _LEVELS = {Fraction(level) for level in ("0.1", "0.05", "0.025", "0.01", "0.005"
 
 def series(operator: Literal["sum", "product"], below: Node | None, above: Node | None, offset: int) -> Prefix:
     def over(variable: Name, **limits: Node | None) -> Prefix:
-        return Prefix(lambda body: tree.Series(operator, variable, body, offset=offset, **limits), offset, variable.id)
+        return Prefix(
+            lambda body: tree.Series(operator, variable, body, offset=offset, **limits),
+            offset,
+            (variable.id,),
+            operator,
+        )
 
     match below:
         case None:
-            return Prefix(lambda body: tree.Series(operator, _implied_index(body), body, offset=offset), offset, "i")
+            return Prefix(
+                lambda body: tree.Series(operator, _implied_index(body), body, offset=offset), offset, ("i",), operator
+            )
         case Name():
             return over(below, lower=above and number(1), upper=above)
         case Compare("=", Name() as variable, lower) if above:
@@ -49,7 +56,9 @@ def limit(script: list[Piece] | None, parse: Callable[[list[Piece]], Node], offs
         case [*_] if arrows := [index for index, piece in enumerate(script) if piece.is_symbol("to")]:
             variable, point = parse(script[: arrows[0]]), parse(script[arrows[0] + 1 :])
             if isinstance(variable, Name):
-                return Prefix(lambda body: tree.Limit(variable, body, point, offset=offset), offset, variable.id)
+                return Prefix(
+                    lambda body: tree.Limit(variable, body, point, offset=offset), offset, (variable.id,), "limit"
+                )
     raise Unreadable("cannot tell what this limit is in", offset)
 
 
@@ -92,7 +101,7 @@ def derivative(top: list[Piece], bottom: list[Piece], parse: Callable[[list[Piec
         return node
 
     body = body[2:] if has_order else body
-    return apply(parse(body)) if body else Prefix(apply, offset, variables[0][0].id)
+    return apply(parse(body)) if body else Prefix(apply, offset, tuple(name.id for name, _ in variables), "derivative")
 
 
 def evaluated(body: Node, below: Node, above: Node | None) -> Node:
@@ -102,7 +111,7 @@ def evaluated(body: Node, below: Node, above: Node | None) -> Node:
         variable, below = below.left, below.right
         above = above.right if isinstance(above, Compare) else above
     elif above and len(candidates := names if len(names) == 1 else names & set("xytuz")) == 1:
-        variable = Name(*candidates)
+        variable = Name(min(candidates))
     else:
         raise Unreadable("cannot tell which variable these limits are for", body.offset)
     low = tree.Limit(variable, body, below, offset=body.offset)

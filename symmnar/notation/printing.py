@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
-from symmnar.notation.vocabulary import GREEK
+from symmnar.notation.vocabulary import GREEK, words
 
 
 class _Binding(IntEnum):
@@ -214,12 +214,12 @@ _ACCENTS = {
     "bb": "mathbb",
 }
 _SUPERSCRIPTS = {"prime": "'", "star": "^{*}", "plus": "^{+}", "minus": "^{-}", "inv": "^{-1}"}
-_TEX_FUNCTIONS = frozenset("exp log sin cos tan arcsin arccos arctan sinh cosh tanh det min max".split())
+_TEX_FUNCTIONS = words("exp log sin cos tan arcsin arccos arctan sinh cosh tanh det min max")
 _TEXT = {**{sign: "\\" + sign for sign in "%&_#${}"}, "\\": "/", "^": " ", "~": " "}
 
 
-def _text(words: str) -> str:
-    return r"\text{" + "".join(_TEXT.get(character, character) for character in words) + "}"
+def _text(prose: str) -> str:
+    return r"\text{" + "".join(_TEXT.get(character, character) for character in prose) + "}"
 
 
 class _Latex(_Plain):
@@ -236,7 +236,7 @@ class _Latex(_Plain):
         return super().binding(node)
 
     def bracket(self, text: str, pair: str = "()") -> str:
-        opening, closing = (r"\{", r"\}") if pair == "{}" else pair
+        opening, closing = (r"\{", r"\}") if pair == "{}" else (pair[0], pair[1])
         if re.search(r"\\(frac|sum|int|prod|binom|begin)", text):
             return rf"\left{opening}{text}\right{closing}"
         return opening + text + closing
@@ -254,6 +254,8 @@ class _Latex(_Plain):
     def name_(self, node: t.Name) -> str:
         if found := re.fullmatch(r"P\((.*)\)", node.id):  # the parameter of a free table
             return "P(" + re.sub(r"\w+|\|", lambda part: self.token(part[0]), found[1]) + ")"
+        if re.fullmatch(r"[a-zA-Z]+\d+[a-zA-Z][a-zA-Z\d]*", node.id):
+            return rf"\mathrm{{{node.id}}}"
         found = re.fullmatch(r"([^\W\d_]+)(.*)", node.id, re.DOTALL)
         if not found:
             return self.token(node.id) if node.id.isdigit() else _text(node.id)
@@ -264,7 +266,7 @@ class _Latex(_Plain):
         subscript = re.sub(r"[{}\\$#%&~^]", "", rest.removeprefix("_"))
         if "_" in subscript:
             return _text(node.id)
-        subscript = re.sub(r"[^\W\d]{2,}", lambda word: word[0] if word[0] in ("ij", "ik", "jk") else self.upright(word[0]) + " ", subscript)  # fmt: skip
+        subscript = re.sub(r"(?!i[jk]|jk)[^\W\d]{2,}", lambda word: self.upright(word[0]) + " ", subscript)
         return text + (f"_{{{subscript.strip()}}}" if subscript else "") + above
 
     def token(self, text: str) -> str:
@@ -289,9 +291,12 @@ class _Latex(_Plain):
             looks_applied = isinstance(before, t.Name) and before.id[0] in "fghpFGHLMPEBI" and before.id not in "p"
             if not index:
                 text = shown
-            elif re.match(r"[\d.]", shown) or (shown.startswith(r"\frac") and text[-1].isdigit()):
-                text += rf" \cdot {shown}"
-            elif isinstance(factor, t.Div | t.Number) or (looks_applied and re.match(r"\(|\\left\(", shown)):
+            elif (
+                re.match(r"[\d.]", shown)
+                or (shown.startswith(r"\frac") and text[-1].isdigit())
+                or isinstance(factor, t.Div | t.Number)
+                or (looks_applied and re.match(r"\(|\\left\(", shown))
+            ):
                 text += rf" \cdot {shown}"
             else:
                 text += (r"\," if isinstance(factor, t.Query | t.Call | t.Apply) else " ") + shown

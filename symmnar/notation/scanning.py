@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from symmnar import limits
-from symmnar.notation.vocabulary import ACCENTS, CLOSING, GREEK, OPENING, RELATIONS, SYMBOLS
+from symmnar.notation.vocabulary import ACCENTS, CLOSING, GREEK, OPENING, RELATIONS, SYMBOLS, words
 
 
 class Unreadable(Exception):
@@ -31,6 +31,7 @@ class Piece:
     spaced: bool = False
     items: list["Piece"] = field(default_factory=list)
     close: str = ""
+    is_cited: bool = False
 
     def is_symbol(self, *texts: str) -> bool:
         return self.kind == "symbol" and self.text in texts
@@ -57,7 +58,8 @@ _TOKEN = re.compile(
     r"|(?P<row>\\\\\*?(?:\[\s*-?[0-9.]+\s*[a-z]{2}\s*\])?|\\cr(?![a-zA-Z]))"
     r"|(?P<environment>\\(?P<edge>begin|end)\s*\{(?P<title>[a-zA-Z]+)\*?\}"
     r"(?:(?<=array\})\s*\{[lcr|@{} ]*\}|(?<=[t*d]\})\{[0-9]+\})?)"
-    r"|(?P<word>\\(?:math(?:rm|sf|it|tt|op)|operatorname\*?)\s*(?:\{\s*(?P<upright>[a-zA-Z]+)\s*\}|(?P<one>[a-zA-Z]))"
+    r"|(?P<word>\\(?:math(?:rm|sf|it|tt|op)|operatorname\*?)\s*"
+    r"(?:\{\s*(?P<upright>[a-zA-Z]+(?:\d+[a-zA-Z][a-zA-Z\d]*)?)\s*\}|(?P<one>[a-zA-Z]))"
     r"|\{\\(?:rm|sf|tt)\s+(?P<old>[a-zA-Z]+)\s*\})"
     r"|(?P<text>\\(?:text(?:rm|it|bf|tt|sf|sc|normal|up)?|[mh]box|emph|(?:short)?intertext"
     r"|mathrm(?=\{(?:[a-zA-Z ~/]|\\[ ,;])*\}))\s*\{)"
@@ -69,9 +71,9 @@ _TOKEN = re.compile(
 _COMBINING = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
 _NUMERIC_TEXT = re.compile(r"(?:\s|\\?[$%]|[-+.,]|\{,\})*[0-9](?:\s|\\?[$%]|[-+.,0-9]|\{,\})*")
 _BRACE = re.compile(r"\\.|[{}]")
-_WRAPPERS = frozenset(
-    r"\boxed \cancel \mathrm \mathit \mathsf \mathop \mathrel \mathbin \mathord \operatorname \smash \ensuremath "
-    r"\underline \mathclap \lefteqn \num".split()
+_WRAPPERS = words(
+    r"\boxed \cancel \mathrm \mathit \mathsf \mathop \mathrel \mathbin \mathord \operatorname \smash "
+    r"\ensuremath \underline \mathclap \lefteqn \num"
 )
 
 
@@ -229,7 +231,7 @@ def _undecorated(pieces: list[Piece]) -> list[Piece]:
                 subject = replace(subject.items[0], end=subject.end)
             if subject.text == "=" and remark.lower().strip(". ") in ("def", "!", "set", "delta", "d", "?"):
                 subject.text = ":="
-            pending.append(replace(subject, offset=piece.offset))
+            pending.append(replace(subject, offset=piece.offset, is_cited=command != r"\textcolor"))
         elif command in (r"\underbrace", r"\overbrace") and len(pending) > 2 and pending[-2].is_symbol("_", "^"):
             del pending[-3:-1]
         elif command in _WRAPPERS or command in (r"\underbrace", r"\overbrace"):
@@ -244,9 +246,19 @@ def _undecorated(pieces: list[Piece]) -> list[Piece]:
 
 def _is_transparent(group: Piece, before: Piece) -> bool:
     """Braces that group nothing: `{}`, `{=}`, or those round an environment."""
-    if before.is_symbol("_", "^") or before.kind == "command":
+    if before.is_symbol("_", "^"):
         return False
     return not group.items or (len(group.items) == 1 and group.items[0].kind == "relation")
+
+
+def split(pieces: list[Piece], is_separator: Callable[[Piece], bool]) -> list[list[Piece]]:
+    parts: list[list[Piece]] = [[]]
+    for piece in pieces:
+        if is_separator(piece):
+            parts.append([])
+        else:
+            parts[-1].append(piece)
+    return parts
 
 
 def spelling_of(pieces: list[Piece]) -> str:

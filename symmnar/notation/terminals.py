@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from lark import Token
 
@@ -46,6 +47,7 @@ class _Terminals:
         self.cursor = Cursor(conditional_bars(pieces), reading.scope, self.parse)
         self.open_integrals = 0
         self.previous = END
+        self.last_number: Piece | None = None
 
     def parse(self, pieces: list[Piece]) -> Node:
         if not pieces:
@@ -76,17 +78,20 @@ class _Terminals:
         return terminal("LEAF", node, node.offset, self.cursor.last.text)
 
     def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
-        items = group.items
-        if self.document and (joined := join_thousands(items)) != items:
-            is_list = len(items) == 3 and (kind == "HEAD" or group.text != "(" or self.reading.takes(Fork.LIST))
-            is_spaced = any(
-                comma.is_symbol(",") and after.spaced for comma, after in zip(items, items[1:], strict=False)
-            )
-            is_plain = group.text == "{" or is_spaced or holds_event(group) or (kind == "OPEN" and group.text != "set")
-            items = joined if group.text == "{" or (is_plain and not is_list) else items
+        items = self.with_thousands(group, is_call=kind == "HEAD") if self.document else group.items
         yield terminal(kind, head, group.offset, group.text)
         yield from _Terminals(items, self.reading, self.event or kind == "HEAD").all(law)
         yield terminal("_CLOSE", None, group.end - 1, group.close)
+
+    def with_thousands(self, group: Piece, *, is_call: bool) -> list[Piece]:
+        """A bare comma inside brackets may part thousands, as in `P(X > 1,500)`, or items, as in `N(100,225)`."""
+        items, joined = group.items, join_thousands(group.items)
+        has_wider_commas = any(comma.is_symbol(",") and after.spaced for comma, after in pairwise(items))
+        if len(joined) == len(items) or group.text == "{" or has_wider_commas or holds_event(group):
+            return joined
+        if is_call or group.text == "set":
+            return items
+        return items if len(items) == 3 and (group.text != "(" or self.reading.takes(Fork.LIST)) else joined
 
     def law(self) -> Iterator[Token]:
         cursor = self.cursor
@@ -113,9 +118,9 @@ class _Terminals:
 
     def number(self, piece: Piece) -> Iterator[Token]:
         cursor = self.cursor
-        if self.previous.kind == "number" and self.previous.offset in self.whole_numbers:
+        if self.previous is self.last_number:
             raise Unreadable("two numbers with nothing between them", piece.offset)
-        self.whole_numbers = (piece.offset,)
+        self.last_number = piece
         if piece.text == "1" and cursor.peek().is_symbol("_") and cursor.peek(1).kind == "group":
             cursor.take()
             yield from self.enclosed("HEAD", indicator, cursor.take())
@@ -128,8 +133,6 @@ class _Terminals:
             cursor.take()
             value = value if self.document and self.reading.takes(Fork.PERCENT) else percentage(value)
         yield self.leaf(value)
-
-    whole_numbers: tuple[int, ...] = ()
 
     def relation(self, piece: Piece) -> Iterator[Token]:
         if piece.text in ("in", "notin"):
@@ -290,7 +293,8 @@ class _Terminals:
         offset = self.cursor.take().offset
         self.cursor.take(), self.cursor.take_characters(1)
         variable = self.cursor.name()
-        return terminal("PREFIX", Prefix(partial(tree.Derivative, variable), offset, variable.id), offset)
+        prefix = Prefix(partial(tree.Derivative, variable), offset, (variable.id,), "derivative")
+        return terminal("PREFIX", prefix, offset)
 
     def is_unit(self, piece: Piece) -> bool:
         """Text after a number is its unit, unless it looks like a quantity's name, as in `1.96\\text{SE}`."""
@@ -299,7 +303,7 @@ class _Terminals:
             return False
         if word in self.reading.scope.names or after.is_symbol("_") or after.is_group("(", "["):
             return False
-        is_prose = piece.text != piece.text.lstrip() or " " in word or piece.spaced and not self.cursor.peek(1).text
+        is_prose = piece.text != piece.text.lstrip() or " " in word or (piece.spaced and not self.cursor.peek(1).text)
         follows_value = self.previous.kind in ("number", "group") or self.previous.is_symbol("%")
         return self.document and follows_value and (word[0].islower() or (is_prose and not word.isupper()))
 

@@ -254,7 +254,7 @@ def number(value: int | Fraction) -> Number:
 
 
 @cache
-def _branches(kind: type[Node]) -> tuple[str, ...]:
+def _branches(kind: Any) -> tuple[str, ...]:
     """The fields of a kind of node that hold its children. A binder's variable is not a child."""
     if kind is Name:
         return ()
@@ -270,7 +270,7 @@ def _flatten(part: Any) -> Iterator[Node]:
 
 
 def children(node: Node) -> list[Node]:
-    return [child for name in _branches(type(node)) for child in _flatten(getattr(node, name))]
+    return [child for name in _branches(node.__class__) for child in _flatten(getattr(node, name))]
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -288,7 +288,7 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
             return tuple(apply(item) for item in part)
         return None if part is None else change(part)
 
-    branches = _branches(type(node))
+    branches = _branches(node.__class__)
     return replace(node, **{name: apply(getattr(node, name)) for name in branches}) if branches else node
 
 

@@ -7,11 +7,11 @@ def _spellings(table: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-GREEK = _words(
+GREEK = words(
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
     "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
 )
@@ -97,7 +97,7 @@ FUNCTION_WORDS = {name: name for name in FUNCTIONS} | _spellings({
     "ceil": "ceiling",
 })  # fmt: skip
 # These are functions only before a bracket, and only if the model has no such name.
-NAME_OR_FUNCTION = _words("phi Phi Gamma Beta zeta root sign choose")
+NAME_OR_FUNCTION = words("phi Phi Gamma Beta zeta root sign choose")
 
 MOMENTS = _spellings({
     "E": "E E_bb E_bf",
@@ -106,10 +106,10 @@ MOMENTS = _spellings({
     "Cov": "Cov cov",
     "Corr": "Corr corr Cor cor",
 })  # fmt: skip
-PROBABILITY = _words("P Pr Prob P_bb P_bf")
+PROBABILITY = words("P Pr Prob P_bb P_bf")
 PLAIN_OPERATORS = {"sum": "sum", "prod": "product", "int": "integral", "lim": "limit"}
 CONNECTIVES = {"and": "and", "or": "or", "not": "not", "given": "given", "AND": "and", "OR": "or"}
 
 # Prose that ends one statement of a formula. After a qualifier come the conditions of the statement before it.
-QUALIFIERS = _words("where if for with when provided given assuming unless since because as whenever subject such")
-LINKING_WORDS = QUALIFIERS | _words("and or so then thus hence therefore but by while whereas which implies vs versus")
+QUALIFIERS = words("where if for with when provided given assuming unless since because as whenever subject such")
+LINKING_WORDS = QUALIFIERS | words("and or so then thus hence therefore but by while whereas which implies vs versus")
