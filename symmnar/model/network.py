@@ -9,6 +9,7 @@ from symmnar.errors import InputError
 from symmnar.model.departures import Lowering
 from symmnar.model.description import Case, Factor, Law, Named, Table, Value, Variable
 from symmnar.model.events import check_cover, check_values
+from symmnar.model.grouping import Group
 from symmnar.model.properness import Properness
 from symmnar.model.rules import Departure, Derived, Entry, Free, Like, Rule, names_in, written_nodes
 from symmnar.model.statements import located
@@ -16,8 +17,6 @@ from symmnar.model.supports import BINARY, in_order, support_of, support_of_valu
 from symmnar.model.tables import complete, event_text
 from symmnar.model.terms import ZERO, random_names, value_text, values_text
 from symmnar.notation.tree import Node
-
-Group = tuple[str, ...]
 
 
 class Network:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from symmnar import limits
 from symmnar.errors import InputError, LimitError, Place
 from symmnar.model.declarations import Declarations, as_equation, outcomes, subjects, table_line
-from symmnar.model.description import NO_MODEL, Condition, Definition, Description, Factor, Law, Table
+from symmnar.model.description import NO_MODEL, Condition, Definition, Description, Factor, Law
 from symmnar.model.events import check_values
-from symmnar.model.network import Group, Network
+from symmnar.model.grouping import Group, grouped
+from symmnar.model.network import Network
 from symmnar.model.resolution import Resolver, lacks
 from symmnar.model.rules import (
     Departure,
@@ -66,21 +67,19 @@ class _Reader:
         self.declared = Declarations(statements)
         self.variables = self.declared.variables
         self.resolver = Resolver(self.declared.model, lenient=True)
-        self.groups: dict[Group, list[Rule]] = {}
-        self.group_of: dict[str, Group] = {}
         self.constraints: list[Condition] = []
         self.facts: list[Condition] = []
         self.independences: list[Independent] = []
         self.observed_if: dict[str, Node] = {}
         self.latent: set[str] = set()
-        later = []
+        rules, later = [], []
         for statement in statements:
             with located(statement.place):
                 if rule := self._rule(statement):
-                    self._file(rule)
+                    rules.append(rule)
                 else:
                     later.append(statement)
-        self.network = Network(self.groups, self.variables)
+        self.network = Network(grouped(rules), self.variables)
         for statement in later:  # these may speak of values that only the laws give
             with located(statement.place):
                 self._assumption(statement)
@@ -157,23 +156,6 @@ class _Reader:
             if isinstance(part, Div) and rational_value(part.denominator) == 0:
                 raise InputError(f"{to_plain(part)} divides by zero")
         return node
-
-    def _file(self, rule: Rule) -> None:
-        """Put a rule with the others of its factor, its variables in their order."""
-        group = self.group_of.get(rule.variables[0], rule.variables)
-        if isinstance(rule.law, Entry) and group != rule.variables and {*group} == {*rule.variables}:
-            outcome = tuple(rule.law.outcome[rule.variables.index(name)] for name in group)
-            rule = replace(rule, variables=group, law=replace(rule.law, outcome=outcome))
-        for name in rule.variables:
-            if (other := self.group_of.setdefault(name, rule.variables)) != rule.variables:
-                line = self.groups[other][0].place.line
-                raise InputError(
-                    f"{name} already has a law as ({', '.join(other)}) on line {line}; every case must be of the same "
-                    "variables, and a fact about them takes `known`"
-                )
-        if len(rule.variables) > 1 and isinstance(rule.law, Definition | Table):
-            raise InputError("a law of several variables is Normal, `any`, or given by table lines")
-        self.groups.setdefault(rule.variables, []).append(rule)
 
     def _assumption(self, statement: Statement) -> None:
         node, keyword = statement.node, statement.keyword

@@ -59,10 +59,10 @@ def span(node: Node, variables: Mapping[str, Variable]) -> Span:
             lows, highs = zip(*(span(term, variables) for term in terms), strict=True)
             return LINE[0] if LINE[0] in lows else sum(lows), LINE[1] if LINE[1] in highs else sum(highs)
         case Mul(factors):
-            return _product(span(factor, variables) for factor in factors)
+            return span_product(span(factor, variables) for factor in factors)
         case Div(numerator, denominator) if (below := span(denominator, variables))[0] > 0:
             inverse = (0 if below[1] == math.inf else 1 / Fraction(below[1]), 1 / Fraction(below[0]))
-            return _product((span(numerator, variables), inverse))
+            return span_product((span(numerator, variables), inverse))
         case Pow(base, exponent) if span(base, variables)[0] >= 0 or (rational_value(exponent) or 1) % 2 == 0:
             return 0, math.inf
     return LINE
@@ -72,7 +72,7 @@ def _upper(support: Support) -> End:
     return span(support.upper, {})[1] if support.upper else LINE[1]
 
 
-def _product(spans: Iterable[Span]) -> Span:
+def span_product(spans: Iterable[Span]) -> Span:
     result: Span = (1, 1)
     for other in spans:
         corners = [_times(a, b) for a in result for b in other]

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 from symmnar.model import read_model
-from symmnar.notation import to_plain
+from symmnar.notation import rational_value, to_plain
 from tests.model.listing import joint
 
 
@@ -94,3 +94,9 @@ def test_a_closed_family_needs_no_helper(departure, family, arguments):
 
 def test_a_tilt_must_leave_the_rate_positive():
     assert "2 - d > 0" in [to_plain(item.event) for item in read_model("Y ~ tilt(Exponential(2), d)").proper]
+
+
+def test_a_vector_law_in_one_case_and_separate_laws_in_another():
+    text = "R ~ Bernoulli(1/2)\n(Y1, Y2) | R=1 ~ N([1, 2], [[4, 2], [2, 9]])\nY1 | R=0 ~ N(0, 1)\nY2 | R=0 ~ like(R=1)"
+    for case in read_model(text).factor_of["Y2"].cases:
+        assert [rational_value(node, {"Y1": F(5)}) for node in case.law.arguments] == [2 + (5 - 1) / 2, 9 - 2**2 / 4]
