@@ -7,17 +7,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from symmnar import limits
 from symmnar.api.model import Model, Settings, load
 from symmnar.checker import CheckedFormula, check_document
 from symmnar.documents import Document, read_documents
+from symmnar.errors import InputError
 from symmnar.files import PathLike
 from symmnar.model import read_settings
-from symmnar.model.description import NO_MODEL
-from symmnar.notation.tree import Node
+from symmnar.model.description import NO_MODEL, Description
+from symmnar.notation.tree import Node, free_names
 from symmnar.source import Formula, ModelBlock
 from symmnar.verdict import Step, Verdict
+
+if TYPE_CHECKING:
+    from symmnar.api.reporting import Report
 
 Progress = Callable[[int, int], None]  # told how many formulas are done, and of how many
 
@@ -27,6 +32,9 @@ _FORMULAS_WORTH_A_WORKER = 20
 @dataclass(frozen=True, repr=False)
 class CheckResult:
     documents: Sequence[tuple[Document, Sequence[CheckedFormula]]]
+    model: Description
+    at: Mapping[str, Node]
+    time_limit: float
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -46,11 +54,26 @@ class CheckResult:
     def failures(self, *, strict: bool = False) -> list[Step]:
         return [step for step in self.steps if step.fails(strict=strict)]
 
+    def report(self, *, solutions: bool = True) -> "Report":
+        """The documents typeset, with corrections and worked solutions, or without them as an exercise sheet."""
+        from symmnar.api.reporting import Report
+        from symmnar.report.sheet import Options, build_report
+
+        inputs = [file for document, _ in self.documents for file in (document.file, *document.included)]
+        tree = build_report(self.documents, Options(solutions, self.model, self.at, self.time_limit))
+        return Report(tree, [*inputs, self.model.place.file])
+
     def to_json(self) -> dict[str, object]:
         return {"steps": [step.to_json() for step in self.steps], "summary": self.summary, "warnings": self.warnings}
 
     def __repr__(self) -> str:
         return ", ".join(f"{count} {verdict}" for verdict, count in self.summary.items() if count) or "no links found"
+
+    def _repr_html_(self) -> str:
+        from symmnar.report.renderers import html
+        from symmnar.report.verdicts import findings_report
+
+        return html.fragment(findings_report(self.steps))
 
 
 def check(
@@ -63,7 +86,7 @@ def check(
 ) -> CheckResult:
     """Give a verdict on every link of some files or folders. `model` governs the documents that state none."""
     documents = read_documents([paths] if isinstance(paths, str | os.PathLike) else paths)
-    fallback = None if model is None else (model if isinstance(model, Model) else load(model)).description
+    fallback = NO_MODEL if model is None else (model if isinstance(model, Model) else load(model)).description
     settings: Mapping[str, Node] = read_settings(NO_MODEL, at)
     counter = _Counter(sum(isinstance(part, Formula) for document in documents for part in document.parts), progress)
 
@@ -72,15 +95,26 @@ def check(
         given = None if has_own else fallback
         return check_document(document.items, model=given, at=settings, time_limit=time_limit, progress=counter.advance)
 
-    threads = min(_cores(), len(documents), 1 + counter.total // _FORMULAS_WORTH_A_WORKER)
-    if threads <= 1:
-        return CheckResult([(document, check_one(document)) for document in documents])
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(min(_cores(), 1 + counter.total // _FORMULAS_WORTH_A_WORKER))
     try:
-        return CheckResult(list(zip(documents, pool.map(check_one, documents), strict=True)))
+        checked = pool.map(check_one, documents) if len(documents) > 1 else map(check_one, documents)
+        result = CheckResult(list(zip(documents, checked, strict=True)), fallback, settings, time_limit)
     finally:
         counter.cancelled = True
         pool.shutdown(wait=False, cancel_futures=True)
+    _refuse_idle_settings(result)
+    return result
+
+
+def _refuse_idle_settings(result: CheckResult) -> None:
+    """A setting that nothing depends on is most likely misspelt."""
+    if not result.at:
+        return
+    models = {formula.model for _, formulas in result.documents for formula in formulas}
+    sides = (side for step in result.steps for side in (step.left, step.right) if side)
+    known = {name for model in models for name in model.parameters}.union(*map(free_names, sides))
+    if idle := sorted(result.at.keys() - known):
+        raise InputError(f"{idle[0]} is set, but it is no parameter of a model here and stands in no formula")
 
 
 class _Counter:

@@ -40,6 +40,13 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({self.description.text!r})"
 
+    def _repr_html_(self) -> str:
+        from symmnar.report.blocks import Report
+        from symmnar.report.renderers import html
+        from symmnar.report.statements import model_blocks
+
+        return html.fragment(Report(model_blocks(self.description, None, {})))
+
 
 def load(path: PathLike) -> Model:
     """The model in a `.model` file or a document. `notes.md#name` picks one of several."""

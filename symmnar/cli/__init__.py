@@ -25,6 +25,7 @@ class Command(NamedTuple):
 COMMANDS = {
     "check": Command("give a verdict on every link of some documents", warm="symmnar.checker.judge"),
     "eval": Command("answer one question about a model", warm="symmnar.answer"),
+    "report": Command("typeset documents with verdicts and worked solutions", warm="symmnar.checker.judge"),
     "init": Command("write a sample document to start from"),
 }
 

@@ -2,10 +2,10 @@
 
 import os
 import sys
-import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from contextlib import suppress
+from time import sleep
 from typing import NoReturn
 
 from symmnar.api import CheckResult, check
@@ -30,10 +30,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     if options.watch:
         _watch(options)
-    return _present(_check(options), options)
+    return _present(check_documents(options), options)
 
 
-def _check(options: Namespace) -> CheckResult:
+def check_documents(options: Namespace) -> CheckResult:
     with progress_bar("checking") as progress:
         result = check(
             options.paths, model=options.model, at=options.at, time_limit=options.time_limit, progress=progress
@@ -63,7 +63,7 @@ def _watch(options: Namespace) -> NoReturn:
     while True:
         before = _stamps([*options.paths, *model])
         try:
-            result = _check(options)
+            result = check_documents(options)
         except SymmnarError as error:
             print(error, file=sys.stderr)
             included += [error.place.file] if error.place else []
@@ -73,12 +73,12 @@ def _watch(options: Namespace) -> NoReturn:
         print("watching for changes; Ctrl-C stops\n", file=sys.stderr, flush=True)
         before = _stamps(included) | before
         while _stamps([*options.paths, *model, *included]) == before:
-            time.sleep(_WATCH_SECONDS)
+            sleep(_WATCH_SECONDS)
 
 
-def _stamps(paths: Iterable[str]) -> dict[str, int]:
-    stamps: dict[str, int] = {}
+def _stamps(paths: Iterable[str]) -> dict[str, tuple[int, int]]:
+    stamps: dict[str, tuple[int, int]] = {}
     for path in paths:
         with suppress(OSError, SymmnarError):  # an editor may remove a file for a moment as it saves
-            stamps |= {file: os.stat(file).st_mtime_ns for file in find_files(path)}
+            stamps |= {file: (os.stat(file).st_mtime_ns, os.path.getsize(file)) for file in find_files(path)}
     return stamps

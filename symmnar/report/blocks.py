@@ -26,6 +26,7 @@ class Display:
     """Lines of mathematics, aligned at their first signs. A line that starts with a sign goes on from the last."""
 
     lines: Sequence[Math]
+    number: str = ""  # by which the text refers to it
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,6 +35,7 @@ class Line(NamedTuple):
 
     left: Items
     right: Items
+    number: str = ""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -56,16 +57,18 @@ def inline_items(math: Math) -> Items:
 
 def display_lines(display: Display, room: float = PAGE) -> list[Line]:
     lines = [line for math in display.lines for line in _lines(parse(math.tex, math.verdicts))]
+    room -= text_width(display.number)
     if extent(lines) > room:
         lines = _broken(lines, room - _NOTE * any(line.verdict for line in lines))
     if not lines or extent(lines) > _LEGIBLE:
         raise Unprintable
-    return lines
+    return [*lines[:-1], lines[-1]._replace(number=display.number)]
 
 
 def extent(lines: Sequence[Line]) -> float:
-    sides = [max((width(line[side]) for line in lines), default=0) for side in (0, 1)]
-    return sum(sides) + _NOTE * any(line.verdict for line in lines)
+    left = max((width(line.left) for line in lines), default=0)
+    right = max((width(line.right) + text_width(line.number) for line in lines), default=0)
+    return left + right + _NOTE * any(line.verdict for line in lines)
 
 
 def widest_piece(items: Items) -> float:
@@ -134,11 +137,11 @@ def _broken(lines: list[Line], room: float) -> list[Line]:
     indent = max(width(line.left) for line in lines)
     if indent > 0.25 * room and any(indent + width(member) > room for line in lines for member in _members(line.right)):
         # Long first members take lines of their own.
-        lines = [Line((), side) for left, right in lines for side in (left, right) if side]
+        lines = [Line((), side) for left, right, _ in lines for side in (left, right) if side]
         indent = 0
     return [
         Line(() if index else left, items)
-        for left, right in lines
+        for left, right, _ in lines
         for index, items in enumerate(_filled(right, room - indent))
     ]
 

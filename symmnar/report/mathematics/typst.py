@@ -51,7 +51,7 @@ def _item(item: Item) -> str:
         case Fenced(opening, items, closing):
             return f"lr({_escaped(opening.character)} {to_typst(items)} {_escaped(closing.character)})"
         case Grid(name, rows):
-            cells = "; ".join(", ".join(map(to_typst, row)) for row in rows) or _NOTHING
+            cells = " ; ".join(", ".join(map(to_typst, row)) for row in rows) or _NOTHING
             sides = ", ".join(quoted(side) if side.strip() else "none" for side in FENCED_GRIDS.get(name, "  "))
             return f"mat(delim: #({sides}), align: #{'left' if name in ('cases', 'aligned') else 'center'}, {cells})"
 
@@ -69,7 +69,7 @@ def _symbol(symbol: Symbol) -> str:
 
 
 def _escaped(character: str) -> str:
-    return character if character.isalnum() or not character.isascii() or not character else "\\" + character
+    return character if character.isalnum() or not character else "\\" + character
 
 
 def _group(command: str, inside: str) -> str:

@@ -140,6 +140,7 @@ def _breakable(items: Items) -> str:
 
 
 def _line(line: Line) -> str:
-    note = f'<small class="{colour(line.verdict)}">{line.verdict}</small>' if line.verdict else "<small></small>"
+    verdict = f'<span class="{colour(line.verdict)}">{line.verdict}</span>' if line.verdict else ""
+    note = f"<small>{verdict} {escape(line.number)}</small>"
     left, right = to_mathml(line.left), to_mathml([Group(()), *line.right])
     return f'\n<math class="left" displaystyle="true">{left}</math><math displaystyle="true">{right}</math>{note}'

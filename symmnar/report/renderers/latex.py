@@ -15,6 +15,7 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage{lmodern,amsmath,amssymb,array,booktabs,graphicx,longtable,parskip,xcolor}
 \usepackage[margin=25mm]{geometry}
 COLOURS
+\AtBeginDocument{\abovedisplayskip=6pt \belowdisplayskip=6pt}
 \allowdisplaybreaks
 \raggedright
 \raggedbottom
@@ -61,7 +62,8 @@ class _Writer:
     def block(self, block: b.Block) -> str:
         match block:
             case b.Paragraph(content):
-                return re.sub(r"[ \t]*\n\s*", "\n", self.inlines(content)).strip()
+                text = re.sub(r"[ \t]*\n\s*", "\n", self.inlines(content)).strip()
+                return f"\\noindent\n{text}" if text.startswith(r"\begin{align") else text  # or TeX sets an empty line
             case b.Heading(level, content):
                 return f"\\{_HEADINGS[min(level, 3) - 1]}*{{{self.inlines(b.run_on(content))}}}"
             case b.Listing(text):
@@ -156,16 +158,19 @@ class _Writer:
 
     def display(self, lines: Sequence[Line], claim: bool) -> str:
         rows = [guarded(f"{to_tex(line.left)} &{to_tex(line.right)}".strip()) for line in lines]
-        if not claim or extent(lines) > self.room:
-            body = " \\\\\n  ".join(rows)
-            if claim:
-                return _centred(f"\\fit{{$\\begin{{aligned}}\n  {body}\n\\end{{aligned}}$}}")
-            return _centred(f"\\fit{{\\stated{{\\aligned\n  {body}\n\\endaligned}}}}")
-        notes = (
-            rf" \tag*{{\verdict{{{colour(line.verdict)}}}{{{line.verdict}}}}}" if line.verdict else "" for line in lines
-        )
-        body = " \\\\\n  ".join(row + note for row, note in zip(rows, notes, strict=True))
-        return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
+        if claim and extent(lines) <= self.room:
+            body = " \\\\\n  ".join(row + _tag(line) for row, line in zip(rows, lines, strict=True))
+            return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
+        body, number = " \\\\\n  ".join(rows), rf"\quad {escape(lines[-1].number)}" * bool(lines[-1].number)
+        if claim:
+            return _centred(f"\\fit{{$\\begin{{aligned}}\n  {body}\n\\end{{aligned}}${number}}}")
+        return _centred(f"\\fit{{\\stated{{\\aligned\n  {body}\n\\endaligned}}{number}}}")
+
+
+def _tag(line: Line) -> str:
+    verdict = rf"\verdict{{{colour(line.verdict)}}}{{{line.verdict}}}" if line.verdict else ""
+    text = f"{verdict} {escape(line.number)}".strip()
+    return rf" \tag*{{{text}}}" if text else ""
 
 
 def _directive(math: b.Math) -> str:

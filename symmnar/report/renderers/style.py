@@ -51,6 +51,8 @@ def _measure(inline: object) -> tuple[float, float]:
         case str():
             words = (word for piece in word_pieces(inline) for word in piece.split())
             return text_width(inline), max(map(text_width, words), default=0)
+        case Styled("code", [str(text)]):
+            return 0.55 * len(text), 0.55 * min(len(text), _LONGEST_WORD)
         case Styled(_, content):
             whole, least = measure(content)
             return 1.15 * whole, 1.15 * least

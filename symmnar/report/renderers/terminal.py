@@ -73,8 +73,8 @@ def _inline(inline: b.Inline) -> str:
         case b.Math():
             key = mark(inline)
             return _GLUE.join([*(inline.plain or inline.tex).split(), *([MARKS[key]] if key else [])])
-        case b.Display(lines):
-            return "\n" + "\n".join(_aligned([_inline(line) for line in lines])) + "\n"
+        case b.Display(lines, number):
+            return "\n" + "\n".join(_aligned([_inline(line) for line in lines])) + f" {number}\n"
 
 
 def _aligned(lines: list[str]) -> list[str]:

@@ -108,5 +108,7 @@ def _inline(inline: b.Inline) -> str:
 
 def _line(line: Line) -> str:
     verdict = line.verdict
-    note = f" && quad #text(size: 8pt, fill: colours.{colour(verdict)})[{verdict}]" if verdict else ""
+    notes = [f"#text(size: 8pt, fill: colours.{colour(verdict)})[{verdict}]"] if verdict else []
+    notes += [quoted(line.number)] if line.number else []
+    note = f" && quad {' space '.join(notes)}" if notes else ""
     return f"{to_typst(line.left)} & {to_typst(line.right)}{note}"

@@ -1,0 +1,161 @@
+"""A checked document as a report: its prose, with verdicts, corrections and solutions in place."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from symmnar import limits
+from symmnar.checker import CheckedFormula
+from symmnar.documents import MARKER, Code, Document, Request, SolutionMark
+from symmnar.model import read_model
+from symmnar.model.description import NO_MODEL, Description
+from symmnar.notation.tree import Node
+from symmnar.report import blocks as b
+from symmnar.report.prose import read_prose
+from symmnar.report.requests import answer_request
+from symmnar.report.solutions import Solver
+from symmnar.report.statements import model_blocks
+from symmnar.report.verdicts import closing_blocks, corrections
+from symmnar.source import Formula, ModelBlock
+from symmnar.verdict import Verdict
+
+_LABEL = re.compile(r"\\(label|tag)\s*\{([^{}]*)\}")
+_REFERENCE = re.compile(r"(\()?\\(?:eq|c)?ref\{(?P<label>[^{}]*)\}(?(1)\))")
+
+
+@dataclass(frozen=True)
+class Options:
+    solutions: bool = True
+    model: Description = NO_MODEL  # of a document that states none
+    at: Mapping[str, Node] = field(default_factory=dict)
+    time_limit: float = limits.LINK_SECONDS
+
+
+def build_report(documents: Sequence[tuple[Document, Sequence[CheckedFormula]]], options: Options) -> b.Report:
+    reports = [_Sheet(document, checked, options).build() for document, checked in documents]
+    if len(reports) == 1:
+        return reports[0]
+    blocks: list[b.Block] = []
+    for (document, _), report in zip(documents, reports, strict=True):
+        demoted = (
+            replace(part, level=part.level + 1) if isinstance(part, b.Heading) else part for part in report.blocks
+        )
+        blocks += [b.Heading(1, report.title or [document.file]), b.ModelSource(""), *demoted]
+    return b.Report(blocks)
+
+
+class _Sheet:
+    def __init__(self, document: Document, checked: Sequence[CheckedFormula], options: Options) -> None:
+        self.document, self.checked, self.options = document, checked, options
+        formulas = (index for index, part in enumerate(document.parts) if isinstance(part, Formula))
+        self.by_index = dict(zip(formulas, checked, strict=True))
+        self.numbers = _equation_numbers(document)
+        self.solver = Solver(NO_MODEL, options.time_limit)
+        self.pending: list[b.Block] = []  # to follow the paragraph, heading or table in hand
+
+    def build(self) -> b.Report:
+        outline = self.document.outline if self.options.solutions else self.without_solutions()
+        prose = read_prose(_REFERENCE.sub(self.reference, outline), self.document.markup)
+        has_own = any(isinstance(part, ModelBlock) for part in self.document.parts)
+        opening = [] if has_own or self.options.model == NO_MODEL else self.enter(self.options.model, None)
+        title = self.inlines(prose.title)
+        blocks = [*opening, *self.blocks(prose.blocks)]
+        return b.Report(blocks + (closing_blocks(self.checked) if self.options.solutions else []), title)
+
+    def reference(self, found: re.Match[str]) -> str:
+        return self.numbers.get(found["label"], found[0])
+
+    def without_solutions(self) -> str:
+        outline, kept, start = self.document.outline, [], 0
+        is_hidden = False
+        for found in MARKER.finditer(outline):
+            part = self.document.parts[int(found[1])]
+            if isinstance(part, SolutionMark):
+                kept.append("" if is_hidden else outline[start : found.start()])
+                is_hidden, start = part.opens, found.end()
+            elif isinstance(part, ModelBlock) and is_hidden:  # later questions may need it
+                kept.append(found[0])
+        return "".join(kept) + ("" if is_hidden else outline[start:])
+
+    def enter(self, model: Description, name: str | None) -> list[b.Block]:
+        self.solver = Solver(model, self.options.time_limit)
+        return model_blocks(model, name, self.options.at)
+
+    def blocks(self, blocks: b.Blocks) -> list[b.Block]:
+        filled: list[b.Block] = []
+        for block in blocks:
+            for part in self.block(block):
+                filled += [part] * (not isinstance(part, b.Paragraph) or not b.is_blank(part.content))
+                filled += self.pending
+                self.pending = []
+        return filled
+
+    def block(self, block: b.Block) -> Iterator[b.Block]:
+        match block:
+            case b.Paragraph(content):
+                yield from self.paragraph(content)
+            case b.Heading(level, content):
+                yield b.Heading(level, self.inlines(content))
+            case b.ItemList(items, start):
+                yield b.ItemList([self.blocks(item) for item in items], start)
+            case b.Box(kind, title, blocks):
+                yield b.Box(kind, title, self.blocks(blocks))
+            case b.Table(header, rows):
+                yield b.Table([self.inlines(cell) for cell in header], [list(map(self.inlines, row)) for row in rows])
+            case _:
+                yield block
+
+    def paragraph(self, content: b.Inlines) -> Iterator[b.Block]:
+        """A paragraph, cut where a model or the like stands in it."""
+        text: list[b.Inline] = []
+        for piece in self.pieces(content):
+            if isinstance(piece, b.Inline):
+                text.append(piece)
+            else:
+                yield from (b.Paragraph(text), piece)
+                text = []
+        yield b.Paragraph(text)
+
+    def inlines(self, content: b.Inlines) -> list[b.Inline]:
+        pieces = list(self.pieces(content))
+        self.pending += [piece for piece in pieces if not isinstance(piece, b.Inline)]
+        return [piece for piece in pieces if isinstance(piece, b.Inline)]
+
+    def pieces(self, content: b.Inlines) -> Iterator[b.Inline | b.Block]:
+        for inline in content:
+            if isinstance(inline, str):
+                for index, piece in enumerate(MARKER.split(inline)):
+                    yield from self.part(int(piece)) if index % 2 else [piece]
+            else:
+                yield replace(inline, content=self.inlines(inline.content)) if isinstance(inline, b.Styled) else inline
+
+    def part(self, index: int) -> Iterator[b.Inline | b.Block]:
+        match self.document.parts[index]:
+            case Formula():
+                yield self.formula(self.by_index[index])
+            case ModelBlock(source, name):
+                yield from self.enter(read_model(source), name)
+            case Code(text, display):
+                yield b.Listing(text) if display else b.Styled("code", [text])
+            case Request() as request if self.options.solutions:
+                self.pending.append(
+                    answer_request(request, self.solver.model, self.options.at, self.options.time_limit)
+                )
+
+    def formula(self, checked: CheckedFormula) -> b.Inline:
+        formula, steps = checked.formula, checked.steps if self.options.solutions else ()
+        text = formula.source.text
+        math = b.Math(text, claim=True, verdicts={step.offset: step.verdict for step in steps}, origin=formula)
+        self.pending += corrections(steps)
+        self.pending += [self.solver.solve(step) for step in steps if step.verdict is Verdict.ANSWERED]
+        labels = _LABEL.findall(text)
+        return b.Display([math], self.numbers.get(labels[0][1], "") if labels else "") if formula.display else math
+
+
+def _equation_numbers(document: Document) -> dict[str, str]:
+    """By label and by tag. A display has one number, however many of its lines are labelled."""
+    displays = (part for part in document.parts if isinstance(part, Formula) and part.display)
+    labelled = filter(None, (_LABEL.findall(part.source.text) for part in displays))
+    return {
+        name: f"({dict(labels).get('tag', count)})" for count, labels in enumerate(labelled, 1) for _, name in labels
+    }
