@@ -1,0 +1,1 @@
+"""Missing-data theory: mechanisms, identification and sensitivity."""

@@ -1,0 +1,125 @@
+"""The patterns of a model, and what each of them records."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice, product
+
+from symmnar.errors import LimitError
+from symmnar.model import Description, Point, Value
+from symmnar.model.description import Case, Definition, Named, Table
+from symmnar.model.events import possible
+from symmnar.model.tables import event_text
+from symmnar.model.terms import conjunction, conjuncts, equalities, restrict, value_of
+from symmnar.notation.tree import Node, Not, free_names
+
+MOST_PATTERNS = 4096
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """One value of the indicators. `recorded` and `missing` divide the data variables between them."""
+
+    point: Point
+    events: tuple[Node, ...]  # the point, and any other event that decides what is recorded, such as `Y < 3`
+    recorded: tuple[str, ...]
+    missing: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return ", ".join(map(event_text, self.events)) or "complete"
+
+
+def _is_defined(description: Description, name: str) -> bool:
+    factor = description.factor_of.get(name)
+    return bool(factor and all(isinstance(case.law, Definition) for case in factor.cases))
+
+
+def indicators(description: Description) -> tuple[str, ...]:
+    """The finite variables that say what is recorded, parents first.
+
+    They are those of the `observe` lines, those that define them (a dropout time), and those that they define.
+    """
+
+    def can_indicate(name: str) -> bool:
+        variable = description.variables.get(name)
+        is_finite = variable is not None and variable.role == "stated" and variable.values is not None
+        return is_finite and name not in description.observed_if and name not in description.latent
+
+    found = {name for event in description.observed_if.values() for name in free_names(event) if can_indicate(name)}
+    definitions = [factor for factor in description.factors if _is_defined(description, factor.variables[0])]
+    for factor in reversed(definitions):
+        if factor.variables[0] in found and all(map(can_indicate, factor.parents)):
+            found.update(factor.parents)
+    for factor in definitions:
+        if factor.parents and found.issuperset(factor.parents) and can_indicate(factor.variables[0]):
+            found.add(factor.variables[0])
+    return tuple(name for name in description.factor_of if name in found)
+
+
+def data_variables(description: Description) -> tuple[str, ...]:
+    """What a complete record holds besides the indicators: the covariates, then the others with parents first."""
+    left_out = {*indicators(description), *description.latent}
+    covariates = [name for name, variable in description.variables.items() if variable.role in ("covariate", "random")]
+    stated = [name for name in description.factor_of if description.variables[name].role == "stated"]
+    return tuple(name for name in covariates + stated if name not in left_out)
+
+
+def patterns(description: Description) -> list[Pattern]:
+    """Fullest first. A pattern that the laws rule out as they are written, like a return after dropout, is left out."""
+    data = data_variables(description)
+    points = _points(description, indicators(description))
+    found = list(islice((item for point in points for item in _at(description, point, data)), MOST_PATTERNS + 1))
+    if len(found) > MOST_PATTERNS:
+        raise LimitError(f"the model has more than {MOST_PATTERNS:,} patterns")
+    return sorted(found, key=lambda pattern: len(pattern.missing))
+
+
+def _points(description: Description, names: tuple[str, ...]) -> Iterator[Point]:
+    pending: list[Point] = [{}]
+    while pending:
+        point = pending.pop()
+        if len(point) == len(names):
+            yield point
+            continue
+        name = names[len(point)]
+        cases = [case for case in description.factor_of[name].cases if restrict(case.when, point) is not False]
+        position = description.factor_of[name].variables.index(name)
+        values = description.variables[name].values or ()
+        pending += [{**point, name: v} for v in values if any(_can_give(case, position, v, point) for case in cases)]
+
+
+def _can_give(case: Case, position: int, value: Value, point: Point) -> bool:
+    match case.law:
+        case Table(entries):
+            return any(values[position] == value and value_of(entry, point) != 0 for values, entry in entries)
+        case Named("Bernoulli", (p,)):
+            return isinstance(value, Fraction) and value in (0, 1) and value_of(p, point) != 1 - value
+        case Definition(expression):
+            return value_of(expression, point) in (None, value)
+    return True
+
+
+def _at(description: Description, point: Point, data: tuple[str, ...]) -> Iterator[Pattern]:
+    rests = {name: restrict(event, point) for name, event in description.observed_if.items()}
+    undecided = list(dict.fromkeys(rest for rest in rests.values() if isinstance(rest, Node)))
+    for truths in product((True, False), repeat=len(undecided)):
+        holds = dict(zip(undecided, truths, strict=True))
+        event = conjunction(*(item if is_true else Not(item) for item, is_true in holds.items()))
+        if possible(event, description.variables):
+            missing = {name for name, rest in rests.items() if not (holds[rest] if isinstance(rest, Node) else rest)}
+            yield Pattern(
+                point,
+                (*equalities(point), *conjuncts(event)),
+                tuple(name for name in data if name not in missing),
+                tuple(name for name in data if name in missing),
+            )
+
+
+def recorded_cells(description: Description) -> Iterator[tuple[Pattern, Point]]:
+    """Each record that can be seen, as its pattern and the values of its finite recorded variables.
+
+    Its probability is that of `pattern.events` with `equalities(values)`, given the covariates among them.
+    """
+    for pattern in patterns(description):
+        finite = {name: values for name in pattern.recorded if (values := description.variables[name].values)}
+        yield from ((pattern, dict(zip(finite, row, strict=True))) for row in product(*finite.values()))
