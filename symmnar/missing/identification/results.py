@@ -1,0 +1,159 @@
+"""What `identify` says. Mathematics is held as syntax trees, which `to_plain` and `to_latex` print."""
+
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from symmnar.model import Point, Value
+from symmnar.notation import to_plain
+from symmnar.notation.tree import Node
+from symmnar.verdict import Quantity
+
+
+class Outcome(StrEnum):
+    IDENTIFIED = "identified"
+    NOT_IDENTIFIED = "not identified"
+    INFEASIBLE = "infeasible"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, repr=False)
+class Amount:
+    """An exact number, or an expression in recorded quantities."""
+
+    tree: Node
+    quantity: Quantity
+    _pickled: bytes = field(compare=False)  # SymPy is imported only if `exact` is asked for
+
+    @cached_property
+    def exact(self) -> Any:
+        """A SymPy expression."""
+        return pickle.loads(self._pickled)
+
+    @property
+    def value(self) -> float | None:
+        return self.quantity.value
+
+    @property
+    def text(self) -> str:
+        """Exact where there is a closed form, and otherwise the leading digits."""
+        return self.quantity.exact or str(self.quantity)
+
+    def to_json(self) -> dict[str, object]:
+        return self.quantity.to_json()
+
+    def __repr__(self) -> str:
+        return str(self.quantity)
+
+
+@dataclass(frozen=True)
+class Bound:
+    end: Amount
+    attained: bool  # reached by a law of the model, and not only approached
+
+    def to_json(self) -> dict[str, object]:
+        return {**self.end.to_json(), "attained": self.attained}
+
+
+@dataclass(frozen=True)
+class Bounds:
+    lower: Bound
+    upper: Bound
+
+    def to_json(self) -> dict[str, object]:
+        return {"lower": self.lower.to_json(), "upper": self.upper.to_json()}
+
+
+@dataclass(frozen=True)
+class Family:
+    """The parameter values that give one recorded law: the `free` ones range over `valid`, and fix the others."""
+
+    free: tuple[str, ...]
+    solution: Mapping[str, Node]
+    valid: tuple[Node, ...]  # relations, all of which hold
+    whole: bool  # False if there may be further solutions, where a denominator vanishes or on another branch
+    mar_member: Mapping[str, Node] | None = None  # the free parameters of its one MAR member
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "free": list(self.free),
+            "solution": _texts(self.solution),
+            "valid": [to_plain(condition) for condition in self.valid],
+            "whole": self.whole,
+            "mar_member": self.mar_member and _texts(self.mar_member),
+        }
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A valid law. In a finite model `law` lists every cell, given the covariates if there are any."""
+
+    parameters: Mapping[str, Amount]
+    target: Amount
+    law: tuple[tuple[Point, Amount], ...] | None
+
+    def to_json(self) -> dict[str, object]:
+        cells = [
+            {"values": {name: _json_value(value) for name, value in point.items()}, "p": p.text}
+            for point, p in self.law or ()
+        ]
+        parameters = {name: amount.text for name, amount in self.parameters.items()}
+        return {"parameters": parameters, "target": self.target.to_json(), "law": cells or None}
+
+
+@dataclass(frozen=True, repr=False)
+class Identification:
+    """The verdict on a target, with its evidence.
+
+    With no target, or one that leaves a finite variable open, `parts` holds a verdict on each parameter or value.
+    """
+
+    target: Node | None
+    verdict: Outcome
+    reason: str = ""
+    formula: Node | None = None
+    provided: tuple[Node, ...] = ()
+    value: Amount | None = None
+    bounds: Bounds | None = None
+    family: Family | None = None
+    witnesses: tuple[Witness, ...] = ()
+    recorded: tuple[tuple[Node, Amount], ...] = ()  # what the witnesses share, or the inputs of the formula
+    conflict: tuple[Node, ...] = ()  # statements that cannot all hold
+    parts: tuple["Identification", ...] = ()
+    parameters: tuple[str, ...] = ()  # of the model, so that a misspelt variable shows
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "target": self.target and to_plain(self.target),
+            "verdict": self.verdict.value,
+            "reason": self.reason,
+            "formula": self.formula and to_plain(self.formula),
+            "provided": [to_plain(condition) for condition in self.provided],
+            "value": self.value and self.value.to_json(),
+            "bounds": self.bounds and self.bounds.to_json(),
+            "family": self.family and self.family.to_json(),
+            "witnesses": [witness.to_json() for witness in self.witnesses],
+            "recorded": {to_plain(query): amount.to_json() for query, amount in self.recorded},
+            "conflict": [to_plain(statement) for statement in self.conflict],
+            "parts": [part.to_json() for part in self.parts],
+            "parameters": list(self.parameters),
+        }
+
+    def __repr__(self) -> str:
+        from symmnar.missing.identification.text import describe
+
+        return describe(self)
+
+
+def _texts(trees: Mapping[str, Node]) -> dict[str, str]:
+    return {name: to_plain(tree) for name, tree in trees.items()}
+
+
+def _json_value(value: Value) -> object:
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else str(value)
+    return [_json_value(item) for item in value] if isinstance(value, tuple) else value
