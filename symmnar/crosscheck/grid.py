@@ -1,0 +1,199 @@
+"""Cells of several dimensions, where nested high precision is too slow: one product rule in double precision.
+
+Each variable is placed through its law's quantiles, which standardises it, and the step is halved until the sums settle.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
+
+from symmnar.crosscheck import forms
+from symmnar.crosscheck.ball import Real, ball, size, widen
+from symmnar.crosscheck.cells import Cell, Level
+from symmnar.crosscheck.families import Family
+from symmnar.crosscheck.interpreter import Interpreter
+from symmnar.crosscheck.nested import polynomial_part
+from symmnar.crosscheck.polynomial import Polynomial
+from symmnar.crosscheck.work import Work
+from symmnar.errors import Undecided
+from symmnar.notation import tree
+
+MOST_POINTS = 2_500_000
+REACH = 3.5  # the outermost nodes leave out a share of 3e-23 of a law
+ROUNDING = 1e-14
+SIGNS = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in ("sqrt", "abs", "exp", "floor", "ceil", "sign", "sin", "cos", "tan")},
+    **{name: getattr(np, name) for name in ("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh")},
+    **{name: getattr(special, name) for name in ("expit", "logit", "erf", "erfc", "binom", "digamma", "betainc")},
+    "log": lambda x, base=math.e: np.log(x) / np.log(base),
+    "Phi": lambda x, mean=0, variance=1: special.ndtr((x - mean) / np.sqrt(variance)),
+    "phi": lambda x, mean=0, variance=1: np.exp(-((x - mean) ** 2) / (2 * variance)) / np.sqrt(2 * np.pi * variance),
+    "qnorm": special.ndtri,
+    "Gamma": special.gamma,
+    "Beta": special.beta,
+    "factorial": lambda n: special.gamma(n + 1),
+    "min": lambda *values: reduce(np.minimum, values),
+    "max": lambda *values: reduce(np.maximum, values),
+}
+
+
+class Arrays(Interpreter):
+    """Evaluates a specialised tree at all the nodes of a grid at once."""
+
+    scalar: Interpreter
+
+    def given(self, values: Any, work: Work | None = None) -> "Arrays":
+        inner = super().given(values, work)
+        inner.scalar = self.scalar
+        return inner
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        if function not in FUNCTIONS:
+            raise Undecided(f"{function} is not supported inside a multiple integral")
+        return FUNCTIONS[function](*arguments)
+
+
+def _power(self: Arrays, node: tree.Pow) -> Any:
+    base, exponent = self.value(node.base), self.value(node.exponent)
+    return base ** int(exponent) if isinstance(base, Polynomial) else np.power(base, exponent)
+
+
+def _mass(self: Arrays, node: forms.Mass) -> Any:
+    return _height(node.family, _law(node.family, list(map(self.value, node.arguments))), self.value(node.point))
+
+
+def _opaque(self: Arrays, node: forms.Opaque) -> Any:
+    def at(*point: float) -> float:
+        self.work.check_time()
+        values = {
+            name: ball(Fraction(x), self.bits) if x % 1 else int(x) for name, x in zip(node.names, point, strict=True)
+        }
+        return float(self.scalar.given(values).number(node.inner))
+
+    return np.vectorize(at, otypes=[float])(*map(self.value, node.values))
+
+
+Arrays.rules = Interpreter.rules | {
+    forms.Known: lambda self, node: np.float64(float(node.value)),
+    forms.Affine: lambda self, node: sum(
+        (self.values[name] * float(c) for name, c in node.terms), float(node.constant)
+    ),
+    forms.Mass: _mass,
+    forms.Opaque: _opaque,
+    tree.Pow: _power,
+    tree.Compare: lambda self, node: SIGNS[node.sign](self.value(node.left), self.value(node.right)),
+    tree.And: lambda self, node: reduce(operator.and_, map(self.value, node.events)),
+    tree.Or: lambda self, node: reduce(operator.or_, map(self.value, node.events)),
+    tree.Not: lambda self, node: ~self.value(node.event),
+    tree.Indicator: lambda self, node: self.value(node.event).astype(float),
+}
+
+
+def _law(family: Family, arguments: Sequence[Any]) -> Any:
+    return family.scipy(stats, *arguments)
+
+
+def _height(family: Family, law: Any, x: Any) -> Any:
+    return law.pmf(x) if family.counts else law.pdf(x)
+
+
+def _tails(law: Any, lower: Any, upper: Any) -> tuple[Any, Any, Any]:
+    """The law's mass below, between and above two limits."""
+    lower, upper = -np.inf if lower is None else lower, np.inf if upper is None else upper
+    below, above = law.cdf(lower), law.sf(upper)
+    return below, np.maximum(np.where(below > 0.5, law.sf(lower) - above, law.cdf(upper) - below), 0), above
+
+
+def _stretch(
+    family: Family, arguments: Sequence[Any], lower: Any, upper: Any, bits: int
+) -> tuple[Any, Callable[[Any], Any]]:
+    law = _law(family, arguments)
+    return _tails(law, lower, upper)[1], law.pdf
+
+
+def _nodes(level: Level, arrays: Arrays, shape: list[int], step: float, room: int) -> tuple[Any, Any]:
+    """A level's nodes and weights, along its own axis."""
+    family = level.draw.family
+    law = _law(family, [arrays.value(argument) for argument in level.draw.arguments])
+    lower, upper = (None if limit is None else arrays.value(limit) for limit in (level.lower, level.upper))
+    if family.counts:
+        start = 0 if lower is None else lower
+        mean, spread = law.mean(), law.std()
+        first = np.maximum(
+            start,
+            np.floor(mean - 12 * spread - 8)
+            if upper is None
+            else np.minimum(np.floor(mean - 12 * spread - 8), np.maximum(upper - 60, 0)),
+        )
+        last = np.minimum(np.maximum(mean, start) + 12 * spread + 40, np.inf if upper is None else upper)
+        count = max(int(np.max(last - first)) + 1, 1)
+        if count > room:
+            raise MemoryError
+        nodes = first + np.arange(count).reshape(shape)
+        return nodes, np.where(nodes <= (np.inf if upper is None else upper), law.pmf(nodes), 0.0)
+    t = np.arange(-round(REACH / step), round(REACH / step) + 1).reshape(shape) * step
+    if t.size > room:
+        raise MemoryError
+    rising, falling = special.expit(np.pi * np.sinh(t)), special.expit(-np.pi * np.sinh(t))
+    below, between, above = _tails(law, lower, upper)
+    left, right = below + between * rising, above + between * falling
+    nodes = np.where(left < right, law.ppf(np.minimum(left, 0.5)), law.isf(np.minimum(right, 0.5)))
+    return nodes, between * step * np.pi * np.cosh(t) * rising * falling
+
+
+def _sums(cell: Cell, interpreter: Interpreter, step: float) -> Any:
+    """For each part: its sum, the sum of its absolute values, and what the outermost nodes add to that."""
+    levels = [level for level in cell.levels if not level.polynomial]
+    arrays = Arrays(interpreter.description, {}, interpreter.work)
+    arrays.scalar = interpreter
+    weight, room = np.ones([1] * len(levels)), MOST_POINTS
+    for axis, level in enumerate(levels):
+        shape = [-1 if other == axis else 1 for other in range(len(levels))]
+        arrays.values[level.name], weights = _nodes(level, arrays, shape, step, room)
+        weight = weight * weights
+        room //= weight.shape[axis]
+    found = []
+    for part in polynomial_part(cell, cell.levels[len(levels) :], arrays, _stretch):
+        terms = weight * np.asarray(part, dtype=float)
+        # A node that rounds onto a singular end of its range has no value, and next to no weight.
+        terms = np.where(np.isfinite(terms) | (weight > 1e-15 * weight.max()), terms, 0.0)
+        sizes = np.abs(terms)
+        rims = (
+            sizes.take([0, -1] if not level.draw.family.counts else [-1] if level.upper is None else [], axis).sum()
+            for axis, level in enumerate(levels)
+        )
+        found.append((terms.sum(), sizes.sum(), sum(rims) / step))
+    return np.array(found).T
+
+
+def integrate_on_grid(cell: Cell, interpreter: Interpreter) -> list[Real]:
+    history = []
+    for step in (0.7, 0.5, 0.35, 0.25, 0.175, *(0.125 / 1.5**finer for finer in range(10))):
+        interpreter.work.check_time()
+        try:
+            with np.errstate(all="ignore"):
+                sums, sizes, rims = _sums(cell, interpreter, step)
+        except (MemoryError, OverflowError, ValueError):
+            break
+        history.append(sums)
+        if len(history) > 2:
+            latest, earlier = np.abs(history[-1] - history[-2]), np.abs(history[-2] - history[-3])
+            # A change that is small by chance, or at a kink, is not trusted unless the one before foretold it.
+            errors = 4 * np.maximum(latest, np.where(earlier < 1e-5 * sizes, earlier**1.4 / sizes**0.4, earlier)) + rims
+            if np.all(errors <= ROUNDING * sizes):
+                break
+    if len(history) < 3 or not sizes[0] > 1e-280 or not np.all(errors <= 1e-3 * sizes):
+        raise Undecided("a multiple integral has too many dimensions, or is too rough, for the numeric route")
+    bounds = errors + 4 * ROUNDING * sizes
+    return [
+        widen(Fraction(value), size(Fraction(bound)), interpreter.bits)
+        for value, bound in zip(history[-1], bounds, strict=True)
+    ]
