@@ -292,6 +292,11 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     return replace(node, **{name: apply(getattr(node, name)) for name in branches}) if branches else node
 
 
+def have_same_form(first: Node, second: Node) -> bool:
+    """Whether two nodes differ in their children at most."""
+    return map_children(first, lambda _: Node()) == map_children(second, lambda _: Node())
+
+
 def rewrite(node: Node, rule: Callable[[Node], Node | None]) -> Node:
     """Replace each outermost node for which `rule` gives something."""
     changed = rule(node)

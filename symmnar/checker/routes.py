@@ -1,0 +1,175 @@
+"""Both routes side by side, under one model and its settings."""
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import mpmath
+import sympy
+
+from symmnar import algebra, answer, crosscheck, exact, numeric
+from symmnar import model as models
+from symmnar.errors import Disagreement, Undecided, Undefined
+from symmnar.model.description import Description, Value
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node
+from symmnar.region import Region
+from symmnar.region.atoms import is_undefined, put
+from symmnar.region.wording import plain
+from symmnar.verdict import Crosscheck, Quantity
+
+At = Mapping[str, Value | Node]
+
+HOLDS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_DIGITS_TO_SEPARATE = (20, 50, 120, 450)
+
+
+@lru_cache(maxsize=256)
+def _region(model: Description, settings: tuple[tuple[str, Node], ...], conditions: tuple[Node, ...]) -> Region:
+    return Region(model, dict(settings), conditions)
+
+
+def at_text(point: At) -> str:
+    return ", ".join(f"{name} = {plain(value)}" for name, value in point.items())
+
+
+class Routes:
+    """`fixed` gives values to open variables, and `domains` says what is known of names that are not parameters."""
+
+    def __init__(
+        self,
+        model: Description,
+        settings: Mapping[str, Node] | None = None,
+        conditions: Sequence[Node] = (),
+        *,
+        fixed: Mapping[str, Value] | None = None,
+        domains: Mapping[str, algebra.Domain] | None = None,
+    ) -> None:
+        self.model = model
+        self.settings = {name: value for name, value in (settings or {}).items() if name in model.parameters}
+        self.region = _region(model, tuple(self.settings.items()), tuple(conditions))
+        self.fixed = dict(fixed or {})
+        self.domains = {**self.region.domains(), **(domains or {})}
+        self._at = {symbol.name: value for symbol, value in self.region.settings.items()} | self.fixed
+        self._values: dict[Node, Any] = {}
+        self._estimates: dict[object, crosscheck.Estimate] = {}
+
+    def exact(self, node: Node) -> Any:
+        if node not in self._values:
+            self._values[node] = self.region.reduce(self._evaluate(node, self._at))
+        return self._values[node]
+
+    def _evaluate(self, node: Node, at: Mapping[str, Any]) -> Any:
+        value = exact.evaluate(self.model, node, at, domains=self.domains)
+        return value[0, 0] if isinstance(value, sympy.MatrixBase) and value.shape == (1, 1) else value
+
+    def exact_at(self, node: Node, point: At) -> Any:
+        """The general result at a point, so that it is that result which gets checked."""
+        values = {
+            name: exact.evaluate(self.model, item) if isinstance(item, Node) else algebra.from_value(item)
+            for name, item in point.items()
+        }
+        try:
+            value = self.exact(node)
+        except Undecided:
+            return self._evaluate(node, self._at | values)
+        if point and any(isinstance(part, t.Integral) or part == t.Constant("oo") for part in t.walk(node)):
+            self._evaluate(node, self._at | values)  # the general formula does not say where it diverges
+        value = put(value, {algebra.symbol(name): item for name, item in values.items()})
+        if point and is_undefined(value):
+            raise Undefined(f"no value at {at_text(point)}")
+        return value
+
+    def numeric(self, node: Node, point: At, digits: int = 20) -> crosscheck.Estimate:
+        key = (node, *point.items(), digits)
+        if key not in self._estimates:
+            found = crosscheck.evaluate(self.model, node, {**self.settings, **point, **self.fixed}, digits)
+            self._estimates[key] = found if isinstance(found, crosscheck.Estimate) else found[0][0]
+        return self._estimates[key]
+
+    def parameter_points(self, nodes: Iterable[Node], count: int) -> Sequence[At]:
+        """Valid values of the parameters that some trees rest on."""
+        if not self.model.parameters:
+            return [{}] * count
+        names = {name for node in nodes for name in models.open_names(self.model, node)}
+        names = names.intersection(self.model.parameters) - self.settings.keys()
+        if not names:
+            return [{}] * count
+        if not (points := self.region.points(sorted(names), count)):
+            raise Undecided("found no valid values of the parameters to check it at")
+        return points
+
+    def suspects(self, left: Node, right: Node) -> list[At]:
+        """A valid point at which the sides differ, where sampling missed it but a search finds one."""
+        try:
+            found = self.region.decide("=", self.exact(left) - self.exact(right)).fails_at
+        except Undecided:
+            return []
+        return [{**self.parameter_points((left, right), 1)[0], **found}] if found else []
+
+    def confirm(self, node: Node, point: At) -> Crosscheck:
+        """Raise unless the numeric route gives what the exact one does."""
+        return answer.confirm(self.exact_at(node, point), self.numeric(node, point), point)
+
+    def numeric_order(self, left: Node, right: Node, point: At, digits: int = 20) -> int | None:
+        """The sign of `left - right` by the numeric route alone, or None if its errors hide it."""
+        first, second = self.numeric(left, point, digits), self.numeric(right, point, digits)
+        if first.exact is not None and second.exact is not None:
+            return (first.exact > second.exact) - (first.exact < second.exact)
+        gap = mpmath.fsub(first.value, second.value, prec=64)
+        return (1 if gap > 0 else -1) if abs(gap) > 2 * (first.error + second.error) else None
+
+    def confirm_equal(self, left: Node, right: Node, point: At) -> None:
+        if self.numeric_order(left, right, point):
+            raise Disagreement("the two routes disagree: the sides are equal by the exact one, and not by the numeric")
+
+    def confirm_order(self, left: Node, right: Node, point: At, order: int) -> None:
+        """Raise unless the numeric route, too, finds the left side above (1) or below (-1) the right."""
+        errors = None
+        for digits in _DIGITS_TO_SEPARATE:
+            if (found := self.numeric_order(left, right, point, digits)) is not None:
+                if found != order:
+                    raise Disagreement("the two routes disagree on which side is larger")
+                return
+            before, errors = errors, sum(self.numeric(side, point, digits).error for side in (left, right))
+            if before is not None and errors >= before / 2:
+                break
+        raise Undecided("the sides differ by the exact route, but by too little for the numeric route to confirm")
+
+    def quantity(self, node: Node) -> Quantity:
+        value = self.exact(node)
+        return answer.quantity(value if value.is_Atom else algebra.tidy(value, self.domains), self.model)
+
+    def shown(self, node: Node) -> Quantity | None:
+        """A side's value, where the exact route has it in general and not only point by point."""
+        return self.quantity(node) if node in self._values else None
+
+
+def approximation(value: Any, digits: int) -> Fraction:
+    """A number as a fraction: itself if it is rational, and otherwise right to so many digits."""
+    if value.is_Rational:
+        return algebra.to_fraction(value)
+    mantissa, exponent = numeric.enclose(value, digits).mid().man_exp()
+    return binary_fraction(int(mantissa), int(exponent))
+
+
+def binary_fraction(mantissa: int, exponent: int) -> Fraction:
+    if abs(exponent) > 10**6:
+        raise Undecided("a number too far from 1 to compare with printed digits")
+    return mantissa * Fraction(2) ** exponent
+
+
+def order_of(left: Any, right: Any) -> int | None:
+    """The sign of `left - right` for two numbers. It is 0 only with a proof, and None if they cannot be told apart."""
+    if left == right:
+        return 0
+    if left.is_Rational and right.is_Rational:
+        return 1 if left.p * right.q > right.p * left.q else -1
+    if left.is_infinite or right.is_infinite:
+        return 1 if left == sympy.oo or right == -sympy.oo else -1
+    first, second = numeric.enclose(left, 15), numeric.enclose(right, 15)
+    if not first.overlaps(second):
+        return 1 if first > second else -1
+    return 0 if algebra.is_zero(left - right) else numeric.sign(left - right)

@@ -1,0 +1,57 @@
+"""Questions about the look of a side, which need no mathematics."""
+
+from collections.abc import Iterator
+
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node
+
+
+def contains(node: Node, kind: object) -> bool:
+    return any(isinstance(part, kind) for part in t.walk(node))  # type: ignore[arg-type]
+
+
+def literal(node: Node) -> t.Number | None:
+    """The printed number that a side consists of, with its sign folded in."""
+    if isinstance(node, t.Neg) and isinstance(size := node.operand, t.Number) and size.text:
+        return t.Number(-size.value, "-" + size.text, size.unit, offset=node.offset)
+    return node if isinstance(node, t.Number) and node.text else None
+
+
+def literals(node: Node) -> Iterator[t.Number]:
+    return (part for part in t.walk(node) if isinstance(part, t.Number) and part.text)
+
+
+def is_closed(node: Node) -> bool:
+    """Whether it is a number however it is written: no names, no quantities of a law."""
+    return not t.free_names(node) and not contains(node, t.Query | t.Apply | t.Label)
+
+
+def is_term(node: Node) -> bool:
+    """Whether it is the kind of thing that gets defined: `m`, `SE`, `\\sigma^2`, `P(A)`, `g(x)`."""
+    match node:
+        case t.Mul(factors):
+            return all(isinstance(factor, t.Name) or factor == t.Constant("e") for factor in factors)
+        case t.Pow(t.Name(), t.Number()):
+            return True
+    return isinstance(node, t.Name | t.Label | t.Apply | t.Query)
+
+
+def outside_queries(node: Node) -> Iterator[Node]:
+    """The nodes that no `P`, `f` or `E` encloses, and the outermost of those themselves."""
+    yield node
+    if not isinstance(node, t.Query):
+        for child in t.children(node):
+            yield from outside_queries(child)
+
+
+def written_names(node: Node) -> set[str]:
+    """The free names that a side shows outside its `P`, `f` and `E`."""
+    return t.free_names(t.rewrite(node, lambda part: t.number(0) if isinstance(part, t.Query) else None))
+
+
+def replaced(node: Node, replacements: dict[Node, Node]) -> Node:
+    return t.rewrite(node, replacements.get)
+
+
+def difference(left: Node, right: Node) -> Node:
+    return t.Add((left, t.Neg(right)))
