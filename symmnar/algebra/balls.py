@@ -14,7 +14,7 @@ import sympy
 from flint import acb, arb, ctx, fmpq
 from sympy import Expr
 
-from symmnar.algebra.functions import Indicator, Phi, betainc, expit, qchisq, qnorm, qt
+from symmnar.algebra.functions import Indicator, Phi, betainc, expit, gamma_tail, qchisq, qnorm, qt
 from symmnar.errors import Undecided, Undefined
 
 Ball = Any
@@ -158,10 +158,7 @@ _FUNCTIONS: dict[type, Callable[..., Ball]] = {
     sympy.loggamma: _on_positive(lambda x: x.lgamma(), "log-gamma function"),
     sympy.polygamma: _real_only(lambda order, x: acb(x).polygamma(acb(order)).real),
     sympy.harmonic: lambda x: (x + 1).digamma() + arb.const_euler(),
-    sympy.lowergamma: _same_kind("gamma_lower"),
-    sympy.uppergamma: _same_kind("gamma_upper"),
-    sympy.expint: _same_kind("expint"),
-    sympy.Ei: _real_only(lambda x: x.ei()),
+    gamma_tail: _same_kind("gamma_upper", regularized=1),
     betainc: _same_kind("beta_lower", regularized=1),
     Phi: lambda x: (-x / arb(2).sqrt()).erfc() / 2,
     expit: _expit,

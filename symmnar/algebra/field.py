@@ -20,7 +20,7 @@ def to_fmpq(number: Expr) -> fmpq:
 
 
 def from_fmpq(number: fmpq) -> Expr:
-    return sympy.Rational(int(number.p), int(number.q), 1)
+    return sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
 
 
 def _aligned(a: Polynomial, b: Polynomial) -> tuple[Polynomial, Polynomial]:

@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 import sympy
 from sympy import Expr, S, exp, gamma, pi, sqrt
 
+_WRITTEN_OUT = 60  # the most terms for which an incomplete gamma or beta function becomes a sum
+
 
 def normal_density(x: Expr, mean: Expr = S.Zero, variance: Expr = S.One) -> Expr:
     return exp(-((x - mean) ** 2) / (2 * variance)) / (sqrt(2 * pi) * sqrt(variance))
@@ -106,6 +108,14 @@ class betainc(Special):
 
     SPECIAL: ClassVar = {S.Zero: S.Zero, S.One: S.One}
 
+    @classmethod
+    def eval(cls, *arguments: Expr) -> Expr | None:
+        a, b, x = arguments
+        if x in cls.SPECIAL or not (b.is_Integer and 0 < b <= _WRITTEN_OUT):
+            mirrored = x not in cls.SPECIAL and a.is_Integer and 0 < a <= _WRITTEN_OUT
+            return 1 - cls(b, a, 1 - x) if mirrored else super().eval(x)
+        return x**a * sympy.Add(*(sympy.rf(a, j) / sympy.factorial(j) * (1 - x) ** j for j in range(b)))
+
     def fdiff(self, argindex: int = 3) -> Expr:
         a, b, x = self.args
         if argindex != 3:
@@ -115,6 +125,27 @@ class betainc(Special):
     def stock(self) -> Expr:
         a, b, x = self.args
         return sympy.betainc_regularized(a, b, 0, x)
+
+
+class gamma_tail(Special):
+    """The regularised upper incomplete gamma function of the shape and the limit."""
+
+    SPECIAL: ClassVar = {S.Zero: S.One, S.Infinity: S.Zero}
+
+    @classmethod
+    def eval(cls, *arguments: Expr) -> Expr | None:
+        a, x = arguments
+        if x in cls.SPECIAL or not ((2 * a).is_Integer and 0 < a <= _WRITTEN_OUT):
+            return super().eval(x)
+        first = S.Zero if a.is_Integer else 2 * Phi(-sqrt(2 * x))
+        return first + exp(-x) * sympy.Add(*(x ** (a - j) / gamma(a - j + 1) for j in range(1, int(a) + 1)))
+
+    def fdiff(self, argindex: int = 2) -> Expr:
+        a, x = self.args
+        return -(x ** (a - 1)) * exp(-x) / gamma(a) if argindex == 2 else super().fdiff(argindex)
+
+    def stock(self) -> Expr:
+        return sympy.uppergamma(*self.args, evaluate=False) / gamma(self.args[0], evaluate=False)
 
 
 class Indicator(Special):

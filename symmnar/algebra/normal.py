@@ -13,7 +13,7 @@ from flint import fmpq, fmpz
 from sympy import Expr, I, Rational, S, exp, gamma, log
 
 from symmnar.algebra.field import Field, Polynomial, Ratio, by_power, coefficients
-from symmnar.algebra.functions import Phi, betainc, expit, qnorm, qt
+from symmnar.algebra.functions import Phi, betainc, expit, gamma_tail, qnorm, qt
 from symmnar.algebra.signs import Known
 
 _LONGEST_SHIFT = 200
@@ -47,7 +47,6 @@ _REWRITES: dict[type, Callable[..., Expr]] = {
     sympy.beta: lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
     sympy.loggamma: lambda x: log(gamma(x)),
     sympy.harmonic: lambda n: sympy.polygamma(0, n + 1) + sympy.EulerGamma,
-    sympy.lowergamma: lambda a, x: gamma(a) - sympy.uppergamma(a, x),
     sympy.Max: lambda a, *rest: (a + sympy.Max(*rest) + sympy.Abs(a - sympy.Max(*rest))) / 2,
     sympy.Min: lambda a, *rest: (a + sympy.Min(*rest) - sympy.Abs(a - sympy.Min(*rest))) / 2,
 }
@@ -64,7 +63,7 @@ _MIRRORS: dict[type, tuple[Callable[..., tuple[Ratio, ...]], int]] = {
 _STEPS: dict[type, tuple[int, Callable[..., Expr]]] = {
     gamma: (0, lambda f, a: a * f),
     sympy.polygamma: (1, lambda f, n, a: f + (-1) ** n * sympy.factorial(n) / a ** (n + 1)),
-    sympy.uppergamma: (0, lambda f, a, x: a * f + x**a * exp(-x)),
+    gamma_tail: (0, lambda f, a, x: f + x**a * exp(-x) / gamma(a + 1)),
     sympy.floor: (0, lambda f, a: f + 1),
     sympy.ceiling: (0, lambda f, a: f + 1),
 }

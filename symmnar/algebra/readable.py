@@ -22,10 +22,10 @@ Factored = tuple[fmpq, list[tuple[Polynomial, int]]]
 def readable(field: Field, value: Ratio | fmpq) -> Expr:
     if not isinstance(value, Ratio):
         return from_fmpq(value)
-    return _product(field, _oriented(value.factors()), grouped=True)
+    return _product(field, oriented(value.factors()), grouped=True)
 
 
-def _oriented(factored: Factored) -> Factored:
+def oriented(factored: Factored) -> Factored:
     """Prefer 1 - p to p - 1, and sums with few minus signs."""
     content, parts = factored[0], []
     for part, power in factored[1]:
@@ -60,9 +60,9 @@ def _groupings(polynomial: Polynomial) -> Iterator[list[Factored]]:
     for index, degree in enumerate(polynomial.degrees()):
         if degree > 0:
             x, parts = polynomial.context().gen(index), by_power(polynomial, index)
-            yield [_oriented(factor(part * x**power)) for power, part in parts.items()]
+            yield [oriented(factor(part * x**power)) for power, part in parts.items()]
             if degree == 1 and len(at_one := parts[0] + parts[1]) < len(parts[1]):
-                yield [_oriented(factor(at_one * x)), _oriented(factor(parts[0] * (1 - x)))]
+                yield [oriented(factor(at_one * x)), oriented(factor(parts[0] * (1 - x)))]
 
 
 def _cost(group: Factored) -> float:
@@ -88,7 +88,7 @@ def square_root(expression: Expr, known: Known) -> Expr:
     if expression.is_number:
         return sympy.sqrt(expression)
     field = Field()
-    content, parts = _oriented(field.convert(expression).factors())
+    content, parts = oriented(field.convert(expression).factors())
     outside, inside = [sympy.sqrt(from_fmpq(abs(content)))], [S.One if content > 0 else S.NegativeOne]
     for polynomial, power in parts:
         part = _sum(field, polynomial)

@@ -10,7 +10,7 @@ from sympy import Expr, S
 
 from symmnar.algebra.balls import constant_ball
 from symmnar.algebra.field import Field, from_fmpq
-from symmnar.algebra.functions import Indicator, Sigmoid, betainc
+from symmnar.algebra.functions import Indicator, Sigmoid, betainc, gamma_tail
 from symmnar.algebra.symbols import Domain, Domains, symbol, to_fraction
 from symmnar.errors import SymmnarError
 
@@ -201,7 +201,7 @@ class Known:
     def _structural(self, expression: Expr) -> Span:
         if isinstance(expression, Sigmoid):
             return Span(0, 1)
-        if isinstance(expression, Indicator | betainc):
+        if isinstance(expression, Indicator | betainc | gamma_tail):
             return _UNIT
         if isinstance(expression, sympy.Integral | sympy.Sum):
             whole = all(limit[1:] == (-S.Infinity, S.Infinity) for limit in expression.limits)
@@ -326,6 +326,6 @@ def _function(expression: Expr, parts: list[Span]) -> Span:
             return Span(lower, upper, False, False)
         case sympy.factorial() if parts[0].lower >= 0:
             return _POSITIVE
-        case sympy.gamma() | sympy.beta() | sympy.uppergamma() if all(part.lower >= 0 for part in parts):
+        case sympy.gamma() | sympy.beta() if all(part.lower >= 0 for part in parts):
             return _POSITIVE
     return _ANY

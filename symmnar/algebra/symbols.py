@@ -58,7 +58,7 @@ class Word(sympy.AtomicExpr):
 def from_value(value: Any) -> Any:
     """A number, a label or a tuple of them, in the form that expressions hold it."""
     if isinstance(value, Fraction | int):
-        return sympy.Rational(value.numerator, value.denominator, 1)
+        return sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
     if isinstance(value, tuple):
         return tuple(map(from_value, value))
     return Word(value) if isinstance(value, str) else value

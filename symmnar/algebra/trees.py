@@ -18,10 +18,9 @@ from symmnar.notation.tree import Node
 CALLS: dict[str, Any] = {
     **{name: getattr(sympy, name) for name in ("exp", "log", "factorial", "floor", "sign", "erf", "erfc", "zeta")},
     **{name: getattr(sympy, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{name: getattr(sympy, name) for name in ("lowergamma", "uppergamma")},
     **{name: getattr(functions, name) for name in ("Phi", "expit", "qnorm", "qt", "qchisq", "betainc")},
-    **{"arcsin": sympy.asin, "arccos": sympy.acos, "arctan": sympy.atan, "ceil": sympy.ceiling, "abs": sympy.Abs},
-    **{"Gamma": sympy.gamma, "Beta": sympy.beta, "binom": sympy.binomial, "min": sympy.Min, "max": sympy.Max},
+    "arcsin": sympy.asin, "arccos": sympy.acos, "arctan": sympy.atan, "ceil": sympy.ceiling, "abs": sympy.Abs,
+    "Gamma": sympy.gamma, "Beta": sympy.beta, "binom": sympy.binomial, "min": sympy.Min, "max": sympy.Max,
 }
 _NAMES = {function: name for name, function in CALLS.items()}
 _SIGNS: dict[str, tuple[tree.Sign, tree.Sign]] = {">": (">", "<"), ">=": (">=", "<="), "==": ("=", "=")}
@@ -33,11 +32,6 @@ def _tail_sum(power: Expr, start: Expr) -> Expr:
     return sympy.Sum((k + start) ** -power, (k, 0, S.Infinity))
 
 
-def _exponential_integral(order: Expr, x: Expr) -> Expr:
-    t = sympy.Dummy("t")
-    return sympy.Integral(sympy.exp(-x * t) / t**order, (t, 1, S.Infinity))
-
-
 # What SymPy may produce and the notation has no word for.
 _PARAPHRASES: dict[type, Callable[..., Expr]] = {
     sympy.cot: lambda x: sympy.cos(x) / sympy.sin(x),
@@ -46,7 +40,6 @@ _PARAPHRASES: dict[type, Callable[..., Expr]] = {
     sympy.harmonic: lambda n: sympy.polygamma(0, n + 1, evaluate=False) + S.EulerGamma,
     sympy.polygamma: lambda n, x: (-1) ** (n + 1) * sympy.factorial(n) * _tail_sum(n + 1, x),
     sympy.zeta: _tail_sum,
-    sympy.expint: _exponential_integral,
 }
 
 
@@ -96,6 +89,9 @@ class _Writer:
         kind, arguments = type(expression), expression.args
         if kind is sympy.polygamma and arguments[0] == 0:
             return tree.Call("digamma", (self.write(arguments[1]),))
+        if kind is functions.gamma_tail:
+            shape, limit = map(self.write, arguments)
+            return tree.Div(tree.Call("uppergamma", (shape, limit)), tree.Call("Gamma", (shape,)))
         if kind in _NAMES and (kind is not sympy.zeta or len(arguments) == 1):
             return tree.Call(_NAMES[kind], tuple(map(self.write, arguments)))
         if kind in _PARAPHRASES:

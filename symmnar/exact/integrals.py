@@ -1,0 +1,123 @@
+"""One definite integral of a smooth body: by its kernel, by a checked antiderivative, or left as an Integral."""
+
+from contextlib import suppress
+
+import sympy
+from sympy import Expr, S
+
+from symmnar.algebra import Known
+from symmnar.algebra.field import linear
+from symmnar.algebra.functions import Sigmoid, Special
+from symmnar.algebra.readable import cancel, size
+from symmnar.errors import Divergent, Undecided, Undefined
+from symmnar.exact.antiderivatives import checked_antiderivative, is_regular
+from symmnar.exact.arithmetic import power, substitute
+from symmnar.exact.kernels import Kernel
+from symmnar.exact.limiting import one_sided_limit
+from symmnar.exact.terms import NoClosedForm, between, by_terms, powers, unevaluated
+
+_SEARCHED_SIZE = 120
+
+
+def integrate(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    """The lower limit is known to be the smaller."""
+    inside = known.assuming(*between(x, lower, upper))
+    closed, left = by_terms(inside.refine(body), x, lambda term: _by_kernel(term, x, lower, upper, inside))
+    rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
+    if left and size(rest) <= _SEARCHED_SIZE and not rest.has(sympy.Integral, sympy.Sum):
+        if not (rest.has(Sigmoid) and _has_bell(rest, x)):
+            with suppress(NoClosedForm):
+                return closed + _by_antiderivative(rest, x, lower, upper, inside)
+        _refuse_divergent(rest, x, lower, upper, inside)
+    return closed + sympy.Add(*(unevaluated(sympy.Integral, p * part, x, lower, upper) for part, p in left.items()))
+
+
+def _has_bell(body: Expr, x: Expr) -> bool:
+    return any(part.has(x) and linear(part.args[0], x) is None for part in body.atoms(sympy.exp))
+
+
+def _by_kernel(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    with suppress(NoClosedForm):
+        return Kernel(x, lower, upper, known).read(term).integral()
+    for base, exponent in term.as_powers_dict().items():
+        if (
+            isinstance(base, sympy.log)
+            and linear(base.args[0], x)
+            and base.has(x)
+            and exponent.is_Integer
+            and exponent > 0
+        ):
+            with suppress(NoClosedForm):
+                return _with_logarithm(term / base**exponent, base.args[0], int(exponent), (x, lower, upper), known)
+    return _by_substitution(term, x, lower, upper, known)
+
+
+def _with_logarithm(term: Expr, base: Expr, times: int, limits: tuple[Expr, Expr, Expr], known: Known) -> Expr:
+    """log(u)^m is the m-th derivative of u^s at s = 0."""
+    _by_kernel(term, *limits, known)  # the derivative may be taken inside only where this converges
+    s = sympy.Symbol(f"order {term.count(sympy.log)}", positive=True)
+    result = _by_kernel(term * base**s, *limits, known).diff(s, times)
+    if result.has(sympy.Derivative):
+        raise NoClosedForm
+    try:
+        return substitute(result, s, S.Zero)
+    except Undefined:
+        raise NoClosedForm from None
+
+
+def _by_substitution(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    """On the positive axis, put u for a power of x or for its logarithm: Weibull, inverse gamma and lognormal kernels."""
+    if not known.nonnegative(lower):
+        raise NoClosedForm
+    u = sympy.Dummy("u", positive=True)
+    inner = [part.args[0] for part in term.atoms(sympy.exp)] + [p.base for p in term.atoms(sympy.Pow) if p.base.is_Add]
+    orders = {p.exp for part in inner for p in part.atoms(sympy.Pow) if p.base == x and not p.exp.has(x)}
+    if term.has(sympy.log(x)):
+        u = sympy.Dummy("u", real=True)
+        position, ends = sympy.exp(u), [-S.Infinity if lower == 0 else sympy.log(lower), sympy.log(upper)]
+    elif len(orders) == 1 and (side := known.sign(order := orders.pop())):
+        extremes = {S.Zero: S.Zero, S.Infinity: S.Infinity} if side > 0 else {S.Zero: S.Infinity, S.Infinity: S.Zero}
+        ends = [extremes[end] if end in extremes else power(end, order) for end in (lower, upper)][::side]
+        position = u ** (1 / order)
+    else:
+        raise NoClosedForm
+    inside = known.assuming(*between(u, *ends))
+    changed = term.xreplace({x: position}) * inside.refine(abs(position.diff(u)))
+    return Kernel(u, ends[0], ends[1], inside).read(changed).integral()
+
+
+def _by_antiderivative(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    primitive = checked_antiderivative(body, x, known)
+    if not (is_regular(body, x, known) and is_regular(primitive, x, known)):
+        raise NoClosedForm
+    try:
+        ends = [one_sided_limit(primitive, x, end, side, known) for end, side in ((upper, -1), (lower, 1))]
+    except Undecided:
+        raise NoClosedForm from None
+    except Undefined:
+        raise Divergent("an integral has no finite value") from None
+    if any(end.has(S.Infinity, S.NegativeInfinity) for end in ends):
+        if all(end.is_infinite or not end.has(S.Infinity, S.NegativeInfinity) for end in ends):
+            raise Divergent("an integral has no finite value")
+        raise NoClosedForm
+    return ends[0] - ends[1]
+
+
+def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> None:
+    """An integrand that is not smaller than 1/distance at a pole, or than 1/x far out, has no integral."""
+    poles = []
+    for part in body.atoms(sympy.Pow):
+        for base, exponent in powers(part, known) if known.positive(-part.exp) and part.has(x) else ():
+            if base.has(x) and (line := linear(base, x)) and (pole := cancel(-line[1] / line[0])).is_number:
+                sides = [s for s, end in ((1, upper), (-1, lower)) if known.positive(s * (end - pole))]
+                if known.nonnegative(pole - lower) and known.nonnegative(upper - pole) and exponent.is_number:
+                    poles += [(pole, side, x - pole) for side in sides]
+    far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite and not body.has(Special)]
+    for point, side, scale in poles + far:
+        with suppress(Undecided, Undefined):
+            height = one_sided_limit(body * scale, x, point, side, known)
+            if height.is_number and (height.is_infinite or known.sign(height)) and not body.has(sympy.sin, sympy.cos):
+                break
+    else:
+        return
+    raise Divergent("an integral has no finite value")
