@@ -30,7 +30,7 @@ from symmnar.notation.tree import (
 
 BINARY = (Fraction(0), Fraction(1))
 MOST_VALUES = 2000  # a variable with more is treated as one that has infinitely many
-End = Fraction | float
+End = Fraction | float  # a float only if it is infinite
 Span = tuple[End, End]
 LINE: Span = (-math.inf, math.inf)
 _RANGES: Mapping[str, Span] = {
@@ -56,8 +56,7 @@ def span(node: Node, variables: Mapping[str, Variable]) -> Span:
             low, high = span(operand, variables)
             return -high, -low
         case Add(terms):
-            lows, highs = zip(*(span(term, variables) for term in terms), strict=True)
-            return LINE[0] if LINE[0] in lows else sum(lows), LINE[1] if LINE[1] in highs else sum(highs)
+            return span_sum([span(term, variables) for term in terms])
         case Mul(factors):
             return span_product(span(factor, variables) for factor in factors)
         case Div(numerator, denominator) if (below := span(denominator, variables))[0] > 0:
@@ -72,6 +71,12 @@ def _upper(support: Support) -> End:
     return span(support.upper, {})[1] if support.upper else LINE[1]
 
 
+def span_sum(spans: Sequence[Span]) -> Span:
+    lows, highs = [low for low, _ in spans], [high for _, high in spans]
+    is_open = [any(isinstance(end, float) for end in ends) for ends in (lows, highs)]
+    return LINE[0] if is_open[0] else sum(lows), LINE[1] if is_open[1] else sum(highs)
+
+
 def span_product(spans: Iterable[Span]) -> Span:
     result: Span = (1, 1)
     for other in spans:
@@ -81,7 +86,7 @@ def span_product(spans: Iterable[Span]) -> Span:
 
 
 def _times(a: End, b: End) -> End:
-    if a and b and (a in LINE or b in LINE):
+    if a and b and (isinstance(a, float) or isinstance(b, float)):
         return math.inf if (a > 0) == (b > 0) else -math.inf
     return a * b if a and b else 0
 

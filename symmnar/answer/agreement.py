@@ -1,0 +1,66 @@
+"""Whether an exact value and a numeric estimate are the same number."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+
+import mpmath
+from flint import arb, ctx
+from sympy import Expr
+
+from symmnar import numeric
+from symmnar.crosscheck import Estimate
+from symmnar.errors import Disagreement, Undecided
+from symmnar.model import Value
+from symmnar.notation.tree import Node
+from symmnar.region.wording import plain
+from symmnar.verdict import Crosscheck
+
+ROUGHEST = 1e-6  # an estimate less sure than this confirms nothing
+At = Mapping[str, Value | Node]
+
+
+def agree(value: Expr, estimate: Estimate) -> bool:
+    """Whether the value lies within the estimate's error. Two fractions must be equal."""
+    return bool(_gap(value, estimate).contains(0))
+
+
+def confirm(value: Expr, estimate: Estimate, at: At) -> Crosscheck:
+    """Raise unless the estimate agrees with the value, and is sharp enough for that to mean something."""
+    gap = _gap(value, estimate)
+    if not gap.contains(0):
+        where = ", ".join(f"{name} = {plain(item)}" for name, item in at.items())
+        raise Disagreement(
+            f"the two routes disagree: {numeric.digits(value, 12)} by the exact route and "
+            f"{mpmath.nstr(estimate.value, 12)} by the numeric" + (f", at {where}" if where else "")
+        )
+    if not gap.rad() <= ROUGHEST * abs(arb(estimate.value)) and not (gap.rad() <= ROUGHEST and not numeric.sign(value)):
+        raise Undecided("the numeric route is too rough here to confirm the exact one")
+    return _record(gap, estimate, at)
+
+
+def crosscheck_of(value: Expr, estimate: Estimate, at: At) -> Crosscheck:
+    return _record(_gap(value, estimate), estimate, at)
+
+
+def _record(gap: arb, estimate: Estimate, at: At) -> Crosscheck:
+    difference = "0" if gap.mid().is_zero() else str(abs(gap.mid()).str(2, radius=False))
+    shown = mpmath.nstr(estimate.value, max(min(_sure_digits(estimate), 15), 1))
+    return Crosscheck(shown.removesuffix(".0"), difference, 1, {name: plain(item) for name, item in at.items()})
+
+
+def _sure_digits(estimate: Estimate) -> int:
+    if not estimate.error or not estimate.value:
+        return 30
+    return int((mpmath.mag(estimate.value) - mpmath.mag(estimate.error)) * math.log10(2))
+
+
+def _gap(value: Expr, estimate: Estimate) -> arb:
+    """A ball that holds the difference between the value and what was estimated."""
+    if estimate.exact is not None and value.is_Rational:
+        difference = Fraction(value.p, value.q) - estimate.exact
+        return arb(difference.numerator) / difference.denominator
+    digits = max(_sure_digits(estimate), 8) + 2
+    ball = numeric.enclose(value, digits if numeric.has_closed_form(value) else min(digits, 16))
+    with ctx.workprec(4 * digits + 64):
+        return ball - arb(estimate.value) + arb(0, 2 * arb(estimate.error))
