@@ -1,4 +1,4 @@
-"""Real numbers: exact while that is cheap, and otherwise a midpoint with a radius that every operation carries along."""
+"""Real numbers: exact while that is cheap, and otherwise a midpoint and a radius that every operation carries."""
 
 import math
 from fractions import Fraction
@@ -97,7 +97,7 @@ class Ball:
         radius = ((self.radius << shift) + (abs(quotient) + 1) * other.radius) // least + 2
         return Ball(quotient, radius, self.exponent - other.exponent - shift, bits)
 
-    def __rtruediv__(self, other: "Real") -> "Real":
+    def __rtruediv__(self, other: int | Fraction) -> Any:
         return ball(other, self.bits) / self if other else 0 * (1 / self)
 
 

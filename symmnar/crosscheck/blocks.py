@@ -9,12 +9,12 @@ from symmnar.crosscheck.ball import Real, lean, plain, real
 from symmnar.crosscheck.cells import Cell, cells
 from symmnar.crosscheck.families import FAMILIES, NORMAL, is_probability
 from symmnar.crosscheck.forms import FALSE, ONE, TRUE, ZERO, Known, add, affine, fold, law_arguments, subtract, unknown
-from symmnar.crosscheck.gaussian import factorise, noise, rotate
+from symmnar.crosscheck.gaussian import factorise, noise
 from symmnar.crosscheck.interpreter import Interpreter
 from symmnar.crosscheck.matrix import Array
 from symmnar.crosscheck.nested import integrate_cell
-from symmnar.crosscheck.points import without_points
-from symmnar.crosscheck.problem import Draw, Problem, regions
+from symmnar.crosscheck.points import smooth_parts
+from symmnar.crosscheck.problem import Draw, Problem
 from symmnar.crosscheck.weight import Weight, total
 from symmnar.crosscheck.work import OutOfTime
 from symmnar.errors import Undecided, Undefined
@@ -39,9 +39,8 @@ Option = tuple[Sequence[Node], Problem]  # the values of a factor's variables, a
 def weigh_block(block: Block, interpreter: Interpreter) -> Weight | None:
     weights = []
     for problem in _problems(block, interpreter):
-        for region in regions(problem, interpreter):
-            for solved in without_points(rotate(region, interpreter.work), interpreter):
-                weights += [Weight(_integrate(cell, interpreter), solved.order) for cell in cells(solved, interpreter)]
+        for part in smooth_parts(problem, interpreter):
+            weights += [Weight(_integrate(cell, interpreter), part.order) for cell in cells(part, interpreter)]
     return total(weights)
 
 

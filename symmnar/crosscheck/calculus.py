@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -28,12 +28,12 @@ from symmnar.crosscheck.ball import (
     widen,
 )
 from symmnar.crosscheck.elementary import Overflow, exp, log
-from symmnar.crosscheck.interpreter import Bound, Interpreter, order
+from symmnar.crosscheck.interpreter import Bound, Interpreter, Rule, order
 from symmnar.crosscheck.landmarks import Landmarks
 from symmnar.crosscheck.names import is_indexed, term_at
 from symmnar.crosscheck.polynomial import Polynomial, coefficients, integrate_out, power_integrals
 from symmnar.crosscheck.quadrature import integrate
-from symmnar.crosscheck.series import LongSum
+from symmnar.crosscheck.series import LongSum, oscillating
 from symmnar.crosscheck.work import OutOfTime, Work
 from symmnar.errors import Divergent, Undecided, Undefined
 from symmnar.notation import tree
@@ -107,11 +107,13 @@ def _series(self: Interpreter, node: tree.Series) -> Any:
     if not isinstance(lower, int) or not isinstance(upper, int):
         return _long_series(self, node, lower, upper)
     if upper - lower > SHORT:
-        try:
+        with suppress(NotReal):
             return _polynomial_sum(self, node, lower, upper)
-        except NotReal:
-            with suppress(Undecided) if upper - lower <= LONGEST else suppress():
-                return _long_series(self, node, lower, upper)
+        try:
+            return _long_series(self, node, lower, upper)
+        except Undecided:
+            if upper - lower > LONGEST:
+                raise
     return _combine(self, node, range(lower, upper + 1))
 
 
@@ -176,62 +178,64 @@ def _integral(self: Interpreter, node: tree.Integral) -> Any:
         return 0
     lower, upper = (lower, upper) if side > 0 else (upper, lower)
     marks = Landmarks([node.body], name, lower, upper, self)
-    [area] = integrate(
-        lambda x: [self.at(name, x).number(node.body)], lower, upper, marks.breaks, marks.hints, self.work
-    )
-    return side * area
+
+    def between(start: Bound, end: Bound) -> Real:
+        return integrate(
+            lambda x: [self.at(name, x).number(node.body)], start, end, marks.breaks, marks.hints, self.work
+        )[0]
+
+    try:
+        return side * between(lower, upper)
+    except Undecided as failure:
+        if isinstance(failure, OutOfTime) or marks.half_period is None:
+            raise
+        return side * oscillating(between, lower, upper, marks, self.work)
 
 
 def _derivative(self: Interpreter, node: tree.Derivative) -> Real:
     """Central differences over a tiny step, with the precision raised to pay for the cancellation."""
-    name, degree = node.variable.id, node.order
-    point = self.number(node.variable)
+    point, degree = self.number(node.variable), node.order
     depth = self.work.goal // 2 + 12
     step = two_to(min(size(point), 0) - depth if lean(point) else -depth)
     work = self.work.finer(depth * degree + 8)
-    centre = point if isinstance(point, Ball) and not point.radius else middle(point)
-    centre = ball(centre, work.bits) if isinstance(centre, Ball) else centre
-    row = [self.at(name, centre + shift * step, work).number(node.body) for shift in range(-degree, degree + 1)]
+    centre = ball(middle(point), work.bits) if isinstance(point, Ball) and lean(point) else middle(point)
 
-    def differences(values: list[Real], gap: Fraction) -> list[Real]:
-        for _ in range(degree):
-            values = [divide(b - a, gap) for a, b in pairwise(values)]
-        return values
+    @cache
+    def value(half_steps: int) -> Real:
+        return self.at(node.variable.id, centre + half_steps * step / 2, work).number(node.body)
 
-    [wide], sliding = differences(row[::2], 2 * step), differences(row, step)
-    drift = sliding[-1] - sliding[0]  # of the order of the step, unless there is a kink
-    scale = max(0, *map(size, sliding))
-    if lean(drift) and size(drift) > scale - depth / 2:
+    def difference(first: int, stride: int) -> Real:
+        terms = ((-1) ** (degree - k) * math.comb(degree, k) * value(first + k * stride) for k in range(degree + 1))
+        return real(divide(sum(terms), (stride * step / 2) ** degree))
+
+    narrow, wide = difference(-degree, 2), difference(-2 * degree, 4)
+    drift = difference(0, 2) - difference(-2 * degree, 2)  # of the order of the step, unless there is a kink
+    if any(lean(gap) and size(gap) > max(size(narrow), 0) - depth / 2 for gap in (drift, wide - narrow)):
         raise Imprecise("a derivative may not exist")
-    near = sliding[degree // 2] if degree % 2 == 0 else divide(sliding[degree // 2] + sliding[degree // 2 + 1], 2)
-    # For a first derivative `near` is `wide`, so the error is taken from a second pair of points.
-    if degree == 1:
-        far = [self.at(name, centre + shift * step, work).number(node.body) for shift in (-2, 2)]
-        [wide] = differences(far, 4 * step)
-    moved = size(drift) - size(step) + noise(point) + 1
-    return widen(near, max(size(wide - near) + 1, moved), self.bits)
+    return widen(narrow, max(size(wide - narrow) + 1, size(drift) - size(step) + noise(point) + 1), self.bits)
 
 
 def _approach(value_at: Callable[[int], Real], goal: int) -> Real:
-    """The limit of values at distances 2^-depth, as the depth doubles."""
+    """The limit of the values at distances 2^-depth, as the depth doubles."""
     values: list[Real] = []
-    for depth in (goal // 4 + 4, goal // 2 + 8, goal + 16, 2 * goal + 32, 4 * goal + 64):
-        try:
-            values.append(value_at(depth))
-        except (Overflow, Imprecise):
+    for depths in ([(goal // 4 + 4) << doubling for doubling in range(5)], [5, 10, 20, 40, 80]):
+        values = []
+        with suppress(Overflow, Imprecise):
+            for depth in depths:
+                values.append(value_at(depth))
+                if len(values) > 2 and size(values[-1] - values[-2]) < size(values[-1]) - goal:
+                    break
+        if len(values) > 2:
             break
-        if len(values) > 2 and size(values[-1] - values[-2]) < size(values[-1]) - goal:
-            break
-    if len(values) < 2:
-        values = [value_at(depth) for depth in (16, 32, 64)]
-    steps = [b - a for a, b in pairwise(values)]
-    sizes = [size(step) for step in steps]
-    if len(steps) > 1 and lean(steps[-1]) and lean(steps[-1]) == lean(steps[-2]) and sizes[-1] > sizes[-2] + 0.5:
-        if size(values[-1]) > size(values[-2]) + 0.5:
-            raise Divergent("a limit is infinite")
-    elif not lean(steps[-1]) or len(steps) == 1 or (sizes[-1] < sizes[-2] - 0.75 and sizes[-1] < sizes[0] - 2):
-        if len(steps) > 1 or sizes[-1] < max(size(values[-1]), 0) - 8:
-            return widen(values[-1], sizes[-1] + 2, goal + 32)
+    else:
+        raise Undecided("an expression cannot be evaluated close to its limit")
+    earlier, latest = values[-2] - values[-3], values[-1] - values[-2]
+    growing = lean(latest) == lean(earlier) != 0 and size(latest) > size(earlier) + 0.5
+    if growing and size(values[-1]) > size(values[-2]) + 0.5:
+        raise Divergent("a limit is infinite")
+    shrinking = size(latest) < size(earlier) - 0.75 and size(latest) < size(values[1] - values[0]) - 2
+    if shrinking or (not lean(latest) and size(latest) < max(size(values[-1]), 0) - 8):
+        return widen(values[-1], size(latest) + 2, goal + 32)
     raise Undecided("a limit does not settle")
 
 
@@ -270,4 +274,9 @@ def _limit(self: Interpreter, node: tree.Limit) -> Real:
     return found[0] if all(is_zero(other - found[0]) for other in found) else max(found, key=noise)
 
 
-RULES = {tree.Series: _series, tree.Integral: _integral, tree.Derivative: _derivative, tree.Limit: _limit}
+RULES: dict[type, Rule] = {
+    tree.Series: _series,
+    tree.Integral: _integral,
+    tree.Derivative: _derivative,
+    tree.Limit: _limit,
+}

@@ -86,7 +86,8 @@ def _curved(problem: Problem, inner: tuple[Level, ...]) -> set[str]:
     """The variables in which the integral over the inner levels is not a polynomial."""
     if inner and not inner[0].polynomial:
         return set(problem.draws)
-    smooth, curved = [*problem.pieces, *problem.targets], []
+    smooth = [*problem.pieces, *problem.targets]
+    curved: list[Node] = []
     for level in inner:
         family, limits = level.draw.family, level.trees()[len(level.draw.arguments) :]
         for role, argument in zip(family.arguments, level.draw.arguments, strict=True):
@@ -103,7 +104,7 @@ def _innermost(problem: Problem, inner: tuple[Level, ...]) -> str:
     gaps = [event.left for event in problem.events if isinstance(event, tree.Compare)]
     mentions, bent = [unknowns(gap) for gap in gaps], unknowns(*(gap for gap in gaps if not isinstance(gap, Affine)))
 
-    def cost(name: str) -> tuple[bool, ...] | tuple[int, ...]:
+    def cost(name: str) -> tuple[int, ...]:
         limits = sum(name in names for names in mentions)
         family = problem.draws[name].family
         counting = family.counts and (limits > 0 or name in curved)
@@ -145,7 +146,7 @@ def _ranges(problem: Problem, name: str, interpreter: Interpreter) -> Iterator[R
 
 
 def _undecided(events: list[Node], interpreter: Interpreter, *, loosely: bool) -> tuple[Node, ...] | None:
-    """Those that still hold unknowns, or None if one is false. Between limits of a continuous variable, ties are idle."""
+    """Those that still hold unknowns, or None if one is false. `loosely` takes a near tie for a tie."""
     kept = []
     for event in events:
         assert isinstance(event, tree.Compare)

@@ -21,6 +21,7 @@ from symmnar.crosscheck.ball import (
     lean,
     length,
     noise,
+    real,
     sign,
     size,
     whole,
@@ -145,8 +146,7 @@ def _exact_root(x: Real, degree: int) -> Fraction | None:
 
 def _whole_power(base: Real, count: int, bits: int) -> Real:
     if count < 0:
-        inverse: Real = divide(1, _whole_power(base, -count, bits))
-        return inverse
+        return real(divide(1, _whole_power(base, -count, bits)))
     if not isinstance(base, Ball):
         # Fractions are reduced after every operation, at a cost that grows with the square of their length.
         allowed = EXACT_BITS if base.denominator == 1 else EXACT_BITS // 8
@@ -157,7 +157,7 @@ def _whole_power(base: Real, count: int, bits: int) -> Real:
     if count.bit_length() > 64:
         if not lean(base):
             raise Imprecise("the base of a power is too uncertain")
-        magnitude = exp(count * log(abs(base), bits + min(count.bit_length(), 4 * bits)), bits)
+        magnitude = exp(count * log(base * lean(base), bits + min(count.bit_length(), 4 * bits)), bits)
         return -magnitude if lean(base) < 0 and count % 2 else magnitude
     result: Real = 1
     square: Real = base if isinstance(base, Ball) else ball(base, bits + count.bit_length())
@@ -170,9 +170,8 @@ def _whole_power(base: Real, count: int, bits: int) -> Real:
 
 
 def expit(x: Real, bits: int) -> Real:
-    small = exp(-abs(x), bits)
-    value: Real = divide(small if lean(x) < 0 else 1, 1 + small)
-    return value if lean(x) else widen(value, size(x), bits)
+    small = exp(x if lean(x) < 0 else -x, bits)
+    return real(divide(small if lean(x) < 0 else 1, 1 + small))
 
 
 def _gentle(function: Callable[[Raw, int], Raw], x: Real, bits: int) -> Real:
@@ -201,8 +200,7 @@ def arctan(x: Real, bits: int) -> Real:
 def _normal_peak(variance: Real, bits: int) -> Real:
     if sign(variance) <= 0:
         raise Undefined("a variance is not positive")
-    peak: Real = divide(1, sqrt(2 * pi(bits) * variance, bits))
-    return peak
+    return real(divide(1, sqrt(2 * pi(bits) * variance, bits)))
 
 
 def normal_density(x: Real, mean: Real, variance: Real, bits: int) -> Real:
@@ -233,5 +231,4 @@ def _far_tail(z: Real, bits: int) -> Real:
         total, term = total + term, term * step * odd
         if size(term) < -bits:
             break
-    tail: Real = divide(normal_density(z, 0, 1, bits) * widen(total, size(term), bits), z)
-    return tail
+    return real(divide(normal_density(z, 0, 1, bits) * widen(total, size(term), bits), z))

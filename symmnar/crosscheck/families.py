@@ -5,18 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from symmnar.crosscheck.ball import Ball, Real, ball, divide, floor, is_zero, lean, sign
+from symmnar.crosscheck.ball import Ball, Real, ball, divide, floor, is_zero, lean, real, sign
 from symmnar.crosscheck.elementary import exp, normal_cdf, normal_density, power, sqrt
 from symmnar.crosscheck.functions import beta, betainc, binom, gamma, gamma_tail
 from symmnar.crosscheck.polynomial import power_integrals, powers
 
 End = int | str | None  # a number, the name of an argument, or None for no end
-Edges = Callable[[Callable[[Any], Any]], Any]  # of g: the change of g(x) times the density, from one limit to the other
+Edges = Callable[[int], Any]  # of k: the change of x^k times the density, from one limit to the other
 
 
 @dataclass(frozen=True, slots=True)
 class Family:
-    """Each function takes the law's arguments in order. `density` and `tail` take a point first, and the precision last.
+    """Each function takes the law's arguments in order. `density` and `tail` take a point first and the bits last.
 
     `moments(degree, mass, edges, *arguments)` gives the integrals of 1, x, x^2... against the density over a stretch
     of that mass. It uses only arithmetic, so that it also works on polynomials and arrays.
@@ -36,27 +36,27 @@ class Family:
         return f"Family{self.arguments}"
 
     def whole_moments(self, degree: int, arguments: Sequence[Any]) -> list[Any]:
-        return self.moments(degree, 1, lambda g: 0, *arguments)
+        return self.moments(degree, 1, lambda k: 0, *arguments)
 
 
 def _normal_moments(degree: int, mass: Any, edges: Edges, mean: Any, variance: Any) -> list[Any]:
     found = [mass]
     for k in range(degree):
-        found.append(mean * found[k] + variance * (k * found[k - 1] - edges(lambda x, k=k: powers(x, k)[k])))  # type: ignore[misc]
+        found.append(mean * found[k] + variance * (k * found[k - 1] - edges(k)))
     return found
 
 
 def _gamma_moments(degree: int, mass: Any, edges: Edges, shape: Any, rate: Any) -> list[Any]:
     found = [mass]
     for k in range(degree):
-        found.append(divide((shape + k) * found[k] - edges(lambda x, k=k: powers(x, k + 1)[-1]), rate))  # type: ignore[misc]
+        found.append(divide((shape + k) * found[k] - edges(k + 1), rate))
     return found
 
 
 def _beta_moments(degree: int, mass: Any, edges: Edges, a: Any, b: Any) -> list[Any]:
     found = [mass]
     for k in range(degree):
-        found.append(divide((a + k) * found[k] - edges(lambda x, k=k: powers(x, k + 1)[-1] * (1 - x)), a + b + k))  # type: ignore[misc]
+        found.append(divide((a + k) * found[k] - edges(k + 1) + edges(k + 2), a + b + k))
     return found
 
 
@@ -99,8 +99,7 @@ def _binomial_mass(x: Real, n: Real, p: Real, bits: int) -> Real:
     chances = power(_cheap(p, trials, bits), k, bits) * power(_cheap(1 - p, trials, bits), trials - k, bits)
     if trials <= 2000:
         return binom(trials, k, bits) * chances
-    mass: Real = divide(chances * _factorial(trials, bits), _factorial(k, bits) * _factorial(trials - k, bits))
-    return mass
+    return real(divide(chances * _factorial(trials, bits), _factorial(k, bits) * _factorial(trials - k, bits)))
 
 
 def _factorial(k: int, bits: int) -> Real:
@@ -114,13 +113,11 @@ def _poisson_mass(x: Real, mean: Real, bits: int) -> Real:
 
 def _gamma_density(x: Real, shape: Real, rate: Real, bits: int) -> Real:
     scaled = x * rate
-    density: Real = divide(rate * power(scaled, shape - 1, bits) * exp(-scaled, bits), gamma(shape, bits))
-    return density
+    return real(divide(rate * power(scaled, shape - 1, bits) * exp(-scaled, bits), gamma(shape, bits)))
 
 
 def _beta_density(x: Real, a: Real, b: Real, bits: int) -> Real:
-    density: Real = divide(power(x, a - 1, bits) * power(1 - x, b - 1, bits), beta(a, b, bits))
-    return density
+    return real(divide(power(x, a - 1, bits) * power(1 - x, b - 1, bits), beta(a, b, bits)))
 
 
 def _normal_tail(x: Real, upper: bool, mean: Real, variance: Real, bits: int) -> Real:

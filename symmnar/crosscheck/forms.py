@@ -11,12 +11,12 @@ from typing import Any
 
 from symmnar.crosscheck.ball import NotReal, Real, divide, is_zero, plain, real, trim, whole
 from symmnar.crosscheck.families import Family
-from symmnar.crosscheck.interpreter import Interpreter, infinite
+from symmnar.crosscheck.interpreter import Interpreter, Rule, infinite
 from symmnar.crosscheck.names import inputs
 from symmnar.crosscheck.polynomial import HIGHEST_POWER
 from symmnar.errors import Undefined
 from symmnar.notation import tree
-from symmnar.notation.tree import Node, children, map_children, walk
+from symmnar.notation.tree import Node, children, map_children
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,16 +64,17 @@ def add(*parts: Node) -> Node:
     constant: Real = 0
     terms: dict[str, Real] = {}
     others: list[Node] = []
-    for part in (term for part in parts for term in (part.terms if isinstance(part, tree.Add) else (part,))):
+    for part in (term for sum_ in parts for term in (sum_.terms if isinstance(sum_, tree.Add) else (sum_,))):
         if isinstance(part, Known):
             constant += real(part.value)
         elif isinstance(part, Affine):
             constant += part.constant
             for name, coefficient in part.terms:
                 terms[name] = terms[name] + coefficient if name in terms else coefficient
+        elif others and (opposite := negate(part)) in others:
+            others.remove(opposite)
         else:
-            opposite = negate(part)
-            others.remove(opposite) if opposite in others else others.append(part)
+            others.append(part)
     linear = affine(constant, terms)
     kept = others if others and linear == ZERO else [*others, linear]
     return kept[0] if len(kept) == 1 else tree.Add(tuple(kept))
@@ -81,7 +82,7 @@ def add(*parts: Node) -> Node:
 
 def multiply(*parts: Node) -> Node:
     factors = [factor for part in parts for factor in (part.factors if isinstance(part, tree.Mul) else (part,))]
-    scale = math.prod(real(factor.value) for factor in factors if isinstance(factor, Known))  # type: ignore[type-var]
+    scale = math.prod(real(factor.value) for factor in factors if isinstance(factor, Known))
     others = [factor for factor in factors if not isinstance(factor, Known)]
     if not others or is_zero(scale):
         return Known(scale)
@@ -111,7 +112,15 @@ def over(top: Node, bottom: Node) -> Node:
 
 
 def unknowns(*nodes: Node) -> set[str]:
-    return {name for node in nodes for part in walk(node) if isinstance(part, Affine) for name, _ in part.terms}
+    found: set[str] = set()
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        if type(node) is Affine:
+            found.update(name for name, _ in node.terms)
+        elif type(node) is not Known:
+            pending += children(node)
+    return found
 
 
 def natural_power(node: Node) -> int | None:
@@ -197,8 +206,17 @@ def _comparison(node: tree.Compare, interpreter: Interpreter) -> Node:
         raise
     if isinstance(gap, Known):
         return _simplify(tree.Compare(node.sign, gap, ZERO), interpreter)
-    unrounded = _unrounded(node.sign, gap)
-    return fold(unrounded, {}, interpreter) if unrounded else tree.Compare(node.sign, gap, ZERO)
+    simpler = _unrounded(node.sign, gap) or _each_compared(node)
+    return fold(simpler, {}, interpreter) if simpler else tree.Compare(node.sign, gap, ZERO)
+
+
+def _each_compared(node: tree.Compare) -> Node | None:
+    """`max(a, b) < c` as `a < c and b < c`, which spares a split for every order of the arguments."""
+    match node:
+        case tree.Compare("<" | "<=" | ">" | ">=" as sign, tree.Call("min" | "max" as function, arguments), other):
+            join = tree.And if (function == "max") == sign.startswith("<") else tree.Or
+            return join(tuple(tree.Compare(sign, argument, other) for argument in arguments))
+    return None
 
 
 def _unrounded(sign: tree.Sign, gap: Node) -> Node | None:
@@ -237,4 +255,9 @@ def _mass_value(self: Interpreter, node: Mass) -> Real:
     return node.family.density(self.number(node.point), *arguments, self.bits)
 
 
-RULES = {Known: lambda self, node: node.value, Affine: _affine_value, Opaque: _opaque_value, Mass: _mass_value}
+RULES: dict[type, Rule] = {
+    Known: lambda self, node: node.value,
+    Affine: _affine_value,
+    Opaque: _opaque_value,
+    Mass: _mass_value,
+}

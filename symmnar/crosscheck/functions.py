@@ -19,6 +19,7 @@ from symmnar.crosscheck.ball import (
     is_zero,
     lean,
     noise,
+    real,
     sign,
     size,
     whole,
@@ -91,8 +92,7 @@ def gamma(x: Real, bits: int) -> Real:
 
 
 def beta(a: Real, b: Real, bits: int) -> Real:
-    value: Real = divide(gamma(a, bits) * gamma(b, bits), gamma(a + b, bits))
-    return value
+    return real(divide(gamma(a, bits) * gamma(b, bits), gamma(a + b, bits)))
 
 
 def binom(n: Real, k: Real, bits: int) -> Real:
@@ -102,11 +102,11 @@ def binom(n: Real, k: Real, bits: int) -> Real:
     if top is not None and count is not None and top >= 0 and min(count, top - count) <= EXACT_FACTORIAL:
         return math.comb(top, count)
     if count is not None and count <= 1000:
-        falling: Real = math.prod(n - step for step in range(count))  # type: ignore[assignment]
-        return divide(falling, math.factorial(count))  # type: ignore[no-any-return]
+        falling: Real = math.prod(n - step for step in range(count))
+        return real(divide(falling, math.factorial(count)))
     if _at_pole(n - k + 1) and not _at_pole(n + 1):
         return 0
-    return divide(gamma(n + 1, bits), gamma(k + 1, bits) * gamma(n - k + 1, bits))  # type: ignore[no-any-return]
+    return real(divide(gamma(n + 1, bits), gamma(k + 1, bits) * gamma(n - k + 1, bits)))
 
 
 def gamma_tail(shape: Real, x: Real, upper: bool, bits: int) -> Real:
@@ -135,7 +135,7 @@ def _far_gamma_tail(shape: Real, x: Real, bits: int) -> Real:
         if size(term) < -bits:
             break
     front = divide(power(x, shape - 1, bits) * exp(-x, bits), gamma(shape, bits))
-    return front * widen(total, size(term) + 1, bits)  # type: ignore[no-any-return]
+    return real(front * widen(total, size(term) + 1, bits))
 
 
 def betainc(a: Real, b: Real, x: Real, bits: int) -> Real:
@@ -147,8 +147,7 @@ def betainc(a: Real, b: Real, x: Real, bits: int) -> Real:
         return 1 - betainc(b, a, 1 - x, bits)
     # Every term of this series is positive, so nothing cancels however large the shapes are.
     series = _special(lambda mp, a, b, x: mp.hyp2f1(a + b, 1, a + 1, x, maxterms=10**6), a, b, x, bits=bits)
-    value: Real = divide(series * power(x, a, bits) * power(1 - x, b, bits), a * beta(a, b, bits))
-    return value
+    return real(divide(series * power(x, a, bits) * power(1 - x, b, bits), a * beta(a, b, bits)))
 
 
 def _uppergamma(shape: Real, x: Real, bits: int) -> Real:
@@ -196,7 +195,7 @@ def _root(x: Real, degree: Real, bits: int) -> Real:
 
 def _log(x: Real, *rest: Any) -> Real:
     *base, bits = rest
-    return divide(log(x, bits), log(base[0], bits)) if base else log(x, bits)  # type: ignore[no-any-return]
+    return real(divide(log(x, bits), log(base[0], bits)) if base else log(x, bits))
 
 
 def _cdf(x: Real, *rest: Any) -> Real:
@@ -236,7 +235,7 @@ def _maximum(*arguments: Any) -> Real:
         side = lean(a - b)
         return b if side < 0 else a if side else widen(a, size(a - b), bits)
 
-    return reduce(larger, values)
+    return real(reduce(larger, values))
 
 
 REAL_FUNCTIONS: Mapping[str, Callable[..., Real]] = {

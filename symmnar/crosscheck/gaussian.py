@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from symmnar.crosscheck.ball import Real, divide, is_zero, lean, trim
 from symmnar.crosscheck.families import NORMAL
-from symmnar.crosscheck.forms import ZERO, Affine, Known, affine, curved_parts
+from symmnar.crosscheck.forms import ZERO, Affine, Known, Opaque, affine, curved_parts
 from symmnar.crosscheck.problem import Draw, Problem
 from symmnar.crosscheck.work import Work
 from symmnar.errors import Undefined
@@ -58,7 +58,8 @@ def rotate(problem: Problem, work: Work) -> Problem:
         return problem
     points = [event for event in problem.events if isinstance(event, tree.Compare) and event.sign == "="]
     smooth = [*problem.pieces, *problem.targets, *problem.arguments()]
-    trees = [*points, *curved_parts(*smooth), *problem.events, *smooth]
+    costly = [part for node in smooth for part in walk(node) if isinstance(part, Opaque)]
+    trees = [*points, *costly, *curved_parts(*smooth), *problem.events, *smooth]
 
     def form_of(leaf: Affine) -> Form:
         return tuple(term for term in leaf.terms if term[0] in variances)

@@ -1,13 +1,15 @@
 """Cells of several dimensions, where nested high precision is too slow: one product rule in double precision.
 
-Each variable is placed through its law's quantiles, which standardises it, and the step is halved until the sums settle.
+Each variable is placed through its law's quantiles, which standardises it, and the step shrinks until the sums settle.
 """
 
 import math
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -20,13 +22,15 @@ from symmnar.crosscheck.families import Family
 from symmnar.crosscheck.interpreter import Interpreter
 from symmnar.crosscheck.nested import polynomial_part
 from symmnar.crosscheck.polynomial import Polynomial
-from symmnar.crosscheck.work import Work
+from symmnar.crosscheck.work import OutOfTime, Work
 from symmnar.errors import Undecided
 from symmnar.notation import tree
 
+TOO_HARD = "a multiple integral has too many dimensions, or is too rough, for the numeric route"
 MOST_POINTS = 2_500_000
 REACH = 3.5  # the outermost nodes leave out a share of 3e-23 of a law
-ROUNDING = 1e-14
+DOUBLE_BITS = 46  # those that rounding leaves
+STEPS = (0.7, 0.5, 0.35, 0.25, 0.175, *(0.125 / 1.5**finer for finer in range(10)))
 SIGNS = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -43,6 +47,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": lambda *values: reduce(np.minimum, values),
     "max": lambda *values: reduce(np.maximum, values),
 }
+
+
+class TooManyPoints(Undecided):
+    """The next grid would be larger than is allowed."""
 
 
 class Arrays(Interpreter):
@@ -116,37 +124,33 @@ def _stretch(
     family: Family, arguments: Sequence[Any], lower: Any, upper: Any, bits: int
 ) -> tuple[Any, Callable[[Any], Any]]:
     law = _law(family, arguments)
-    return _tails(law, lower, upper)[1], law.pdf
+    return _tails(law, lower, upper)[1], partial(_height, family, law)
 
 
 def _nodes(level: Level, arrays: Arrays, shape: list[int], step: float, room: int) -> tuple[Any, Any]:
     """A level's nodes and weights, along its own axis."""
-    family = level.draw.family
-    law = _law(family, [arrays.value(argument) for argument in level.draw.arguments])
+    law = _law(level.draw.family, [arrays.value(argument) for argument in level.draw.arguments])
     lower, upper = (None if limit is None else arrays.value(limit) for limit in (level.lower, level.upper))
-    if family.counts:
-        start = 0 if lower is None else lower
-        mean, spread = law.mean(), law.std()
-        first = np.maximum(
-            start,
-            np.floor(mean - 12 * spread - 8)
-            if upper is None
-            else np.minimum(np.floor(mean - 12 * spread - 8), np.maximum(upper - 60, 0)),
-        )
-        last = np.minimum(np.maximum(mean, start) + 12 * spread + 40, np.inf if upper is None else upper)
-        count = max(int(np.max(last - first)) + 1, 1)
-        if count > room:
-            raise MemoryError
-        nodes = first + np.arange(count).reshape(shape)
-        return nodes, np.where(nodes <= (np.inf if upper is None else upper), law.pmf(nodes), 0.0)
+    if level.draw.family.counts:
+        return _counts(law, 0 if lower is None else lower, np.inf if upper is None else upper, shape, room)
     t = np.arange(-round(REACH / step), round(REACH / step) + 1).reshape(shape) * step
     if t.size > room:
-        raise MemoryError
+        raise TooManyPoints(TOO_HARD)
     rising, falling = special.expit(np.pi * np.sinh(t)), special.expit(-np.pi * np.sinh(t))
     below, between, above = _tails(law, lower, upper)
     left, right = below + between * rising, above + between * falling
     nodes = np.where(left < right, law.ppf(np.minimum(left, 0.5)), law.isf(np.minimum(right, 0.5)))
     return nodes, between * step * np.pi * np.cosh(t) * rising * falling
+
+
+def _counts(law: Any, lower: Any, upper: Any, shape: list[int], room: int) -> tuple[Any, Any]:
+    """Every count up to well past the mass. The last node shows what is left out, and weighs nothing past a limit."""
+    last = np.minimum(np.maximum(law.mean(), lower) + 12 * law.std() + 40, upper + 1)
+    count = np.max(last - lower) + 1
+    if not count <= room:
+        raise TooManyPoints(TOO_HARD)
+    nodes = lower + np.arange(max(int(count), 1)).reshape(shape)
+    return nodes, np.where(nodes <= upper, law.pmf(nodes), 0.0)
 
 
 def _sums(cell: Cell, interpreter: Interpreter, step: float) -> Any:
@@ -167,33 +171,35 @@ def _sums(cell: Cell, interpreter: Interpreter, step: float) -> Any:
         terms = np.where(np.isfinite(terms) | (weight > 1e-15 * weight.max()), terms, 0.0)
         sizes = np.abs(terms)
         rims = (
-            sizes.take([0, -1] if not level.draw.family.counts else [-1] if level.upper is None else [], axis).sum()
-            for axis, level in enumerate(levels)
+            sizes.take([-1] if level.draw.family.counts else [0, -1], axis).sum() for axis, level in enumerate(levels)
         )
         found.append((terms.sum(), sizes.sum(), sum(rims) / step))
     return np.array(found).T
 
 
 def integrate_on_grid(cell: Cell, interpreter: Interpreter) -> list[Real]:
-    history = []
-    for step in (0.7, 0.5, 0.35, 0.25, 0.175, *(0.125 / 1.5**finer for finer in range(10))):
-        interpreter.work.check_time()
-        try:
-            with np.errstate(all="ignore"):
-                sums, sizes, rims = _sums(cell, interpreter, step)
-        except (MemoryError, OverflowError, ValueError):
-            break
-        history.append(sums)
-        if len(history) > 2:
-            latest, earlier = np.abs(history[-1] - history[-2]), np.abs(history[-2] - history[-3])
-            # A change that is small by chance, or at a kink, is not trusted unless the one before foretold it.
-            errors = 4 * np.maximum(latest, np.where(earlier < 1e-5 * sizes, earlier**1.4 / sizes**0.4, earlier)) + rims
-            if np.all(errors <= ROUNDING * sizes):
+    scalar = interpreter.given({}, replace(interpreter.work, goal=min(interpreter.work.goal, DOUBLE_BITS)))
+    tolerance = 2.0**-scalar.work.goal
+    history: list[Any] = []
+    with np.errstate(all="ignore"), suppress(TooManyPoints, OutOfTime, OverflowError):
+        for step in STEPS:
+            interpreter.work.check_time()
+            history.append(_sums(cell, scalar, step))
+            if len(history) > 2 and np.all(_errors(history) <= tolerance * history[-1][1]):
                 break
-    if len(history) < 3 or not sizes[0] > 1e-280 or not np.all(errors <= 1e-3 * sizes):
-        raise Undecided("a multiple integral has too many dimensions, or is too rough, for the numeric route")
-    bounds = errors + 4 * ROUNDING * sizes
-    return [
-        widen(Fraction(value), size(Fraction(bound)), interpreter.bits)
-        for value, bound in zip(history[-1], bounds, strict=True)
-    ]
+    if len(history) > 2:
+        (sums, sizes, _), errors = history[-1], _errors(history)
+        if sizes[0] > 1e-280 and np.all(errors <= 1e-3 * sizes):
+            bounds = errors + 4 * tolerance * sizes
+            return [
+                widen(Fraction(x), size(Fraction(bound)), scalar.bits) for x, bound in zip(sums, bounds, strict=True)
+            ]
+    raise Undecided(TOO_HARD)
+
+
+def _errors(history: Sequence[Any]) -> Any:
+    """The last change may be small by chance, or at a kink, so it is trusted only as far as the one before foretold."""
+    (first, _, _), (second, _, _), (third, sizes, rims) = history[-3:]
+    earlier = np.abs(second - first)
+    share = earlier / np.maximum(sizes, 1e-300)
+    return 4 * np.maximum(np.abs(third - second), earlier * np.where(share < 1e-5, share**0.4, 1)) + rims

@@ -9,9 +9,9 @@ from itertools import combinations, islice, pairwise, product
 from typing import Any
 
 from symmnar.crosscheck.ball import NotReal, Real, divide, floor, is_zero, lean, middle, real, size, two_to
-from symmnar.crosscheck.elementary import sqrt
+from symmnar.crosscheck.elementary import pi, sqrt
 from symmnar.crosscheck.families import FAMILIES, NORMAL
-from symmnar.crosscheck.forms import Affine, Known, Mass, Opaque
+from symmnar.crosscheck.forms import Known, Mass, Opaque, unknowns
 from symmnar.crosscheck.interpreter import Bound, Interpreter, infinite, order
 from symmnar.crosscheck.names import conjuncts, inputs
 from symmnar.crosscheck.polynomial import Polynomial, coefficients
@@ -55,7 +55,8 @@ class Landmarks:
         self.symbolic = outer.at(name, Polynomial.variable(name))
         self.breaks: list[Real] = []
         self.hints: list[Hint] = []
-        self.seen: set[Node] = set()
+        self.half_period: Real | None = None  # of a sine or cosine
+        self.seen: set[tuple[str, Node]] = set()
         for node in nodes:
             self._visit(node, frozenset())
         self.breaks = _distinct(self.breaks)
@@ -73,8 +74,8 @@ class Landmarks:
                         self._visit(substitute(node.body, {node.variable.id: limit}), hidden)
             hidden = hidden if isinstance(node, tree.Derivative) else hidden | {node.variable.id}
         for kind, part in self._critical(node):
-            if part not in self.seen and self._readable(part, hidden):
-                self.seen.add(part)
+            if (kind, part) not in self.seen and self._readable(part, hidden):
+                self.seen.add((kind, part))
                 with suppress(SymmnarError):
                     self._locate(kind, part)
         for child in children(node):
@@ -83,7 +84,7 @@ class Landmarks:
 
     def _readable(self, node: Node, hidden: frozenset[str]) -> bool:
         names = inputs(node, self.outer.description.factor_of)
-        names.update(name for part in walk(node) if isinstance(part, Affine) for name, _ in part.terms)
+        names |= unknowns(node)
         return self.name in names and not names & hidden and names <= self.symbolic.values.keys()
 
     def _critical(self, node: Node) -> Iterator[tuple[str, Node]]:
@@ -97,11 +98,13 @@ class Landmarks:
                 yield "hint" if natural or _never_zero(base) else "break", base
                 yield "hint", exponent
             case tree.Compare(_, left, right):
-                yield "jump", _minus(left, right)
+                yield "break", _minus(left, right)
             case tree.Call("min" | "max", arguments):
-                yield from (("jump", _minus(a, b)) for a, b in combinations(arguments, 2))
+                yield from (("break", _minus(a, b)) for a, b in combinations(arguments, 2))
             case tree.Call("floor" | "ceil", (argument,)):
                 yield "steps", argument
+            case tree.Call("sin" | "cos", (argument,)):
+                yield "wave", argument
             case tree.Call("tan", arguments):
                 yield "break", tree.Call("cos", arguments)
             case tree.Call("binom", (n, k)):
@@ -114,12 +117,14 @@ class Landmarks:
                 if function in STEEP or _never_zero(argument):
                     yield "hint", argument
                 else:
-                    kind = "jump" if function in ("abs", "sign") else "break"
-                    yield from ((kind, _minus(argument, number(at))) for at in ROUGH_AT.get(function, ()))
+                    yield from (("break", _minus(argument, number(at))) for at in ROUGH_AT.get(function, ()))
 
     def _locate(self, kind: str, node: Node) -> None:
-        levels: Iterable[int] = self._levels(node) if kind == "steps" else (0,)
-        for level in levels:
+        if kind == "wave":
+            row = coefficients(self.symbolic.operand(node), self.name)
+            self.half_period = abs(divide(pi(self.outer.bits), real(row[1]))) if len(row) == 2 else self.half_period
+            return
+        for level in self._levels(node) if kind == "steps" else (0,):
             try:
                 if any(isinstance(part, Opaque | tree.Query | tree.Binder) for part in walk(node)):
                     raise NotReal("not a polynomial")
@@ -187,7 +192,7 @@ class Landmarks:
         """Mark where a value in the query meets an end of its variable's range, or the middle of its law."""
         items = conjuncts(query.given if isinstance(query, tree.Moment) else query.events + query.given)
         values: dict[str, list[Any]] = {}
-        for item in (part for item in items for part in walk(item) if isinstance(part, tree.Compare)):
+        for item in (part for event in items for part in walk(event) if isinstance(part, tree.Compare)):
             for variable, side in ((item.left, item.right), (item.right, item.left)):
                 is_random = isinstance(variable, tree.Name) and variable.id in self.outer.description.factor_of
                 if is_random and not tree.free_names(side) & hidden:

@@ -11,7 +11,7 @@ from symmnar.crosscheck.families import UNIFORM, Family, uniform_part
 from symmnar.crosscheck.forms import Mass, law_arguments
 from symmnar.crosscheck.interpreter import Bound, Interpreter
 from symmnar.crosscheck.landmarks import Landmarks
-from symmnar.crosscheck.polynomial import Polynomial, integrate_out
+from symmnar.crosscheck.polynomial import Polynomial, integrate_out, powers
 from symmnar.crosscheck.quadrature import integrate
 from symmnar.crosscheck.survey import Hint
 from symmnar.crosscheck.weight import products
@@ -49,10 +49,10 @@ def _moments(level: Level, inner: Interpreter, stretch: Stretch, degree: int) ->
             degree, arguments[0] if lower is None else lower, arguments[1] if upper is None else upper, *arguments
         )
     if family.counts:  # whose limits are both included, and which are not summed here unless the degree is 0
-        return [stretch(family, arguments, lower - 1, upper, inner.bits)[0]]
+        return [stretch(family, arguments, -1 if lower is None else lower - 1, upper, inner.bits)[0]]
     mass, density = stretch(family, arguments, lower, upper, inner.bits)
     edges = [(x, side * density(x)) for x, side in ((lower, -1), (upper, 1)) if x is not None and degree]
-    return family.moments(degree, mass, lambda g: sum(g(x) * height for x, height in edges), *arguments)
+    return family.moments(degree, mass, lambda k: sum(powers(x, k)[k] * height for x, height in edges), *arguments)
 
 
 def _stretch(
@@ -99,7 +99,7 @@ def integrate_cell(cell: Cell, interpreter: Interpreter, depth: int = 0) -> list
 
 
 def _trees(cell: Cell, depth: int) -> list[tree.Node]:
-    """All that the integrand of a level is made of. An inner law's density at its limits shows where its mass is cut."""
+    """What the integrand of a level is made of. An inner law's density at its limits shows where its mass is cut."""
     found = [*cell.pieces, *cell.targets]
     for level in cell.levels[depth:]:
         found += level.trees()

@@ -115,6 +115,14 @@ def _trees(factor: Factor) -> list[Node]:
     return [node for case in factor.cases for node in (case.when, *_law_trees(case.law)) if node is not None]
 
 
+def _like(node: Node, parts: tuple[Node, ...]) -> Node:
+    """The same operation on other operands."""
+    if isinstance(node, tree.Add | tree.Mul | tree.And | tree.Or):
+        return type(node)(parts)
+    assert isinstance(node, tree.Call)
+    return tree.Call(node.function, parts)
+
+
 class Planner:
     """`held` are the variables that the question fixes at a value. They stay out of the table, and so cut the model."""
 
@@ -242,11 +250,7 @@ class Planner:
         )
         running = parts[0]
         for part in parts[1:]:
-            pair = (
-                tree.Call(node.function, (running, part))
-                if isinstance(node, tree.Call)
-                else type(node)((running, part))
-            )  # type: ignore[call-arg]
+            pair = _like(node, (running, part))
             running = tree.Name(f"#{len(self.rank)}.")
             factor = Factor((running.id,), (), (Case(None, Definition(pair), self.net.description.place),))
             self._list(Draws(self._needs(self._reads(pair)), (running.id,), factor), size=2)

@@ -4,27 +4,43 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symmnar.crosscheck.forms import ONE, ZERO, Affine, Known, Mass, fold, over, subtract, unknowns
+from symmnar.crosscheck.gaussian import rotate
 from symmnar.crosscheck.interpreter import Interpreter
-from symmnar.crosscheck.problem import Problem, is_solvable, regions
+from symmnar.crosscheck.problem import Problem, is_solvable, regions, splittable
 from symmnar.crosscheck.solving import Crossing, Solver, Unsolved
 from symmnar.notation import tree
 from symmnar.notation.tree import Node
 
 
-def without_points(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
-    """Problems that add up to this one, and have only inequalities as their events."""
-    pending = [problem]
+def smooth_parts(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
+    """Problems that add up to this one, each with a smooth integrand and only inequalities as its events.
+
+    Points go before other splits where they can, because on a point a tie need not have probability zero.
+    """
+    pending = [(problem, False)]
     while pending:
         interpreter.work.check_time()
-        current = pending.pop()
-        point = next((event for event in current.events if isinstance(event, tree.Compare) and event.sign == "="), None)
-        if point is None:
-            yield current
+        current, rotated = pending.pop()
+        if _point(current) is None:
+            for region in regions(current, interpreter):
+                if _point(region) is None:
+                    yield rotate(region, interpreter.work)
+                else:
+                    pending.append((region, False))
             continue
-        events = list(current.events)
-        events.remove(point)
-        for solved in _solve(replace(current, events=tuple(events)), point.left, interpreter):
-            pending += regions(solved, interpreter)
+        current = current if rotated else rotate(current, interpreter.work)
+        point = _point(current)
+        assert point is not None
+        rest = replace(current, events=tuple(event for event in current.events if event != point))
+        pending += ((solved, True) for solved in _solve(rest, point.left, interpreter))
+
+
+def _point(problem: Problem) -> tree.Compare | None:
+    """An equation that is ready to be solved."""
+    for event in problem.events:
+        if isinstance(event, tree.Compare) and event.sign == "=" and not splittable([event.left], problem):
+            return event
+    return None
 
 
 def _solve(problem: Problem, gap: Node, interpreter: Interpreter) -> list[Problem]:

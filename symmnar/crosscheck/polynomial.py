@@ -32,10 +32,10 @@ class Polynomial:
     def __neg__(self) -> "Polynomial":
         return self * -1
 
-    def __sub__(self, other: Any) -> "Polynomial":
+    def __sub__(self, other: Any) -> Any:
         return self + -other
 
-    def __rsub__(self, other: Any) -> "Polynomial":
+    def __rsub__(self, other: Any) -> Any:
         return -self + other
 
     def __mul__(self, other: Any) -> "Polynomial":
@@ -52,7 +52,7 @@ class Polynomial:
 
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Any) -> "Polynomial":
+    def __truediv__(self, other: Any) -> Any:
         if isinstance(other, Polynomial):
             raise NotReal("not a polynomial")
         return self * divide(1, other)

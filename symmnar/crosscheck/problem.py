@@ -1,11 +1,12 @@
 """An integral over independent or nested laws, and its division into regions where the integrand is smooth."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeGuard
 
 from symmnar.crosscheck.families import Family
-from symmnar.crosscheck.forms import FALSE, TRUE, ZERO, Known, Opaque, fold, negate, subtract, unknowns
+from symmnar.crosscheck.forms import FALSE, TRUE, ZERO, Affine, Known, Opaque, fold, negate, subtract, unknowns
 from symmnar.crosscheck.interpreter import HOLDS_AT, Interpreter
 from symmnar.notation import tree
 from symmnar.notation.tree import Node, children, rewrite, walk
@@ -24,7 +25,7 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """The integral, over the `draws` and where the `events` hold, of the product of the `pieces` times the `targets`."""
+    """The integral of the `pieces` times the `targets`, over the `draws` and where the `events` hold."""
 
     draws: Mapping[str, Draw]
     events: tuple[Node, ...] = ()
@@ -70,9 +71,9 @@ def regions(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
         interpreter.work.check_time()
         current = pending.pop()
         current = replace(current, events=tuple(part for event in current.events for part in _atoms(event)))
-        inside = [event.left if _is_atom(event) else event for event in current.events]  # type: ignore[attr-defined]
+        inside = [event.left if _is_atom(event) else event for event in current.events]
         trees = [*inside, *current.pieces, *current.targets, *current.arguments()]
-        found = next((switch for node in trees for switch in _switches(node) if _can_split(switch, current)), None)
+        found = splittable(trees, current)
         if found is None:
             compound = tuple(tree.Indicator(event) for event in current.events if not _is_atom(event))
             yield replace(current, events=tuple(filter(_is_atom, current.events)), pieces=current.pieces + compound)
@@ -80,12 +81,16 @@ def regions(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
         gap = _gap(found)
         is_point = isinstance(found, tree.Compare) and found.sign == "=" and any(found in walk(e) for e in inside)
         for side in (1, -1, 0) if is_point or current.only_counts(gap) else (1, -1):
-            branch = current.changed(lambda node: _with_sign(node, gap, side, interpreter))  # noqa: B023
+            branch = current.changed(partial(_with_sign, gap, side, interpreter))
             if branch is not None:
                 pending.append(replace(branch, events=(*branch.events, has_sign(gap, side))))
 
 
-def _is_atom(event: Node) -> bool:
+def splittable(trees: Sequence[Node], problem: Problem) -> Node | None:
+    return next((switch for node in trees for switch in _switches(node) if _can_split(switch, problem)), None)
+
+
+def _is_atom(event: Node) -> TypeGuard[tree.Compare]:
     return isinstance(event, tree.Compare) and event.sign != "!="
 
 
@@ -127,12 +132,10 @@ def _can_split(switch: Node, problem: Problem) -> bool:
     gap = _gap(switch)
     if isinstance(gap, Known):
         return isinstance(switch, tree.Call)
-    return is_solvable(gap) and (
-        not isinstance(gap, tree.Add | tree.Mul | tree.Pow | tree.Div | tree.Call) or not problem.only_counts(gap)
-    )
+    return is_solvable(gap) and (isinstance(gap, Affine) or not problem.only_counts(gap))
 
 
-def _with_sign(node: Node, gap: Node, side: int, interpreter: Interpreter) -> Node:
+def _with_sign(gap: Node, side: int, interpreter: Interpreter, node: Node) -> Node:
     """The tree where `gap` has this sign."""
     opposite = negate(gap)
 

@@ -9,11 +9,12 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
-from symmnar.crosscheck.ball import Ball, Imprecise, Real, ball, divide, lean, noise, size, widen
+from symmnar.crosscheck.ball import Ball, Imprecise, Real, ball, divide, lean, noise, real, size, widen
+from symmnar.crosscheck.chebyshev import smooth_integral
 from symmnar.crosscheck.elementary import Overflow, exp, pi
 from symmnar.crosscheck.interpreter import Bound, order
 from symmnar.crosscheck.survey import Hint, Integrand, Survey
-from symmnar.crosscheck.work import Work
+from symmnar.crosscheck.work import OutOfTime, Work
 from symmnar.errors import Divergent, Undecided
 
 HALF = Fraction(1, 2)
@@ -48,7 +49,7 @@ def _rounded(x: Real, bits: int) -> Real:
 def _beside(end: Real, offset: Real, bits: int) -> Real:
     """`end + offset`, with enough extra precision that an integrand singular at the end gets the offset back."""
     extra = min(max(size(end) - size(offset), 0), MOST_EXTRA_BITS)
-    return end + ball(offset, bits + 32 * int(extra // 32))
+    return real(end + ball(offset, bits + 32 * int(extra // 32)))
 
 
 class Panel:
@@ -135,8 +136,9 @@ class Panel:
             for index, tolerance in enumerate(tolerances)
         )
 
-    def result(self, index: int) -> Real:
-        return widen(self.history[-1][index], max(self.error(index), self.tails[index]) + 1, self.work.bits)
+    def results(self) -> list[Real]:
+        errors = (max(self.error(index), tail) + 1 for index, tail in enumerate(self.tails))
+        return [widen(area, error, self.work.bits) for area, error in zip(self.history[-1], errors, strict=True)]
 
 
 def _require_decay(terms: Sequence[Real], overflowed: bool) -> None:
@@ -181,19 +183,21 @@ def _bell(survey: Survey, work: Work) -> list[Real] | None:
     panel = Panel(survey.integrand, -math.inf, math.inf, lambda t: (centre + 4 * width * t, 4 * width), work)
     try:
         panel.start(reach, most=max(reach) + work.goal)
+    except OutOfTime:
+        raise
     except (Divergent, Undecided):
         return None
     for _ in range(work.goal.bit_length() - 1):
         panel.halve()
         if panel.settled([mass - work.goal - 2 for mass in panel.masses]):
-            return [panel.result(index) for index in range(len(panel.masses))]
+            return panel.results()
     return None
 
 
 def _halves(panel: Panel) -> list[Panel]:
     lower, upper = panel.lower, panel.upper
     if isinstance(lower, float) or isinstance(upper, float):
-        cut, scale = panel.place(Fraction(1))[0], panel.place(Fraction(1))[1]
+        cut, scale = panel.place(Fraction(1))
     else:
         cut, scale = (lower + upper) * HALF, 1
     return [_panel(panel.integrand, a, b, scale, panel.work) for a, b in ((lower, cut), (cut, upper))]
@@ -204,25 +208,41 @@ def integrate(
 ) -> list[Real]:
     """`lower < upper`. The integrand is smooth between the ascending `breaks`, and may change fast near the `hints`."""
     inside = [point for point in breaks if order(lower, point, lean) < 0 < order(upper, point, lean)]
-    panels = []
+    panels, areas = [], []
     for start, end in pairwise([lower, *inside, upper]):
         survey = Survey(integrand, start, end, hints, work)
-        if isinstance(start, float) and isinstance(end, float) and (result := _bell(survey, work)):
-            return result
-        panels += [_panel(integrand, a, b, scale, work) for a, b, scale in survey.stretches()]
-    parts = range(len(panels[0].masses))
+        if isinstance(start, float) and isinstance(end, float) and (area := _bell(survey, work)):
+            return area
+        for a, b, scale in survey.stretches():
+            if (
+                not isinstance(a, float)
+                and not isinstance(b, float)
+                and (area := smooth_integral(integrand, a, b, work))
+            ):
+                areas.append(area)
+            else:
+                panels.append(_panel(integrand, a, b, scale, work))
+    areas += _settle(panels, [[size(part) for part in area] for area in areas], work)
+    return [sum(column) for column in zip(*areas, strict=True)]
+
+
+def _settle(panels: list[Panel], known: list[list[float]], work: Work) -> list[list[Real]]:
+    """Refine each panel until its error is small beside the whole, whose other parts have the `known` sizes."""
     finest, splits = Fraction(1, 1 << work.goal.bit_length()), 0
-    while True:
-        margin = work.goal + 2 + len(panels).bit_length()
-        tolerances = [max(panel.masses[index] for panel in panels) - margin for index in parts]
+    while panels:
+        masses = [max(column) for column in zip(*known, *(panel.masses for panel in panels), strict=True)]
+        tolerances = [mass - work.goal - 2 - len(panels).bit_length() for mass in masses]
         rough = [panel for panel in panels if not panel.settled(tolerances)]
-        rough = [panel for panel in rough if panel.step > finest or splits < MOST_SPLITS]
-        if not rough:
-            return [sum(panel.result(index) for panel in panels) for index in parts]
-        for panel in rough:
+        improvable = [panel for panel in rough if panel.step > finest or splits < MOST_SPLITS]
+        if not improvable:
+            if not all(panel.settled([mass - 12 for mass in masses]) for panel in rough):
+                raise Undecided("an integral does not settle")
+            break
+        for panel in improvable:
             if panel.step > finest:
                 panel.halve()
             else:
                 panels.remove(panel)
                 panels += _halves(panel)
                 splits += 1
+    return [panel.results() for panel in panels]

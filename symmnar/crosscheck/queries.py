@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from symmnar.crosscheck.ball import Real, divide, plain
+from symmnar.crosscheck.ball import Real, divide, plain, real
 from symmnar.crosscheck.calculus import written_out
-from symmnar.crosscheck.interpreter import Interpreter, equal
+from symmnar.crosscheck.interpreter import Interpreter, Rule, equal
 from symmnar.crosscheck.matrix import Array
 from symmnar.crosscheck.names import conjuncts, is_indexed, open_part
 from symmnar.crosscheck.planning import WIDE, Network, network
@@ -124,8 +124,7 @@ def _chance(node: tree.Probability | tree.Density, condition: Situation, net: Ne
     above = condition.adding(node.events, net, outer, given=False).weigh((), net, outer)
     if above is None or (isinstance(node, tree.Probability) and above.order > below.order):
         return 0
-    chance: Real = divide(above.parts[0], below.parts[0])
-    return chance
+    return real(divide(above.parts[0], below.parts[0]))
 
 
 def _moment(node: tree.Moment, condition: Situation, net: Network, outer: Interpreter) -> Any:
@@ -161,4 +160,4 @@ def _factors(target: Node, net: Network) -> Sequence[Node]:
     return factors if any(len(list(net.terms(factor))) > WIDE for factor in factors) else [target]
 
 
-RULES = dict.fromkeys((tree.Probability, tree.Density, tree.Moment), _query)
+RULES: dict[type, Rule] = dict.fromkeys((tree.Probability, tree.Density, tree.Moment), _query)

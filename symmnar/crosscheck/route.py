@@ -1,4 +1,4 @@
-"""The numeric route's entry: passes over the question at rising precision, until the answer has the digits asked for."""
+"""Passes over the question at rising precision, until the answer has the digits asked for."""
 
 import math
 import time
@@ -25,6 +25,7 @@ BETTER_SECONDS = 1.5  # for more digits of it
 ZERO_SECONDS = 0.02  # a value that may be zero is pursued only while passes take less than this
 USUAL_GOAL = 72
 ROUGH_GOAL = 24
+REPEATING = (tree.Integral, tree.Series, tree.Probability, tree.Density, tree.Moment)
 DEEPEST = 4_000  # bits spent on cancellation, beyond those asked for
 
 
@@ -117,15 +118,17 @@ def _refine(description: Description, node: Node, at: Mapping[str, Any], wanted:
         if best is None:
             deadline = min(deadline, time.thread_time() + BETTER_SECONDS)
         best, best_error = result, error
-        growth = 4 if spent < 5 * ZERO_SECONDS else 2
-        goal = growth * goal if unsigned else min(growth * goal + USUAL_GOAL // 3, goal + math.ceil(missing) + 8)
+        affordable = math.sqrt(max(deadline - time.thread_time(), 0) / (spent + 1e-6))  # time goes as goal squared
+        if affordable < 1.3:
+            return result
+        goal = min(int(min(affordable, 4) * goal), 4 * goal if unsigned else goal + math.ceil(missing) + 8)
         goal = -(-goal // 8) * 8  # so that passes share their quadrature nodes
 
 
 def _is_nested(node: Node) -> bool:
-    """Whether one integral or sum lies inside another, so that a rough answer should be secured first."""
-    outer = (part for part in walk(node) if isinstance(part, tree.Integral | tree.Series))
-    return any(isinstance(inner, tree.Integral | tree.Series) for part in outer for inner in walk(part.body))
+    """Whether one integral, sum or query lies inside another, so that a rough answer should be secured first."""
+    outer = (part for part in walk(node) if isinstance(part, REPEATING))
+    return any(isinstance(inner, REPEATING) and inner is not part for part in outer for inner in walk(part))
 
 
 def _estimate(entry: Real, wanted: int) -> Estimate:

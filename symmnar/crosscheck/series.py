@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from symmnar.crosscheck.ball import Ball, Imprecise, Real, ball, floor, lean, middle, noise, size, trim, widen
 from symmnar.crosscheck.elementary import Overflow
 from symmnar.crosscheck.interpreter import Bound, order
+from symmnar.crosscheck.landmarks import Landmarks
 from symmnar.crosscheck.quadrature import integrate
 from symmnar.crosscheck.survey import Hint
 from symmnar.crosscheck.work import Work
@@ -62,8 +63,8 @@ class LongSum:
         if isinstance(self.last, float):
             self._require_vanishing_terms()
         start = self.calm + (self.calm - self.first) // 4 + self.work.goal
-        if order(start + 4 * self.work.goal, self.last) > 0:
-            return add_up(self.term, range(self.first, floor(self.last) + 1), self.work)  # type: ignore[arg-type]
+        if not isinstance(self.last, float) and start + 4 * self.work.goal > floor(self.last):
+            return add_up(self.term, range(self.first, floor(self.last) + 1), self.work)
         signs = [[lean(term) for term in terms] for index, terms in self.probes.items() if index >= start]
         signs = [row for row in signs if all(row)]
         if signs and all(row[0] == -row[1] == row[2] for row in signs):
@@ -117,14 +118,7 @@ class LongSum:
             raise Undecided("the terms of a sum may not go to zero")
 
     def _alternating(self, start: int) -> Real:
-        """Euler's transformation: average neighbouring partial sums, again and again."""
-        sums: list[Real] = [0]
-        for index in range(start, start + self.work.goal // 2 + 8):
-            sums.append(sums[-1] + ball(self.term(index, self.work), self.work.bits))
-        while len(sums) > 2:
-            self.work.check_time()
-            sums = [(a + b) * HALF for a, b in pairwise(sums)]
-        return widen(sums[0], size(sums[1] - sums[0]) + 2, self.work.bits)
+        return _euler([self.term(start + step, self.work) for step in range(self.work.goal // 2 + 8)], self.work)
 
     def _by_integral(self, start: int) -> Real:
         """Euler and Maclaurin's formula in Gregory's form, which has differences in place of derivatives."""
@@ -146,6 +140,53 @@ class LongSum:
                 break
             row = [a - b for a, b in pairwise(row)]
         return widen(total, max(recent) + 4, work.bits)
+
+
+def _euler(terms: Sequence[Real], work: Work) -> Real:
+    """The sum of the alternating series that starts so: neighbouring partial sums are averaged, again and again."""
+    sums: list[Real] = [0, *accumulate(ball(term, work.bits) for term in terms if term)]
+    while len(sums) > 2:
+        work.check_time()
+        sums = [(a + b) * HALF for a, b in pairwise(sums)]
+    return widen(sums[0], size(sums[-1] - sums[0]) + 2, work.bits)
+
+
+def oscillating(
+    between: Callable[[Bound, Bound], Real], lower: Bound, upper: Bound, marks: Landmarks, work: Work
+) -> Real:
+    """An integral such as that of sin(x)/x, whose half-periods form an alternating series."""
+    half, count = marks.half_period, work.goal // 2 + 8
+    features = [
+        0,
+        *marks.breaks,
+        *(hint.point for hint in marks.hints),
+        *(x for x in (lower, upper) if not isinstance(x, float)),
+    ]
+    if (
+        half is None
+        or not any(isinstance(end, float) for end in (lower, upper))
+        or max(map(size, features)) > size(half) + 7
+    ):
+        raise Undecided("an integral converges too irregularly, if at all")
+    calm = work.goal + math.ceil(2 ** (max(map(size, features)) - size(half) + 1))
+
+    def wave(index: int) -> Real:
+        return between(index * half, (index + 1) * half)
+
+    def tail(side: int) -> Real:
+        first = calm if side > 0 else -calm - 1
+        terms = [wave(first + side * step) for step in range(count)]
+        far = [size(wave(side * 2**power)) for power in (16, 32, 48)]
+        alternating = all(lean(a) * lean(b) < 0 for a, b in pairwise(terms))
+        if not alternating or any(later > earlier - 1 for earlier, later in pairwise(far)):
+            raise Undecided("an integral converges too irregularly, if at all")
+        return _euler(terms, work)
+
+    tails = sum(tail(side) for side, end in ((-1, lower), (1, upper)) if isinstance(end, float))
+    cuts = [index * half for index in range(-calm, calm + 1, 2)]
+    inside = [cut for cut in cuts if order(lower, cut, lean) < 0 < order(upper, cut, lean)]
+    limits = [end for end in (lower, *inside, upper) if not isinstance(end, float)]
+    return tails + sum(between(a, b) for a, b in pairwise(limits))
 
 
 @lru_cache(maxsize=8)

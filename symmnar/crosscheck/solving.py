@@ -38,7 +38,7 @@ class Unsolved(Undecided):
 
 
 class Crossing(NamedTuple):
-    """Under the `conditions`, the expression has the sign of `direction * (variable - level)`, and this `slope` at zero.
+    """Under the `conditions`, it has the sign of `direction * (variable - level)`, and this `slope` at zero.
 
     A direction of 0 means that it has the sign of `level`, whatever the variable is.
     """
@@ -131,7 +131,7 @@ class Solver:
         holding = [part for part in parts if self._has(part)]
         others = [part for part in parts if not self._has(part)]
         if holding and others:
-            scale, core, rest = self._separate(holding[0] if len(holding) == 1 else type(node)(tuple(holding)))  # type: ignore[call-arg]
+            scale, core, rest = self._separate((add if isinstance(node, tree.Add) else multiply)(*holding))
             if isinstance(node, tree.Add):
                 return scale, core, add(rest, *others)
             return multiply(scale, *others), core, multiply(rest, *others)

@@ -45,6 +45,8 @@ class Survey:
             self._look(point)
         self.parts = range(len(next(iter(self.heights.values()), ())))
         self.peaks = [peak for index in self.parts for peak in self._climb_all(index)]
+        for peak in self.peaks:
+            self._descend(rational(peak.point), peak.scale)
         self.points = sorted(self.heights)
         self.weighty = self._weighty()
 
@@ -106,6 +108,13 @@ class Survey:
                 left, right = (probe, right) if probe < top else (left, probe)
         return Hint(top, (right - left) / 2)
 
+    def _descend(self, top: Fraction, scale: Fraction) -> None:
+        """Look on both sides of a peak for where it ends, unless there are points there already."""
+        for side in (-1, 1):
+            for point in (top + side * scale * multiple for multiple in (4, 8, 16)):
+                if all(4 * abs(point - other) > abs(point - top) for other in self.heights):
+                    self._look(point)
+
     def _weighty(self) -> list[Fraction]:
         """The points whose neighbourhood adds to some part of the integral."""
         points = self.points
@@ -164,24 +173,19 @@ class Survey:
             broad = span is not None and 16 * scale > span
             if not broad and all(abs(place - other) > 2 * scale for other in (*cuts, *self.ends)):
                 cuts.append(place)
-        if span is None:
-            cuts += [
-                point
-                for point, end in zip(self._extent(), (self.lower, self.upper), strict=True)
-                if point is not None and isinstance(end, float) and self._light(point)
-            ]
-        if not cuts and not self.ends:
-            cuts.append(Fraction(0))
-        limits: list[Bound] = [self.lower, *sorted(set(cuts)), self.upper]
+        weighty = set(self.weighty)
+        for pair in pairwise(self.points):
+            inner, outer = pair if pair[0] in weighty else pair[::-1]
+            if inner in weighty and outer not in weighty and self._dies_out(inner, outer):
+                cuts += [outer] if span is None or 8 * abs(outer - inner) < span else []
+        limits: list[Bound] = [self.lower, *sorted(set(cuts or ([] if self.ends else [Fraction(0)]))), self.upper]
         return [(a, b, self._scale(a, b)) for a, b in pairwise(limits)]
 
-    def _light(self, edge: Fraction) -> bool:
-        """Whether the tail dies out so fast that it is best cut off, rather than mapped to a finite range."""
-        near = min(self.weighty, key=lambda point: abs(point - edge))
-        return all(
-            after < before - 16 or after == -math.inf
-            for before, after in zip(self.heights[near], self.heights[edge], strict=True)
-        ) and abs(edge - near) < 2**9 * max((hint.scale for hint in (*self.hints, *self.peaks)), default=1)
+    def _dies_out(self, inner: Fraction, outer: Fraction) -> bool:
+        """Whether a tail falls so fast that it is best cut off, rather than left to the change of variable."""
+        scale = max((hint.scale for hint in (*self.hints, *self.peaks)), default=1)
+        falls = zip(self.heights[inner], self.heights[outer], strict=True)
+        return abs(outer - inner) < 2**9 * scale and all(after <= before - 16 for before, after in falls)
 
     def _scale(self, lower: Bound, upper: Bound) -> Real:
         """For a half-line, the distance from its end at which most of its mass lies."""

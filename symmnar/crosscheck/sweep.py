@@ -96,7 +96,7 @@ def _eagerly(preferred: Iterable[Step], steps: Sequence[Step]) -> Iterator[Step]
                 continue
             done.add(step)
             yield step
-            touched = []
+            touched: list[Step] = []
             for name in step.needs:
                 users[name].discard(step)
                 touched += users[name] if len(users[name]) == 1 else ()

@@ -10,7 +10,7 @@ class Weight(NamedTuple):
     """`parts[s]` is the integral of the product of those targets whose bits are set in `s`.
 
     When independent stretches of a model each add a term to the targets, their weights multiply by `times`. So the
-    variance of a long sum costs one pass. `order` counts the densities in the weight: beside a mass, a density is nothing.
+    variance of a long sum costs one pass. `order` counts the densities in the weight: a mass outweighs any density.
     """
 
     parts: Sequence[Real]

@@ -38,7 +38,7 @@ class Work:
 
 
 def context(bits: int) -> Any:
-    """A private mpmath context of at least this precision. Its functions change it as they run, so threads share none."""
+    """A private mpmath context of at least this precision. Each thread has its own."""
     return _context(1 << max(bits - 1, 127).bit_length(), threading.get_ident())
 
 
