@@ -1,8 +1,9 @@
 """The public model. Its methods only translate arguments; the work is done in the layers below."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from symmnar import limits
+from symmnar import limits, worker
 from symmnar.api.evaluation import Evaluation, evaluate
 from symmnar.documents import find_model
 from symmnar.errors import Place
@@ -11,6 +12,10 @@ from symmnar.model import read_model, read_settings, scope
 from symmnar.notation import parse_expression
 from symmnar.notation.tree import Node
 from symmnar.source import Excerpt
+
+if TYPE_CHECKING:
+    from symmnar.missing.describe.result import Account
+    from symmnar.missing.sweep.result import Sweep
 
 Settings = Mapping[str, object] | Sequence[str]  # {"p": 0.4} or ["p=0.4"]
 
@@ -37,6 +42,33 @@ class Model:
         """The exact value of an expression, cross-checked numerically. `at` sets parameters."""
         return evaluate(self.description, self.parse(expression), read_settings(self.description, at), time_limit)
 
+    def describe(self, *, at: Settings = (), time_limit: float | None = 60) -> "Account":
+        """The mechanism, both factorizations, and what a record of each pattern contributes to the likelihood."""
+        settings = read_settings(self.description, at)
+        found: Account = worker.run(
+            "symmnar.missing.describe.account:describe", self.description, settings, seconds=time_limit
+        )
+        return found
+
+    def sweep(
+        self,
+        target: str,
+        vary: str | Sequence[str] | Mapping[str, Sequence[object]],
+        *,
+        threshold: object = None,
+        at: Settings = (),
+        time_limit: float | None = 60,
+    ) -> "Sweep":
+        """The target as a function of one or two parameters (`vary="delta=0:1"`), and where it equals the threshold."""
+        from symmnar.missing.sweep.result import read_ranges
+
+        level = None if threshold is None else self.parse(str(threshold))
+        question = self.parse(target), read_ranges(self.description, vary), level, read_settings(self.description, at)
+        found: Sweep = worker.run(
+            "symmnar.missing.sweep.sweeping:sweep", self.description, *question, seconds=time_limit
+        )
+        return found
+
     def __repr__(self) -> str:
         return f"Model({self.description.text!r})"
 
@@ -45,7 +77,7 @@ class Model:
         from symmnar.report.renderers import html
         from symmnar.report.statements import model_blocks
 
-        return html.fragment(Report(model_blocks(self.description, None, {})))
+        return html.fragment(Report(model_blocks(self.description, {})))
 
 
 def load(path: PathLike) -> Model:

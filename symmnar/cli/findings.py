@@ -1,6 +1,7 @@
 """Verdicts as a compiler would print them, or as annotations for GitHub."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -54,7 +55,8 @@ def _label(step: Step) -> str:
 def _statement(step: Step) -> str:
     text = " ".join(step.text.split())
     if step.verdict is Verdict.ANSWERED and step.value and "?" in text:
-        return f"{text.rpartition('?')[0]}{step.value}"
+        question = re.sub(r"(\s|\\[,;: ]|\\text|\{)*$", "", text.rpartition("?")[0][-_LONGEST_TEXT:])
+        return f"{question} {step.value}"
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT // 2]} ... {text[-_LONGEST_TEXT // 2 :]}"
 
 

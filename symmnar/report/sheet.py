@@ -50,6 +50,8 @@ class _Sheet:
         formulas = (index for index, part in enumerate(document.parts) if isinstance(part, Formula))
         self.by_index = dict(zip(formulas, checked, strict=True))
         self.numbers = _equation_numbers(document)
+        models = dict.fromkeys(formula.model for formula in checked if formula.model != NO_MODEL)
+        self.model_numbers = {model: number for number, model in enumerate(models, 1) if len(models) > 1}
         self.solver = Solver(NO_MODEL, options.time_limit)
         self.pending: list[b.Block] = []  # to follow the paragraph, heading or table in hand
 
@@ -57,10 +59,12 @@ class _Sheet:
         outline = self.document.outline if self.options.solutions else self.without_solutions()
         prose = read_prose(_REFERENCE.sub(self.reference, outline), self.document.markup)
         has_own = any(isinstance(part, ModelBlock) for part in self.document.parts)
-        opening = [] if has_own or self.options.model == NO_MODEL else self.enter(self.options.model, None)
+        opening = [] if has_own or self.options.model == NO_MODEL else self.enter(self.options.model)
         title = self.inlines(prose.title)
         blocks = [*opening, *self.blocks(prose.blocks)]
-        return b.Report(blocks + (closing_blocks(self.checked) if self.options.solutions else []), title)
+        return b.Report(
+            blocks + (closing_blocks(self.checked, self.model_numbers) if self.options.solutions else []), title
+        )
 
     def reference(self, found: re.Match[str]) -> str:
         return self.numbers.get(found["label"], found[0])
@@ -77,9 +81,9 @@ class _Sheet:
                 kept.append(found[0])
         return "".join(kept) + ("" if is_hidden else outline[start:])
 
-    def enter(self, model: Description, name: str | None) -> list[b.Block]:
+    def enter(self, model: Description) -> list[b.Block]:
         self.solver = Solver(model, self.options.time_limit)
-        return model_blocks(model, name, self.options.at)
+        return model_blocks(model, self.options.at, f"Model {self.model_numbers.get(model, '')}".strip())
 
     def blocks(self, blocks: b.Blocks) -> list[b.Block]:
         filled: list[b.Block] = []
@@ -133,8 +137,8 @@ class _Sheet:
         match self.document.parts[index]:
             case Formula():
                 yield self.formula(self.by_index[index])
-            case ModelBlock(source, name):
-                yield from self.enter(read_model(source), name)
+            case ModelBlock(source):
+                yield from self.enter(read_model(source))
             case Code(text, display):
                 yield b.Listing(text) if display else b.Styled("code", [text])
             case Request() as request if self.options.solutions:

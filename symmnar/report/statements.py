@@ -13,7 +13,7 @@ from symmnar.report import blocks as b
 _KEYWORD = re.compile(r"(^(?:observe|latent|known|covariates?|random|let)\s+|\s+if\s+)")
 
 
-def model_blocks(description: Description, name: str | None, settings: Mapping[str, Node]) -> list[b.Block]:
+def model_blocks(description: Description, settings: Mapping[str, Node], title: str = "Model") -> list[b.Block]:
     """The model for the reader, and for the checker, with the values that `--at` gives its parameters."""
     chosen = {key: value for key, value in settings.items() if key in description.parameters}
     names = scope(description)
@@ -22,7 +22,7 @@ def model_blocks(description: Description, name: str | None, settings: Mapping[s
         lines.append(["with ", *b.listed([[b.math(Name(key), "=", value)] for key, value in chosen.items()])])
     content = [inline for line in lines for inline in (b.LineBreak(), *line)][1:]
     source = "\n".join([description.text.rstrip(), *(f"{key} = {to_plain(value)}" for key, value in chosen.items())])
-    shown = [b.Box("model", f"Model {name or ''}".strip(), [b.Paragraph(content)])] if content else []
+    shown = [b.Box("model", title, [b.Paragraph(content)])] if content else []
     return [b.ModelSource(source), *shown]
 
 

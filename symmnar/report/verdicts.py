@@ -1,34 +1,43 @@
 """What a report says of the checker's verdicts: corrections, and the closing table."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from symmnar.checker import CheckedFormula
-from symmnar.notation.tree import Query
+from symmnar.model.description import Description
+from symmnar.notation import to_latex
+from symmnar.notation.tree import Apply, Name, Number, Query
 from symmnar.report import blocks as b
 from symmnar.verdict import RIGHT, Quantity, Step, Verdict
 
 
 def corrections(steps: Sequence[Step]) -> Iterator[b.Box]:
     for step in steps:
-        if step.verdict is Verdict.WRONG and not step.repeats:
-            yield b.Box("wrong", "Correction", [b.Paragraph([*_objection(step, " is wrong"), *_right_value(step)])])
-        elif step.verdict is Verdict.DOUBTFUL:
-            yield b.Box("doubtful", "In doubt", [b.Paragraph(_objection(step, " is not so as printed"))])
+        reasons = step.reason.splitlines()
+        if step.verdict is Verdict.DOUBTFUL:
+            yield b.Box("doubtful", "In doubt", [b.Paragraph(_objection(step, "is not so as printed", reasons))])
+        elif step.verdict is Verdict.WRONG and not step.repeats:
+            value = _right_value(step)
+            # The right value, typeset, says what this line of the reason does.
+            reasons = [reason for reason in reasons if not (value and reason.startswith("the left side is"))]
+            yield b.Box("wrong", "Correction", [b.Paragraph([*_objection(step, "is wrong", reasons), *value])])
 
 
-def _objection(step: Step, verdict: str) -> list[b.Inline]:
-    reason = "; ".join(step.reason.splitlines()).rstrip(".")
-    return ["The step ", b.Math(step.text), f"{verdict}: {reason}." if reason else f"{verdict}."]
+def _objection(step: Step, verdict: str, reasons: list[str]) -> list[b.Inline]:
+    reason = "; ".join(reasons).rstrip(".")
+    return ["The step ", b.Math(step.text), f" {verdict}: {reason}." if reason else f" {verdict}."]
 
 
 def _right_value(step: Step) -> list[b.Inline]:
-    if not (step.left and step.value and step.sign in ("=", "approx")):
+    if not (step.left and step.value and step.sign in ("=", "approx")) or isinstance(step.left, Number):
         return []
     left, right = b.math(step.left), value_of(step.value)
+    if not isinstance(step.left, Query | Apply) and step.value.digits and "(" in (step.value.exact or ""):
+        right = decimal(step.value.digits)  # a closed form of mere arithmetic would only restate it
     if left.plain == step.value.exact:
         return []
-    return [b.Display([b.Math(f"{left.tex} = {right.tex}", f"{left.plain} = {right.plain}")])]
+    return [" In fact", b.Display([b.Math(f"{left.tex} = {right.tex}.", f"{left.plain} = {right.plain}")])]
 
 
 def value_of(quantity: Quantity) -> b.Math:
@@ -45,7 +54,7 @@ def decimal(text: str) -> b.Math:
     return b.Math(rf"{mantissa} \times 10^{{{int(power)}}}" if is_scientific else text.replace("...", r"\ldots"), text)
 
 
-def closing_blocks(checked: Sequence[CheckedFormula]) -> list[b.Block]:
+def closing_blocks(checked: Sequence[CheckedFormula], model_numbers: Mapping[Description, int]) -> list[b.Block]:
     """The count of the verdicts, and each result beside its numeric cross-check."""
     steps = [step for formula in checked for step in formula.steps]
     if not steps:
@@ -53,10 +62,16 @@ def closing_blocks(checked: Sequence[CheckedFormula]) -> list[b.Block]:
     counts = Counter(step.verdict for step in steps)
     summary = _summary(counts)
     blocks: list[b.Block] = [b.Heading(1, ["Checks"]), b.Paragraph([f"Steps of the text: {summary}.", _legend(counts)])]
-    rows = list({repr(row): row for step in steps if (row := _row(step))}.values())
+    rows = [
+        [[str(model_numbers.get(formula.model, ""))]] * bool(model_numbers) + _row(step, formula.model)
+        for formula in checked
+        for step in formula.steps
+        if step.crosscheck and step.value and (step.verdict is Verdict.ANSWERED or isinstance(step.left, Query))
+    ]
     if rows:
-        header = [["Result"], ["Exact value"], ["Numeric cross-check"], ["Difference"]]
-        blocks += [b.Paragraph(["Each result was found twice, by routes that share no code."]), b.Table(header, rows)]
+        header = [["Model"], ["Result"], ["Exact value"], ["Cross-check"], ["Difference"]][-len(rows[0]) :]
+        caption = "Each result was found exactly, and again numerically by a route that shares no code with the first."
+        blocks += [b.Paragraph([caption]), b.Table(header, list({repr(row): row for row in rows}.values()))]
     return blocks
 
 
@@ -84,17 +99,20 @@ def _legend(counts: Counter[Verdict]) -> str:
     return f" In a line of text, {', '.join(meanings)}." if meanings else ""
 
 
-def _row(step: Step) -> list[b.Inlines] | None:
-    if not (step.left and step.value and step.crosscheck):
-        return None
-    if step.verdict is not Verdict.ANSWERED and not isinstance(step.left, Query):
-        return None
-    exact = b.Math(step.value.latex, step.value.exact) if step.value.exact else "no closed form"
-    at = ", ".join(f"{name} = {value}" for name, value in step.crosscheck.at.items())
-    where = [b.Styled("quiet", [f" at {at}"])] if at else []
+def _row(step: Step, model: Description) -> list[b.Inlines]:
+    assert step.left and step.value and step.crosscheck
+    value, crosscheck = step.value, step.crosscheck
+    is_ratio = re.fullmatch(r"-?\d+/\d+", value.exact or "")
+    exact = b.Math(value.exact if is_ratio else value.latex, value.exact) if value.exact else "no closed form"
+    settings = [b.math(Name(name), "=", node) for name, node in step.settings.items() if name in model.parameters]
+    point = [b.Math(f"{to_latex(Name(name))} = {text}", f"{name} = {text}") for name, text in crosscheck.at.items()]
     return [
-        [b.math(step.left)],
+        [b.math(step.left), *_at(settings)],
         [exact],
-        [decimal(step.crosscheck.value), *where],
-        [decimal(step.crosscheck.difference)],
+        [decimal(crosscheck.value), *_at([] if value.digits else point)],
+        [decimal(crosscheck.difference)],
     ]
+
+
+def _at(settings: list[b.Math]) -> list[b.Inline]:
+    return [" ", b.Styled("quiet", ["at ", *b.listed([[setting] for setting in settings], ", ")])] if settings else []

@@ -72,8 +72,10 @@ def extent(lines: Sequence[Line]) -> float:
 
 
 def widest_piece(items: Items) -> float:
-    """Of the pieces between which TeX may break a formula in a line of text."""
+    """Of the pieces between which a formula in a line of text may break. Short brackets stay whole."""
     ends = [index + 1 for index, item in enumerate(items) if plays(item, "relation", "operator")]
+    if width(items) < PAGE / 2:
+        ends = [index + 1 for index in _outermost(items, lambda item: plays(item, "relation", "operator"))]
     return max(width(items[start:end]) for start, end in pairwise([0, *ends, len(items)]))
 
 

@@ -23,7 +23,7 @@ _COMMANDS: dict[Role, str] = {
     "large": "sum ∑ prod ∏ int ∫ iint ∬ iiint ∭ oint ∮ bigcup ⋃ bigcap ⋂",
 }
 _CHARACTERS: dict[Role, str] = {
-    "upright": "|/!?.@",
+    "upright": "|/!.@",
     "operator": "+-*",
     "relation": "=<>:",
     "open": "([",
@@ -62,7 +62,7 @@ FENCED_GRIDS = {"pmatrix": "()", "bmatrix": "[]", "Bmatrix": "{}", "vmatrix": "|
 
 
 def _table() -> dict[str, Symbol]:
-    table = {tex: Symbol(tex, "", "gap") for tex in GAPS}
+    table = {tex: Symbol(tex, "", "gap") for tex in GAPS} | {"?": Symbol(r"\;?", "?", "upright")}
     for role, listed in _COMMANDS.items():
         words = listed.split()
         for name, character in zip(words[::2], words[1::2], strict=True):

@@ -30,6 +30,9 @@ COLOURS
   {\list{}{\leftmargin=1.5em\topsep=0pt\partopsep=0pt\parsep=\parskip}%
    \item\textcolor{#1}{\sffamily\bfseries #2}\quad\ignorespaces}
   {\endlist}
+\newenvironment{given}[1]
+  {\list{}{\leftmargin=6.5em\labelwidth=5em\labelsep=1em\topsep=3pt}\item[\textcolor{model}{\sffamily\bfseries #1}]}
+  {\endlist}
 """.replace("COLOURS", "\n".join(rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for name, code in COLOURS.items()))
 _MARKS = {"right": r"\checkmark", "wrong": r"\texttimes", "doubtful": "?"}
 _STYLES = {"emphasis": r"\emph", "strong": r"\textbf", "code": r"\texttt", "quiet": r"\textcolor{quiet}"}
@@ -50,11 +53,7 @@ class _Writer:
     def __init__(self, stem: str) -> None:
         self.stem = stem
         self.pictures: dict[str, bytes] = {}
-        self.depth = 0
-
-    @property
-    def room(self) -> float:
-        return PAGE - INDENT * min(self.depth, _DEEPEST)
+        self.depth, self.room = 0, PAGE
 
     def blocks(self, blocks: b.Blocks) -> str:
         return "\n\n".join(filter(None, map(self.block, blocks)))
@@ -72,8 +71,8 @@ class _Writer:
                 labels = (r"\textbullet" if start is None else f"{start + index}." for index in range(len(items)))
                 return self.nested("itemize", "", list(zip(labels, items, strict=True)))
             case b.Box(kind, title, blocks):
-                name, arguments = ("quote", "") if kind == "quote" else ("aside", f"{{{kind}}}{{{escape(title)}}}")
-                return self.nested(name, arguments, [("", blocks)])
+                arguments = {"quote": "", "model": f"{{{escape(title)}}}"}.get(kind, f"{{{kind}}}{{{escape(title)}}}")
+                return self.nested({"quote": "quote", "model": "given"}.get(kind, "aside"), arguments, [("", blocks)])
             case b.Table():
                 return self.table(block)
             case b.Figure(draw, caption):
@@ -88,9 +87,11 @@ class _Writer:
                 return "\n".join(f"% {line}".rstrip() for line in (r"\begin{model}", *lines, r"\end{model}"))
 
     def nested(self, name: str, arguments: str, items: list[tuple[str, b.Blocks]]) -> str:
-        self.depth += 1
+        indent = 6.5 if name == "given" else 2 * INDENT if name == "quote" else INDENT
+        outer = self.depth, self.room
+        self.depth, self.room = self.depth + 1, self.room - indent * (self.depth < _DEEPEST)
         bodies = [(label, self.blocks(blocks)) for label, blocks in items]
-        self.depth -= 1
+        self.depth, self.room = outer
         if self.depth >= _DEEPEST or not bodies:
             return "\n\n".join(f"{label} {body}" for label, body in bodies)
         body = "\n".join(f"\\item[{label}] {body}" if label else body for label, body in bodies)
