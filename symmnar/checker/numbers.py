@@ -7,6 +7,7 @@ from functools import partial
 
 import sympy
 
+from symmnar import numeric
 from symmnar.checker import rounding
 from symmnar.checker.claim import Claim, ruled
 from symmnar.checker.link import Ruling
@@ -47,7 +48,8 @@ def _compare(claim: Claim, routes: Routes, point: At) -> Ruling:
         return ruled(Verdict.GIVEN, "an approximation")
     if order:
         routes.confirm_order(*claim.sides, point, order)
-    reason = f"the left side is {routes.quantity(claim.left)}, the right side is {routes.quantity(claim.right)}"
+    left, right = (number.text if (number := literal(side)) else routes.quantity(side) for side in claim.sides)
+    reason = f"the left side is {left}, the right side is {right}"
     if excuse := rounded_operands(claim, routes, point):
         return Ruling(Finding(Verdict.DOUBTFUL, f"{reason}; {excuse}"))
     return ruled(Verdict.WRONG, reason)
@@ -114,7 +116,11 @@ def rounded(claim: Claim, routes: Routes) -> Ruling | None:
         if number := literal(short):
             ruling = _rounded_result(claim, routes, full, number)
         elif swaps := rounding.swapped_roundings(full, short, evaluate, approx=approx):
-            ruling = Ruling(Finding(Verdict.ROUNDED, "values are swapped for their roundings"), carried=swaps)
+            is_padding = short is claim.left and swaps.keys().isdisjoint(claim.context.carried) and all(
+                any(number.value == value for number in literals(full)) for value in swaps.values()
+            )  # digits that come from nowhere
+            finding = Finding(Verdict.ROUNDED, "values are swapped for their roundings")
+            ruling = None if is_padding else Ruling(finding, carried=swaps)
         else:
             ruling = None
         if ruling:
@@ -124,9 +130,12 @@ def rounded(claim: Claim, routes: Routes) -> Ruling | None:
 
 def _rounded_result(claim: Claim, routes: Routes, full: Node, number: Number) -> Ruling | None:
     evaluate, approx, carried = _evaluator(claim, routes), claim.sign == "approx", claim.context.carried
-    value = evaluate(full)
-    if value is None:
+    exact = routes.exact(full)
+    if exact.free_symbols or exact.is_infinite or number.unit is None:
         return None
+    # Failing to find the value must not pass for finding that it is not a rounding.
+    digits = len(number.text) + (_SPARE_DIGITS if numeric.has_closed_form(exact) else 4)
+    value = approximation(exact, digits, within=number.unit / 100)
     precise = (_in_full(claim, routes, full) if carried else None) or value
     if how := rounding.shortening(number, value, approx=approx):
         reason = "truncated" if how == "truncated" else ""

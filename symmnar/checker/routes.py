@@ -147,12 +147,17 @@ class Routes:
         return self.quantity(node) if node in self._values else None
 
 
-def approximation(value: Any, digits: int) -> Fraction:
-    """A number as a fraction: itself if it is rational, and otherwise right to so many digits."""
+def approximation(value: Any, digits: int, *, within: Fraction | None = None) -> Fraction:
+    """A number as a fraction: itself if it is rational, and otherwise right to so many digits, or `within` so much."""
     if value.is_Rational:
         return algebra.to_fraction(value)
-    mantissa, exponent = numeric.enclose(value, digits).mid().man_exp()
-    return binary_fraction(int(mantissa), int(exponent))
+    ball = numeric.enclose(value, digits)
+    if not ball.is_finite():
+        raise Undecided("could not work this value out")
+    middle, radius = (binary_fraction(*map(int, part.man_exp())) for part in (ball.mid(), ball.rad()))
+    if within is not None and radius > within:
+        raise Undecided("could not work this value out to the digits shown")
+    return middle
 
 
 def binary_fraction(mantissa: int, exponent: int) -> Fraction:

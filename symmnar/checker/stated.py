@@ -225,11 +225,7 @@ def _judge_identity(claim: Claim, routes: Routes, own: dict[str, Domain]) -> Rul
     if not trial.failed:
         return identity.confirmed(claim, routes, trial.held, Verdict.TESTED, "no proof was found")
     ruling = identity.refuted(claim, routes, *trial.failed[0])
-    if (
-        ruling.finding.verdict is Verdict.WRONG
-        and own
-        and identity.trial(claim, routes, points, failures=len(points)).held
-    ):
+    if ruling.finding.verdict is Verdict.WRONG and _holds_in_part(claim, routes, own, points):
         return reworded(ruling, Verdict.DOUBTFUL, after=f"it holds for part of the range of {', '.join(own)}")
     value = ruling.finding.value
     is_news = value and value.exact and contains(claim.left, t.Query) and len(value.exact) < 120
@@ -238,6 +234,12 @@ def _judge_identity(claim: Claim, routes: Routes, own: dict[str, Domain]) -> Rul
         if is_news and ruling.finding.verdict not in RIGHT
         else ruling
     )
+
+
+def _holds_in_part(claim: Claim, routes: Routes, own: dict[str, Domain], points: list[At]) -> bool:
+    """Whether it may be one piece of a formula in pieces. Two formulas for counts often meet at 0 and 1 by chance."""
+    held = identity.trial(claim, routes, points, failures=len(points)).held if own else []
+    return any(point[name] not in (0, 1) for point in held for name in own)
 
 
 def _is_outside_support(claim: Claim, routes: Routes, point: At) -> bool:

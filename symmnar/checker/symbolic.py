@@ -166,6 +166,9 @@ def _judge_failure(claim: Claim, written: Claim, ruling: Ruling, *, has_matrices
         return _equation(written)
     if needed := _needed_convention(claim):
         return ruled(Verdict.GIVEN, f"it holds only if {needed}")
+    if any(map(t.is_antiderivative, t.walk(written.left))):
+        constants = {name: t.number(0) for name in "Cc" if name not in t.free_names(written.left)}
+        claim = claim.between(veiled(written.left), veiled(substitute(written.right, constants)))
     if not is_rewriting(claim) or any(map(is_closed, written.sides)):
         return _equation(written)
     if has_matrices:

@@ -104,8 +104,8 @@ def _unapplied(pieces: list[Piece]) -> Iterator[str]:
 
 
 def _chain(statement: Statement, scope: Scope, factors: frozenset[str]) -> Chain:
-    signs = [piece for piece in statement.pieces if piece.kind == "relation"]
-    parts = split(statement.pieces, lambda piece: piece.kind == "relation")
+    signs = [piece for piece in statement.pieces if piece.is_link]
+    parts = split(statement.pieces, lambda piece: piece.is_link)
     members = []
     for index, part in enumerate(parts):
         beside = {sign.text for sign in signs[max(index - 1, 0) : index + 1]}

@@ -119,7 +119,8 @@ def _cut_at_commas(statement: Statement) -> list[Statement]:
     pieces = statement.pieces
     while pieces and pieces[-1].is_symbol(",", "."):
         pieces = pieces[:-1]
-    remaining = sum(piece.kind == "relation" for piece in pieces)
+    _mark_conditions(pieces)
+    remaining = sum(piece.is_link for piece in pieces)
     parts: list[list[Piece]] = [[]]
     has_relation = False
     for piece in pieces:
@@ -128,6 +129,22 @@ def _cut_at_commas(statement: Statement) -> list[Statement]:
             has_relation = False
         else:
             parts[-1].append(piece)
-            if piece.kind == "relation":
+            if piece.is_link:
                 has_relation, remaining = True, remaining - 1
     return [Statement(part, statement.role, frayed=statement.frayed) for part in parts if part]
+
+
+def _mark_conditions(pieces: list[Piece]) -> None:
+    """What lies between a bar and `~`, or after the bar of an independence, belongs to one member."""
+    pending: list[Piece] | None = None
+    is_independence = False
+    for piece in pieces:
+        if piece.is_symbol("given", "|"):
+            pending = [] if pending is None else None
+        elif piece.kind == "relation" and piece.text in ("~", "indep"):
+            for earlier in pending or () if piece.text == "~" else ():
+                earlier.is_condition = True
+            pending, is_independence = None, piece.text == "indep"
+        elif pending is not None:
+            piece.is_condition = is_independence
+            pending.append(piece)

@@ -32,6 +32,11 @@ class Piece:
     items: list["Piece"] = field(default_factory=list)
     close: str = ""
     is_cited: bool = False
+    is_condition: bool = False  # after the bar of `Y | R=1 ~ ...`, where a relation is no link
+
+    @property
+    def is_link(self) -> bool:
+        return self.kind == "relation" and not self.is_condition
 
     def is_symbol(self, *texts: str) -> bool:
         return self.kind == "symbol" and self.text in texts

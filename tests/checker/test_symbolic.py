@@ -1,0 +1,71 @@
+import pytest
+
+from tests.checker.checking import table, verdicts
+
+ALGEBRA = r"""
+$(u - v)^2 = u^2 - 2uv + v^2$ ::: proved
+$(u - v)^2 = u^2 - v^2$ ::: wrong
+$\sqrt{u^2 + v^2} = u + v$ ::: wrong
+$3(x + 2) = 3x + 2$ ::: wrong
+$w = \frac{u}{v} + 1 = \frac{u + v}{v} = \frac{u + 1}{v}$ ::: given proved wrong
+$3x - 2 = 7$ ::: given
+$3(x + 1) = 2x + 5$ ::: given
+$uv = u + v$ ::: given
+Solve $(x + 1)^2 = x^2 + 9$ ::: given
+$\sqrt{x^2} = x$ and $\sqrt{x^2} = |x|$ ::: given proved
+$w = \frac{1}{p} + \frac{1}{q} = \frac{1}{pq}$ ::: given given
+As $u + v = 2$, $w = u^2 + uv + v = 2u + v$ ::: given given given
+$\binom{n}{2} = \frac{n(n-1)}{2}$ and $\binom{n}{2} = \frac{n(n+1)}{2}$ ::: proved wrong
+$g(x + y) = g(x) + g(y)$ ::: given
+$2g(x) - g(x) = g(x)$ ::: proved
+$x^2 + 1 > 0$ and $x + 1 > 0$ ::: proved given
+$H_0: \mu = 0$ ::: given
+"""
+
+CALCULUS = r"""
+$\frac{d}{dx} x^3 e^x = (x^3 + 3x^2) e^x$ ::: proved
+$\frac{d}{dx} \left(x^3 e^x\right) = 3x^2 e^x$ ::: wrong
+$\frac{d}{dx} (x^2 - 4x) = 0$ ::: given
+$\frac{dy}{dx} = 0$ ::: given
+$\int 2x\,dx = x^2 + C$ and $\int 2x\,dx = 2x^2 + C$ ::: proved wrong
+$\int_0^\infty x e^{-ax}\,dx = 1/a^2$ and $\int_0^\infty x e^{-ax}\,dx = 2/a^2$ ::: proved wrong
+$\int_0^1 cx\,dx = 1$ ::: given
+$\sum_{k=1}^n k^2 = \frac{n(n+1)(2n+1)}{6}$ and $\sum_{k=1}^n k^2 = \frac{n(n+1)(2n-1)}{6}$ ::: proved wrong
+$\sum_{k=0}^\infty r^k = \frac{1}{1-r}$ ::: proved
+$\lim_{n \to \infty} (1 + x/n)^n = e^x$ ::: proved
+"""
+
+DATA = r"""
+$\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - n \bar y^2$ ::: proved
+$\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - \bar y^2$ ::: wrong
+$\sum_i (x_i - \bar x)(y_i - \bar y) = \sum_i x_i (y_i - \bar y)$ ::: proved
+$\sum_{i=1}^n (y_i - \mu) = 0$ ::: given
+$\log \prod_{i=1}^n e^{y_i} = \sum_{i=1}^n y_i$ ::: tested
+"""
+
+MATRICES = r"""
+$(AB)^T = B^T A^T$ ::: tested
+$(AB)^T = A^T B^T$ ::: doubtful
+$x^T A y = y^T A x$ ::: given
+$2 X^T X - X^T X = X^T X$ ::: proved
+For matrices, $AB + C = BA + C$ ::: doubtful
+"""
+
+DEFINITIONS = r"""
+With $m = 4$, $3m + 1 = 13$ ::: given proved
+With $m = 4$, $3m + 1 = 14$ ::: given doubtful
+With $m = 4$, then $m = 5$, $3m + 1 = 16$ ::: given given proved
+$3m + 1 = 13$, where $m = 4$ ::: proved given
+With $m = 4$, solve $3m + 1 = 16$ ::: given given
+$SE = \sqrt{0.0016} = 0.04$, so $0.1/SE = 2.5$ ::: given proved proved
+$Z \sim N(0, 1)$ has $P(Z > 1) \approx 0.159$ but not $P(Z > 1) \approx 0.259$ ::: given rounded doubtful
+$U \sim N(0, 1)$, $V \sim N(0, 1)$, $\mathrm{Var}(U + V) = 2$ ::: given given given
+$P(B) = 0.3$, so $1 - P(B) = 0.7$ ::: given proved
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [row for rows in (ALGEBRA, CALCULUS, DATA, MATRICES, DEFINITIONS) for row in table(rows)]
+)
+def test_verdicts(text, expected):
+    assert verdicts(text) == expected
