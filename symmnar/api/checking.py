@@ -51,6 +51,12 @@ class CheckResult:
         """What was not read, such as an `\\input` of a missing file."""
         return [warning for document, _ in self.documents for warning in document.warnings]
 
+    @property
+    def files(self) -> list[str]:
+        """Every file that was read."""
+        read = [str(file) for document, _ in self.documents for file in (document.file, *document.included)]
+        return read if self.model == NO_MODEL else [*read, self.model.place.file]
+
     def failures(self, *, strict: bool = False) -> list[Step]:
         return [step for step in self.steps if step.fails(strict=strict)]
 
@@ -59,9 +65,8 @@ class CheckResult:
         from symmnar.api.reporting import Report
         from symmnar.report.sheet import Options, build_report
 
-        inputs = [file for document, _ in self.documents for file in (document.file, *document.included)]
         tree = build_report(self.documents, Options(solutions, self.model, self.at, self.time_limit))
-        return Report(tree, [*inputs, self.model.place.file])
+        return Report(tree, self.files)
 
     def to_json(self) -> dict[str, object]:
         return {"steps": [step.to_json() for step in self.steps], "summary": self.summary, "warnings": self.warnings}

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Node
+from symmnar.notation.tree import Name, Node
 from symmnar.source import Formula
 from symmnar.verdict import Verdict
+
+_SIGNS = {"approx": r"\approx", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "~": r"\sim"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,12 +106,24 @@ class Report:
     title: Inlines = ()
 
 
-def math(*pieces: Node | str, claim: bool = False) -> Math:
-    """Syntax trees, and the signs between them: `math(left, "=", right)`."""
-    signs = {"approx": r"\approx", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "~": r"\sim", "in": r"\in"}
-    tex = " ".join(signs.get(piece, piece) if isinstance(piece, str) else to_latex(piece) for piece in pieces)
-    plain = " ".join(piece.replace("approx", "≈") if isinstance(piece, str) else to_plain(piece) for piece in pieces)
-    return Math(tex, plain, claim)
+def math(*pieces: Node | Math | str, claim: bool = False) -> Math:
+    """Syntax trees, and the signs between them: `math(left, "<=", right)`."""
+    parts = list(map(_as_math, pieces))
+    return Math(" ".join(part.tex for part in parts), " ".join(part.plain or part.tex for part in parts), claim)
+
+
+def _as_math(piece: Node | Math | str) -> Math:
+    if isinstance(piece, str):
+        return Math(_SIGNS.get(piece, piece), piece.replace("approx", "≈"))
+    return Math(to_latex(piece), to_plain(piece)) if isinstance(piece, Node) else piece
+
+
+def equality(*members: Node | Math, claim: bool = False) -> Math:
+    return math(*[piece for member in members for piece in ("=", member)][1:], claim=claim)
+
+
+def setting(name: str, value: Node, *, claim: bool = False) -> Math:
+    return equality(Name(name), value, claim=claim)
 
 
 def is_blank(content: Inlines) -> bool:

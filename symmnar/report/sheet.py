@@ -11,8 +11,8 @@ from symmnar.model import read_model
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.notation.tree import Node
 from symmnar.report import blocks as b
+from symmnar.report.analyses.requests import answer_request
 from symmnar.report.prose import read_prose
-from symmnar.report.requests import answer_request
 from symmnar.report.solutions import Solver
 from symmnar.report.statements import model_blocks
 from symmnar.report.verdicts import closing_blocks, corrections
@@ -50,7 +50,8 @@ class _Sheet:
         formulas = (index for index, part in enumerate(document.parts) if isinstance(part, Formula))
         self.by_index = dict(zip(formulas, checked, strict=True))
         self.numbers = _equation_numbers(document)
-        models = dict.fromkeys(formula.model for formula in checked if formula.model != NO_MODEL)
+        stated = (read_model(part.source) for part in document.parts if isinstance(part, ModelBlock))
+        models = [model for model in stated if model != NO_MODEL]
         self.model_numbers = {model: number for number, model in enumerate(models, 1) if len(models) > 1}
         self.solver = Solver(NO_MODEL, options.time_limit)
         self.pending: list[b.Block] = []  # to follow the paragraph, heading or table in hand

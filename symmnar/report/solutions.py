@@ -2,7 +2,7 @@
 
 from symmnar.model.description import Description
 from symmnar.report import blocks as b
-from symmnar.report.verdicts import value_of
+from symmnar.report.values import value_of
 from symmnar.verdict import Step
 
 
@@ -14,6 +14,5 @@ class Solver:
 
     def solve(self, step: Step) -> b.Box:
         assert step.left and step.value
-        question, value = b.math(step.left), value_of(step.value)
-        answer = b.Math(f"{question.tex} = {value.tex}", f"{question.plain} = {value.plain}", claim=True)
+        answer = b.equality(step.left, value_of(step.value), claim=True)
         return b.Box("solution", "Solution", [b.Paragraph([b.Display([answer])])])

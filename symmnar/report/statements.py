@@ -7,7 +7,7 @@ from symmnar.errors import SymmnarError
 from symmnar.model import scope
 from symmnar.model.description import Description
 from symmnar.notation import Scope, parse_statement, to_latex, to_plain
-from symmnar.notation.tree import Name, Node, Or, Tuple
+from symmnar.notation.tree import Node, Or, Tuple
 from symmnar.report import blocks as b
 
 _KEYWORD = re.compile(r"(^(?:observe|latent|known|covariates?|random|let)\s+|\s+if\s+)")
@@ -19,7 +19,7 @@ def model_blocks(description: Description, settings: Mapping[str, Node], title: 
     names = scope(description)
     lines = [_line(line, names) for line in description.text.splitlines() if line.strip()]
     if chosen:
-        lines.append(["with ", *b.listed([[b.math(Name(key), "=", value)] for key, value in chosen.items()])])
+        lines.append(["with ", *b.listed([[b.setting(key, value)] for key, value in chosen.items()])])
     content = [inline for line in lines for inline in (b.LineBreak(), *line)][1:]
     source = "\n".join([description.text.rstrip(), *(f"{key} = {to_plain(value)}" for key, value in chosen.items())])
     shown = [b.Box("model", title, [b.Paragraph(content)])] if content else []
@@ -28,12 +28,12 @@ def model_blocks(description: Description, settings: Mapping[str, Node], title: 
 
 def _line(line: str, names: Scope) -> list[b.Inline]:
     statement, _, comment = line.partition("#")
-    content: list[b.Inline] = [b.Math(r"\quad", "\xa0\xa0")] if statement[:1].isspace() else []
+    content: list[b.Inline] = ["\xa0" * 4] if statement[:1].isspace() else []
     for index, piece in enumerate(_KEYWORD.split(statement.strip())):
         if piece:
             content.append(piece if index % 2 else _typeset(piece, names))
     if comment.strip():
-        content += [b.Math(r"\quad", "\xa0")] * bool(content) + [b.Styled("quiet", [comment.strip()])]
+        content += [" "] * bool(content) + [b.Styled("quiet", [f"({comment.strip()})"])]
     return content
 
 

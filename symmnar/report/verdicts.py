@@ -1,15 +1,15 @@
 """What a report says of the checker's verdicts: corrections, and the closing table."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from symmnar.checker import CheckedFormula
 from symmnar.model.description import Description
-from symmnar.notation import to_latex
+from symmnar.notation import to_latex, to_plain
 from symmnar.notation.tree import Apply, Name, Number, Query
 from symmnar.report import blocks as b
-from symmnar.verdict import RIGHT, Quantity, Step, Verdict
+from symmnar.report.values import decimal, in_cell, value_of
+from symmnar.verdict import RIGHT, Step, Verdict
 
 
 def corrections(steps: Sequence[Step]) -> Iterator[b.Box]:
@@ -32,26 +32,12 @@ def _objection(step: Step, verdict: str, reasons: list[str]) -> list[b.Inline]:
 def _right_value(step: Step) -> list[b.Inline]:
     if not (step.left and step.value and step.sign in ("=", "approx")) or isinstance(step.left, Number):
         return []
-    left, right = b.math(step.left), value_of(step.value)
+    if step.value.exact == to_plain(step.left):
+        return []
+    right = value_of(step.value)
     if not isinstance(step.left, Query | Apply) and step.value.digits and "(" in (step.value.exact or ""):
         right = decimal(step.value.digits)  # a closed form of mere arithmetic would only restate it
-    if left.plain == step.value.exact:
-        return []
-    return [" In fact", b.Display([b.Math(f"{left.tex} = {right.tex}.", f"{left.plain} = {right.plain}")])]
-
-
-def value_of(quantity: Quantity) -> b.Math:
-    """`16/31 = 0.516129...`"""
-    forms = [quantity.latex]
-    if quantity.exact and quantity.digits not in (None, quantity.exact):
-        forms.append(decimal(quantity.digits or "").tex)
-    return b.Math(" = ".join(forms), str(quantity))
-
-
-def decimal(text: str) -> b.Math:
-    mantissa, _, power = text.replace("...", r"\ldots").partition("e")
-    is_scientific = power.lstrip("+-").isdigit()
-    return b.Math(rf"{mantissa} \times 10^{{{int(power)}}}" if is_scientific else text.replace("...", r"\ldots"), text)
+    return [" In fact", b.Display([b.equality(step.left, right)])]
 
 
 def closing_blocks(checked: Sequence[CheckedFormula], model_numbers: Mapping[Description, int]) -> list[b.Block]:
@@ -102,13 +88,11 @@ def _legend(counts: Counter[Verdict]) -> str:
 def _row(step: Step, model: Description) -> list[b.Inlines]:
     assert step.left and step.value and step.crosscheck
     value, crosscheck = step.value, step.crosscheck
-    is_ratio = re.fullmatch(r"-?\d+/\d+", value.exact or "")
-    exact = b.Math(value.exact if is_ratio else value.latex, value.exact) if value.exact else "no closed form"
-    settings = [b.math(Name(name), "=", node) for name, node in step.settings.items() if name in model.parameters]
+    settings = [b.setting(name, node) for name, node in step.settings.items() if name in model.parameters]
     point = [b.Math(f"{to_latex(Name(name))} = {text}", f"{name} = {text}") for name, text in crosscheck.at.items()]
     return [
         [b.math(step.left), *_at(settings)],
-        [exact],
+        [in_cell(value) if value.exact else "no closed form"],
         [decimal(crosscheck.value), *_at([] if value.digits else point)],
         [decimal(crosscheck.difference)],
     ]

@@ -132,8 +132,11 @@ def _environment(name: str, nodes: Nodes) -> Iterator[b.Inline | b.Block]:
     elif name in ("tikzpicture", "picture"):
         yield b.Styled("quiet", ["[picture]"])
     else:
-        label = [b.Styled("strong", [f"{name.capitalize()}."]), " "] if name in _THEOREMS.split() else []
-        yield from (_BREAK, *label, *_stream(nodes), _BREAK)
+        yield _BREAK
+        if name in _THEOREMS.split():
+            yield from (b.Styled("strong", [f"{name.capitalize()}."]), " ")
+        yield from _stream(nodes)
+        yield _BREAK
 
 
 def _list(nodes: Nodes, *, numbered: bool) -> Iterator[b.Inline | b.Block]:
@@ -150,7 +153,7 @@ def _list(nodes: Nodes, *, numbered: bool) -> Iterator[b.Inline | b.Block]:
 def _split(nodes: Nodes, separator: str) -> list[Nodes]:
     parts: list[list[Any]] = [[]]
     for node in nodes:
-        if _is_macro(node, separator) and separator != "&" or getattr(node, "specials_chars", None) == separator:
+        if (_is_macro(node, separator) and separator != "&") or getattr(node, "specials_chars", None) == separator:
             parts.append([])
         else:
             parts[-1].append(node)

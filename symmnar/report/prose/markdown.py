@@ -51,7 +51,9 @@ def _blocks(nodes: Sequence[SyntaxTreeNode]) -> Iterator[b.Block]:
             case "blockquote":
                 yield b.Box("quote", "", list(_blocks(node.children)))
             case "table":
-                header, *rows = ([_inlines(cell) for cell in row.children] for part in node for row in part.children)
+                header, *rows = (
+                    [_inlines(cell) for cell in row.children] for part in node.children for row in part.children
+                )
                 yield b.Table(header, rows)
 
 

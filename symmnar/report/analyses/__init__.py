@@ -1,0 +1,1 @@
+"""Worked solutions of the analyses that a sheet's comments ask for."""

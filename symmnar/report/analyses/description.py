@@ -1,0 +1,41 @@
+"""`describe`, worked: both factorizations, each pattern's contribution, and the mechanism."""
+
+from collections.abc import Sequence
+
+from symmnar.missing.describe.result import Account, Contribution, Identity
+from symmnar.notation.tree import Name
+from symmnar.report import blocks as b
+
+
+def description_blocks(account: Account) -> list[b.Block]:
+    steps = [
+        (
+            "The selection form gives the law of the data, then the chance of each pattern given them:",
+            account.selection,
+        ),
+        ("The pattern-mixture form gives the chance of each pattern, then the law within it:", account.pattern_mixture),
+        ("Multiplied out, the two give the same joint law:", account.joint),
+    ]
+    blocks: list[b.Block] = [b.Paragraph([words, _display(identities)]) for words, identities in steps if identities]
+    blocks += [_contribution(item) for item in account.observed if item.conditional or item.joint]
+    return [*blocks, b.Paragraph(_mechanism(account))]
+
+
+def _display(identities: Sequence[Identity]) -> b.Display:
+    return b.Display([b.equality(*identity.members, claim=True) for identity in identities])
+
+
+def _contribution(item: Contribution) -> b.Paragraph:
+    events = b.listed([[b.math(event)] for event in item.pattern.events], ", ")
+    missing = b.listed([[b.math(Name(name))] for name in item.pattern.missing])
+    lack = ["misses ", *missing] if missing else ["is complete"]
+    words = ". Within its pattern, and then jointly with it, it contributes" if item.conditional else ". It contributes"
+    return b.Paragraph(["A record with ", *events, " ", *lack, words, _display(item.conditional + item.joint)])
+
+
+def _mechanism(account: Account) -> list[b.Inline]:
+    words: b.Inlines = ["The mechanism is ", b.Styled("strong", [account.mechanism]), f": {account.reason}."]
+    ways = [b.listed([[b.equality(*equation.members)] for equation in way]) for way in account.mar_when]
+    if ways:
+        return [*words, " It is MAR when ", *b.listed(ways, ", or when "), "."]
+    return [*words, *(f" {line}" for line in account.summary()[1:])]

@@ -1,0 +1,169 @@
+from pathlib import Path
+
+import pytest
+
+import symmnar
+from symmnar.report import blocks as b
+from symmnar.verdict import RIGHT
+from tests.report.typesetting import pdf_text, tex_faults
+
+MODEL = "Y ~ Bernoulli(p)\nR ~ Bernoulli(0.9 - 0.3 Y)\nobserve Y if R = 1\n"
+FENCE = f"```model\n{MODEL}```\n"
+
+
+@pytest.fixture
+def report(tmp_path):
+    def report(text, name="sheet.md", solutions=True, **options):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return symmnar.check(tmp_path / name, **options).report(solutions=solutions)
+
+    return report
+
+
+def kinds(blocks):
+    return [block.kind if isinstance(block, b.Box) else type(block).__name__ for block in blocks]
+
+
+def rechecked(report, folder):
+    """The steps of the report's LaTeX, which must compile."""
+    report.save(folder / "out.tex")
+    assert tex_faults(folder / "out.tex", folder) == []
+    return symmnar.check(folder / "out.tex").steps
+
+
+MARKDOWN = """# Title
+## Part
+Some *stress* and $x$.
+
+3. One
+   - inner
+4. Two
+
+| a | $P(A|B)$ |
+|---|---|
+| 1 | 2 |
+
+> Quoted
+
+```
+code
+```
+"""
+LATEX = r"""\title{Title}\begin{document}\maketitle
+\section{Part}\label{s}
+Some \emph{stress} and $x$.
+\begin{enumerate}\item One \begin{itemize}\item inner\end{itemize} \item Two\end{enumerate}
+\begin{tabular}{l|l} \hline a & $P(A|B)$ \\ \hline 1 & 2 \\ \hline \end{tabular}
+\begin{quote}Quoted\end{quote}
+\begin{verbatim}
+code
+\end{verbatim}
+\end{document}
+"""
+
+
+@pytest.mark.parametrize(("text", "name"), [(MARKDOWN, "a.md"), (LATEX, "a.tex")])
+def test_the_structure_of_the_prose_is_kept(report, text, name):
+    tree = report(text, name).tree
+    assert list(tree.title) == ["Title"]
+    assert kinds(tree.blocks) == ["Heading", "Paragraph", "ItemList", "Table", "quote", "Listing"]
+    heading, paragraph, items, table, *_ = tree.blocks
+    assert heading.level == 1
+    assert b.Styled("emphasis", ["stress"]) in paragraph.content
+    assert [kinds(item) for item in items.items] == [["Paragraph", "ItemList"], ["Paragraph"]]
+    assert [part.tex for part in table.header[1] if isinstance(part, b.Math)] == ["P(A|B)"]
+    assert len(table.rows) == 1
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.tex"])
+def test_equations_are_numbered_for_their_references(report, name):
+    text = str(report(r"\[a \label{first}\] \[b \label{second}\] By \eqref{second} and (\ref{first}).", name))
+    assert "By (2) and (1)." in text
+
+
+def test_commands_in_a_latex_source_do_not_reach_the_output(report, tmp_path):
+    report(r"Caf\'e \immediate\write18{ls} \catcode`\@=0 \openin1=secret 5\% $\write18{ls}$", "a.tex").save(
+        tmp_path / "o.tex"
+    )
+    body = (tmp_path / "o.tex").read_text(encoding="utf-8").partition(r"\begin{document}")[2]
+    assert "Café" in body
+    assert not any(command in body for command in (r"\write", r"\catcode", r"\openin", r"\immediate"))
+
+
+def test_a_solution_follows_its_question_and_a_correction_its_slip(report):
+    sheet = report(FENCE + "1. $P(R=1) = ?$\n2. $P(Y=1, R=1) = 0.6$\n3. Done", at={"p": "0.5"})
+    assert [kinds(item)[1:] for item in sheet.tree.blocks[2].items] == [["solution"], ["wrong"], []]
+    assert "P(Y=1, R=1) = 3/10 = 0.3" in str(sheet)
+    row = [line for line in str(sheet).splitlines() if "P(R=1)" in line][-1]
+    assert row.split()[-3:] == ["3/4", "0.75", "0"]
+
+
+def test_the_exercise_sheet_gives_nothing_away(report):
+    hidden = "<!-- symmnar: solution -->\nBecause $P(R=1) = 0.75$.\n\n- so\n<!-- symmnar: end -->\n"
+    text = f"{FENCE}Find $P(R=1) = ?$ Is $1 + 1 = 3$? <!-- symmnar: describe -->\n\n{hidden}\nLast."
+    sheet = report(text, solutions=False, at={"p": "0.5"})
+    assert kinds(sheet.tree.blocks) == ["ModelSource", "model", "Paragraph", "Paragraph"]
+    assert not any(word in str(sheet) for word in ("0.75", "×", "Because"))
+    assert "Because" in str(report(text, at={"p": "0.5"}))
+
+
+def test_a_variant_is_checked_again_at_its_own_numbers(report, tmp_path):
+    sheet = report(FENCE + "Find $P(Y=1 | R=1) = ?$", at={"p": "0.25"})
+    steps = rechecked(sheet, tmp_path)
+    assert steps[0].value.exact == "2/11"  # 0.15 / (0.15 + 0.675)
+    assert len(steps) > 1
+    assert {step.verdict for step in steps[1:]} <= RIGHT
+
+
+def test_verdicts_survive_the_round_trip(report, tmp_path):
+    terms = " + ".join(["0.25(0.5)"] * 16)
+    text = f"$${terms} = 2 = 3$$ <!-- symmnar: skip --> $1 = 2$ <!-- symmnar: expect wrong --> $2/3 = 0.7 + 1$"
+    steps = rechecked(report(text), tmp_path)
+    assert [(step.verdict, step.expected) for step in steps] == [("proved", False), ("wrong", False), ("wrong", True)]
+
+
+ANALYSES = """```model
+Y ~ Bernoulli(p)
+P(R=1 | Y=1) = q1
+P(R=1 | Y=0) = q0
+observe Y if R = 1
+```
+<!-- symmnar: describe -->
+
+<!-- symmnar: sweep P(Y=1 | R=1) --vary p=0:1 --threshold 1/2 --at q1=0.6 --at q0=0.9 -->
+
+```model
+Y ~ Bernoulli(p)
+P(R=1 | Y=1) = q1
+P(R=1 | Y=0) = q0
+observe Y if R = 1
+known P(Y=1, R=1) = 0.1
+known P(Y=0, R=1) = 0.7
+```
+<!-- symmnar: identify P(Y=1) --> <!-- symmnar: identify P(Y=1 | R=1) --> <!-- symmnar: identify -->
+"""
+
+
+def test_a_sheet_can_ask_for_each_analysis(report, tmp_path):
+    sheet = report(ANALYSES)
+    text = " ".join(str(sheet).split())
+    for finding in ("is MNAR", "p = 3/5", "is not identified", "1/10 <= P(Y=1) <= 3/10", "First law", "= 1/8"):
+        assert finding in text
+    verdicts = [step.verdict for step in rechecked(sheet, tmp_path)]
+    assert len(verdicts) > 20
+    assert set(verdicts) <= RIGHT
+    assert "against p" in pdf_text(tmp_path / "out.pdf")
+
+
+@pytest.mark.parametrize(
+    ("request_", "cause"), [("sweep E[Y] --by p", "--by"), ("sweep", "needs a target"), ("identify P(Z=1)", "Z")]
+)
+def test_a_bad_request_is_placed(report, request_, cause):
+    with pytest.raises(symmnar.SymmnarError, match=rf"sheet\.md:6:1: .*{cause}"):
+        report(f"{FENCE}<!-- symmnar: {request_} -->")
+
+
+def test_a_report_never_overwrites_its_source(report, tmp_path):
+    with pytest.raises(symmnar.SymmnarError, match="input"):
+        report("$1 + 1 = 2$", "a.tex").save(tmp_path / "a.tex")
+    assert Path(tmp_path, "a.tex").read_text() == "$1 + 1 = 2$"
