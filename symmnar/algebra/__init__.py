@@ -2,9 +2,9 @@
 
 from symmnar.algebra.field import Field, Ratio
 from symmnar.algebra.functions import Above, AtLeast, Equal, Indicator, Phi, betainc, expit, qchisq, qnorm, qt, standard
-from symmnar.algebra.readable import tidy
 from symmnar.algebra.signs import Known
 from symmnar.algebra.symbols import Domain, Domains, Word, from_value, symbol, to_fraction
+from symmnar.algebra.tidying import tidy
 from symmnar.algebra.trees import to_tree
 from symmnar.algebra.zero import is_zero
 

@@ -11,10 +11,11 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq, fmpz_poly
 from sympy import Expr
 
 from symmnar.algebra.functions import Indicator, Phi, betainc, expit, gamma_tail, qchisq, qnorm, qt
+from symmnar.algebra.symbols import Unwritten
 from symmnar.errors import Undecided, Undefined
 
 Ball = Any
@@ -187,6 +188,8 @@ def compile_balls(expression: Expr, binders: Binders | None = None) -> Compiled:
 
 
 def _compile(expression: Expr, binders: Binders | None) -> Compiled:
+    if expression.is_Float:
+        return _compile(sympy.Rational(expression), binders)
     if expression.is_Rational:
         return lambda values: arb(fmpq(expression.p, expression.q))
     if expression in _CONSTANTS:
@@ -195,6 +198,10 @@ def _compile(expression: Expr, binders: Binders | None) -> Compiled:
         raise Undefined("a division by zero" if expression != sympy.I else "the root of a negative number")
     if isinstance(expression, sympy.Integral | sympy.Sum) and binders:
         return binders(expression)
+    if isinstance(expression, Unwritten):
+        return lambda values: expression.ball()
+    if isinstance(expression, sympy.CRootOf):
+        return lambda values: _real_root(expression)
     if expression.is_Mul:
         factors = sorted(expression.args, key=lambda factor: not isinstance(factor, Indicator))
         return _product([compile_balls(factor, binders) for factor in factors])
@@ -206,6 +213,11 @@ def _compile(expression: Expr, binders: Binders | None) -> Compiled:
         (part,) = parts
         return lambda values: function(part(values))
     return lambda values: function(*[part(values) for part in parts])
+
+
+def _real_root(root: Expr) -> arb:
+    roots = fmpz_poly([int(weight) for weight in reversed(root.poly.all_coeffs())]).complex_roots()
+    return sorted((z.real for z, _ in roots if z.imag.is_zero()), key=arb.mid)[root.index]
 
 
 def _function(expression: Expr) -> Callable[..., Ball]:
@@ -248,14 +260,22 @@ def _product(factors: list[Compiled]) -> Compiled:
     return product
 
 
-def constant_ball(expression: Expr) -> arb | None:
-    """A ball around an expression without symbols, sharp enough to show its sign if a few tries can."""
-    for bits in (64, 512, 4096):
-        with ctx.workprec(bits):
+def constant_ball(expression: Expr, accuracy: int = 40) -> arb | None:
+    """A ball around an expression without symbols, with so many accurate bits if a few tries give them."""
+    for extra in (24, 512, 4096):
+        with ctx.workprec(accuracy + extra):
             try:
                 ball = compile_balls(expression)({})
             except (Undecided, Undefined, KeyError):
                 return None
-        if ball.rel_accuracy_bits() > 40:
+        if ball.rel_accuracy_bits() > accuracy:
             break
     return ball if ball.is_finite() else None
+
+
+def to_float(ball: arb | None, bits: int) -> Expr | None:
+    """The answer to SymPy's `evalf`, if the ball has earned it."""
+    if ball is None or ball.rel_accuracy_bits() < min(bits, 50):
+        return None
+    mantissa, exponent = ball.mid().man_exp()
+    return sympy.Float(int(mantissa), precision=bits) * sympy.Float(2, precision=bits) ** int(exponent)

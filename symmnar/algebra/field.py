@@ -166,6 +166,9 @@ class Field:
 
     def opaque(self, expression: Expr) -> Ratio:
         """What stands for an expression that is not a rational operation."""
+        if expression.is_Pow and expression.exp.is_Rational and abs(expression.exp.p) < 10:
+            root = sympy.Pow(expression.base, sympy.Rational(1, expression.exp.q))
+            return self.generator(root) ** expression.exp.p
         return self.generator(expression)
 
     def expand(self, polynomial: Polynomial) -> Expr:

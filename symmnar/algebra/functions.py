@@ -29,8 +29,12 @@ class Special(sympy.Function):
         return True
 
     def _eval_evalf(self, prec: int) -> Expr | None:
-        stock = self.stock()
-        return None if stock is None else stock._eval_evalf(prec)
+        from symmnar.algebra.balls import constant_ball, to_float  # which is built on these classes
+
+        inner = self.func(
+            *(argument._evalf(prec) if argument.has(sympy.Integral) else argument for argument in self.args)
+        )
+        return to_float(constant_ball(inner, prec), prec)
 
 
 class Sigmoid(Special):
@@ -111,6 +115,12 @@ class betainc(Special):
     @classmethod
     def eval(cls, *arguments: Expr) -> Expr | None:
         a, b, x = arguments
+        if x not in cls.SPECIAL and all(s.is_Rational and s.q == 2 and 0 < s < _WRITTEN_OUT / 4 for s in (a, b)):
+            if a == b == S.Half:
+                return 2 * sympy.asin(sqrt(x)) / pi
+            if a == S.Half:
+                return 1 - cls(b, a, 1 - x)
+            return cls(a - 1, b, x) - x ** (a - 1) * (1 - x) ** b * gamma(a + b - 1) / (gamma(a) * gamma(b))
         if x in cls.SPECIAL or not (b.is_Integer and 0 < b <= _WRITTEN_OUT):
             mirrored = x not in cls.SPECIAL and a.is_Integer and 0 < a <= _WRITTEN_OUT
             return 1 - cls(b, a, 1 - x) if mirrored else super().eval(x)

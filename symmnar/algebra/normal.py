@@ -17,6 +17,7 @@ from symmnar.algebra.functions import Phi, betainc, expit, gamma_tail, qnorm, qt
 from symmnar.algebra.signs import Known
 
 _LONGEST_SHIFT = 200
+_PASSES = 6
 
 
 class Log(sympy.Function):
@@ -25,6 +26,12 @@ class Log(sympy.Function):
 
 class Orientation(sympy.Function):
     """The sign of the argument, and 1 at zero, so that its square is always 1."""
+
+
+class _Binder(sympy.Function):
+    """Wraps a sum or an integral, so that SymPy does not try to evaluate it to learn its sign."""
+
+    is_number = False
 
 
 def _gaussian_area(x: Expr) -> Expr:
@@ -43,7 +50,7 @@ _REWRITES: dict[type, Callable[..., Expr]] = {
     sympy.erf: _gaussian_area,
     sympy.erfc: lambda x: 1 - _gaussian_area(x),
     sympy.factorial: lambda x: gamma(x + 1),
-    sympy.binomial: lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
+    sympy.binomial: lambda n, k: gamma(n + 1) * (1 / gamma(k + 1)) * (1 / gamma(n - k + 1)),
     sympy.beta: lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
     sympy.loggamma: lambda x: log(gamma(x)),
     sympy.harmonic: lambda n: sympy.polygamma(0, n + 1) + sympy.EulerGamma,
@@ -128,7 +135,7 @@ class NormalForm(Field):
                 return (turn + 1 / turn) / 2 if kind is sympy.cos else (turn - 1 / turn) / (2 * self.convert(I))
             case sympy.Integral() | sympy.Sum():
                 return self._binder(expression)
-            case Log() | Orientation():
+            case Log() | Orientation() | _Binder():
                 return self.generator(expression)
             case sympy.Function() if all(isinstance(argument, Expr) for argument in arguments):
                 return self._function(expression)
@@ -269,6 +276,7 @@ class NormalForm(Field):
         """A sum or an integral is linear in its body, which is first moved to a standard range."""
         if any(len(limit) != 3 for limit in expression.limits):
             return self.generator(expression)
+        kind = sympy.Sum if isinstance(expression, sympy.Sum) else sympy.Integral
         body, x, ends = _standardised(expression, self.known)
         value, total = self.normal(body), self.number(0)
         bound = [generator.has(x) or x.name in getattr(generator, "name", "") for generator in self.generators]
@@ -279,7 +287,7 @@ class NormalForm(Field):
         ring = self.ring
         for inner, outer in groups.items():
             piece = Ratio(ring.from_dict({inner: 1}), value.denominator)
-            total += Ratio(ring.from_dict(outer)) * self._bound_piece(type(expression), piece, x, ends)
+            total += Ratio(ring.from_dict(outer)) * self._bound_piece(kind, piece, x, ends)
         return total
 
     def _bound_piece(self, kind: type, piece: Ratio, x: Expr, ends: tuple[Expr, Expr]) -> Ratio:
@@ -290,9 +298,27 @@ class NormalForm(Field):
                 ratio = self.reduce(option / other)
                 if x.name not in sympy.srepr(self.express(ratio)):
                     return ratio * value
-        value = self.generator(kind(self.express(piece), (x, *ends)))
+        value = self.generator(_Binder(kind(self.express(piece), (x, *ends))))
         earlier.append(((piece,), value))
         return value
+
+
+def passes(expression: Expr, known: Known) -> Iterator[tuple[NormalForm, Ratio]]:
+    """The normal form, again and again while each pass learns how to split exponents better."""
+    grain = Grain()
+    for _ in range(_PASSES):
+        grain.changed, field = False, NormalForm(known, grain)
+        yield field, field.normal(expression)
+        if not grain.changed:
+            return
+
+
+def normal_form(expression: Expr, known: Known) -> Expr | None:
+    """The normal form as an expression, if it needs none of this module's own generators."""
+    *_, (field, value) = passes(expression, known)
+    result = field.express(value)
+    foreign = result.has(Log, Orientation, _Binder, I) or not result.free_symbols <= expression.free_symbols
+    return None if foreign else result
 
 
 def bound_symbol(body: Expr) -> Expr:

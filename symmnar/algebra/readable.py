@@ -1,20 +1,16 @@
 """Expressions in lowest terms, written as a person would: `p*q1 + q0*(1 - p)` rather than multiplied out."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import sympy
 from flint import fmpq
 from sympy import Expr, S
 
 from symmnar.algebra.field import Field, Polynomial, Ratio, by_power, factor, from_fmpq
-from symmnar.algebra.functions import Indicator, Sigmoid
+from symmnar.algebra.functions import Indicator
 from symmnar.algebra.signs import Known
-from symmnar.algebra.symbols import Domains
-from symmnar.errors import SymmnarError
 
 _GROUPED_TERMS = 12
-_TIDIED_SIZE = 600
 
 Factored = tuple[fmpq, list[tuple[Polynomial, int]]]
 
@@ -22,7 +18,27 @@ Factored = tuple[fmpq, list[tuple[Polynomial, int]]]
 def readable(field: Field, value: Ratio | fmpq) -> Expr:
     if not isinstance(value, Ratio):
         return from_fmpq(value)
-    return _product(field, oriented(value.factors()), grouped=True)
+    guards = [index for index, generator in enumerate(field.generators) if isinstance(generator, Indicator)]
+    if not guards:
+        return _product(field, oriented(value.factors()), grouped=True)
+    top, bottom = field.lift(value.numerator), field.lift(value.denominator)
+    one = field.ring.constant(1)
+    if any(bottom.degrees()[index] > 0 for index in guards):
+        return _by_pieces(field, top, one, guards) / _by_pieces(field, bottom, one, guards)
+    return _by_pieces(field, top, bottom, guards)
+
+
+def _by_pieces(field: Field, top: Polynomial, bottom: Polynomial, guards: list[int]) -> Expr:
+    """Keep each indicator as a factor of all that it guards, which may be undefined where it is zero."""
+    pieces = [(S.One, top)]
+    for index in guards:
+        indicator = field.generators[index]
+        pieces = [(guard * indicator**k, part) for guard, rest in pieces for k, part in by_power(rest, index).items()]
+    merged: dict[Expr, Polynomial] = {}
+    for guard, part in pieces:
+        merged[guard] = merged.get(guard, 0) + part
+    parts = ((guard, Ratio(part, bottom).factors()) for guard, part in merged.items())
+    return sympy.Add(*(guard * _product(field, oriented(part), grouped=True) for guard, part in parts))
 
 
 def oriented(factored: Factored) -> Factored:
@@ -61,7 +77,7 @@ def _groupings(polynomial: Polynomial) -> Iterator[list[Factored]]:
         if degree > 0:
             x, parts = polynomial.context().gen(index), by_power(polynomial, index)
             yield [oriented(factor(part * x**power)) for power, part in parts.items()]
-            if degree == 1 and len(at_one := parts[0] + parts[1]) < len(parts[1]):
+            if degree == 1 and len(at_one := parts[0] + parts[1]) <= len(parts[1]):
                 yield [oriented(factor(at_one * x)), oriented(factor(parts[0] * (1 - x)))]
 
 
@@ -106,47 +122,5 @@ def square_root(expression: Expr, known: Known) -> Expr:
     return sympy.Mul(*outside) * (1 / sympy.sqrt(top * bottom) if top.is_number else sympy.sqrt(radicand))
 
 
-def tidy(expression: Any, domains: Domains | None = None) -> Any:
-    """An equal expression that is no longer, and usually easier to read."""
-    if isinstance(expression, sympy.MatrixBase):
-        return expression.applyfunc(lambda entry: tidy(entry, domains))
-    return _tidy(Known(domains).refine(expression))
-
-
 def size(expression: Expr) -> int:
     return sum(map(size, expression.args)) + (not expression.is_Mul)
-
-
-def _tidy(expression: Expr) -> Expr:
-    if expression.is_Atom or size(expression) > _TIDIED_SIZE:
-        return expression
-    expression = _tidy_arguments(expression)
-    try:
-        cancelled = cancel(expression)
-        mirrored = cancel(_one_tail(expression)) if expression.has(Sigmoid) else cancelled
-    except SymmnarError:
-        return expression
-    options = (expression, cancelled, mirrored)
-    return min((_merged_exponentials(option) for option in options), key=size)
-
-
-def _tidy_arguments(expression: Expr) -> Expr:
-    if expression.is_Atom or isinstance(expression, sympy.Integral | sympy.Sum | sympy.Product | Indicator):
-        return expression
-    rational = expression.is_Add or expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer)
-    return expression.func(*map(_tidy_arguments if rational else _tidy, expression.args))
-
-
-def _one_tail(expression: Expr) -> Expr:
-    """Write Phi(-x) as 1 - Phi(x) where both occur."""
-    present = expression.atoms(Sigmoid)
-    mirrors = {part: part.func(-part.args[0]) for part in present if part.args[0].could_extract_minus_sign()}
-    return expression.xreplace({part: 1 - mirror for part, mirror in mirrors.items() if mirror in present})
-
-
-def _merged_exponentials(expression: Expr) -> Expr:
-    exponentials = [part for part in sympy.Mul.make_args(expression) if isinstance(part, sympy.exp)]
-    if len(exponentials) < 2:
-        return expression
-    others = (part for part in expression.args if part not in exponentials)
-    return sympy.Mul(*others, sympy.exp(_tidy(sympy.Add(*(part.args[0] for part in exponentials)))))

@@ -1,4 +1,4 @@
-"""What follows about the sign and the range of an expression from the domains of its symbols. Every answer is proved."""
+"""What follows about the sign and range of an expression from the domains of its symbols. Every answer is proved."""
 
 import math
 from fractions import Fraction
@@ -13,6 +13,9 @@ from symmnar.algebra.field import Field, from_fmpq
 from symmnar.algebra.functions import Indicator, Sigmoid, betainc, gamma_tail
 from symmnar.algebra.symbols import Domain, Domains, symbol, to_fraction
 from symmnar.errors import SymmnarError
+
+_CHAINED_FACTS = 2
+_FACTS_TRIED = 8
 
 End = Fraction | int | float  # the only floats are infinite
 
@@ -123,14 +126,18 @@ class Known:
     def __init__(self, domains: Domains | None = None) -> None:
         self._facts: dict[Expr, Span] = {}
         self._integers: set[Expr] = set()
+        self._sums: dict[Expr, tuple[Expr, ...]] = {}  # the facts about sums, by their terms
+        self._depth = 0
         self._spans: dict[Expr, Span] = {}
         self._signs: dict[Expr, frozenset[int]] = {}
         for key, domain in (domains or {}).items():
             self._learn(symbol(key) if isinstance(key, str) else key, domain)
 
     def assuming(self, *facts: tuple[Expr, Domain]) -> "Known":
+        if not facts:
+            return self
         more = Known()
-        more._facts, more._integers = dict(self._facts), set(self._integers)
+        more._facts, more._integers, more._sums = dict(self._facts), set(self._integers), dict(self._sums)
         for expression, domain in facts:
             more._learn(expression, domain)
         return more
@@ -143,6 +150,8 @@ class Known:
         shift, scale, core = _core(expression)
         span = _multiply(_add(_of_domain(domain), _point(-shift)), _point(1 / scale))
         if span[:2] != _ANY[:2]:
+            for term in core.as_coefficients_dict() if core.is_Add and core not in self._facts else ():
+                self._sums[term] = (core, *self._sums.get(term, ()))
             self._facts[core] = _meet(span, self._facts.get(core, _ANY))
 
     def signs(self, expression: Expr) -> frozenset[int]:
@@ -152,7 +161,7 @@ class Known:
         if expression not in self._signs:
             signs = self.span(expression).signs()
             if len(signs) > 1 and not expression.is_Atom:
-                signs &= self._by_facts(expression)
+                signs &= self._by_facts(expression).signs()
             if {-1, 1} <= signs and not expression.is_Atom:
                 signs &= self._by_factors(expression)
             self._signs[expression] = signs
@@ -196,6 +205,8 @@ class Known:
                 if core in self._facts:
                     span = _meet(span, _add(_multiply(self._facts[core], _point(scale)), _point(shift)))
             self._spans[expression] = span
+            if expression in self._sums:
+                self._spans[expression] = _meet(span, self._by_facts(expression))
         return self._spans[expression]
 
     def _structural(self, expression: Expr) -> Span:
@@ -230,15 +241,19 @@ class Known:
             return _coarse(span)
         return _NON_NEGATIVE if 0 in span.signs() else _POSITIVE
 
-    def _by_facts(self, expression: Expr) -> frozenset[int]:
+    def _by_facts(self, expression: Expr) -> Span:
         """Take away a multiple of a sum whose range is known, as b - a from b - a + c."""
-        signs, terms = _ANY.signs(), expression.as_coefficients_dict()
-        for fact, span in self._facts.items() if expression.is_Add else ():
-            shared = fact.as_coefficients_dict() if fact.is_Add else {}
-            for ratio in {terms[term] / weight for term, weight in shared.items() if term in terms}:
-                rest = self.span(expression - ratio * fact)
-                signs &= _add(rest, _multiply(span, _point(to_fraction(ratio)))).signs()
-        return signs
+        span, terms = _ANY, expression.as_coefficients_dict()
+        if self._depth > _CHAINED_FACTS or not self._sums:
+            return span
+        self._depth += 1
+        for term, weight in terms.items():
+            for fact in self._sums.get(term, ())[:_FACTS_TRIED]:
+                ratio = weight / fact.as_coefficients_dict()[term]
+                multiple = _multiply(self._facts[fact], _point(to_fraction(ratio)))
+                span = _meet(span, _add(self.span(expression - ratio * fact), multiple))
+        self._depth -= 1
+        return span
 
     def _by_factors(self, expression: Expr) -> frozenset[int]:
         if expression.is_Mul:
@@ -251,7 +266,7 @@ class Known:
         spans = [self.span(from_fmpq(content))]
         for polynomial, power in parts:
             part = field.expand(polynomial)
-            spans.append(_whole_power(_of_signs(self.span(part).signs() & self._by_facts(part)), power))
+            spans.append(_whole_power(_of_signs(self.span(part).signs() & self._by_facts(part).signs()), power))
         return reduce(_multiply, spans).signs()
 
     def refine(self, expression: Expr) -> Expr:

@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr, S
 
 from symmnar.algebra import functions
-from symmnar.algebra.symbols import Word, symbol
+from symmnar.algebra.symbols import Unwritten, Word, symbol
 from symmnar.errors import Undecided
 from symmnar.notation import tree
 from symmnar.notation.tree import Node
@@ -19,8 +19,16 @@ CALLS: dict[str, Any] = {
     **{name: getattr(sympy, name) for name in ("exp", "log", "factorial", "floor", "sign", "erf", "erfc", "zeta")},
     **{name: getattr(sympy, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{name: getattr(functions, name) for name in ("Phi", "expit", "qnorm", "qt", "qchisq", "betainc")},
-    "arcsin": sympy.asin, "arccos": sympy.acos, "arctan": sympy.atan, "ceil": sympy.ceiling, "abs": sympy.Abs,
-    "Gamma": sympy.gamma, "Beta": sympy.beta, "binom": sympy.binomial, "min": sympy.Min, "max": sympy.Max,
+    "arcsin": sympy.asin,
+    "arccos": sympy.acos,
+    "arctan": sympy.atan,
+    "ceil": sympy.ceiling,
+    "abs": sympy.Abs,
+    "Gamma": sympy.gamma,
+    "Beta": sympy.beta,
+    "binom": sympy.binomial,
+    "min": sympy.Min,
+    "max": sympy.Max,
 }
 _NAMES = {function: name for name, function in CALLS.items()}
 _SIGNS: dict[str, tuple[tree.Sign, tree.Sign]] = {">": (">", "<"), ">=": (">=", "<="), "==": ("=", "=")}
@@ -75,7 +83,7 @@ class _Writer:
         return self._constant(expression) if expression.is_Atom else self._call(expression)
 
     def _constant(self, expression: Expr) -> Node:
-        if isinstance(expression, Word):
+        if isinstance(expression, Word | Unwritten):
             return tree.Label(expression.name)
         if expression == S.Exp1:
             return tree.Call("exp", (tree.number(1),))
@@ -99,7 +107,9 @@ class _Writer:
         raise Undecided(f"the notation cannot write {kind.__name__}")
 
     def _sum(self, expression: Expr) -> Node:
-        terms = expression.as_ordered_terms() if len(expression.args) <= _SORTED_TERMS else list(expression.args)
+        # SymPy orders terms by evaluating them, which is slow for integrals.
+        quick = len(expression.args) <= _SORTED_TERMS and not expression.has(sympy.Integral, sympy.Sum)
+        terms = expression.as_ordered_terms() if quick else list(expression.args)
         first = next((term for term in terms if not _is_negative(term)), terms[0])
         terms.remove(first)
         return tree.Add(tuple(map(self.write, (first, *terms))))

@@ -9,13 +9,12 @@ from sympy import Expr, S
 
 from symmnar.algebra.field import Field, linear
 from symmnar.algebra.functions import Indicator
-from symmnar.algebra.normal import Grain, NormalForm
+from symmnar.algebra.normal import passes
 from symmnar.algebra.signs import Known
 from symmnar.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE, Domains
 from symmnar.errors import LimitError, Undefined
 
 _CASES = 200
-_PASSES = 6
 _LISTED_VALUES = 8
 
 Case = tuple[Expr, Known]
@@ -56,14 +55,7 @@ def _by_cases(expression: Expr, known: Known) -> bool:
 def _vanishes(expression: Expr, known: Known) -> bool:
     if not expression.has(Indicator):  # an indicator may guard a part that is undefined
         known = known.assuming(*((part, NON_NEGATIVE) for part in _radicands(expression)))
-    grain = Grain()
-    for _ in range(_PASSES):
-        grain.changed = False
-        if not NormalForm(known, grain).normal(expression):
-            return True
-        if not grain.changed:
-            break
-    return False
+    return any(not value for _, value in passes(expression, known))
 
 
 def _outer_parts(expression: Expr) -> Iterator[Expr]:

@@ -14,6 +14,7 @@ from symmnar.algebra.functions import gamma_tail, normal_density
 from symmnar.algebra.trees import CALLS
 from symmnar.errors import LimitError, Undecided, Undefined
 
+_TWO = S(2)
 _BITS = limits.DIGITS * math.log2(10)
 
 
@@ -105,7 +106,7 @@ def exponential(x: Expr) -> Expr:
     return sympy.Mul(sympy.exp(sympy.Add(*others)), *logs)
 
 
-def root(x: Expr, degree: Expr = S(2)) -> Expr:
+def root(x: Expr, degree: Expr = _TWO) -> Expr:
     if degree.is_odd and not x.is_number:
         return sympy.sign(x) * abs(x) ** (1 / degree)
     return power(x, divide(S.One, degree))

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from symmnar.algebra import Above, AtLeast, Known, is_zero
+from symmnar.algebra import Above, AtLeast, Indicator, Known, is_zero
 from symmnar.algebra.field import linear
 from symmnar.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE
 from symmnar.errors import Undecided, Undefined
@@ -26,6 +26,7 @@ def ordered(lower: Expr, upper: Expr, known: Known) -> bool:
 def integral(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
     if lower == upper:
         return S.Zero
+    known = _away_from_singularities(body, x, (lower, upper), known)
     if ordered(lower, upper, known):
         return _rising(body, x, lower, upper, known)
     if ordered(upper, lower, known):
@@ -38,6 +39,20 @@ def integral(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Exp
             if not is_zero(forward - backward, falling):
                 return Above(upper - lower) * forward + Above(lower - upper) * backward
     return forward
+
+
+def _away_from_singularities(body: Expr, x: Expr, ends: tuple[Expr, Expr], known: Known) -> Known:
+    """The integral of 1/x or of x^a from m is stated for those m that keep the range on one side of zero."""
+    fragile = [part.base for part in body.atoms(sympy.Pow) if not (part.exp.is_Integer and part.exp > 0)]
+    fragile = [base for base in fragile + [part.args[0] for part in body.atoms(sympy.log)] if base.has(x)]
+    if body.has(Indicator, sympy.Abs, sympy.Max, sympy.Min) or not all(linear(base, x) for base in fragile):
+        return known
+    for base in fragile:
+        values = [base.xreplace({x: end}) for end in ends]
+        side = -1 if any(known.sign(value) == -1 for value in values) else 1
+        unsure = [v for v in values if {-1, 1} <= known.signs(v) and not v.has(sympy.Dummy, S.Infinity, -S.Infinity)]
+        known = known.assuming(*((side * value, POSITIVE) for value in unsure))
+    return known
 
 
 def _rising(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:

@@ -8,15 +8,18 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, S
 
-from symmnar.algebra import Equal, Word, from_value
+from symmnar.algebra import Domain, Equal, Word, from_value, symbol, to_fraction
 from symmnar.errors import Undecided
 from symmnar.exact import laws
+from symmnar.exact.arithmetic import substitute
 from symmnar.exact.factors import Factors, cases
 from symmnar.exact.gaussian import Normal, integrate_normals
 from symmnar.exact.regions import integrate_out
 from symmnar.exact.translation import Translator, Values
 from symmnar.model.description import Definition, Factor, Law, Table
 from symmnar.notation.tree import Node
+
+_MANY_TRIALS = 5000  # more are carried as a symbol, so that powers which cancel are never worked out
 
 
 class Branch(NamedTuple):
@@ -38,6 +41,7 @@ class Group:
 
     def __init__(self, model: Factors, members: Sequence[Factor | Node], scope: Translator) -> None:
         self.model, self.scope = model, scope
+        self._stand_ins: dict[Expr, Expr] = {}
         self.factors = [member for member in members if isinstance(member, Factor)]
         self.weights = [member for member in members if not isinstance(member, Factor)]
 
@@ -54,10 +58,14 @@ class Group:
         body = sympy.Mul(*branch.weights)
         for weight in self.weights:
             body = body if body is S.Zero else body * scope.scalar(weight)
-        key = (body, branch.normals, branch.others)
+        key = (body, branch.normals, branch.others, tuple(self._stand_ins))
         if key not in self.model.integrals and body is not S.Zero:
-            body, exposed, known = integrate_normals(body, branch.normals, self.model.scope.known)
-            self.model.integrals[key] = integrate_out(body, [*reversed(exposed), *reversed(branch.others)], known)
+            sizes = ((x, Domain(to_fraction(n), to_fraction(n), integer=True)) for n, x in self._stand_ins.items())
+            body, exposed, known = integrate_normals(body, branch.normals, self.model.scope.known.assuming(*sizes))
+            result = integrate_out(body, [*reversed(exposed), *reversed(branch.others)], known)
+            for n, x in self._stand_ins.items():
+                result = substitute(result, x, n)
+            self.model.integrals[key] = result
         return self.model.integrals.get(key, S.Zero)
 
     def _extended(self, branch: Branch, factor: Factor, point: Values) -> Iterator[Branch]:
@@ -91,7 +99,10 @@ class Group:
             yield Branch(dict(zip(names, xs, strict=True)), (holds,), normals=(normal,))
         elif law.family in laws.FAMILIES:
             x = self._symbol(names[0], counts=laws.FAMILIES[law.family].counts)
-            density = laws.density(law.family, x, [scope.scalar(argument) for argument in law.arguments])
+            arguments = [scope.scalar(argument) for argument in law.arguments]
+            if law.family == "Binomial" and arguments[0].is_Integer and arguments[0] > _MANY_TRIALS:
+                arguments[0] = self._stand_ins.setdefault(arguments[0], symbol(f"{len(self._stand_ins)} trials"))
+            density = laws.density(law.family, x, arguments)
             yield Branch({names[0]: x}, (holds, density), others=(x,))
         else:
             raise Undecided(f"no exact rule for the {law.family} law")

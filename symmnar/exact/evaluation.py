@@ -23,7 +23,7 @@ from symmnar.notation.tree import Compare, Matrix, Node, walk
 def evaluate(
     description: Description, node: Node, at: Mapping[str, Any] | None = None, *, domains: Domains | None = None
 ) -> Any:
-    """The value of a resolved tree: a SymPy expression or matrix, holding an Integral or a Sum if it has no closed form.
+    """The value of a resolved tree: a SymPy expression or matrix, with an Integral or Sum for what does not close.
 
     `at` gives values to free names, before any conditioning. `domains` adds to what the model says of their ranges.
     """

@@ -7,9 +7,9 @@ from typing import Any
 
 from flint import fmpq
 
-from symmnar.algebra import Field, Ratio
-from symmnar.algebra.field import to_fmpq
-from symmnar.exact.elimination import Table, eliminate, plan
+from symmnar.algebra import Field
+from symmnar.exact.contraction import contract
+from symmnar.exact.elimination import plan
 from symmnar.exact.factors import Factors
 from symmnar.exact.narrowing import factors_of, raised
 from symmnar.exact.network import Impossible, Network
@@ -40,30 +40,12 @@ def marginal(
     except Impossible:
         return {}
     order = plan((table.scope for table in network.tables), network.sizes, keep)
-    result = _contract(network.tables, order, field)
+    result = contract(network.tables, order, field)
     columns = [(network.values[name], result.scope.index(name) if name in result.scope else None) for name in keep]
     return {
         tuple(values[0 if column is None else key[column]] for values, column in columns): cell
         for key, cell in result.cells.items()
     }
-
-
-def _contract(tables: list[Table], order: list[str], field: Field) -> Table:
-    if all(cell.is_Rational for table in tables for cell in table.cells.values()):
-        numbers = (Table(scope, {key: to_fmpq(cell) for key, cell in cells.items()}) for scope, cells in tables)
-        return eliminate(numbers, order, fmpq(1))
-    ratios = [{key: field.convert(cell) for key, cell in table.cells.items()} for table in tables]
-    one = field.ring.constant(1)
-    polynomials, denominator = [], one
-    for table, cells in zip(tables, ratios, strict=True):  # each table is put over one denominator
-        common = one
-        for below in (field.lift(cell.denominator) for cell in cells.values() if not cell.denominator.is_one()):
-            common *= below / below.gcd(common)
-        scaled = {key: field.lift(c.numerator) * (common / field.lift(c.denominator)) for key, c in cells.items()}
-        polynomials.append(Table(table.scope, scaled))
-        denominator *= common
-    scope, sums = eliminate(polynomials, order, one)
-    return Table(scope, {key: Ratio(cell, denominator) for key, cell in sums.items()})
 
 
 def _inlined(model: Factors, weight: Node) -> Node:

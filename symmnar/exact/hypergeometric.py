@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr, S, rf
 from sympy.functions.combinatorial.numbers import stirling
 
-from symmnar.algebra import Known, betainc
+from symmnar.algebra import Equal, Known, betainc
 from symmnar.algebra.field import linear
 from symmnar.algebra.functions import gamma_tail
 from symmnar.algebra.readable import cancel, square_root
@@ -183,8 +183,8 @@ class _Series:
                 raise NoClosedForm
             converges_if_positive(1 - z, known)
             converges_if_positive(1 + z if z != -1 else S.One, known)
-        if shape == (1, 0) and (z != 1 or known.positive(-above[0])):
-            return power(cancel(1 - z), -above[0]) if z != 1 else S.Zero
+        if shape == (1, 0):
+            return power(cancel(1 - z), -above[0]) if z != 1 else known.refine(Equal(above[0]))
         if above == [1, 1] and below == [2]:
             return -sympy.log(1 - z) / z
         if (

@@ -1,35 +1,66 @@
 """One definite integral of a smooth body: by its kernel, by a checked antiderivative, or left as an Integral."""
 
 from contextlib import suppress
+from typing import Any
 
 import sympy
 from sympy import Expr, S
 
-from symmnar.algebra import Known
+from symmnar.algebra import Above, Known
+from symmnar.algebra.balls import constant_ball
 from symmnar.algebra.field import linear
 from symmnar.algebra.functions import Sigmoid, Special
+from symmnar.algebra.normal import normal_form
 from symmnar.algebra.readable import cancel, size
+from symmnar.algebra.symbols import POSITIVE
 from symmnar.errors import Divergent, Undecided, Undefined
 from symmnar.exact.antiderivatives import checked_antiderivative, is_regular
 from symmnar.exact.arithmetic import power, substitute
 from symmnar.exact.kernels import Kernel
 from symmnar.exact.limiting import one_sided_limit
-from symmnar.exact.terms import NoClosedForm, between, by_terms, powers, unevaluated
+from symmnar.exact.terms import NoClosedForm, between, by_terms, powers, unevaluated, with_logarithms_apart
+from symmnar.numeric import Integral
 
+_MOST_JOINED = 12
 _SEARCHED_SIZE = 120
 
 
 def integrate(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
     """The lower limit is known to be the smaller."""
     inside = known.assuming(*between(x, lower, upper))
-    closed, left = by_terms(inside.refine(body), x, lambda term: _by_kernel(term, x, lower, upper, inside))
+    body = with_logarithms_apart(inside.refine(body), x, inside)
+    closed, left = by_terms(body, x, lambda term: _by_kernel(term, x, lower, upper, inside))
     rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
     if left and size(rest) <= _SEARCHED_SIZE and not rest.has(sympy.Integral, sympy.Sum):
-        if not (rest.has(Sigmoid) and _has_bell(rest, x)):
+        if not (_has_bell(rest, x) and (rest.has(Sigmoid) or rest.count(sympy.exp) > 1)):
             with suppress(NoClosedForm):
                 return closed + _by_antiderivative(rest, x, lower, upper, inside)
         _refuse_divergent(rest, x, lower, upper, inside)
-    return closed + sympy.Add(*(unevaluated(sympy.Integral, p * part, x, lower, upper) for part, p in left.items()))
+    return closed + sympy.Add(*(unevaluated(Integral, p * part, x, lower, upper) for part, p in left.items()))
+
+
+def merged_integrals(expression: Expr, known: Known) -> Expr:
+    """Join integrals over one range where their denominators then cancel, as in E[P(H=1 | Y)] for a mixture."""
+    if not expression.is_Add:
+        return (
+            expression.func(*(merged_integrals(part, known) for part in expression.args))
+            if expression.is_Mul
+            else expression
+        )
+    groups: dict[Any, list[tuple[Expr, Expr]]] = {}
+    for term in expression.args:
+        weight, integral = term.as_independent(Integral, as_Add=False)
+        if isinstance(integral, Integral) and len(integral.limits) == 1 and not integral.function.has(Integral):
+            groups.setdefault(tuple(integral.limits[0]), []).append((term, weight * integral.function))
+    for (x, lower, upper), group in groups.items():
+        body = normal_form(sympy.Add(*(part for _, part in group)), known) if 1 < len(group) <= _MOST_JOINED else None
+        if body is not None and not any(
+            p.base.is_Add and p.exp.is_negative and p.has(x) for p in body.atoms(sympy.Pow)
+        ):
+            joined = integrate(body, x, lower, upper, known)
+            if not joined.has(Integral):
+                expression += joined - sympy.Add(*(term for term, _ in group))
+    return expression
 
 
 def _has_bell(body: Expr, x: Expr) -> bool:
@@ -66,23 +97,26 @@ def _with_logarithm(term: Expr, base: Expr, times: int, limits: tuple[Expr, Expr
 
 
 def _by_substitution(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
-    """On the positive axis, put u for a power of x or for its logarithm: Weibull, inverse gamma and lognormal kernels."""
+    """For positive x, put u for a power or the logarithm of x: Weibull, inverse gamma and lognormal kernels."""
     if not known.nonnegative(lower):
         raise NoClosedForm
     u = sympy.Dummy("u", positive=True)
     inner = [part.args[0] for part in term.atoms(sympy.exp)] + [p.base for p in term.atoms(sympy.Pow) if p.base.is_Add]
     orders = {p.exp for part in inner for p in part.atoms(sympy.Pow) if p.base == x and not p.exp.has(x)}
+    if len(orders) == 1 and {-1, 1} <= known.signs(order := next(iter(orders))) and not order.has(sympy.Dummy):
+        cases = ((Above(s * order), known.assuming((s * order, POSITIVE))) for s in (1, -1))
+        return sympy.Add(*(holds * _by_substitution(term, x, lower, upper, facts) for holds, facts in cases))
     if term.has(sympy.log(x)):
-        u = sympy.Dummy("u", real=True)
+        u, side = sympy.Dummy("u", real=True), 1
         position, ends = sympy.exp(u), [-S.Infinity if lower == 0 else sympy.log(lower), sympy.log(upper)]
-    elif len(orders) == 1 and (side := known.sign(order := orders.pop())):
+    elif len(orders) == 1 and (side := known.sign(order := orders.pop()) or 0):
         extremes = {S.Zero: S.Zero, S.Infinity: S.Infinity} if side > 0 else {S.Zero: S.Infinity, S.Infinity: S.Zero}
         ends = [extremes[end] if end in extremes else power(end, order) for end in (lower, upper)][::side]
         position = u ** (1 / order)
     else:
         raise NoClosedForm
     inside = known.assuming(*between(u, *ends))
-    changed = term.xreplace({x: position}) * inside.refine(abs(position.diff(u)))
+    changed = term.xreplace({x: position}) * side * position.diff(u)
     return Kernel(u, ends[0], ends[1], inside).read(changed).integral()
 
 
@@ -103,6 +137,14 @@ def _by_antiderivative(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Kno
     return ends[0] - ends[1]
 
 
+def _fades(body: Expr, x: Expr, direction: int) -> bool:
+    """Whether it looks so small far out that a limit, which is slow, is not worth taking."""
+    if body.has(Special) or body.free_symbols != {x}:
+        return bool(body.has(Special) or _has_bell(body, x))
+    far = constant_ball(body.xreplace({x: direction * sympy.pi * 10**6}))
+    return far is not None and abs(far) < 1e-10
+
+
 def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> None:
     """An integrand that is not smaller than 1/distance at a pole, or than 1/x far out, has no integral."""
     poles = []
@@ -112,7 +154,7 @@ def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Know
                 sides = [s for s, end in ((1, upper), (-1, lower)) if known.positive(s * (end - pole))]
                 if known.nonnegative(pole - lower) and known.nonnegative(upper - pole) and exponent.is_number:
                     poles += [(pole, side, x - pole) for side in sides]
-    far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite and not body.has(Special)]
+    far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite and not _fades(body, x, -side)]
     for point, side, scale in poles + far:
         with suppress(Undecided, Undefined):
             height = one_sided_limit(body * scale, x, point, side, known)

@@ -16,9 +16,9 @@ from symmnar.exact.terms import NoClosedForm, compact, converges_if_positive, no
 
 @dataclass
 class Kernel:
-    """constant * polynomial * exp(exponent) * product of distance^power * product of sigmoids, between two limits.
+    """constant * polynomial * exp(exponent) * powers of distances * steps, between two limits.
 
-    A distance is x - r or r - x, whichever is positive there.
+    A distance is x - r or r - x, whichever is positive there. A step is a sigmoid, a sine or a cosine of a line.
     """
 
     x: Expr
@@ -29,7 +29,7 @@ class Kernel:
     polynomial: Expr = S.One
     exponent: Expr = S.Zero
     distances: dict[Expr, Expr] = field(default_factory=dict)
-    sigmoids: list[Expr] = field(default_factory=list)
+    steps: list[Expr] = field(default_factory=list)
 
     def read(self, term: Expr) -> "Kernel":
         constant, term = term.as_independent(self.x, as_Add=False)
@@ -52,8 +52,8 @@ class Kernel:
             self.distances[distance] = self.distances.get(distance, S.Zero) + exponent
         elif _is_natural(exponent) and base.is_polynomial(x):
             self.polynomial *= base**exponent
-        elif _is_natural(exponent) and isinstance(base, Sigmoid) and linear(base.args[0], x):
-            self.sigmoids += [base] * int(exponent)
+        elif _is_natural(exponent) and isinstance(base, Sigmoid | sympy.sin | sympy.cos) and linear(base.args[0], x):
+            self.steps += [base] * int(exponent)
         else:
             raise NoClosedForm
 
@@ -93,7 +93,7 @@ class Kernel:
     def integral(self) -> Expr:
         exponent = polynomial_in(self.exponent, self.x)
         degree = max(exponent, default=0)
-        if degree > 2 or (self.sigmoids and degree != 2):
+        if degree > 2 or (self.steps and degree != 2):
             raise NoClosedForm
         c, b, a = (exponent.get(k, S.Zero) for k in range(3))
         if degree == 2:
@@ -111,9 +111,7 @@ class Kernel:
         known = self.known.assuming((variance, POSITIVE))
         spread = square_root(variance, known)
         ends = [end if end.is_infinite else cancel(end - mean) for end in (self.lower, self.upper)]
-        steps = [
-            (type(part), *linear(part.args[0].xreplace({self.x: self.x + mean}), self.x)) for part in self.sigmoids
-        ]  # type: ignore[misc]
+        steps = [(type(part), *linear(part.args[0].xreplace({self.x: self.x + mean}), self.x)) for part in self.steps]  # type: ignore[misc]
         moments = _NormalMoments(variance, spread, ends[0], ends[1], known)
         total = sympy.Add(
             *(weight * moments.moment(k, steps) for k, weight in self._in_terms_of(self.x + mean).items())
@@ -205,12 +203,12 @@ class Kernel:
         return terms
 
 
-Step = tuple[type, Expr, Expr]  # a sigmoid of slope * y + intercept
+Step = tuple[type, Expr, Expr]  # a sigmoid, a sine or a cosine of slope * y + intercept
 
 
 @dataclass(frozen=True)
 class _NormalMoments:
-    """E[y^k times some sigmoids; lower < y < upper] for a centred normal y, by parts."""
+    """E[y^k times some steps; lower < y < upper] for a centred normal y, by parts."""
 
     variance: Expr
     spread: Expr
@@ -219,6 +217,8 @@ class _NormalMoments:
     known: Known
 
     def moment(self, k: int, steps: list[Step]) -> Expr:
+        if any(kind in (sympy.sin, sympy.cos) for kind, _, _ in steps):
+            return self._wave(k, steps)
         if any(kind is not Phi for kind, _, _ in steps):
             return self._by_symmetry(k, steps)
         if k == 0:
@@ -235,6 +235,13 @@ class _NormalMoments:
             term = slope * y ** (k - 1) * normal_density(slope * y + intercept) * weight * others
             total += Kernel(y, self.lower, self.upper, self.known).read(term).integral()
         return sympy.Add(*(self.variance * part for part in sympy.Add.make_args(total)))
+
+    def _wave(self, k: int, steps: list[Step]) -> Expr:
+        """Derivatives of the characteristic function."""
+        if len(steps) > 1 or not (self.lower.is_infinite and self.upper.is_infinite):
+            raise NoClosedForm
+        (kind, slope, intercept), s = steps[0], sympy.Dummy("s")
+        return kind(intercept - k * sympy.pi / 2) * sympy.exp(-self.variance * s**2 / 2).diff(s, k).xreplace({s: slope})
 
     def _by_symmetry(self, k: int, steps: list[Step]) -> Expr:
         if len(steps) > 1 or k % 2 or cancel(steps[0][2]) != 0 or self.lower != -self.upper:

@@ -132,7 +132,7 @@ def _as_square(h: Expr, x: Expr) -> Expr | None:
     return a * (x + b / (2 * a)) ** 2 + cancel(c - b**2 / (4 * a))
 
 
-def _factors(h: Expr) -> list[tuple[Expr, int]]:
+def factors_of(h: Expr) -> list[tuple[Expr, int]]:
     field = Field()
     content, parts = field.convert(h).factors()
     return [(field.express(content), 1), *((field.expand(part), power) for part, power in parts)]
@@ -154,7 +154,7 @@ def simpler(condition: Expr, x: Expr, known: Known) -> Expr | None:
         rising, falling = (inside if inside == 0 else inside * kind(s * (u - threshold)) for s in (1, -1))
         signed = Above(slope) * (rising + 1 - above_least) + Above(-slope) * (falling + 1 - below_greatest)
         return known.refine(signed + Equal(slope) * kind(h.as_independent(x, as_Add=True)[0]))
-    factors = _factors(h)
+    factors = factors_of(h)
     if sum(abs(power) for part, power in factors if part.has(x)) > 1 or any(power < 0 for _, power in factors):
         signs = sympy.Mul(*(known.refine(Above(part) - Above(-part)) ** abs(power) for part, power in factors))
         return kind(signs)
@@ -174,7 +174,7 @@ def roots(h: Expr, x: Expr, known: Known) -> list[tuple[Expr, Expr]]:
         return [
             (root, exists * also) for side in sides if exists != 0 for root, also in roots(side - threshold, x, known)
         ]
-    factors = [(part, power) for part, power in _factors(h) if part.has(x)]
+    factors = [(part, power) for part, power in factors_of(h) if part.has(x)]
     if len(factors) > 1 or (factors and factors[0][1] < 0):
         return [root for part, power in factors if power > 0 for root in roots(part, x, known)]
     square = _as_square(h, x)

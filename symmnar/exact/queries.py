@@ -14,12 +14,14 @@ import sympy
 from flint import fmpq
 from sympy import Expr, S
 
-from symmnar.algebra import Equal, Field, Indicator, Known, Ratio, Word, from_value, is_zero, symbol, to_tree
+from symmnar.algebra import Equal, Field, Known, Ratio, Word, from_value, is_zero, symbol, to_tree
 from symmnar.algebra.field import by_power
 from symmnar.algebra.readable import cancel, readable, square_root
+from symmnar.algebra.tidying import collected
 from symmnar.errors import Undecided, Undefined
 from symmnar.exact.expectation import Scalar, expectation
 from symmnar.exact.factors import Factors, Failure
+from symmnar.exact.integrals import merged_integrals
 from symmnar.exact.narrowing import open_variable
 from symmnar.exact.pieces import WIDTH
 from symmnar.exact.translation import NullCondition, Pinned, Translator, Values
@@ -228,9 +230,14 @@ class _Ratios:
         return cancel(value / (spreads[0] * spreads[1]))
 
     def _expressed(self, value: Scalar) -> Expr:
-        expression = readable(self.field, value)
-        has_roots = any(generator.is_Pow or isinstance(generator, Indicator) for generator in self.field.generators)
-        return cancel(expression) if has_roots else expression  # SymPy has now squared the roots
+        if not isinstance(value, Ratio) or all(generator.is_Symbol for generator in self.field.generators):
+            return readable(self.field, value)
+        if sum(isinstance(generator, sympy.Integral) for generator in self.field.generators) > 1:
+            merged = merged_integrals(self.field.expand(value.numerator), self.scope.known)
+            value = self.field.convert(merged) / Ratio(value.denominator)
+        if any(generator.is_Pow and generator.exp.is_Rational for generator in self.field.generators):
+            return collected(cancel(self.field.express(value)))  # on the way out, SymPy squares the roots
+        return collected(readable(self.field, value))
 
 
 def raise_failure(field: Field, value: Scalar) -> None:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from symmnar.algebra import Above, AtLeast, Domain, Equal, Known, is_zero
+from symmnar.algebra import Above, AtLeast, Domain, Equal, Indicator, Known, is_zero
 from symmnar.algebra.field import linear
 from symmnar.algebra.readable import cancel
-from symmnar.algebra.symbols import NON_NEGATIVE, POSITIVE
+from symmnar.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE
 from symmnar.errors import Divergent, Undecided, Undefined
 from symmnar.exact.arithmetic import substitute
 from symmnar.exact.integrals import integrate
-from symmnar.exact.pieces import WIDTH, Point, Unsplit, roots, simpler, split, without_points
+from symmnar.exact.pieces import WIDTH, Point, Unsplit, factors_of, roots, simpler, split, without_points
 from symmnar.exact.sums import add_up
 
 
@@ -33,6 +33,11 @@ def integrate_out(body: Expr, variables: Sequence[Expr], known: Known) -> Expr:
         part, k = min(rounded, key=sympy.count_ops), sympy.Dummy("k", integer=True)
         excess = part.args[0] - k if isinstance(part, sympy.floor) else k - part.args[0]
         return integrate_out(body.xreplace({part: k}) * AtLeast(excess) * Above(1 - excess), [*variables, k], known)
+    guards = [part for part in sympy.Mul.make_args(body) if isinstance(part, Indicator) and not part.has(*variables)]
+    if guards:
+        inside = known.assuming(*(_fact(guard, ()) for guard in guards if not isinstance(guard, Equal)))
+        guarded = integrate_out(body.xreplace(dict.fromkeys(guards, S.One)), variables, inside)
+        return without_points(sympy.Mul(*guards)) * guarded
     pieces = split(body, set(variables))
     return sympy.Add(*(_Piece(conditions, part, list(variables), known).value() for conditions, part in pieces))
 
@@ -84,7 +89,7 @@ class _Piece(NamedTuple):
     def _on_equation(self, equation: Expr) -> Expr:
         (h,) = equation.args
         present = [x for x in self.variables if h.has(x)]
-        present.sort(key=lambda x: not ((line := linear(h, x)) and line[0] in (1, -1)) + (linear(h, x) is None))
+        present.sort(key=lambda x: 2 if (line := linear(h, x)) is None else line[0] not in (1, -1))
         continuous = [x for x in present if not x.is_integer]
         if is_zero(h):
             return self._again([equation], S.One)
@@ -100,16 +105,23 @@ class _Piece(NamedTuple):
                 return self._again([equation], flat) + self._again([equation], steep)
         if continuous:
             return self._on_point(equation, continuous) if isinstance(equation, Point) else S.Zero
+        factors = [part for part, power in factors_of(h) if power > 0 and part.has(*present)]
+        if len(factors) > 1:
+            return self._again([equation], 1 - sympy.Mul(*(1 - Equal(part) for part in factors)))
         for k in present:
             with suppress(Undecided):
-                found = dict(roots(h, k, self.known))
-                if len(found) == 1 or all(root.is_number for root in found):
-                    line = linear(h, k)
-                    if not line or not line[0].has(*present):
-                        return sympy.Add(
-                            *(self._at(equation, k, r, exists * _whole(r, self.known)) for r, exists in found.items())
-                        )
+                found, line = dict(roots(h, k, self.known)), linear(h, k)
+                if all(root.is_number for root in found) or (line and not line[0].has(*present)):
+                    return sympy.Add(*(self._at_integer(equation, k, *solution) for solution in found.items()))
         return self._again([equation], Unsplit(Equal(h)))
+
+    def _at_integer(self, equation: Expr, k: Expr, root: Expr, exists: Expr) -> Expr:
+        doubtful = sympy.Add(*(term for term in sympy.Add.make_args(root) if not self.known.integer(term)))
+        whole = self.known.refine(Equal(doubtful - sympy.floor(doubtful)))
+        if doubtful.has(*self.variables):
+            return self._at(equation, k, root, exists * Unsplit(whole))
+        inside = self._replace(known=self.known.assuming((doubtful, INTEGER)))
+        return whole if whole is S.Zero else whole * inside._at(equation, k, root, exists)
 
     def _on_point(self, equation: Expr, continuous: list[Expr]) -> Expr:
         (h,), inside = equation.args, self._inside(self.conditions)
@@ -174,13 +186,6 @@ class _Piece(NamedTuple):
         result = (add_up if x.is_integer else integrate)(body, x, lower, upper, known)
         is_open = any(not body.has(part) for part in result.atoms(sympy.Integral, sympy.Sum))
         return None if closed_only and is_open and len(self.variables) > 1 else constant * result
-
-
-def _whole(value: Expr, known: Known) -> Expr:
-    if known.integer(value):
-        return S.One
-    condition = Equal(value - sympy.floor(value))
-    return Unsplit(condition) if value.has(sympy.Dummy) else known.refine(condition)
 
 
 def _bound(condition: Expr, x: Expr, side: int, level: Expr, known: Known) -> Expr:

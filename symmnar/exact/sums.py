@@ -23,7 +23,9 @@ from symmnar.exact.terms import (
     polynomial_in,
     powers,
     unevaluated,
+    with_logarithms_apart,
 )
+from symmnar.numeric import Sum
 
 _FEW_TERMS = 25
 _LISTED_TERMS = 2500
@@ -38,14 +40,15 @@ def add_up(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
     count = int(upper - lower) + 1 if (upper - lower).is_Integer else None
     if count is None or count > _FEW_TERMS:
         inside = known.assuming(*between(k, lower, upper))
-        closed, left = by_terms(inside.refine(body), k, lambda term: _by_kernel(term, k, lower, upper, inside))
+        plain = with_logarithms_apart(inside.refine(body), k, inside)
+        closed, left = by_terms(plain, k, lambda term: _by_kernel(term, k, lower, upper, inside))
         if not left:
             return closed
         if count is None or count > _LISTED_TERMS:
             rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
             with suppress(NoClosedForm):
                 return closed + _as_a_whole(rest, k, lower, upper, inside)
-            return closed + sympy.Add(*(unevaluated(sympy.Sum, p * part, k, lower, upper) for part, p in left.items()))
+            return closed + sympy.Add(*(unevaluated(Sum, p * part, k, lower, upper) for part, p in left.items()))
     return arithmetic.total([known.refine(substitute(body, k, lower + step)) for step in range(count)])
 
 

@@ -123,6 +123,18 @@ def powers(term: Expr, known: Known) -> Iterator[tuple[Expr, Expr]]:
         yield rest if content > 0 else -rest, exponent
 
 
+def with_logarithms_apart(body: Expr, x: Expr, known: Known) -> Expr:
+    """The logarithm of a product of positive factors as a sum, as entropies and likelihoods need."""
+
+    def apart(logarithm: Expr) -> Expr:
+        factors = list(powers(logarithm.args[0], known))
+        if not all(known.nonnegative(base) for base, _ in factors):
+            return logarithm
+        return sympy.Add(*(exponent * sympy.log(base) for base, exponent in factors if base != 1))
+
+    return body.replace(lambda part: isinstance(part, sympy.log) and part.has(x) and not part.args[0].is_Add, apart)
+
+
 def as_gammas(term: Expr) -> Expr:
     term = term.replace(sympy.factorial, lambda n: sympy.gamma(n + 1))
     return term.replace(sympy.binomial, lambda n, k: sympy.gamma(n + 1) / (sympy.gamma(k + 1) * sympy.gamma(n - k + 1)))

@@ -133,7 +133,7 @@ class Translator:
         return self.known.refine(self.ask(node, self.values))
 
     def _binding(self, variable: tree.Name, value: Any, *facts: tuple[Expr, Domain]) -> "Translator":
-        known = self.known.assuming(*facts) if facts else self.known
+        known = self.known.assuming(*facts)
         return replace(self, values={**self.values, variable.id: value}, known=known, bound=self.bound | {variable.id})
 
     def _series(self, node: tree.Series) -> Any:

@@ -1,5 +1,5 @@
 """Enclosures of SymPy expressions, sums and integrals among them."""
 
-from symmnar.numeric.enclosure import digits, enclose, has_closed_form, sign
+from symmnar.numeric.enclosure import Integral, Sum, digits, enclose, has_closed_form, sign
 
-__all__ = ["digits", "enclose", "has_closed_form", "sign"]
+__all__ = ["Integral", "Sum", "digits", "enclose", "has_closed_form", "sign"]

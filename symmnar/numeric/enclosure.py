@@ -1,6 +1,7 @@
 """Numbers with error bounds, at whatever precision the question needs."""
 
 import math
+import time
 from collections.abc import Iterator
 from functools import lru_cache
 from threading import RLock
@@ -11,20 +12,40 @@ from sympy import Expr
 
 from symmnar import limits
 from symmnar.algebra import Known, is_zero
-from symmnar.algebra.balls import Compiled, Values, ball_sign, compile_balls
+from symmnar.algebra.balls import Compiled, Values, ball_sign, compile_balls, to_float
 from symmnar.algebra.functions import Sigmoid
-from symmnar.errors import Undecided
+from symmnar.algebra.symbols import Unwritten
+from symmnar.errors import SymmnarError, Undecided
 from symmnar.numeric.quadrature import GUARD_BITS, Quadrature
 from symmnar.numeric.series import Series
 
 _BITS_PER_DIGIT = math.log2(10)
 # The most bits worth trying, by how deeply sums and integrals are nested.
 _MOST_BITS = (int(limits.DIGITS * _BITS_PER_DIGIT) // 4, 2400, 130, 85)
+_LAST_ROUND_SECONDS = 0.7  # the next would take several times as long
 _PRECISION = RLock()  # flint has one precision for all threads
 
 
+class _Enclosed:
+    """SymPy evaluates numbers to learn their signs, and its own quadrature is slow and misses distant peaks."""
+
+    def _eval_evalf(self: Expr, prec: int) -> Expr | None:
+        try:
+            return to_float(enclose(self, math.ceil(max(prec, 64) / _BITS_PER_DIGIT)), prec)
+        except SymmnarError:
+            return None
+
+
+class Integral(_Enclosed, sympy.Integral):
+    """An integral with no closed form."""
+
+
+class Sum(_Enclosed, sympy.Sum):
+    """A sum with no closed form."""
+
+
 def has_closed_form(expression: Expr) -> bool:
-    return not expression.has(sympy.Integral, sympy.Sum, sympy.Product)
+    return not expression.has(sympy.Integral, sympy.Sum, sympy.Product, Unwritten)
 
 
 def _nesting(expression: Expr) -> int:
@@ -69,11 +90,13 @@ def _balls(expression: Expr, bits: int) -> Iterator[arb]:
     most = _MOST_BITS[min(depth, len(_MOST_BITS) - 1)]
     bits, radius = (min(bits + GUARD_BITS + 8, most) if depth else bits + GUARD_BITS), None
     while True:
+        started = time.thread_time()
         with _PRECISION, ctx.workprec(bits):
             ball = compile_balls(expression, _compile_binder)({})
+        costly = time.thread_time() - started > _LAST_ROUND_SECONDS
         yield ball
         stalled = depth and radius is not None and not ball.rad() < radius / 1024
-        if bits >= most or stalled:
+        if bits >= most or stalled or costly:
             return
         bits, radius = min(bits * (2 if depth else 4), most), ball.rad()
 

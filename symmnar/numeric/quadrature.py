@@ -6,6 +6,7 @@ double-exponential change of variable, whose error is estimated from successive 
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -85,6 +86,8 @@ class Quadrature:
         rigorous = not self.nested and not values
         if not rigorous and peak and self.smooth and not lower.is_finite() and not upper.is_finite():
             return _lattice(function, peak)
+        if not rigorous and peak and self.smooth and (total := _under_bell(function, lower, upper, peak)) is not None:
+            return total
         first, last, side = (0, 1, 1) if lower.mid() <= upper.mid() else (1, 0, -1)
         low, high = (lower, upper)[::side]
         from_low, from_high = self._from_end(first, 1, values), self._from_end(last, -1, values)
@@ -181,6 +184,38 @@ def _lattice(f: Function, peak: Landmark) -> arb:
     """Under a normal kernel no change of variable is needed. Dyadic nodes let inner integrals be reused."""
     step = arb(2) ** (peak.width.log_base(2) + 0.5).mid().floor()
     return _trapezoid(f, (peak.centre / step).mid().floor() * step, step, arb(0), reach=10_000)
+
+
+def _under_bell(f: Function, low: arb, high: arb, peak: Landmark) -> arb | None:
+    """Gauss-Legendre rules over the stretch where a normal kernel leaves anything, if they settle quickly."""
+    if not low < high:
+        return None
+    start, largest, ends = peak.centre.max(low).min(high), arb(0), []
+    for end, direction in ((low, -1), (high, 1)):
+        for count in range(1, 200):
+            x = start + direction * count * peak.width / 2
+            if not low < x < high:
+                x = end
+                break
+            largest = largest.max(size := abs(f(x))).mid()
+            if count > 2 and size < largest * tolerance() / 64:
+                break
+        else:
+            return None
+        ends.append(x)
+    middle, half = (ends[0] + ends[1]) / 2, (ends[1] - ends[0]) / 2
+    previous, goal = arb.nan(), largest * peak.width * tolerance()
+    for count in (ctx.prec * quarters // 16 for quarters in (4, 5, 7, 10, 14)):
+        total = half * sum((weight * f(middle + half * node) for node, weight in _legendre(count, ctx.prec)), arb(0))
+        if (change := abs(total - previous).mid()) < goal.max(total.rad()) * 256:
+            return with_error(total, change / 64 + goal / 4)
+        previous = total
+    return None
+
+
+@lru_cache(maxsize=32)
+def _legendre(count: int, bits: int) -> list[tuple[arb, arb]]:
+    return [arb.legendre_p_root(count, index, weight=True) for index in range(count)]
 
 
 def _trapezoid(term: Function, origin: arb, step: arb, goal: arb, reach: int = 2 * _FARTHEST) -> arb:
