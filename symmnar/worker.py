@@ -23,7 +23,11 @@ from symmnar.errors import LimitError, SymmnarError
 
 Result = TypeVar("Result")
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from symmnar.worker import _serve; _serve()"
+_START = """import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once and quietly, even inside C code
+sys.path[:] = sys.argv[1:]
+from symmnar.worker import _serve
+_serve()"""
 _OUT_OF_MEMORY = "the computation ran out of memory"
 
 _modules: list[str] = []  # what every worker imports before its first call
@@ -115,16 +119,22 @@ class _Worker:
             with suppress(Empty):
                 reply: bytes | None = self.replies.get(timeout=min(left, 0.1))  # Windows sees Ctrl-C between waits
                 if reply is None:
-                    raise LimitError(f"{_OUT_OF_MEMORY} or crashed")
+                    raise self.cause_of_death()
                 return reply
         raise LimitError(f"not finished within the time limit of {seconds:g} s")
 
+    def cause_of_death(self) -> BaseException:
+        with suppress(subprocess.TimeoutExpired):
+            if self not in _alive or self.process.wait(1) == -signal.SIGINT:
+                return KeyboardInterrupt()  # Python tells only the main thread of Ctrl-C, but this one must stop too
+        return LimitError(f"{_OUT_OF_MEMORY} or crashed")
+
     def stop(self) -> None:
+        _alive.discard(self)
         self.process.kill()
         self.process.wait()
         with suppress(OSError):
             self.requests.close()
-        _alive.discard(self)
 
 
 def _send(pipe: IO[bytes], message: str | bytes) -> None:
@@ -149,7 +159,6 @@ def _listen(pipe: IO[bytes], on_close: Callable[[], None] = lambda: None) -> Sim
 
 def _serve() -> None:
     """The worker's life: import each module named to it and answer each call, until its parent goes."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once and quietly, even inside C code
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

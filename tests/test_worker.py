@@ -77,3 +77,13 @@ def test_ctrl_c_in_a_script_without_a_main_guard_leaves_no_worker(tmp_path):
         script.wait(30)
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
+
+
+def test_stopping_the_workers_interrupts_the_threads_that_wait_for_them(monkeypatch):
+    monkeypatch.setattr(worker, "_alive", set())
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(worker.run, time.sleep, 60, seconds=None)
+        while not worker._alive:
+            time.sleep(0.01)
+        worker.stop()
+        assert isinstance(waiting.exception(30), KeyboardInterrupt)

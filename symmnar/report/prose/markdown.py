@@ -21,7 +21,11 @@ def read_markdown(text: str, *, plain: bool) -> b.Report:
     if front := FRONT_MATTER.match(text):
         text = text[front.end() :]
         title = [found[2]] if (found := _TITLE.search(front[0])) else ()
-    parser = MarkdownIt(options_update={"html": False}).enable("table").disable(["code", "emphasis"] * plain)
+    parser = (
+        MarkdownIt(options_update={"html": False, "typographer": True})
+        .enable(["table", "smartquotes"])
+        .disable(["code", "emphasis"] * plain)
+    )
     blocks = list(_blocks(SyntaxTreeNode(parser.parse(_DIVISION.sub("", text))).children))
     match blocks:
         case [b.Heading(1, content), *rest] if not title and not any(_is_section(block) for block in rest):

@@ -15,6 +15,7 @@ _RULES = """
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.08em }
 .display { display: grid; grid-template-columns: 1fr auto auto minmax(max-content, 1fr); align-items: baseline; \
 row-gap: 0.55em; margin: 0.6em 0; padding: 0.25em 0; overflow-x: auto; overflow-y: hidden }
+.display > math { justify-self: start }
 .display > .left { grid-column: 2; justify-self: end }
 .display > small { justify-self: end; padding-left: 1em; font-family: sans-serif }
 aside { margin: 1em 0; padding: 0.1em 1em; border-left: 3px solid; background: #8881; break-inside: avoid }
