@@ -34,6 +34,10 @@ class Quantity:
         beyond_double = {"digits": self.digits} if self.value is None and self.digits else {}
         return {"exact": self.exact, "value": self.value, **beyond_double}
 
+    def brief(self) -> str:
+        """For a sentence, where an exact form too long to take in only hides the digits."""
+        return self.digits if self.digits and len(self.exact or "") > 40 else str(self)
+
     def __str__(self) -> str:
         if self.exact is None or self.digits is None or self.exact == self.digits:
             return self.exact or self.digits or "an integral with no closed form"

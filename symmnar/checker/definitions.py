@@ -1,12 +1,13 @@
 """What the text itself defines, such as `m = 5` or `Z ~ N(0, 1)`. It may have gone stale, so it only casts doubt."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
-from symmnar.checker.claim import Claim, reworded
+from symmnar.checker.claim import Claim, reworded, ruled
 from symmnar.checker.laws import Judge, by_standard_deviation, with_text_laws
 from symmnar.checker.link import Ruling
-from symmnar.checker.shapes import is_closed, is_term
+from symmnar.checker.shapes import contains, is_closed, is_term
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.model.description import Description
 from symmnar.notation import to_plain
@@ -31,66 +32,72 @@ def expanded(node: Node, definitions: Mapping[Node, Node], used: dict[Node, Node
     return t.map_children(node, lambda child: expanded(child, definitions, used, depth))
 
 
-def text_models(claim: Claim) -> Iterator[tuple[Description, str]]:
-    """The model with the laws that the text gives, first with N(mean, variance) and then with N(mean, sd)."""
-    queries = [part for side in claim.sides for part in t.walk(side) if isinstance(part, t.Query)]
-    names = [t.free_names(query) & (claim.context.laws.keys() | claim.model.variables.keys()) for query in queries]
-    laws = {
-        name: law
-        for name, law in claim.context.laws.items()
-        if name not in claim.model.variables and any(name in found for found in names)
-    }
-    is_joint = any(len(found) > 1 and found & laws.keys() for found in names)
-    if not laws or (is_joint and not claim.link.says_independent):
-        return
-    laws = {name: expanded(law, claim.context.definitions, {}) for name, law in laws.items()}
-    other = {name: by_standard_deviation(law) for name, law in laws.items()}
-    for reading in (laws, other) if other != laws else (laws,):
-        try:
-            yield (
-                with_text_laws(claim.model, reading),
-                ", ".join(f"{name} ~ {to_plain(law)}" for name, law in reading.items()),
-            )
-        except SymmnarError:
-            continue
-
-
 def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
     """Improve on the ruling that a link got as it stands."""
-    definitions = dict(claim.context.definitions)
-    is_defining = claim.is_first and is_term(claim.left) and claim.is_equality
-    if is_defining:
-        definitions.pop(claim.left, None)
-    doubt = None
-    for variant, words, is_recent in _variants(claim, definitions):
+    is_defining = is_term(claim.left) and claim.is_equality and (claim.is_first or is_closed(claim.right))
+    definitions = {
+        term: value for term, value in claim.context.definitions.items() if not is_defining or term != claim.left
+    }
+    best = plain
+    for variant, words, used in _variants(claim, definitions):
         try:
             ruling = judge(variant)
-        except Disagreement:
-            raise
+        except Disagreement as error:
+            return ruled(Verdict.UNCHECKED, error.cause)
         except SymmnarError:
             continue
         ruling = replace(reworded(ruling, before=f"with {words}"), setting=None, condition=None)
-        if ruling.finding.verdict in (*RIGHT, Verdict.ANSWERED):
+        verdict, is_recent = ruling.finding.verdict, not used & claim.context.distant
+        if verdict in RIGHT and plain.finding.verdict is Verdict.WRONG:
+            if not is_recent and all(map(is_closed, variant.sides)):
+                continue  # a slip in algebra often vanishes at some old value such as 0 or 1
+            return ruled(Verdict.GIVEN, f"it holds only with {words}")
+        if verdict in (*RIGHT, Verdict.ANSWERED):
             return ruling
-        is_claim = not (is_defining and variant.model is claim.model) and not claim.link.is_supposed
-        is_settled = variant.model is not claim.model or all(map(is_closed, variant.sides)) or claim.model.factors
-        if ruling.finding.verdict in (Verdict.WRONG, Verdict.DOUBTFUL) and is_claim and is_settled and is_recent:
-            doubt = doubt or reworded(ruling, Verdict.DOUBTFUL, after="that may no longer be meant")
-    return doubt if doubt and plain.finding.verdict in (Verdict.GIVEN, Verdict.UNCHECKED) else plain
+        is_open = best.finding.verdict in (Verdict.GIVEN, Verdict.UNCHECKED)
+        is_news = not is_defining or variant.model is not claim.model
+        if verdict in (Verdict.WRONG, Verdict.DOUBTFUL) and is_open and is_recent and is_news and _is_evaluation(claim):
+            best = reworded(ruling, Verdict.DOUBTFUL, after="that may no longer be meant")
+    return best
 
 
-def _variants(claim: Claim, definitions: dict[Node, Node]) -> Iterator[tuple[Claim, str, bool]]:
+def _is_evaluation(claim: Claim) -> bool:
+    """Whether it says what something comes to, rather than being a condition or an equation to solve."""
+    is_about_law = claim.model.factors and all(contains(side, t.Query) for side in claim.sides)
+    return claim.is_equality and not claim.link.is_supposed and bool(is_closed(claim.right) or is_about_law)
+
+
+def _variants(claim: Claim, definitions: dict[Node, Node]) -> Iterator[tuple[Claim, str, set[Node]]]:
+    """The claim with definitions put in, those in words, and the terms that they define."""
     symbolic = {term: value for term, value in definitions.items() if not is_closed(value)}
     numeric = {term: value for term, value in definitions.items() if is_closed(value)}
     seen = set()
-    for chosen in ({}, definitions, numeric, symbolic):
+    for chosen in ({}, symbolic, definitions, numeric):
         used: dict[Node, Node] = {}
         variant = claim.between(*(expanded(side, chosen, used) for side in claim.sides))
         if variant.sides in seen:
             continue
         seen.add(variant.sides)
         words = [f"{to_plain(term)} = {to_plain(value)}" for term, value in used.items()]
-        for model, laws in text_models(variant):
-            yield replace(variant, model=model), ", ".join([laws, *words]), not used.keys() & claim.context.distant
+        for model, laws in _text_models(variant):
+            stated = [f"{name} ~ {to_plain(law)}" for name, law in laws.items()]
+            yield replace(variant, model=model), ", ".join([*stated, *words]), {*used, *map(t.Name, laws)}
         if used:
-            yield variant, ", ".join(words), not used.keys() & claim.context.distant
+            yield variant, ", ".join(words), set(used)
+
+
+def _text_models(claim: Claim) -> Iterator[tuple[Description, dict[str, Node]]]:
+    """The model with the laws that the text gives, first with N(mean, variance) and then with N(mean, sd)."""
+    own = claim.context.laws.keys() - claim.model.variables.keys()
+    queries = [t.free_names(part) for side in claim.sides for part in t.walk(side) if isinstance(part, t.Query)]
+    variables = [names & (own | claim.model.variables.keys()) for names in queries]
+    if any(len(names) > 1 and names & own for names in variables) and not claim.link.says_independent:
+        return
+    needed = sorted(own & set().union(*variables))
+    laws = {name: expanded(claim.context.laws[name], claim.context.definitions, {}) for name in needed}
+    other = {name: by_standard_deviation(law) for name, law in laws.items()}
+    for reading in (laws, other) if other != laws else (laws,) if laws else ():
+        with suppress(SymmnarError):
+            model = with_text_laws(claim.model, reading)
+            if len(model.parameters) == len(claim.model.parameters) or not any(map(is_closed, claim.sides)):
+                yield model, reading

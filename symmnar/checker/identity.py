@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 import sympy
 
@@ -71,6 +72,7 @@ def confirmed(claim: Claim, routes: Routes, points: Iterable[At], verdict: Verdi
 
 def refuted(claim: Claim, routes: Routes, point: At, order: int) -> Ruling:
     """The ruling on sides that differ at a point: wrong, unless rounding accounts for it."""
+    generic, (point, order) = point, _plainest(claim, routes, point) or (point, order)
     check = routes.confirm(claim.left, point)
     routes.confirm(claim.right, point)
     finding = Finding(Verdict.ROUNDED, "", routes.shown(claim.left), None, check)
@@ -79,17 +81,24 @@ def refuted(claim: Claim, routes: Routes, point: At, order: int) -> Ruling:
     if _has_rounded_coefficients(claim, routes):
         return Ruling(replace(finding, reason="the coefficients are rounded"))
     routes.confirm_order(*claim.sides, point, order)
-    left, right = (answer.quantity(routes.exact_at(side, point), routes.model) for side in claim.sides)
+    left, right = (answer.quantity(routes.exact_at(side, point), routes.model).brief() for side in claim.sides)
     shown = at_text({**routes.fixed, **point})
-    reason = f"at {shown} the left side is {_brief(left)}, the right side is {_brief(right)}"
-    if excuse := numbers.rounded_operands(claim, routes, point):
+    reason = f"at {shown} the left side is {left}, the right side is {right}"
+    if excuse := numbers.rounded_operands(claim, routes, generic):
         return Ruling(replace(finding, verdict=Verdict.DOUBTFUL, reason=f"{reason}; {excuse}"))
     return Ruling(replace(finding, verdict=Verdict.WRONG, reason=reason))
 
 
-def _brief(quantity: object) -> str:
-    text = str(quantity)
-    return text if len(text) < 40 else text.rpartition(" = ")[2]
+def _plainest(claim: Claim, routes: Routes, point: At) -> tuple[At, int] | None:
+    """A nearby counterexample in small numbers, to be checked by hand. It is not sought where facts tie values."""
+    values = {name: value for name, value in point.items() if isinstance(value, Fraction)}
+    if routes.model.facts or routes.model.independences or claim.context.provisos or len(values) < len(point):
+        return None
+    for denominator in (1, 2, 4, 10):
+        near = {name: Fraction(round(value * denominator), denominator) for name, value in values.items()}
+        if all(near.values()) and routes.allows(near) and (failed := trial(claim, routes, [near]).failed):
+            return failed[0]
+    return None
 
 
 def _has_rounded_coefficients(claim: Claim, routes: Routes) -> bool:

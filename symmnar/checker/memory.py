@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from symmnar.checker.link import Context, Ruling
-from symmnar.checker.shapes import is_closed, is_term, literal, literals
+from symmnar.checker.shapes import contains, is_closed, is_term, literal, literals
 from symmnar.model.description import Description, Named, Table
 from symmnar.notation import tree as t
 from symmnar.notation.chains import Chain
@@ -14,7 +14,7 @@ from symmnar.notation.tree import Node
 from symmnar.verdict import Verdict
 
 _RECENT_RESULTS = 40  # a later decimal that merely looks like an older result is another number
-_RECENT_PARAGRAPHS = 8
+_RECENT_FORMULAS = 12
 _RECENT_CONDITIONS = 12
 
 
@@ -25,14 +25,15 @@ class Memory:
     model: Description
     at: Mapping[str, Node]
     paragraph: int = 0
+    formulas: int = 0  # how many have been read
+    made_at: dict[Node, int] = field(default_factory=dict)  # that count, when a definition or law was made
     settings: dict[str, Node] = field(default_factory=dict)
     stale: dict[str, Node] = field(default_factory=dict)
     conditions: deque[Node] = field(default_factory=lambda: deque(maxlen=_RECENT_CONDITIONS))
-    definitions: dict[Node, tuple[Node, int]] = field(default_factory=dict)
+    definitions: dict[Node, Node] = field(default_factory=dict)
     laws: dict[str, Node] = field(default_factory=dict)
     carried: dict[Fraction, Fraction] = field(default_factory=dict)
     proved: deque[Fraction] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
-    names: frozenset[str] = frozenset()  # `pi` and `e`, once the text uses them as names
 
     def __post_init__(self) -> None:
         trees = [*self.model.constants.values(), *self.at.values(), *(fact.event for fact in self.model.facts)]
@@ -44,6 +45,7 @@ class Memory:
         self.model_numbers = {number.value for tree in trees for number in literals(tree)}
 
     def enter(self, paragraph: int) -> None:
+        self.formulas += 1
         if paragraph != self.paragraph:
             self.paragraph = paragraph
             self.stale |= self.settings
@@ -56,14 +58,16 @@ class Memory:
         exact = {number.value for setting in settings.values() for number in literals(setting)}
         definitions = self._definitions_for(sides)
         names = {name for side in (*sides, *definitions.values()) for name in t.free_names(side)}
+        laws = {name: self.laws[name] for name in names if name in self.laws}
+        terms = (*definitions, *map(t.Name, laws))
         return Context(
             settings,
             {name: value for name, value in self.stale.items() if name not in settings},
             tuple(self.conditions),
             provisos,
             definitions,
-            frozenset(term for term in definitions if self.paragraph - self.definitions[term][1] > _RECENT_PARAGRAPHS),
-            {name: self.laws[name] for name in names if name in self.laws},
+            frozenset(term for term in terms if self.formulas - self.made_at[term] > _RECENT_FORMULAS),
+            laws,
             {value: self.carried[value] for value in values if value in self.carried},
             frozenset(
                 value for value in values if value in self.model_numbers or value in self.proved or value in exact
@@ -76,7 +80,7 @@ class Memory:
         while pending and len(found) < 30:
             for part in t.walk(pending.pop()):
                 if part not in found and is_term(part) and part in self.definitions:
-                    found[part] = self.definitions[part][0]
+                    found[part] = self.definitions[part]
                     pending.append(found[part])
         return found
 
@@ -96,26 +100,26 @@ class Memory:
 
     def define(self, chain: Chain) -> None:
         """Note what a chain such as `SE = \\sqrt{...} = 0.03` or `Z \\sim N(0, 1)` defines."""
-        term = chain.members[0].tree
-        if term is None or not chain.relations or chain.role == "hypothesis":
+        first, signs = chain.members[0], [relation.sign for relation in chain.relations]
+        if not signs or chain.role == "hypothesis" or any(member.is_question for member in chain.members):
             return
-        signs = [relation.sign for relation in chain.relations]
-        if signs[0] == "~":
-            if isinstance(term, t.Tuple) and not chain.members[0].given and (law := chain.members[1].tree):
-                self.laws |= {name.id: law for name in term.items if isinstance(name, t.Name)}
-            return
-        if not is_term(term) or self._is_the_models(term):
-            return
+        if signs[0] == "~" and isinstance(first.tree, t.Tuple) and not first.given and (law := chain.members[1].tree):
+            for name in (name for name in first.tree.items if isinstance(name, t.Name)):
+                self.laws[name.id], self.made_at[name] = law, self.formulas
         count = next((index for index, sign in enumerate(signs) if sign not in ("=", ":=", "approx")), len(signs))
-        members = chain.members[1 : count + 1]
-        values = [member.tree for member in members if member.tree and not member.is_list]
-        if count:
-            self.definitions.pop(term, None)
-            self.laws.pop(getattr(term, "id", ""), None)
-        if values and not any(member.is_question for member in members):
-            value = values[-1] if is_closed(values[-1]) else values[0]
-            if term not in t.walk(value) and not any(isinstance(part, t.PlusMinus) for part in t.walk(value)):
-                self.definitions[term] = (value, self.paragraph)
+        members = chain.members[: count + 1]
+        for index, member in enumerate(members[:-1]):
+            if member.tree and is_term(member.tree) and not self._is_the_models(member.tree):
+                self._define(
+                    member.tree, [later.tree for later in members[index + 1 :] if later.tree and not later.is_list]
+                )
+
+    def _define(self, term: Node, values: list[Node]) -> None:
+        self.definitions.pop(term, None)
+        self.laws.pop(getattr(term, "id", ""), None)
+        for value in [*filter(is_closed, values[-1:]), *values[:1]][:1]:
+            if term not in t.walk(value) and not contains(value, t.PlusMinus):
+                self.definitions[term], self.made_at[term] = value, self.formulas
 
     def _is_the_models(self, term: Node) -> bool:
         model = self.model

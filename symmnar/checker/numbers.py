@@ -48,7 +48,7 @@ def _compare(claim: Claim, routes: Routes, point: At) -> Ruling:
         return ruled(Verdict.GIVEN, "an approximation")
     if order:
         routes.confirm_order(*claim.sides, point, order)
-    left, right = (number.text if (number := literal(side)) else routes.quantity(side) for side in claim.sides)
+    left, right = (number.text if (number := literal(side)) else routes.quantity(side).brief() for side in claim.sides)
     reason = f"the left side is {left}, the right side is {right}"
     if excuse := rounded_operands(claim, routes, point):
         return Ruling(Finding(Verdict.DOUBTFUL, f"{reason}; {excuse}"))
@@ -116,8 +116,10 @@ def rounded(claim: Claim, routes: Routes) -> Ruling | None:
         if number := literal(short):
             ruling = _rounded_result(claim, routes, full, number)
         elif swaps := rounding.swapped_roundings(full, short, evaluate, approx=approx):
-            is_padding = short is claim.left and swaps.keys().isdisjoint(claim.context.carried) and all(
-                any(number.value == value for number in literals(full)) for value in swaps.values()
+            is_padding = (
+                short is claim.left
+                and swaps.keys().isdisjoint(claim.context.carried)
+                and all(any(number.value == value for number in literals(full)) for value in swaps.values())
             )  # digits that come from nowhere
             finding = Finding(Verdict.ROUNDED, "values are swapped for their roundings")
             ruling = None if is_padding else Ruling(finding, carried=swaps)

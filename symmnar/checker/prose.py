@@ -1,6 +1,7 @@
 """What the words round a formula say about it."""
 
 import re
+from collections.abc import Sequence
 
 from symmnar.source import Formula
 
@@ -13,6 +14,7 @@ _SUPPOSING = re.compile(
 _QUALIFYING = re.compile(r"[\s,(]*(where|with|for( all| every| any| each)?|if|when|provided( that)?)\s*", re.IGNORECASE)
 _LISTING = re.compile(r"[\s,;]*(and)?\s*")
 _SCALE = re.compile(r"\s*(thousand|million|billion|trillion|per\b)", re.IGNORECASE)
+_BRACKET = re.compile(r"[()\[\]]|\\[{}]")
 _PERCENT = re.compile(r"[\s~]*(\\,)?(\\?%|percent|per cent)", re.IGNORECASE)
 
 
@@ -44,8 +46,34 @@ def ends_in_prose(formula: Formula) -> bool:
     return bool(_SCALE.match(formula.after) or re.match(r"\s*[-+*/×]\s*\d", formula.after))
 
 
-def ends_in_percent(formula: Formula) -> bool:
-    return bool(_PERCENT.match(formula.after)) and formula.source.text.rstrip()[-1:].isdigit()
+def completed(formula: Formula, earlier: Sequence[Formula], later: Sequence[Formula]) -> str:
+    """Its text, with what the prose holds of it: a percent sign, or words inside `$P($ ... $) = 1/6$`."""
+    text = formula.source.text
+    if _PERCENT.match(formula.after) and text.rstrip()[-1:].isdigit():
+        return text + r"\%"
+    closed, opened = _loose_brackets(text)
+    if closed and any(
+        _loose_brackets(other.source.text)[1] for other in earlier if other.paragraph == formula.paragraph
+    ):
+        text = " " * closed[-1] + text[closed[-1] :]
+    if opened and any(_loose_brackets(other.source.text)[0] for other in later if other.paragraph == formula.paragraph):
+        sign = max(text.rfind("=", 0, opened[0]), text.rfind(r"\approx", 0, opened[0]))
+        text = text[: sign + (len(r"\approx") if text[sign : sign + 1] == "\\" else 1)]
+    return text
+
+
+def _loose_brackets(text: str) -> tuple[list[int], list[int]]:
+    """Where each bracket that closes nothing ends, and where each that is never closed starts."""
+    closed: list[int] = []
+    opened: list[int] = []
+    for bracket in _BRACKET.finditer(text):
+        if bracket[0][-1] in "([{":
+            opened.append(bracket.start())
+        elif opened:
+            opened.pop()
+        else:
+            closed.append(bracket.end())
+    return closed, opened
 
 
 def speaks_of(formula: Formula, stem: str) -> bool:

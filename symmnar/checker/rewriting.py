@@ -22,6 +22,9 @@ def is_rewriting(claim: Claim) -> bool:
     left, right = map(_ingredients, claim.sides)
     if claim.link.is_supposed or claim.link.relation.is_cited or not (left and right):
         return False
+    written = (member.tree for member in (claim.link.left, claim.link.right) if member.tree)
+    if len({(_is_transposed(side), contains(side, t.Series)) for side in written} & {(True, False), (False, True)}) > 1:
+        return False  # a vector written out in its entries
     if _is_evaluation(claim.left, claim.right) and right <= left:
         return len(left) == len(right) or not (is_term(claim.right) or index_names(claim.left))
     if left != right or any(map(is_term, claim.sides)):
@@ -41,6 +44,10 @@ def _ingredients(side: Node) -> set[str]:
 
 def _is_evaluation(before: Node, after: Node) -> bool:
     return contains(before, t.Binder) and not contains(after, t.Derivative)
+
+
+def _is_transposed(side: Node) -> bool:
+    return any(isinstance(part, t.Call) and part.function == "transpose" for part in t.walk(side))
 
 
 def _is_combinatorial(side: Node) -> bool:

@@ -11,7 +11,7 @@ import sympy
 
 from symmnar import algebra, answer, crosscheck, exact, numeric
 from symmnar import model as models
-from symmnar.errors import Disagreement, Undecided, Undefined
+from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.model.description import Description, Value
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
@@ -50,6 +50,7 @@ class Routes:
         self.model = model
         self.settings = {name: value for name, value in (settings or {}).items() if name in model.parameters}
         self.region = _region(model, tuple(self.settings.items()), tuple(conditions))
+        self._conditions = conditions
         self.fixed = dict(fixed or {})
         self.domains = {**self.region.domains(), **(domains or {})}
         self._at = {symbol.name: value for symbol, value in self.region.settings.items()} | self.fixed
@@ -100,6 +101,17 @@ class Routes:
         if not (points := self.region.points(sorted(names), count)):
             raise Undecided("found no valid values of the parameters to check it at")
         return points
+
+    def allows(self, point: Mapping[str, Fraction]) -> bool:
+        """Whether values are valid, and strictly inside their ranges."""
+        ranges = [(self.domains.get(name, algebra.Domain()), value) for name, value in point.items()]
+        if not all((d.lower is None or d.lower < v) and (d.upper is None or v < d.upper) for d, v in ranges):
+            return False
+        chosen = {name: t.number(value) for name, value in point.items() if name in self.model.parameters}
+        try:
+            return not self._conditions and bool(Region(self.model, self.settings | chosen))
+        except InputError:
+            return False
 
     def suspects(self, left: Node, right: Node) -> list[At]:
         """A valid point at which the sides differ, where sampling missed it but a search finds one."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symmnar import limits
 from symmnar.notation import tree
 from symmnar.notation.building import Listing
-from symmnar.notation.heads import Head, called
+from symmnar.notation.heads import Head, applied, called
 from symmnar.notation.scanning import MATRICES, Piece, Unreadable, split
 from symmnar.notation.tree import And, Call, Compare, Matrix, Node, Not, Or, Tuple
 
@@ -43,6 +43,8 @@ def conditional_bars(pieces: list[Piece]) -> list[Piece]:
 def bracket_for(group: Piece) -> Head:
     if group.text in ("abs", "floor", "ceil"):
         return called(group.text, group.offset)
+    if group.text == "angle":
+        return applied(tree.Name("angle", offset=group.offset))
     has_pairs = any(piece.is_symbol(":") for piece in group.items)
 
     def build(inside: Listing) -> Node:

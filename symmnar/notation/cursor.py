@@ -133,6 +133,8 @@ class Cursor:
 
     def _accented(self, accent: Piece) -> tuple[str, list[Piece] | None]:
         pieces = self.argument()
+        if accent.text == "bf" and len(pieces) > 1 and not pieces[1].is_symbol("_"):
+            raise Unreadable("bold type over more than a name", accent.offset)
         if len(pieces) == 1 and pieces[0].kind in ("letters", "text", "number"):
             pieces = [replace(pieces[0], kind="word")]
         inner = Cursor(pieces, self.scope, self.parse)
@@ -140,7 +142,7 @@ class Cursor:
         if inner.take_symbol("_"):
             subscript = inner._subscript(base)
         if not base or inner.pending:
-            raise Unreadable("an accent over more than a name", accent.offset)
+            base, subscript = f"[{spelling_of(pieces)}]", None
         is_font = accent.text in ("bf", "cal", "bb")
         if is_font and (base in self.scope.names or base == "1" or base in _WORDS - {"E", "P"}):
             return base, subscript

@@ -99,6 +99,9 @@ def scan(text: str, *, document: bool) -> list[Piece]:
             group.items, group.close, group.end = _undecorated(group.items), piece.text, piece.end
         else:
             stack[-1].items.append(piece)
+    if len(stack) == 2 and stack[1].text == "set" and (cases := next(iter(stack[1].items), END)).is_group("array"):
+        cases.text = "cases"  # a lone brace before an array
+        stack[0].items[-1:] = stack.pop().items
     if len(stack) > 1:
         raise Unreadable(f"`{text[stack[-1].offset : stack[-1].end]}` is never closed", stack[-1].offset)
     return _undecorated(stack[0].items)
@@ -246,7 +249,7 @@ def _undecorated(pieces: list[Piece]) -> list[Piece]:
             pending += piece.items[::-1]
         else:
             kept.append(piece)
-    return kept
+    return kept[:-1] if len(kept) > 1 and kept[-1].is_symbol(".") else kept
 
 
 def _is_transparent(group: Piece, before: Piece) -> bool:

@@ -121,9 +121,11 @@ class _Terminals:
         if self.previous is self.last_number:
             raise Unreadable("two numbers with nothing between them", piece.offset)
         self.last_number = piece
-        if piece.text == "1" and cursor.peek().is_symbol("_") and cursor.peek(1).kind == "group":
-            cursor.take()
-            yield from self.enclosed("HEAD", indicator, cursor.take())
+        if piece.text == "1" and cursor.take_symbol("_"):
+            if cursor.peek().kind == "group":
+                yield from self.enclosed("HEAD", indicator, cursor.take())
+            else:  # a vector of ones
+                yield self.leaf(Name(f"ones_bf_{spelling_of(cursor.argument())}", offset=piece.offset))
             return
         if piece.text == "1" and cursor.peek().kind == "group" and holds_event(cursor.peek()):
             yield from self.enclosed("HEAD", indicator, cursor.take())
@@ -270,7 +272,10 @@ class _Terminals:
         if piece.kind == "command":
             word = {r"\Var": "Var", r"\SD": "SD"}.get(word, word[1:])
             if word not in {*FUNCTION_WORDS, *MOMENTS, "Pr", "P", "Prob"}:
-                yield from self.unknown(piece)
+                if not (self.document and self.event and cursor.peek(1).kind != "group"):
+                    yield from self.unknown(piece)
+                yield self.leaf(Label(word, offset=cursor.take().offset))  # such as P(\heartsuit)
+                return
         is_spelt_out = piece.kind != "letters" or not self.document or piece.spaced
         if word in CONNECTIVES and word not in names and (is_spelt_out or word == "not"):
             yield terminal(_PUNCTUATION[CONNECTIVES[word]], None, cursor.take().offset, word)
@@ -284,6 +289,8 @@ class _Terminals:
             self.unit()
         elif piece.kind == "text" and not re.fullmatch(r"[^\W\d_]+", word):
             yield self.leaf(Label(word, offset=cursor.take().offset))
+        elif word == "exp" and cursor.peek(1).is_symbol("^"):
+            yield self.leaf(Constant("e", offset=cursor.take().offset))
         elif word in FUNCTION_WORDS and word not in NAME_OR_FUNCTION and word not in names:
             yield from self.function(word, cursor.take().offset)
         else:

@@ -46,7 +46,8 @@ SYMBOLS = _spellings({
     "or": r"\cup \lor \vee ∪ ∨",
     "not": r"\neg \lnot ¬",
     "%": r"% \%",
-    "'": r"' \prime ′ ’",
+    "'": r"' \' \prime ′ ’",
+    "_": r"_ \_",
     "...": r"... \dots \ldots \cdots \dotsc \dotsb \vdots \ddots … ⋯",
     "then": r"\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow \therefore ⇒ ⟹ ⇔ ⟺ ∴ =>",
     "to": r"\to \rightarrow \longrightarrow \mapsto -> → ⟶",
@@ -66,10 +67,10 @@ SYMBOLS = _spellings({
 })  # fmt: skip
 
 OPENING = _spellings({"(": "(", "[": r"[ \lbrack", "{": "{", "set": r"\{ \lbrace", "abs": r"\lvert"}) | _spellings(
-    {"floor": r"\lfloor ⌊", "ceil": r"\lceil ⌈"}
+    {"floor": r"\lfloor ⌊", "ceil": r"\lceil ⌈", "angle": r"\langle ⟨"}
 )
 CLOSING = _spellings({")": ")", "]": r"] \rbrack", "}": "}", "set": r"\} \rbrace", "abs": r"\rvert"}) | _spellings(
-    {"floor": r"\rfloor ⌋", "ceil": r"\rceil ⌉"}
+    {"floor": r"\rfloor ⌋", "ceil": r"\rceil ⌉", "angle": r"\rangle ⟩"}
 )
 
 ACCENTS = _spellings({
@@ -108,7 +109,7 @@ MOMENTS = _spellings({
 })  # fmt: skip
 PROBABILITY = words("P Pr Prob P_bb P_bf")
 PLAIN_OPERATORS = {"sum": "sum", "prod": "product", "int": "integral", "lim": "limit"}
-CONNECTIVES = {"and": "and", "or": "or", "not": "not", "given": "given", "AND": "and", "OR": "or"}
+CONNECTIVES = {"and": "and", "or": "or", "not": "not", "given": "given"}
 
 # Prose that ends one statement of a formula. After a qualifier come the conditions of the statement before it.
 QUALIFIERS = words("where if for with when provided given assuming unless since because as whenever subject such")
