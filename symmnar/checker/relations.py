@@ -1,0 +1,128 @@
+"""Sends a claim to the rules for its sign and its kind of sides."""
+
+from dataclasses import replace
+
+from symmnar import answer
+from symmnar import model as models
+from symmnar.checker import laws
+from symmnar.checker.claim import Claim, ruled, worst
+from symmnar.checker.entries import both_signs, entrywise, has_entries
+from symmnar.checker.link import Ruling
+from symmnar.checker.matrices import matrix_names
+from symmnar.checker.numbers import compare_numbers, divergence
+from symmnar.checker.routes import Routes
+from symmnar.checker.shapes import contains, is_closed, is_term, outside_queries
+from symmnar.checker.stated import judge_stated
+from symmnar.checker.symbolic import judge_symbolic
+from symmnar.errors import Divergent, InputError, Undecided
+from symmnar.model.description import NO_MODEL
+from symmnar.notation import tree as t
+from symmnar.verdict import RIGHT, Finding, Verdict
+
+_EVENTS = t.Set | t.Compare | t.And | t.Or | t.Not
+
+
+def judge_relation(claim: Claim) -> Ruling:
+    match claim.sign:
+        case "?":
+            return _answer(claim)
+        case "~":
+            return laws.judge_law(claim, _comparison)
+        case "indep":
+            return _independence(claim)
+        case "propto":
+            return laws.judge_proportion(claim, _comparison)
+        case "in" | "notin":
+            return _membership(claim)
+        case ":=":
+            ruling = _comparison(replace(claim, sign="=", link=replace(claim.link, is_supposed=True)))
+            return ruling if ruling.finding.verdict in (*RIGHT, Verdict.GIVEN) else ruled(Verdict.GIVEN, "a definition")
+    if any(contains(side, t.PlusMinus) for side in claim.sides):
+        pair = both_signs(claim)
+        return worst(map(_comparison, pair)) if pair else ruled(Verdict.GIVEN, "two values")
+    return _comparison(claim)
+
+
+def _answer(claim: Claim) -> Ruling:
+    model, node = claim.model, models.resolve(claim.model, claim.left)
+    unknown = t.free_names(node) - {*model.parameters, *model.variables}
+    if contains(node, t.Apply) or (unknown and is_term(node) and not contains(node, t.Query)):
+        raise Undecided("nothing says what this is")
+    if any(t.Name(name) in claim.context.definitions for name in unknown):
+        raise Undecided("it depends on what the text defines")
+    settings = {name: value for name, value in claim.context.settings.items() if name in model.parameters}
+    result = answer.answer(model, node, settings)
+    return Ruling(Finding(Verdict.ANSWERED, "", result.quantity, None, result.crosscheck))
+
+
+def _independence(claim: Claim) -> Ruling:
+    names = {name for side in claim.sides for name in t.free_names(side)}
+    if names <= claim.model.factor_of.keys():
+        return laws.judge_independence(claim, _comparison)
+    return ruled(Verdict.GIVEN, "an assumption")
+
+
+def _membership(claim: Claim) -> Ruling:
+    """`0.4 \\in [0.24, 0.64]` is checked. With names in it, it is a statement about them."""
+    element, collection = claim.sides
+    if not (claim.sign == "in" and is_closed(element) and is_closed(collection) and isinstance(collection, t.Tuple)):
+        return ruled(Verdict.GIVEN, "a statement of where a value lies")
+    pairs = [(collection.items[0], element), (element, collection.items[-1])]
+    strictly, loosely = (
+        worst(_comparison(replace(claim.between(*pair), sign=sign)) for pair in pairs) for sign in ("<", "<=")
+    )
+    is_clear = strictly.finding.verdict is loosely.finding.verdict
+    return loosely if is_clear else ruled(Verdict.GIVEN, "it is an end of the interval")
+
+
+def _comparison(claim: Claim) -> Ruling:
+    if any(isinstance(side, _EVENTS) for side in claim.sides):
+        return ruled(Verdict.GIVEN, "a statement about sets or events")
+    if not any(map(has_entries, claim.sides)):
+        return _scalar(claim)
+    if claim.is_first and is_term(claim.left) and not contains(claim.left, t.Query):
+        return ruled(Verdict.GIVEN, "a definition")
+    if not claim.is_equality:
+        raise Undecided("an inequality between tuples or matrices")
+    if matrix_names(claim) - {*claim.model.variables, *claim.model.parameters}:
+        raise Undecided("the entries may themselves be matrices")
+    entries = entrywise(_resolved(claim) or claim)
+    if len(entries) == 1:
+        return _scalar(entries[0])
+    ruling = worst(map(_scalar, entries))
+    return replace(ruling, finding=replace(ruling.finding, value=None), setting=None)
+
+
+def _resolved(claim: Claim) -> Claim | None:
+    """The claim in the model's terms, if it is about the model and the model explains all of it."""
+    model = claim.model
+    if not model.text:
+        return None
+    try:
+        sides = [models.resolve(model, side) for side in claim.sides]
+    except InputError:
+        return None
+    names = {name for side in sides for name in t.free_names(side)}
+    parts = [part for side in sides for part in outside_queries(side)]
+    if any(contains(side, t.Apply) for side in sides) or any(isinstance(part, t.Label) for part in parts):
+        return None
+    if any(model.variables[name].role == "random" for name in names & model.variables.keys()):
+        return None
+    is_about = not names or any(name in model.variables or name in model.parameters for name in names)
+    return claim.between(*sides) if is_about else None
+
+
+def _scalar(claim: Claim) -> Ruling:
+    stated = _resolved(claim)
+    try:
+        if stated:
+            return judge_stated(stated)
+        if all(map(is_closed, claim.sides)):
+            return compare_numbers(claim, Routes(NO_MODEL))
+    except Divergent as error:
+        return divergence(stated or claim, error)
+    ruling = judge_symbolic(claim)
+    if claim.model.factors and ruling.finding.verdict not in RIGHT:
+        for side in claim.sides:
+            models.resolve(claim.model, side)  # raises, naming the variable that the model lacks
+    return ruling
