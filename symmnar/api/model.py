@@ -15,6 +15,7 @@ from symmnar.source import Excerpt
 
 if TYPE_CHECKING:
     from symmnar.missing.describe.result import Account
+    from symmnar.missing.identification import Identification
     from symmnar.missing.sweep.result import Sweep
 
 Settings = Mapping[str, object] | Sequence[str]  # {"p": 0.4} or ["p=0.4"]
@@ -49,6 +50,15 @@ class Model:
             "symmnar.missing.describe.account:describe", self.description, settings, seconds=time_limit
         )
         return found
+
+    def identify(
+        self, target: str | None = None, *, at: Settings = (), time_limit: float | None = 60
+    ) -> "Identification":
+        """Whether what is recorded determines the target, or with none each parameter, and the evidence."""
+        from symmnar.api.identification import identify
+
+        question = None if target is None else self.parse(target)
+        return identify(self.description, question, read_settings(self.description, at), time_limit)
 
     def sweep(
         self,

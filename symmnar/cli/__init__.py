@@ -25,6 +25,9 @@ class Command(NamedTuple):
 COMMANDS = {
     "check": Command("give a verdict on every link of some documents", warm="symmnar.checker.judge"),
     "eval": Command("answer one question about a model", warm="symmnar.answer"),
+    "describe": Command("factor a model both ways, and name its mechanism", warm="symmnar.missing.describe.account"),
+    "identify": Command("prove what the recorded data determine", warm="symmnar.missing.identification.verdicts"),
+    "sweep": Command("follow a target along a parameter to its tipping points", warm="symmnar.missing.sweep.sweeping"),
     "report": Command("typeset documents with verdicts and worked solutions", warm="symmnar.checker.judge"),
     "init": Command("write a sample document to start from"),
 }

@@ -1,0 +1,30 @@
+"""Identification in the worker process, so that it ends on time."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from symmnar import worker
+from symmnar.errors import LimitError
+from symmnar.missing.identification import Identification, Outcome
+from symmnar.model.description import Description
+from symmnar.notation.tree import Node
+
+_SEARCH_SHARE = 0.75  # the search winds up before the limit, so that a verdict already reached is not lost
+
+
+def identify(
+    description: Description,
+    target: Node | None,
+    settings: Mapping[str, Node],
+    seconds: float | None,
+    recorded: Sequence[tuple[Node, Fraction]] = (),
+) -> Identification:
+    """`recorded` adds facts: resolved queries with their exact values. Past a limit the verdict is `undecided`."""
+    question = description, target, settings, recorded, seconds and _SEARCH_SHARE * seconds
+    try:
+        found: Identification = worker.run(
+            "symmnar.missing.identification.verdicts:identify", *question, seconds=seconds
+        )
+    except LimitError as limit:
+        return Identification(target, Outcome.UNDECIDED, limit.cause, parameters=description.parameters)
+    return found

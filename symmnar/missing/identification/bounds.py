@@ -1,0 +1,180 @@
+"""Sharp bounds on a target: numbers over all laws that meet the facts, or symbols for a general recorded law."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import sympy
+from sympy import Expr
+
+from symmnar import algebra
+from symmnar.algebra import Ratio
+from symmnar.errors import Undecided, Undefined
+from symmnar.missing.identification import verification, witnesses
+from symmnar.missing.identification.families import End, Members
+from symmnar.missing.identification.laws import Laws
+from symmnar.missing.identification.problem import Target
+from symmnar.missing.identification.relaxation import Relaxation
+from symmnar.missing.identification.results import Bound, Bounds
+from symmnar.missing.identification.solving import extremes
+from symmnar.missing.identification.solving.effort import effort
+from symmnar.missing.identification.solving.points import Finder, Spot
+from symmnar.missing.identification.solving.polynomials import (
+    coefficients,
+    derivative,
+    ratio_variables,
+    substituted,
+    variables,
+)
+from symmnar.missing.identification.writing import amount
+from symmnar.region.atoms import is_undefined
+
+Limit = tuple[Expr, bool]  # an end, and whether it is attained
+Method = Callable[[int], Limit]  # of the side: -1 for the lower end, 1 for the upper
+
+_METHOD_SECONDS = 2.5
+
+
+def sharp_bounds(laws: Laws, target: Target, members: Members | None) -> Bounds | None:
+    problem = laws.problem
+    if problem.is_loose or problem.description.integers:
+        return None  # the polynomials allow laws that the model does not
+    if laws.with_facts:
+        methods = [partial(_by_cells, laws, target), partial(_by_search, laws, target)]
+        methods = methods[::-1] if members and len(members.branch.free) == 1 else methods
+    else:
+        methods = [partial(_by_cells, laws, target), partial(_by_family, laws, target, members)]
+    ends = []
+    for side in (-1, 1):
+        for method in methods:
+            with suppress(Undecided, Undefined), effort(_METHOD_SECONDS):
+                end, is_attained = method(side)
+                ends.append(Bound(amount(problem, end), is_attained))
+                break
+        else:
+            return None
+    return Bounds(*ends)
+
+
+def _by_cells(laws: Laws, target: Target, side: int) -> Limit:
+    relaxation = Relaxation(laws, target)
+    if not laws.with_facts:
+        return relaxation.in_general(side), True
+    end, spot = relaxation.at_facts(side)
+    _check_attained(laws, target, spot, end)
+    return end, True
+
+
+def _check_attained(laws: Laws, target: Target, spot: Spot, end: Expr) -> None:
+    question, parameters = laws.problem.question, laws.problem.parameters_at(spot)
+    if not verification.is_valid(question, parameters):
+        raise Undecided("the law at the bound is not valid")
+    verification.confirm_value(question, target.node, parameters, end)
+
+
+def _by_search(laws: Laws, target: Target, side: int) -> Limit:
+    spot = laws.point_with(target)
+    starts = [each for start in laws.closed if (each := witnesses.defined(start, target))]
+    assert spot
+    moving = [s for s, part in target.parts.items() if len(target.parts) == 1 or laws.varies(_only(target, s), spot)]
+    if len(moving) > 1:
+        raise Undecided("the target is not a function of one rational quantity")
+    outer = target.outer.xreplace({s: spot.expression(part) for s, part in target.parts.items() if s not in moving})
+    direction = side * _slope(outer, moving[0])
+    level, where = extremes.least(starts, target.parts[moving[0]] * -direction, spot)
+    inner = -direction * level.ground.expression(level.value) if level else direction * sympy.oo
+    end = _through(outer, moving[0], inner, side)
+    if where and end.is_finite is not False:
+        _check_attained(laws, target, where, end)
+    return end, where is not None and end.is_finite is not False
+
+
+def _only(target: Target, symbol: sympy.Symbol) -> Target:
+    return Target(target.node, symbol, {symbol: target.parts[symbol]}, target.divisors)
+
+
+def _slope(outer: Expr, symbol: sympy.Symbol) -> int:
+    """1 if an expression rises with a symbol wherever it has a value, and -1 if it falls."""
+    if outer == symbol:
+        return 1
+    moving = [each for each in outer.args if symbol in each.free_symbols]
+    if len(moving) == 1:
+        is_root = outer.is_Pow and outer.exp == sympy.S.Half
+        if (
+            outer.is_Add
+            or is_root
+            or isinstance(outer, sympy.log | sympy.exp | algebra.Phi | algebra.expit | algebra.qnorm)
+        ):
+            return _slope(moving[0], symbol)
+        if outer.is_Mul and (scale := outer / moving[0]).is_number:
+            return _slope(moving[0], symbol) * int(sympy.sign(sympy.N(scale)))
+    raise Undecided("the target is not known to be monotone")
+
+
+def _through(outer: Expr, symbol: sympy.Symbol, inner: Expr, side: int) -> Expr:
+    value = outer.xreplace({symbol: inner})
+    if value.has(sympy.zoo):
+        return side * sympy.oo
+    if is_undefined(value) or (value.has(sympy.oo, -sympy.oo) and not value.is_Atom):
+        raise Undecided("the target has no limit at the end of its range")
+    return value
+
+
+def _by_family(laws: Laws, target: Target, members: Members | None, side: int) -> Limit:
+    """Where each free unknown has an interval of its own and moves the target one way, the ends are at corners."""
+    if not members or not members.whole or len(target.parts) > 1:
+        raise Undecided("the family is not a box")
+    ((symbol, part),) = target.parts.items()
+    direction, value = side * _slope(target.outer, symbol), members.branch.value(part)
+    moving = sorted(ratio_variables(value) & members.branch.free)
+    if any(not variables(polynomial).isdisjoint(moving) for polynomial, _ in members.others):
+        raise Undecided("the family is not a box")
+    corners: list[Ratio | None] = [value]
+    for index in moving:
+        toward = direction * (members.sign(Ratio(derivative(value, index))) or 0)
+        ends: list[End | None] = [*members.ends.get((index, toward), ())] or [None]
+        if not toward or (len(ends) > 1 and len(moving) > 1):
+            raise Undecided("the target is not known to be monotone")
+        corners = [corner and _at_end(corner, index, end) for corner in corners for end in ends]
+    finite = [corner for corner in corners if corner is not None]
+    inner = (
+        (sympy.Min if direction > 0 else sympy.Max)(*map(members.written, finite), evaluate=False)
+        if len(finite) > 1
+        else members.written(finite[0])
+        if finite
+        else direction * sympy.oo
+    )
+    is_attained = _checked_at_a_law(laws, target, part * -direction, [corner * -direction for corner in finite])
+    end = _through(target.outer, symbol, inner, side)
+    return end, is_attained and end.is_finite is not False
+
+
+def _at_end(value: Ratio, index: int, end: End | None) -> Ratio | None:
+    """The limit of a monotone function at an end of its interval, or None if that is infinite."""
+    if end:
+        with suppress(Undefined):
+            return substituted(value, index, end.value)
+        return None
+    top, bottom = coefficients(value.numerator, index), coefficients(value.denominator, index)
+    return None if len(top) > len(bottom) else Ratio(top[-1] * int(len(top) == len(bottom)), bottom[-1])
+
+
+def _checked_at_a_law(laws: Laws, target: Target, function: Ratio, ends: list[Ratio]) -> bool:
+    """Among the laws that look like one general law, none is below the greatest of the ends. Is one at it?"""
+    problem, guide = laws.problem, laws.guides[0]
+    if not problem.is_finite:  # only moments went into the family
+        other = Finder(guide.approximation, grain=None, roam=True).find(witnesses.fibre(problem, laws.starts[0], guide))
+        if not (other and verification.look_alike(problem.question, *map(problem.parameters_at, (guide, other)))):
+            raise Undecided("the family is wider than the laws that look alike")
+    if not ends:
+        return False
+    for each in problem.observables:
+        ends = [substituted(end, each.index, each.value) if each.index in ratio_variables(end) else end for end in ends]
+    level = max(
+        (extremes.Level(guide.branch.ground, guide.value(end)) for end in ends), key=lambda each: each.approximation
+    )
+    fibres = (witnesses.defined(witnesses.fibre(problem, start, guide), target) for start in laws.closed)
+    starts = [each for each in fibres if each]
+    if extremes.meeting(starts, function, level, "<", guide):
+        raise Undecided("a law lies beyond the bound")
+    return extremes.meeting(starts, function, level, "=", guide) is not None

@@ -1,0 +1,218 @@
+"""The family of parameter values that meet the facts, or that share a general recorded law, with its valid range."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr
+
+from symmnar import algebra
+from symmnar.algebra import Ratio
+from symmnar.algebra.field import Polynomial
+from symmnar.errors import Undecided, Undefined
+from symmnar.missing.identification import cells, writing
+from symmnar.missing.identification.formulas import factored
+from symmnar.missing.identification.laws import Laws, in_some_order
+from symmnar.missing.identification.problem import Problem
+from symmnar.missing.identification.results import Family
+from symmnar.missing.identification.solving.branches import Branch, Condition, expanded, holding, times
+from symmnar.missing.identification.solving.effort import effort
+from symmnar.missing.identification.solving.elimination import solve
+from symmnar.missing.identification.solving.points import Finder
+from symmnar.missing.identification.solving.polynomials import coefficients, factors, substituted, variables
+from symmnar.model.terms import ZERO as ZERO_TREE
+from symmnar.notation import to_plain
+from symmnar.notation.tree import And, Compare, Node
+from symmnar.region.atoms import NONZERO, SIGNS, ZERO
+
+_RELATIONS = {signs: relation for relation, signs in SIGNS.items()}
+_ALLOWANCES = (0.5, 0.5, 1)
+
+
+class End(NamedTuple):
+    value: Ratio
+    is_open: bool
+
+
+@dataclass
+class Members:
+    """A solved branch. Conditions that bound one free unknown are kept as `ends`, by unknown and side (-1 is below)."""
+
+    problem: Problem
+    branch: Branch
+    written: Callable[[Ratio], Expr]
+    whole: bool
+
+    def __post_init__(self) -> None:
+        self.ends: dict[tuple[int, int], list[End]] = {}
+        self.others: list[Condition] = []
+
+    def sign(self, value: Ratio) -> int | None:
+        """Its one sign at every member without a zero probability, if that can be shown."""
+        if variables(value.numerator, value.denominator) <= self.branch.ground.constants.keys():
+            return self.branch.ground.sign(value.numerator * value.denominator)
+        used = variables(value.numerator, value.denominator)
+        for each in (each for each in self.problem.observables if each.index in used):
+            value = substituted(value, each.index, each.value)
+        return self.problem.sign(value.numerator * value.denominator)
+
+    def limit(self, conditions: list[Condition]) -> None:
+        """Take in the conditions of a valid law."""
+        branch = self.branch
+        everything = frozenset(range(branch.ground.names.ring.nvars()))
+        plain = Branch(self.problem.ground, everything).assuming(self._unsigned(*each) for each in conditions)
+        if plain is None:
+            raise Undecided("the family has no valid range")
+        holes = []
+        for product, signs in plain.conditions.items():
+            polynomial, unknowns = expanded(product), branch.unknowns(product)
+            parts = coefficients(polynomial, min(unknowns)) if len(unknowns) == 1 else []
+            slope = self.sign(Ratio(parts[1])) if len(parts) == 2 else None
+            if not slope:
+                self.others += [(polynomial, signs)] if unknowns else []
+            elif signs == NONZERO:
+                holes.append((polynomial, min(unknowns), Ratio(-parts[0], parts[1])))
+            else:
+                self._add(
+                    min(unknowns), -slope if 1 in signs else slope, End(Ratio(-parts[0], parts[1]), 0 not in signs)
+                )
+        self.others += [(polynomial, NONZERO) for polynomial, *hole in holes if not self._is_outside(*hole)]
+
+    def _unsigned(self, polynomial: Polynomial, signs: frozenset[int]) -> Condition:
+        """Without the factors that hold no free unknown and have a known sign."""
+        if polynomial.is_zero():
+            return polynomial, signs
+        scale, powers = factors(polynomial)
+        kept = polynomial.context().constant(1)
+        for factor, power in powers.items():
+            is_known = self.branch.free.isdisjoint(factor.variables)
+            if found := is_known and (signs == NONZERO or self.sign(Ratio(factor.polynomial))):
+                scale *= int(found) ** power
+            else:
+                kept *= factor.polynomial**power
+        return kept, times(signs, scale)
+
+    def _add(self, index: int, side: int, end: End) -> None:
+        def covers(tight: End, loose: End) -> bool:
+            gap = self.sign((loose.value - tight.value) * side)
+            return gap == 1 or (gap == 0 and (tight.is_open or not loose.is_open))
+
+        ends = self.ends.get((index, side), [])
+        if not any(covers(other, end) for other in ends):
+            self.ends[index, side] = [*(other for other in ends if not covers(end, other)), end]
+
+    def _is_outside(self, index: int, hole: Ratio) -> bool:
+        ends = ((side, end) for side in (-1, 1) for end in self.ends.get((index, side), ()))
+        return any(self.sign((hole - end.value) * side) == 1 for side, end in ends)
+
+    def in_parameters(self, value: Ratio) -> Expr:
+        return self.written(value).xreplace(self.problem.chart.inverses())
+
+    def relations(self) -> Iterator[Node]:
+        def tree(value: Ratio) -> Node:
+            return writing.tree(self.problem, self.in_parameters(value))
+
+        for index in sorted(self.branch.free):
+            x = tree(self.branch.ground.variable(index))
+            is_exponential = isinstance(self.in_parameters(self.branch.ground.variable(index)), sympy.exp)
+            below = [
+                Compare("<" if e.is_open else "<=", tree(e.value), x)
+                for e in self.ends.get((index, -1), ())
+                if e.value or not is_exponential
+            ]
+            above = [Compare("<" if e.is_open else "<=", x, tree(e.value)) for e in self.ends.get((index, 1), ())]
+            yield from [And((*below, *above))] if len(below) == len(above) == 1 else (*below, *above)
+        for polynomial, signs in self.others:
+            flip = -1 if -1 in signs and signs != NONZERO else 1
+            yield Compare(_RELATIONS[times(signs, flip)], tree(Ratio(polynomial * flip)), ZERO_TREE)  # type: ignore[arg-type]
+
+
+def members(laws: Laws) -> Members | None:
+    """None where the solutions cannot be written down, or are only a few points."""
+    if len(laws.conditions) > 1 or laws.problem.is_loose:
+        return None
+    found = in_some_order(lambda seed: (_at_facts if laws.with_facts else _in_general)(laws, seed), _ALLOWANCES)
+    if not found.branch.free:
+        return None
+    branch = found.branch
+    stated = [
+        part for value, signs in laws.conditions[0] if signs != ZERO for part in holding(branch.value(value), signs)
+    ]
+    divisors = [(expanded(product), NONZERO) for product, signs in branch.conditions.items() if 0 not in signs]
+    found.limit([*stated, *divisors])
+    return found
+
+
+def _at_facts(laws: Laws, seed: int) -> Members:
+    (start,) = laws.closed
+    finder, problem = Finder(seed=seed), laws.problem
+    hint = laws.guides[0].approximation
+    branches = solve(start, seed)
+    for branch in branches:
+        if (
+            not branch.equations
+            and len(branch.free) >= len(laws.guides[0].branch.free)
+            and Finder(hint).on(branch, start)
+        ):
+            is_whole = False
+            with suppress(Undecided), effort(0.2):
+                is_whole = not any(finder.on(other, start) for other in branches) and _is_first(
+                    start, branch, seed, finder
+                )
+            roots = {problem.chart.generators[index]: root for index, root in branch.ground.constants.items()}
+            return Members(problem, branch, lambda value: factored(problem, value).xreplace(roots), is_whole)  # noqa: B023
+    raise Undecided("the family cannot be written down")
+
+
+def _is_first(start: Branch, branch: Branch, seed: int, finder: Finder) -> bool:
+    first = next(each for each in solve(start, seed) if finder.on(each, start))
+    return first.free == branch.free and first.conditions == branch.conditions
+
+
+def _in_general(laws: Laws, seed: int) -> Members:
+    solution = laws.solving(seed, is_closed=True)
+    branch = solution.finished()
+    if not branch or branch.equations:
+        raise Undecided("the family cannot be written down")
+    return Members(laws.problem, branch, solution.written, branch.whole)
+
+
+def family(laws: Laws, found: Members) -> Family:
+    problem, branch = laws.problem, found.branch
+    generators, inverses = problem.chart.generators, problem.chart.inverses()
+    free = {}
+    for index in sorted(branch.free):
+        own = inverses.get(generators[index], generators[index])
+        named = min(own.free_symbols) if isinstance(own, sympy.exp) else own
+        free[index] = named.name if named.is_Symbol else to_plain(writing.tree(problem, named))
+    values = {
+        generators[i]: found.in_parameters(branch.value(branch.ground.variable(i))) for i in problem.chart.coordinates
+    }
+    solution = {
+        each.name: writing.tree(problem, _cancelled(problem.chart.images.get(each, each).xreplace(values)))
+        for each in problem.question.unknowns
+        if each.name not in free.values() and each.name in problem.description.parameters
+    }
+    member = None
+    with suppress(Undecided, Undefined), effort(0.3):
+        member = _mar_member(laws, tuple(free.values())) if laws.with_facts else None
+    return Family(tuple(free.values()), solution, tuple(found.relations()), found.whole, member)
+
+
+def _cancelled(value: Expr) -> Expr:
+    return algebra.tidy(value) if value.is_number else value
+
+
+def _mar_member(laws: Laws, free: tuple[str, ...]) -> dict[str, Node] | None:
+    """The one member without a zero probability in which no pattern depends on what it hides."""
+    problem = laws.problem
+    if not (laws.inside and set(free) <= set(problem.description.parameters)):
+        return None
+    gaps = [part for gap in cells.mar_gaps(problem) for part in holding(gap, ZERO)]
+    spots = list(Finder().each(laws.inside[0].assuming(gaps)))
+    if len(spots) != 1 or spots[0].branch.free:
+        return None
+    values = problem.parameters_at(spots[0])
+    return {name: writing.amount(problem, values[name]).tree for name in free}

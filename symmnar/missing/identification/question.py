@@ -1,0 +1,178 @@
+"""What is asked of a model, checked and evaluated by the exact route."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import sympy
+from sympy import Expr, Symbol
+
+from symmnar import algebra, exact
+from symmnar.errors import InputError
+from symmnar.model import Description, Point, check_recording, open_names, resolve
+from symmnar.model.description import Condition
+from symmnar.model.settings import no_parameter
+from symmnar.model.terms import equalities, plug, value_of
+from symmnar.notation import to_plain
+from symmnar.notation.tree import (
+    Compare,
+    Independent,
+    Name,
+    Node,
+    Number,
+    Probability,
+    Query,
+    free_names,
+    rewrite,
+    walk,
+)
+from symmnar.region import Region
+from symmnar.region.atoms import NONZERO, Atom
+from symmnar.region.conditions import alternatives, both, finite_points, model_alternatives
+
+Facts = Sequence[tuple[Node, Fraction]]
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """One condition on the parameters. A fact speaks of the law: it is a `known` line, or an independence."""
+
+    atom: Atom
+    is_proper: bool
+    is_fact: bool
+
+    @property
+    def is_known(self) -> bool:
+        return self.is_fact and not (self.atom.origin and isinstance(self.atom.origin.event, Independent))
+
+
+class Question:
+    def __init__(
+        self, description: Description, target: Node | None, settings: Mapping[str, Node], recorded: Facts
+    ) -> None:
+        _check_model(description)
+        self.description = description
+        self.recorded = tuple(Condition(Compare("=", query, Number(p)), description.place) for query, p in recorded)
+        self.facts = (*description.facts, *self.recorded)
+        self._values: dict[Node, Expr] = {}
+        self.settings = _parameter_settings(description, settings)
+        self.at = {symbol.name: value for symbol, value in self.settings.items()}
+        left = [name for name in description.parameters if name not in self.at]
+        nodes = [Name(name) for name in left] if target is None else self._instances(target, settings)
+        self.targets = {node: self._number(node) for node in nodes}
+        names = {name for node in nodes for name in open_names(description, node)}
+        self.open_variables = [Name(name) for name in description.variables if name in names]
+        self.unknowns = [algebra.symbol(name) for name in (*left, *(node.id for node in self.open_variables))]
+
+    def _instances(self, target: Node, settings: Mapping[str, Node]) -> list[Node]:
+        """The target at each value of the finite variables that it leaves open and that no setting fixes."""
+        description = self.description
+        resolved = resolve(description, target)
+        names = open_names(description, resolved)
+        for name in sorted((names | settings.keys()) - description.variables.keys() - {*description.parameters}):
+            raise no_parameter(description, name)
+        for name in sorted(settings.keys() & description.variables.keys() - names):
+            raise InputError(f"{name} is a variable, not a parameter; put `{name} = ...` after the bar instead")
+        fixed = {
+            name: value
+            for name in names & description.variables.keys()
+            if name in settings and (value := value_of(settings[name])) is not None
+        }
+        finite = [
+            name for name, variable in description.variables.items() if name in names - fixed.keys() and variable.values
+        ]
+        return [self._at_values(resolved, {**fixed, **point}) for point in finite_points(description, finite)]
+
+    def _at_values(self, node: Node, point: Point) -> Node:
+        def conditioned(part: Node) -> Node | None:
+            if not isinstance(part, Query):
+                return plug(part, point) if isinstance(part, Name) else None
+            part = plug(part, point)
+            own = {
+                Compare("=", Name(name), Name(name)): event
+                for name, event in zip(point, equalities(point), strict=True)
+            }
+            part = rewrite(part, own.get)
+            left = {name: point[name] for name in point if name in open_names(self.description, part)}
+            return replace(part, given=(*part.given, *equalities(left)))
+
+        return rewrite(node, conditioned) if point else node
+
+    def _number(self, node: Node) -> Expr:
+        value = self.evaluate(node)
+        if isinstance(node, Compare) or isinstance(value, sympy.MatrixBase) or not isinstance(value, Expr):
+            raise InputError(f"a target is one number, such as a probability or a mean, and {to_plain(node)} is not")
+        return value
+
+    def evaluate(self, node: Node) -> Expr:
+        if node not in self._values:
+            self._values[node] = exact.evaluate(self.description, node, self.at)
+        return self._values[node]
+
+    def value_at(self, node: Node, parameters: Mapping[str, Expr]) -> Expr:
+        """With every parameter given a value. A setting may be a formula in the others."""
+        return exact.evaluate(self.description, node, self.completed(parameters))
+
+    def completed(self, parameters: Mapping[str, Expr]) -> dict[str, Expr]:
+        values = {algebra.symbol(name): value for name, value in parameters.items()}
+        return {name: setting.xreplace(values) for name, setting in self.at.items()} | dict(parameters)
+
+    def conditioning(self, node: Node) -> Iterator[Expr]:
+        """The probabilities of the finite events that a tree conditions on. It has no value where one is zero."""
+        variables = self.description.variables
+        for query in (part for part in walk(node) if isinstance(part, Query)):
+            events = [event for event in query.given if not isinstance(event, Name)]
+            roles = [
+                {(variables[n].role, bool(variables[n].values)) for n in free_names(e) if n in variables}
+                for e in events
+            ]
+            fixed = tuple(
+                event for event, role in zip(events, roles, strict=True) if {r for r, _ in role} == {"covariate"}
+            )
+            random = tuple(event for event, role in zip(events, roles, strict=True) if role == {("stated", True)})
+            if random and len(random) + len(fixed) == len(query.given):
+                chance = self.evaluate(Probability(random, fixed))
+                if chance.free_symbols.issubset(self.unknowns) and not chance.has(sympy.Integral, sympy.Sum):
+                    yield chance
+
+    @cached_property
+    def requirements(self) -> list[list[Requirement]]:
+        """One of these lists holds at every valid law."""
+        description = self.description
+        proper, constraints = set(description.proper), set(description.constraints)
+        defined = tuple(Atom(chance, NONZERO, fact) for fact in self.facts for chance in self.conditioning(fact.event))
+        parts = [
+            model_alternatives(description),
+            *(alternatives(description, fact) for fact in self.recorded),
+            [defined],
+        ]
+
+        def requirement(atom: Atom) -> Requirement:
+            is_proper = atom.origin in proper
+            return Requirement(atom.at(self.settings), is_proper, not is_proper and atom.origin not in constraints)
+
+        return [[requirement(atom) for atom in atoms] for atoms in both(parts)]
+
+
+def _check_model(description: Description) -> None:
+    check_recording(description)
+    if not description.parameters:
+        raise InputError(
+            "the model has no parameters, so there is nothing to identify: "
+            "write a name in place of a number, or `Y ~ any` for a free law",
+            description.place,
+        )
+    for variable in description.variables.values():
+        if variable.role == "random":
+            raise InputError(f"{variable.name} has no stated law; `~ any` gives a free one", variable.place)
+
+
+def _parameter_settings(description: Description, settings: Mapping[str, Node]) -> dict[Symbol, Expr]:
+    """Settings must be valid in themselves. Whether they agree with the facts is part of the verdict."""
+    if not settings:
+        return {}
+    for name in sorted(settings.keys() - description.variables.keys() - {*description.parameters}):
+        raise no_parameter(description, name)
+    plain = replace(description, text=description.text + "\n", facts=(), independences=())
+    return dict(Region(plain, settings).settings)

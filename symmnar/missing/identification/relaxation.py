@@ -1,0 +1,169 @@
+"""Bounds by linear programming over all laws on the cells. They are sharp when a law of the model reaches them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import fmpq
+from sympy import Expr
+
+from symmnar.algebra import Ratio
+from symmnar.algebra.field import Polynomial, from_fmpq
+from symmnar.errors import Undecided
+from symmnar.missing.identification import verification
+from symmnar.missing.identification.cells import Cells
+from symmnar.missing.identification.formulas import Solution
+from symmnar.missing.identification.laws import Laws
+from symmnar.missing.identification.problem import Target
+from symmnar.missing.identification.solving.branches import Branch, Condition, holding
+from symmnar.missing.identification.solving.effort import effort
+from symmnar.missing.identification.solving.elimination import solve
+from symmnar.missing.identification.solving.ground import Ground
+from symmnar.missing.identification.solving.points import Finder, Spot
+from symmnar.missing.identification.solving.polynomials import (
+    Values,
+    at,
+    partly_at,
+    ratio_at,
+    substituted,
+    variables,
+)
+from symmnar.missing.identification.solving.simplex import minimise
+from symmnar.missing.identification.witnesses import defined
+from symmnar.model.terms import conjuncts, subtract
+from symmnar.notation.tree import Compare, Node
+from symmnar.region.atoms import NONZERO, SIGNS, ZERO
+
+
+class Relaxation:
+    def __init__(self, laws: Laws, target: Target) -> None:
+        self.laws, self.problem, self.target = laws, laws.problem, target
+        self.facts = [event for fact in self.problem.question.facts for event in conjuncts(fact.event)]
+        self.cells = Cells(self.problem, [target.node, *self.facts])
+        self.ring, self.count = self.cells.field.ring, len(self.cells.listed)
+        self.function = self.cells.ratio(target.node)
+        if self.problem.ground.constants:
+            raise Undecided("the cells are not rational")
+
+    def _total(self, places: Sequence[int]) -> Polynomial:
+        return sum(map(self.ring.gen, places))
+
+    def at_facts(self, side: int) -> tuple[Expr, Spot]:
+        """The lower end (-1) or the upper (1), and a law that attains it."""
+        conditions = [*((self._total(stratum) - 1, ZERO) for stratum in self.cells.strata()), *self._linear_facts()]
+        value, law = self._extreme(self.function, conditions, side)
+        spot = self._with_cells(law) or self._with_value(value)
+        if spot is None:
+            raise Undecided("the model does not reach the bound that its cells allow")
+        return from_fmpq(value), spot
+
+    def _linear_facts(self) -> Iterator[Condition]:
+        for event in self.facts:
+            with suppress(Undecided):
+                if isinstance(event, Compare) and event.sign != "!=":
+                    gap = self.cells.ratio(subtract(event.left, event.right))
+                    if gap.numerator.total_degree() <= 1 and (event.sign == "=" or min(gap.denominator.coeffs()) > 0):
+                        yield gap.numerator, SIGNS[event.sign] | ZERO
+
+    def _extreme(self, function: Ratio, conditions: list[Condition], side: int) -> tuple[fmpq, Values]:
+        """By the change of variables of Charnes and Cooper, which makes a quotient of linear forms linear."""
+        start = Branch(Ground(self.cells.field, ()), frozenset(range(self.count)))
+        plane = start.assuming(each for each in conditions if each[1] == ZERO)
+        function = next(solve(plane)).value(function) if plane else function
+        top, bottom = function.numerator, function.denominator
+        if max(top.total_degree(), bottom.total_degree()) > 1:
+            raise Undecided("the target is not a quotient of linear forms")
+        one = self.ring.constant(1)
+        if not bottom.is_constant() and self._least(bottom, one, conditions)[0] < 0:
+            top, bottom = -top, -bottom
+            if self._least(bottom, one, conditions)[0] < 0:
+                raise Undecided("the target's denominator changes sign")
+        value, law = self._least(-side * top, bottom, conditions)
+        return -side * value, law
+
+    def _least(self, top: Polynomial, bottom: Polynomial, conditions: list[Condition]) -> tuple[fmpq, Values]:
+        scale = self.count  # the column of the constant terms; each inequality has a slack column after it
+
+        def row(form: Polynomial) -> dict[int, fmpq]:
+            return {index: form.derivative(index).leading_coefficient() for index in variables(form)} | {
+                scale: at(form, {})
+            }
+
+        rows = [
+            row(form) | ({} if signs == ZERO else {scale + 1 + number: fmpq(-sum(signs))})
+            for number, (form, signs) in enumerate(conditions)
+        ]
+        rows, right = [*rows, row(bottom)], [*(fmpq(0) for _ in rows), fmpq(1)]
+        optimum = minimise(row(top), rows, right, scale + 1 + len(rows))
+        if not (optimum and verification.is_optimal(optimum, row(top), rows, right)):
+            raise Undecided("the cells give no finite bound")
+        law = {place: optimum.primal.get(place, 0) / optimum.primal[scale] for place in range(self.count)}
+        return at(top, law) / at(bottom, law), law
+
+    def _with_cells(self, law: Values) -> Spot | None:
+        conditions = [
+            part
+            for place, chance in enumerate(self.cells.chances)
+            for part in (*holding(chance - law[place], ZERO), *holding(chance, NONZERO if law[place] else ZERO))
+        ]
+        with suppress(Undecided), effort(1):
+            return self._find(conditions)
+        return None
+
+    def _with_value(self, value: fmpq) -> Spot | None:
+        if len(self.target.parts) > 1 or not self.target.outer.is_Symbol:
+            return None
+        with effort(0.5):
+            return self._find(holding(self.target.parts[self.target.outer] - value, ZERO))
+
+    def _find(self, conditions: list[Condition]) -> Spot | None:
+        systems = (defined(start.assuming(conditions), self.target) for start in self.laws.closed)
+        return next(filter(None, map(Finder().find, systems)), None)
+
+    def in_general(self, side: int) -> Expr:
+        """An end in symbols. At an extreme each record goes wholly to one cell, and a general law shows which."""
+        cells, point = self.cells, self.laws.guides[0].approximation
+        shares = {record: ratio_at(cells.records[record].value, point) for record in cells.groups}
+        conditions = [(self._total(group) - shares[record], ZERO) for record, group in cells.groups.items()]
+        _, law = self._extreme(self.function, conditions, side)
+        chosen = {record: max(group, key=law.__getitem__) for record, group in cells.groups.items()}
+        function = self.function
+        for record, place in chosen.items():
+            others = self._total(cells.groups[record]) - self.ring.gen(place)
+            function = substituted(function, place, Ratio(self.ring.gen(cells.record_index(record)) - others))
+        nothing = dict.fromkeys(range(self.count), fmpq(0))
+        end = Ratio(partly_at(function.numerator, nothing), partly_at(function.denominator, nothing))
+        # The end is extreme for every recorded law if moving any share to another cell can only move the target inward.
+        gap = (end.numerator * function.denominator - function.numerator * end.denominator) * side
+        if not self._is_positive(function.denominator * end.denominator) or any(c < 0 for c in gap.coeffs()):
+            raise Undecided("which cells are extreme depends on the recorded law")
+        self._prove_attained(law, chosen)
+        return cells.field.express(end)
+
+    def _is_positive(self, denominator: Polynomial) -> bool:
+        """Whether a polynomial in shares and spare cells is positive, as its form in the cells alone shows."""
+        value = Ratio(denominator)
+        for record, group in self.cells.groups.items():
+            value = substituted(value, self.cells.record_index(record), Ratio(self._total(group)))
+        return all(coefficient > 0 for coefficient in value.numerator.coeffs())
+
+    def _prove_attained(self, law: Values, chosen: dict[Node, int]) -> None:
+        """Write down parameters, in the observables, that give the extreme law, and check that they are valid."""
+        problem, cells, spot = self.problem, self.cells, self._with_cells(law)
+        if spot is None or spot.branch.ground.constants or len(self.laws.conditions) > 1:
+            raise Undecided("the model does not reach the bound that its cells allow")
+        empty = [(chance, ZERO) for place, chance in enumerate(cells.chances) if place not in chosen.values()]
+        filled = [replace(cells.records[record], value=cells.chances[place]) for record, place in chosen.items()]
+        conditions = [*self.laws.conditions[0], *empty]
+        solution = Solution(problem, [each for each in conditions if each[1] == ZERO], filled, spot.approximation)
+        if not (branch := solution.finished()):
+            raise Undecided("the extreme law cannot be written down")
+        generators = problem.chart.generators
+        left = {generators[index]: from_fmpq(spot.approximation[index]) for index in branch.free}
+        values = {generators[i]: solution.written(branch.ground.variable(i)).xreplace(left) for i in problem.unknowns}
+        conditions += [(each.value - branch.ground.variable(each.index), ZERO) for each in filled]
+        for value, signs in conditions:
+            for guide in self.laws.guides:
+                found = verification.in_parameters(problem, problem.chart.express(value).xreplace(values), guide.branch)
+                if problem.sign(found.numerator * found.denominator) not in signs:
+                    raise Undecided("the extreme law is not always a law of the model")

@@ -1,0 +1,1 @@
+"""Polynomial equations and inequalities over the reals. Nothing here knows about probability."""

@@ -1,0 +1,112 @@
+"""Whether strict inequalities in a few unknowns can hold, by a cylindrical decomposition into open cells."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, pairwise
+from math import floor
+
+from flint import arb, fmpq, fmpq_poly
+
+from symmnar.algebra.field import Polynomial
+from symmnar.missing.identification.solving.branches import Condition
+from symmnar.missing.identification.solving.effort import check_effort
+from symmnar.missing.identification.solving.polynomials import (
+    Factor,
+    Values,
+    at,
+    coefficients,
+    factors,
+    partly_at,
+    rational,
+    sign,
+    variables,
+)
+
+MOST_UNKNOWNS = 3
+
+
+def open_point(conditions: Sequence[Condition]) -> Values | None:
+    """A point at which every condition holds and no polynomial is zero. None is a proof that there is none."""
+    polynomials = [polynomial for polynomial, _ in conditions]
+    order = easiest_last(polynomials, variables(*polynomials))
+    levels = [_irreducible(polynomials)]
+    for index in order[:0:-1]:
+        levels.insert(0, _projected(levels[0], index))
+    checks = [
+        [item for item in conditions if max(map(order.index, variables(item[0]))) == n] for n in range(len(order))
+    ]
+
+    def lifted(values: dict[int, fmpq]) -> Values | None:
+        if (level := len(values)) == len(order):
+            return values
+        check_effort()
+        index = order[level]
+        cuts = [partly_at(factor.polynomial, values) for factor in levels[level] if index in factor.variables]
+        for sample in _samples(cuts, index):
+            point = {**values, index: sample}
+            if all(sign(at(part, point)) in signs for part, signs in checks[level]) and (found := lifted(point)):
+                return found
+        return None
+
+    return lifted({})
+
+
+def critical(polynomials: Sequence[Polynomial], unknowns: set[int]) -> list[Factor]:
+    """Polynomials without the unknowns, between whose roots the open cells of the given ones do not change."""
+    level = _irreducible(polynomials)
+    for index in reversed(easiest_last(polynomials, unknowns)):
+        level = _projected(level, index)
+    return level
+
+
+def easiest_last(polynomials: Sequence[Polynomial], unknowns: set[int]) -> list[int]:
+    def cost(index: int) -> tuple[int, int, int]:
+        degrees = [max(int(polynomial.degrees()[index]), 0) for polynomial in polynomials]
+        return max(degrees), sum(degrees), index
+
+    return sorted(unknowns, key=cost, reverse=True)
+
+
+def _irreducible(polynomials: Iterable[Polynomial]) -> list[Factor]:
+    return list(dict.fromkeys(part for each in polynomials if not each.is_constant() for part in factors(each)[1]))
+
+
+def _projected(level: list[Factor], index: int) -> list[Factor]:
+    moving = [factor for factor in level if index in factor.variables]
+
+    def shadows() -> Iterator[Polynomial]:
+        for factor in moving:
+            yield coefficients(factor.polynomial, index)[-1]
+            if factor.degrees[index] > 1:
+                yield factor.polynomial.discriminant(index)
+        yield from (a.polynomial.resultant(b.polynomial, index) for a, b in combinations(moving, 2))
+
+    return list(
+        dict.fromkeys([*(factor for factor in level if index not in factor.variables), *_irreducible(shadows())])
+    )
+
+
+def _samples(polynomials: Sequence[Polynomial], index: int) -> list[fmpq]:
+    """A simple fraction in each interval that the real roots leave."""
+    whole = fmpq_poly([1])
+    for polynomial in polynomials:
+        part = fmpq_poly([each.leading_coefficient() for each in coefficients(polynomial, index)] or [1])
+        whole *= part // part.gcd(whole)
+    roots = sorted(_enclosure(root.real) for root, _ in whole.complex_roots() if root.imag.is_zero())
+    if not roots:
+        return [fmpq(1)]
+    inner = [simplest(below[1], above[0]) for below, above in pairwise(roots)]
+    return [rational(Fraction(item)) for item in (*inner, floor(roots[0][0]) - 1, floor(roots[-1][1]) + 1)]
+
+
+def _enclosure(ball: arb) -> tuple[Fraction, Fraction]:
+    middle, radius = (int(m) * Fraction(2) ** int(e) for m, e in (ball.mid().man_exp(), ball.rad().mid().man_exp()))
+    return middle - radius, middle + radius
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """A fraction with a small denominator, well inside an interval."""
+    middle, size = (low + high) / 2, 1
+    while 4 * abs((near := middle.limit_denominator(size)) - middle) > high - low > 0:
+        size *= 4
+    return near

@@ -1,0 +1,121 @@
+"""Two valid laws that look alike and differ in the target."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+
+import sympy
+
+from symmnar import exact, numeric
+from symmnar.errors import Undecided, Undefined
+from symmnar.missing.identification import verification
+from symmnar.missing.identification.observables import covariates
+from symmnar.missing.identification.problem import Problem, Target
+from symmnar.missing.identification.results import Amount, Witness
+from symmnar.missing.identification.solving.branches import Branch, holding
+from symmnar.missing.identification.solving.effort import effort
+from symmnar.missing.identification.solving.points import Finder, Spot
+from symmnar.missing.identification.writing import amount
+from symmnar.model import Point
+from symmnar.notation.tree import Node
+from symmnar.region.atoms import NONZERO, ZERO
+from symmnar.region.conditions import finite_points
+
+_MOST_CELLS = 5000
+_FIBRE_SECONDS = 2.0
+
+
+def defined(start: Branch | None, target: Target) -> Branch | None:
+    return start and start.assuming((divisor, NONZERO) for divisor in target.divisors)
+
+
+def fibre(problem: Problem, start: Branch, spot: Spot) -> Branch | None:
+    """The points of a system that have the same recorded law as this one."""
+    conditions = []
+    for each in problem.observables:
+        if not each.is_local or _is_inside(start):
+            with suppress(Undefined):
+                conditions += holding(each.value - spot.value(each.value), ZERO)
+    return replace(start, ground=spot.branch.ground).assuming(conditions)
+
+
+def _is_inside(start: Branch) -> bool:
+    return all(signs == ZERO or 0 not in signs for signs in start.conditions.values())
+
+
+def differing(start: Branch | None, target: Target, spot: Spot, finder: Finder) -> Iterator[Spot]:
+    """Points at which some part of the target is not what it is at this one. If there are none, that is a proof."""
+    for part in target.parts.values():
+        if start:
+            system = replace(start, ground=spot.branch.ground).assuming(holding(part - spot.value(part), NONZERO))
+            if found := finder.find(system):
+                yield found
+
+
+def twin(
+    problem: Problem, starts: Sequence[Branch], target: Target, spot: Spot, *, grain: int | None = 0
+) -> Spot | None:
+    """A point with the recorded law of this one and another value of the target, if one is found."""
+    for start, seed in product(starts, range(3)):
+        with suppress(Undecided, Undefined), effort(_FIBRE_SECONDS):
+            finder = Finder(spot.approximation, seed=seed, grain=grain, roam=True)
+            others = differing(fibre(problem, start, spot), target, spot, finder)
+            if (found := next((each for each in others if differs(target, spot, each)), None)) or start is starts[-1]:
+                return found
+    return None
+
+
+def differs(target: Target, one: Spot, other: Spot) -> bool:
+    return bool(numeric.sign(target.at(one) - target.at(other)))
+
+
+def height(problem: Problem, *spots: Spot) -> int:
+    """How long the numbers of some points are to write."""
+    return sum(len(str(spot.approximation[index])) for spot in spots for index in problem.unknowns)
+
+
+def verified(problem: Problem, target: Target, one: Spot, other: Spot) -> tuple[Witness, Witness]:
+    """The pair as it is shown, the lower target first. Raises Undecided unless the checker accepts it."""
+    question = problem.question
+    first, second = problem.parameters_at(one), problem.parameters_at(other)
+    if not (verification.is_valid(question, first) and verification.is_valid(question, second)):
+        raise Undecided("found no two laws that can be shown to be valid and to look alike")
+    if not verification.look_alike(question, first, second):
+        raise Undecided("two laws agree in the moments tried, but not provably in all that is recorded")
+    values = [verification.value_at(question, target.node, each) for each in (first, second)]
+    if not (side := numeric.sign(values[1] - values[0])):
+        raise Undecided("found no two laws that look alike and differ in the target")
+    pair = [
+        Witness(
+            {name: amount(problem, value) for name, value in each.items()}, amount(problem, value), _law(problem, each)
+        )
+        for each, value in zip((first, second), values, strict=True)
+    ]
+    return (pair[0], pair[1]) if side > 0 else (pair[1], pair[0])
+
+
+def _law(problem: Problem, parameters: verification.Parameters) -> tuple[tuple[Point, Amount], ...] | None:
+    description = problem.description
+    given = covariates(description)
+    names = [name for name in description.factor_of if description.variables[name].role == "stated"]
+    sizes = [len(description.variables[name].values or ()) for name in (*given, *names)]
+    if not 0 < sympy.prod(sizes) <= _MOST_CELLS:
+        return None
+    return tuple(
+        ({**stratum, **dict(zip(names, values, strict=True))}, amount(problem, p))
+        for stratum in finite_points(description, given)
+        for values, p in exact.joint_table(description, names, problem.question.completed(parameters) | stratum).items()
+    )
+
+
+def recorded_at(
+    problem: Problem, spot: Spot, symbols: set[sympy.Symbol] | None = None
+) -> tuple[tuple[Node, Amount], ...]:
+    """The recorded law at a point, or only some of the observables."""
+    found = []
+    for each in problem.observables:
+        if not each.is_local if symbols is None else problem.chart.generators[each.index] in symbols:
+            with suppress(Undefined):
+                found.append((each.query, amount(problem, spot.expression(each.value))))
+    return tuple(found)

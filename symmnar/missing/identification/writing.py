@@ -1,0 +1,91 @@
+"""Exact results as syntax trees that read back under the model."""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy
+from sympy import Expr
+
+from symmnar import algebra
+from symmnar.answer import quantity, tree_of
+from symmnar.errors import Undecided
+from symmnar.missing.identification.problem import Problem
+from symmnar.missing.identification.results import Amount
+from symmnar.model import Description
+from symmnar.model.terms import ZERO
+from symmnar.notation import to_latex, to_plain
+from symmnar.notation.tree import Compare, Density, Name, Node, Probability, Query, free_names, rewrite, walk
+from symmnar.region.ring import factored
+from symmnar.verdict import Quantity
+
+_FACTORED_SIZE = 300
+
+
+def tree(problem: Problem, expression: Expr) -> Node:
+    """With each observable as the probability or moment that it is."""
+    queries = {problem.chart.generators[each.index].name: each.query for each in problem.observables}
+    written = tree_of(expression, problem.description)
+    return rewrite(written, lambda node: queries.get(node.id) if isinstance(node, Name) else None)
+
+
+def amount(problem: Problem, expression: Expr) -> Amount:
+    if not expression.is_number:
+        written = tree(problem, expression)
+        shown = Quantity(to_plain(written), None, None, to_latex(written))
+    else:
+        expression = tidied(expression)
+        shown = quantity(expression, problem.description)
+        written = Name(shown.digits or "") if expression.has(sympy.CRootOf) else tree(problem, expression)
+    plain = expression.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in expression.free_symbols})
+    return Amount(written, shown, pickle.dumps(plain))
+
+
+def tidied(number: Expr) -> Expr:
+    if number.is_Atom or number.has(sympy.CRootOf):
+        return number
+    is_surd = all(power.exp.is_Rational for power in number.atoms(sympy.Pow)) and not number.atoms(sympy.Function)
+    with suppress(Undecided):
+        return sympy.expand(sympy.radsimp(number)) if is_surd and not number.has(sympy.E) else algebra.tidy(number)
+    return number
+
+
+def provisos(problem: Problem, formula: Expr) -> tuple[Node, ...]:
+    """What the recorded law must meet for a formula to have a value."""
+    positive = {problem.chart.generators[e.index] for e in problem.observables if isinstance(e.query, Probability)}
+    found = list(conditioning(problem.description, tree(problem, formula)))
+    divisors = (power.base for power in sympy.postorder_traversal(formula) if power.is_Pow and power.exp.is_negative)
+    for divisor in dict.fromkeys(divisors):
+        for factor in factored(divisor).zeros if sympy.count_ops(divisor) < _FACTORED_SIZE else [divisor]:
+            factor = -factor if factor.could_extract_minus_sign() else factor
+            terms = [term.as_coeff_Mul()[0] for term in sympy.Add.make_args(factor)]
+            is_sum = factor.free_symbols <= positive and factor.is_polynomial() and all(each > 0 for each in terms)
+            if (len(terms) == 2 and (factor - 1).is_Mul and (1 - factor).is_Symbol) or (factor + 1).is_Symbol:
+                (symbol,) = factor.free_symbols
+                found.append(
+                    Compare("<" if symbol in positive else "!=", tree(problem, symbol), tree(problem, sympy.S.One))
+                )
+            elif factor.free_symbols:
+                found.append(
+                    Compare(
+                        ">" if is_sum and sympy.count_ops(divisor) < _FACTORED_SIZE else "!=",
+                        tree(problem, factor),
+                        ZERO,
+                    )
+                )
+    return tuple(dict.fromkeys(found))
+
+
+def conditioning(description: Description, formula: Node) -> Iterator[Node]:
+    """That each event conditioned on can happen."""
+    variables = description.variables
+    for query in (part for part in walk(formula) if isinstance(part, Query)):
+        involved = {
+            event: [variables[name] for name in free_names(event) if name in variables] for event in query.given
+        }
+        fixed = tuple(event for event in involved if all(each.role == "covariate" for each in involved[event]))
+        random = tuple(event for event in involved if event not in fixed)
+        points = [e for e in random if not isinstance(e, Compare) or e.sign == "="]
+        is_mass = all(each.values or each.support.integer for event in points for each in involved[event])
+        if random:
+            yield Compare(">", Probability(random, fixed) if is_mass else Density(random, fixed), ZERO)
