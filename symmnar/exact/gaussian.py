@@ -14,7 +14,6 @@ from sympy import Expr, S
 
 from symmnar.algebra import Field, Known
 from symmnar.algebra.field import coefficients, to_fmpq
-from symmnar.algebra.functions import Sigmoid
 from symmnar.algebra.readable import readable, square_root
 from symmnar.algebra.symbols import POSITIVE
 from symmnar.errors import LimitError, Undefined
@@ -53,7 +52,9 @@ def integrate_normals(body: Expr, laws: Sequence[Normal], known: Known) -> tuple
         state.add(law)
         rest += [state.pin(form) for form in points.get(position, ())]
         state.forget([x for x in state.means if last_use[x] <= position])
-    reduced = [state.polynomial(part) for part in sorted(rest, key=lambda part: part.has(Sigmoid))]
+    # In the model's own order, each exposed variable of a Markov chain depends on the one before alone.
+    rest.sort(key=lambda part: max((turn.get(x, -1) for x in part.free_symbols), default=-1))
+    reduced = [state.polynomial(part) for part in rest]
     random = [part for part in reduced if state.involves(part)]
     fixed = [part for part in reduced if not state.involves(part)]
     return sympy.Mul(state.expectation(sympy.Mul(*random)), *fixed, state.density()), state.exposed, state.known

@@ -116,7 +116,8 @@ def _by_substitution(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known
     else:
         raise NoClosedForm
     inside = known.assuming(*between(u, *ends))
-    changed = term.xreplace({x: position}) * side * position.diff(u)
+    raised = {p: u ** cancel(p.exp / order) for p in term.atoms(sympy.Pow) if p.base == x and position.is_Pow}
+    changed = term.xreplace({**raised, x: position}) * side * position.diff(u)
     return Kernel(u, ends[0], ends[1], inside).read(changed).integral()
 
 
