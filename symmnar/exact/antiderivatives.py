@@ -14,7 +14,7 @@ from symmnar.algebra.functions import Sigmoid
 from symmnar.algebra.readable import cancel, size, square_root
 from symmnar.exact.terms import NoClosedForm, multiplied_out, nonzero, powers
 
-_STEPS = 60
+_STEPS = 40
 _TABLE: dict[type, Callable[[Expr], Expr]] = {
     exp: exp,
     sin: lambda u: -cos(u),
@@ -159,7 +159,7 @@ class _Search:
     def _substituted(self, body: Expr, x: Expr) -> Expr:
         u = sympy.Dummy("u", real=True)
         for inner, changed in _substitutions(body, x, u):
-            if not changed.has(x):
+            if not changed.has(x) and _complexity(changed, u) < _complexity(body, x):
                 with suppress(NoClosedForm):
                     return self.of(changed, u).xreplace({u: inner})
         raise NoClosedForm
@@ -174,6 +174,12 @@ class _Search:
             raise NoClosedForm
         second = self.of(body / first, x)
         return first * second - self.of(first.diff(x) * second, x)
+
+
+def _complexity(body: Expr, x: Expr) -> tuple[int, int]:
+    """A substitution must lower this, or the search would go round in circles."""
+    parts = [part for part in body.atoms(sympy.Function, sympy.Pow) if part.has(x)]
+    return sum(size(part) for part in parts if not (part.is_Pow and part.exp.is_Integer)), size(body)
 
 
 def _substitutions(body: Expr, x: Expr, u: Expr) -> Iterator[tuple[Expr, Expr]]:

@@ -217,9 +217,11 @@ class _Gaussian:
         parts, squares, determinant = [], fmpq(0), fmpq(1)
         for miss, variance in self._misses:
             distance, spread = self.field.express(miss), readable(self.field, variance)
-            self.known = self.known if spread.is_number else self.known.assuming((spread, POSITIVE))
+            positive = self.known if spread.is_number else self.known.assuming((spread, POSITIVE))
+            if not spread.has(sympy.Dummy):  # a fact about a random variable would erase the bounds of its support
+                self.known = positive
             if distance.has(sympy.Dummy) or not spread.is_Rational:
-                parts += [sympy.exp(-(distance**2) / (2 * spread)), 1 / square_root(spread, self.known)]
+                parts += [sympy.exp(-(distance**2) / (2 * spread)), 1 / square_root(spread, positive)]
             else:
                 squares, determinant = squares + miss * miss / variance, determinant * variance
         scale = sympy.sqrt(self.field.express(1 / determinant)) / sympy.sqrt(2 * sympy.pi) ** len(self._misses)

@@ -138,12 +138,13 @@ def _by_antiderivative(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Kno
     return ends[0] - ends[1]
 
 
-def _fades(body: Expr, x: Expr, direction: int) -> bool:
-    """Whether it looks so small far out that a limit, which is slow, is not worth taking."""
-    if body.has(Special) or body.free_symbols != {x}:
-        return bool(body.has(Special) or _has_bell(body, x))
-    far = constant_ball(body.xreplace({x: direction * sympy.pi * 10**6}))
-    return far is not None and abs(far) < 1e-10
+def _fades(height: Expr, x: Expr, point: Expr, side: int) -> bool:
+    """Whether it looks so small near the point that a limit, which is slow, is not worth taking."""
+    if height.free_symbols - {x}:
+        return bool(point.is_infinite and (height.has(Special) or _has_bell(height, x)))
+    probe = -side * sympy.pi * 10**6 if point.is_infinite else point + side * sympy.pi / 10**12
+    value = constant_ball(height.xreplace({x: probe}))
+    return value is not None and abs(value) < 1e-4
 
 
 def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> None:
@@ -155,12 +156,13 @@ def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Know
                 sides = [s for s, end in ((1, upper), (-1, lower)) if known.positive(s * (end - pole))]
                 if known.nonnegative(pole - lower) and known.nonnegative(upper - pole) and exponent.is_number:
                     poles += [(pole, side, x - pole) for side in sides]
-    far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite and not _fades(body, x, -side)]
+    far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite]
     for point, side, scale in poles + far:
         with suppress(Undecided, Undefined):
-            height = one_sided_limit(body * scale, x, point, side, known)
-            if height.is_number and (height.is_infinite or known.sign(height)) and not body.has(sympy.sin, sympy.cos):
-                break
+            if not body.has(sympy.sin, sympy.cos) and not _fades(body * scale, x, point, side):
+                height = one_sided_limit(body * scale, x, point, side, known)
+                if height.is_number and (height.is_infinite or known.sign(height)):
+                    break
     else:
         return
     raise Divergent("an integral has no finite value")

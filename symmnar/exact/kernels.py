@@ -93,10 +93,12 @@ class Kernel:
     def integral(self) -> Expr:
         exponent = polynomial_in(self.exponent, self.x)
         degree = max(exponent, default=0)
-        if degree > 2 or (self.steps and degree != 2):
+        if degree > 2:
             raise NoClosedForm
         c, b, a = (exponent.get(k, S.Zero) for k in range(3))
-        if degree == 2:
+        if self.steps and degree < 2:
+            shift, terms = c, self._by_parts(b)
+        elif degree == 2:
             shift, terms = cancel(c - b**2 / (4 * a)), self._normal(cancel(-b / (2 * a)), cancel(-1 / (2 * a)))
         else:
             shift, terms = c, self._gamma(b) if degree else self._beta()
@@ -142,19 +144,38 @@ class Kernel:
             terms += [whole * part for part in sympy.Add.make_args(share)]
         return terms
 
-    def _exponential(self, slope: Expr) -> list[Expr]:
+    def _primitive(self, slope: Expr) -> Expr:
+        """The polynomial q for which q exp(slope x) is an antiderivative of polynomial * exp(slope x)."""
         weights, x = self._in_terms_of(self.x), self.x
+        if slope == 0:
+            return sympy.Add(*(weight * x ** (k + 1) / (k + 1) for k, weight in weights.items()))
         primitive, carried = S.Zero, S.Zero
         for k in range(max(weights, default=0), -1, -1):
             carried = (weights.get(k, S.Zero) - (k + 1) * carried) / nonzero(slope, self.known)
             primitive += cancel(carried) * x**k
-        terms = []
+        return primitive
+
+    def _exponential(self, slope: Expr, step: Expr = S.One) -> list[Expr]:
+        """The change between the limits in that antiderivative, times a step that is 1 or a Phi."""
+        primitive, terms = self._primitive(slope), []
         for end, side in ((self.upper, 1), (self.lower, -1)):
             if not end.is_infinite:
-                terms.append(side * primitive.xreplace({x: end}) * exponential(slope * end))
-            elif weights:
+                terms.append(side * (primitive * step).xreplace({self.x: end}) * exponential(slope * end))
+            elif primitive != 0 and not (step != 1 and self.known.positive(-side * step.args[0].diff(self.x))):
                 converges_if_positive(-side * slope, self.known)
         return terms
+
+    def _by_parts(self, slope: Expr) -> list[Expr]:
+        step, *others = self.steps
+        unbounded = self.lower.is_infinite or self.upper.is_infinite
+        if others or not isinstance(step, Phi):
+            raise NoClosedForm
+        if unbounded and not (self.known.sign(slope) or self.known.sign(step.args[0].diff(self.x))):
+            raise NoClosedForm
+        self._keep(0)
+        rest = self._primitive(slope) * sympy.exp(slope * self.x) * step.diff(self.x)
+        terms = self._exponential(slope, step)
+        return [*terms, -Kernel(self.x, self.lower, self.upper, self.known).read(rest).integral()]
 
     def _beta(self) -> list[Expr]:
         kept = self._keep(2)

@@ -143,14 +143,17 @@ class _Piece(NamedTuple):
     def _in_best_order(self) -> Expr:
         """Take first a variable that has a closed form. Of two, try both orders."""
         results: list[Expr] = []
-        for x in self.variables:
+        continuous = [x for x in self.variables if not x.is_integer]
+        tied = {k for c in self.conditions if c.has(*continuous) for k in c.free_symbols if k.is_integer}
+        free = [x for x in self.variables if x not in tied]  # the limits of the others would need rounding
+        for x in free:
             step = self._step(x, closed_only=True)
             if step is not None:
                 results.append(step)
                 if len(self.variables) != 2 or not step.has(sympy.Integral, sympy.Sum):
                     break
         if not results:
-            return self._step(self.variables[0], closed_only=False)
+            return self._step(free[0], closed_only=False)
         return min(results, key=lambda result: result.count(sympy.Integral) + result.count(sympy.Sum))
 
     def _step(self, x: Expr, *, closed_only: bool) -> Expr | None:

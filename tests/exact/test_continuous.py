@@ -1,6 +1,7 @@
 """Expected formulas are those of the textbooks. Expected numbers are from SciPy's quadrature of the stated density."""
 
 from fractions import Fraction
+from math import exp, pi, sqrt
 
 import pytest
 from scipy import integrate, special, stats
@@ -72,6 +73,8 @@ CLOSED_FORMS = [
     (WAITS, "E[T - 9000 | T > 9000]", "1/4"),
     (WAITS, "P(floor(S) = 2)", "exp(-2) - exp(-3)"),
     (WAITS, "f(G + T = u)", "4^(7/2) u^(5/2) exp(-4 u)/Gamma(7/2)"),
+    ("U ~ Uniform(0, 1); Y ~ Normal(U, 1)", "P(Y > 0)", "Phi(1) + phi(1) - phi(0)"),
+    ("T ~ Exponential(1); Y ~ Normal(T, 1)", "P(Y > 0)", "1/2 + exp(1/2) Phi(-1)"),
     ("K ~ Binomial(10^6, 0.3)", "Var(K)", "210000"),
 ]
 
@@ -85,7 +88,7 @@ def test_closed_forms(text, query, formula):
 
 
 def under_normal(function, lower=-12):
-    return integrate.quad(lambda y: function(y) * stats.norm.pdf(y), lower, 12, epsabs=1e-13)[0]
+    return integrate.quad(lambda y: function(y) * exp(-y * y / 2), lower, 12, epsabs=1e-13)[0] / sqrt(2 * pi)
 
 
 LOGISTIC = "Y ~ Normal(0, 1); R ~ Bernoulli(expit(1 + 2 Y)); X ~ Normal(Y, 1); S ~ Bernoulli(expit(X))"
@@ -97,6 +100,7 @@ NUMBERS = [
         "P(R=0, S=1)",
         lambda: under_normal(lambda y: special.expit(-1 - 2 * y) * under_normal(lambda e: special.expit(y + e))),
     ),
+    ("V ~ Exponential(2); Y ~ Normal(0, V)", "f(Y=1)", lambda: stats.laplace.pdf(1, scale=1 / 2)),
     ("A ~ Poisson(2); B ~ Poisson(3)", "P(A > B)", lambda: stats.skellam.sf(0, 2, 3)),
 ]
 
