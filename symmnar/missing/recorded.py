@@ -10,8 +10,8 @@ from symmnar.model import Description, Point, Value
 from symmnar.model.description import Case, Definition, Named, Table
 from symmnar.model.events import possible
 from symmnar.model.tables import event_text
-from symmnar.model.terms import conjunction, conjuncts, equalities, restrict, value_of
-from symmnar.notation.tree import Node, Not, free_names
+from symmnar.model.terms import conjunction, conjuncts, equalities, negation, restrict, value_of
+from symmnar.notation.tree import Node, free_names
 
 MOST_PATTERNS = 4096
 
@@ -29,7 +29,7 @@ class Pattern:
         return ", ".join(map(event_text, self.events)) or "complete"
 
 
-def _is_defined(description: Description, name: str) -> bool:
+def is_defined(description: Description, name: str) -> bool:
     factor = description.factor_of.get(name)
     return bool(factor and all(isinstance(case.law, Definition) for case in factor.cases))
 
@@ -46,7 +46,7 @@ def indicators(description: Description) -> tuple[str, ...]:
         return is_finite and name not in description.observed_if and name not in description.latent
 
     found = {name for event in description.observed_if.values() for name in free_names(event) if can_indicate(name)}
-    definitions = [factor for factor in description.factors if _is_defined(description, factor.variables[0])]
+    definitions = [factor for factor in description.factors if is_defined(description, factor.variables[0])]
     for factor in reversed(definitions):
         if factor.variables[0] in found and all(map(can_indicate, factor.parents)):
             found.update(factor.parents)
@@ -104,7 +104,7 @@ def _at(description: Description, point: Point, data: tuple[str, ...]) -> Iterat
     undecided = list(dict.fromkeys(rest for rest in rests.values() if isinstance(rest, Node)))
     for truths in product((True, False), repeat=len(undecided)):
         holds = dict(zip(undecided, truths, strict=True))
-        event = conjunction(*(item if is_true else Not(item) for item, is_true in holds.items()))
+        event = conjunction(*(item if is_true else negation(item) for item, is_true in holds.items()))
         if possible(event, description.variables):
             missing = {name for name, rest in rests.items() if not (holds[rest] if isinstance(rest, Node) else rest)}
             yield Pattern(

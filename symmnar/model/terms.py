@@ -27,6 +27,7 @@ from symmnar.notation.tree import (
     Pow,
     Query,
     Series,
+    Sign,
     Tuple,
     children,
     free_names,
@@ -73,6 +74,11 @@ def conjunction(*events: Node | None) -> Node | None:
     """All of the events, where None is the sure event."""
     parts = tuple(dict.fromkeys(part for event in events for part in conjuncts(event)))
     return And(parts) if len(parts) > 1 else parts[0] if parts else None
+
+
+def negation(event: Node) -> Node:
+    opposite: dict[Sign, Sign] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+    return Compare(opposite[event.sign], event.left, event.right) if isinstance(event, Compare) else Not(event)
 
 
 def equalities(point: Point) -> tuple[Node, ...]:

@@ -31,6 +31,7 @@ class Atom:
     expression: Expr
     signs: Signs
     origin: Condition | None = field(default=None, compare=False)
+    is_proper: bool = field(default=False, compare=False)  # it keeps a law proper, and the user did not write it
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, product
 from types import MappingProxyType
@@ -14,6 +15,7 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.model import Description, Point, open_names
 from symmnar.model.description import Condition
 from symmnar.model.terms import equalities
+from symmnar.notation import rational_value
 from symmnar.notation.tree import And, Compare, Density, Independent, Name, Node, Not, Or, Probability
 from symmnar.region.atoms import ANY_SIGN, SIGNS, ZERO, Atom
 from symmnar.region.monotone import increasing
@@ -62,13 +64,14 @@ def finite_points(description: Description, names: Sequence[str]) -> list[Point]
 
 @lru_cache(maxsize=64)
 def model_alternatives(description: Description) -> Alternatives:
-    conditions = (*description.proper, *description.constraints, *description.facts)
+    proper = both([alternatives(description, condition) for condition in description.proper])
+    stated = (alternatives(description, condition) for condition in (*description.constraints, *description.facts))
     equations = tuple(
         Atom(equation, ZERO, Condition(statement, description.place))
         for statement in description.independences
         for equation in _independence(description, statement)
     )
-    return both([*(alternatives(description, condition) for condition in conditions), [equations]])
+    return both([[tuple(replace(atom, is_proper=True) for atom in proper[0])], *stated, [equations]])
 
 
 def _independence(description: Description, statement: Independent) -> Iterator[Expr]:
@@ -123,16 +126,38 @@ def constancy(
     """What must be zero for a quantity not to change with some open variables, at any values of the others."""
     infinite = [name for name in (*varying, *fixed) if not description.variables[name].values]
     symbols = [algebra.symbol(name) for name in infinite]
+    domains = support_domains(description, infinite)
     for stratum in finite_points(description, [name for name in fixed if name not in infinite]):
         values = []
         for point in finite_points(description, [name for name in varying if name not in infinite]):
             try:
-                values.append(exact.evaluate(description, node, {**at, **stratum, **point}))
+                values.append(exact.evaluate(description, node, {**at, **stratum, **point}, domains=domains))
             except Undefined:
                 continue  # the condition cannot happen
         for value in values:
-            changes = [value - values[0], *(sympy.diff(value, algebra.symbol(n)) for n in varying if n in infinite)]
+            changes = [value - values[0], *(_slope(value, algebra.symbol(n)) for n in varying if n in infinite)]
             yield from (part for change in changes for part in vanishing(change, symbols))
+
+
+def support_domains(description: Description, names: Sequence[str]) -> dict[str, algebra.Domain]:
+    domains = {}
+    for name in names:
+        support = description.variables[name].support
+        lower, upper = (rational_value(end) if end else None for end in (support.lower, support.upper))
+        domains[name] = algebra.Domain(lower, upper, not support.integer, not support.integer, support.integer)
+    return domains
+
+
+def jumps(expression: Expr, symbol: Symbol) -> list[Expr]:
+    """The parts that change with a symbol although their derivative is zero."""
+    parts = expression.atoms(algebra.Indicator, sympy.floor, sympy.ceiling, sympy.sign)
+    return sorted((part for part in parts if symbol in part.free_symbols), key=str)
+
+
+def _slope(expression: Expr, symbol: Symbol) -> Expr:
+    if jumps(expression, symbol):
+        raise Undecided(f"cannot tell whether a function that jumps is constant in {symbol}")
+    return sympy.diff(expression, symbol)
 
 
 def vanishing(expression: Expr, symbols: Sequence[Symbol]) -> list[Expr]:

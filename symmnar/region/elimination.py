@@ -24,23 +24,23 @@ System = dict[str, Condition]  # by the text of the polynomial, which is monic
 Values = dict[int, fmpq]
 Chooser = Callable[[int, tuple[Interval, ...]], sympy.Expr | None]  # a value for a variable, or None if none will do
 
-MOST_STEPS = 1500
-MOST_CONDITIONS = 400
+MOST_WORK = 20_000  # terms handled; a count and not a time, so that verdicts do not vary with the machine
 _X = sympy.Dummy("x", real=True)
 
 
 class Search:
     def __init__(self, choose: Chooser) -> None:
         self.choose = choose
-        self.steps = 0
+        self.work = 0
 
     def find(self, conditions: Iterable[Condition], known: System | None = None, depth: int = 0) -> Values | None:
-        self.steps += 1
+        conditions = list(conditions)
+        self.work += 10 + sum(len(polynomial) for polynomial, _ in (*conditions, *(known or {}).values()))
+        if self.work > MOST_WORK or depth > 60:
+            raise Undecided("the conditions on the parameters are too many to settle")
         system = _joined(known or {}, conditions)
         if system is None:
             return None
-        if self.steps > MOST_STEPS or len(system) > MOST_CONDITIONS or depth > 60:
-            raise Undecided("the conditions on the parameters are too many to settle")
         used = sorted({index for polynomial, _ in system.values() for index in _variables(polynomial)})
         if len(used) <= 1:
             return self._extended({}, used[0], system) if used else {}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -62,15 +62,13 @@ class Region:
         self.settings = self._set_values(settings)
         stated = [alternatives(description, Condition(event, description.place)) for event in conditions]
         solver = self._solver()
-        self.branches: list[Branch] = []
-        for atoms in both([model_alternatives(description), *stated]):
-            start = Branch(solution=self.settings).also(*atoms)
-            self.branches += [item for item in solver.branches(start) if item.is_edge or not self._is_empty(item)]
-        if all(branch.is_edge for branch in self.branches):  # otherwise the many edges are looked into only at need
-            self.branches = [branch for branch in self.branches if not self._is_empty(branch)]
+        starts = (
+            Branch(solution=self.settings).also(*atoms) for atoms in both([model_alternatives(description), *stated])
+        )
+        found = sorted((branch for start in starts for branch in solver.branches(start)), key=lambda item: item.rarity)
+        self.branches = list(dropwhile(self._is_empty, found))  # the later ones are looked into only at need
         if not self.branches:
             raise self._invalid(solver.broken, is_conditional=bool(conditions))
-        self.branches.sort(key=lambda branch: (branch.is_edge, len(branch.solution)))
         self._points: dict[tuple[object, ...], list[ExactPoint]] = {}
 
     def _solver(self) -> Solver:
@@ -81,21 +79,21 @@ class Region:
         """The settings, as the exact route takes them."""
         return {symbol.name: value for symbol, value in self.settings.items()}
 
-    @property
+    @cached_property
     def general(self) -> list[Branch]:
         """Not the branches, like p = 0, on which an independence holds for want of variation."""
-        first = self.branches[0]
-        return [b for b in self.branches if (b.is_edge, len(b.solution)) == (first.is_edge, len(first.solution))]
+        return [item for item in self.branches if item.rarity == self.branches[0].rarity and not self._is_empty(item)]
 
     def is_zero_in_general(self, expression: Expr) -> bool:
-        return all(self._agree(self._on(branch, expression), sympy.S.Zero) for branch in self.general)
+        return all(_is_zero_on(branch, expression) for branch in self.general)
 
     def setting(self, more: Mapping[str, Node]) -> "Region":
         return Region(self.description, {**self._given[0], **more}, self._given[1])
 
     def solve(self, branch: Branch) -> list[Branch]:
-        """The branches of some equations, less those that are provably empty."""
-        return [part for part in self._solver().branches(branch) if not self._is_empty(part)]
+        """The branches of some equations, less those that are provably empty or only meet the edge of the region."""
+        parts = (part for part in self._solver().branches(branch) if part.is_edge == branch.is_edge)
+        return [part for part in parts if not self._is_empty(part)]
 
     def _set_values(self, settings: Mapping[str, Node]) -> Values:
         branch = Branch()
@@ -138,33 +136,14 @@ class Region:
             return expression.applyfunc(self.reduce)
         if all(expression.free_symbols.isdisjoint(branch.solution) for branch in self.branches):
             return expression
-        forms = [(branch, self._on(branch, expression)) for branch in self.branches]
-        defined = [(branch, form) for branch, form in forms if form is not None]
-        if not defined:
+        forms = list(islice((form for item in self.branches if (form := _on(item, expression)) is not None), 2))
+        if not forms:
             raise Undefined("it has no value at the valid values of the parameters")
-        for _, form in defined[:3]:
-            others = (
-                branch
-                for branch, other in defined
-                if form is not other and not self._agree(self._on(branch, form), other)
-            )
-            if all(map(self._is_empty, others)):
-                return form
-        return self._on(Branch(solution=self.settings), expression)
-
-    @staticmethod
-    def _on(branch: Branch, expression: Expr) -> Expr | None:
-        if expression.free_symbols.isdisjoint(branch.solution):
-            return expression
-        try:
-            value = put(expression, branch.solution)
-            return None if is_undefined(value) else algebra.tidy(factored(value).product)
-        except Undefined:
-            return None
-
-    @staticmethod
-    def _agree(first: Expr | None, second: Expr) -> bool:
-        return first is not None and algebra.is_zero(first - second)
+        for form in forms:
+            differing = (item for item in self.branches if _differ(item, form, expression))
+            if len(self.branches) == 1 or all(map(self._is_empty, differing)):
+                return algebra.tidy(form)
+        return put(expression, self.settings)
 
     def fixed(self, name: str) -> Expr | None:
         """What a parameter is, in numbers or in the parameters left free, if it is determined."""
@@ -258,7 +237,7 @@ class Region:
         is_empty = True
         for base in self.branches:
             base, integers = self._with_supports(base, claim.symbols)
-            if claim.signs == SIGNS["!="] and self._agree(self._on(base, claim.expression), sympy.S.Zero):
+            if claim.signs == SIGNS["!="] and _is_zero_on(base, claim.expression):
                 continue
             doubts = 0
             for branch in self._solver().branches(base.also(claim)):
@@ -307,6 +286,25 @@ class Region:
         names = sorted(symbol.name for symbol in difference.free_symbols)
         first, second = (", ".join(f"{n} = {plain(point[n])}" for n in names if n in point) for point in (below, above))
         return f"a value between {first} and {second}"
+
+
+def _on(branch: Branch, expression: Expr) -> Expr | None:
+    """An expression with a branch's solution put in, or None if it has no value there."""
+    if expression.free_symbols.isdisjoint(branch.solution):
+        return expression
+    try:
+        value = put(expression, branch.solution)
+        return None if is_undefined(value) else factored(value).product
+    except Undefined:
+        return None
+
+
+def _is_zero_on(branch: Branch, expression: Expr) -> bool:
+    return algebra.is_zero(put(expression, branch.solution))
+
+
+def _differ(branch: Branch, form: Expr, expression: Expr) -> bool:
+    return not _is_zero_on(branch, form - expression) and _on(branch, expression) is not None
 
 
 def _is_linear(expression: Expr) -> bool:

@@ -47,6 +47,20 @@ def factored(expression: Expr) -> Factored:
     return Factored(from_fmpq(scale), tuple((field.expand(part), power) for part, power in parts))
 
 
+@lru_cache(maxsize=4096)
+def without_idle_symbols(expression: Expr) -> Expr:
+    """The number that an expression is, if its symbols cancel; otherwise the expression itself."""
+    field = Field()
+    ratio = field.convert(expression)
+    used = (
+        generator
+        for part in (ratio.numerator, ratio.denominator)
+        for generator, degree in zip(field.generators, part.degrees(), strict=False)
+        if degree > 0
+    )
+    return expression if any(generator.free_symbols for generator in used) else field.express(ratio)
+
+
 def coefficients(polynomial: Expr, generator: Expr) -> list[Expr]:
     """Of the powers of one generator, lowest first."""
     field = Field()

@@ -13,6 +13,7 @@ from symmnar.algebra import Field
 from symmnar.algebra.field import Polynomial
 from symmnar.errors import Undecided, Undefined
 from symmnar.region.atoms import ANY_SIGN, NONZERO, POSITIVE, SIGNS, ZERO, Atom, components, is_undefined, symbols_of
+from symmnar.region.climbing import climbed
 from symmnar.region.elimination import Search
 from symmnar.region.line import Interval, between, inner_ends, rational_bounds, solution_set, whole_numbers
 from symmnar.region.monotone import increasing
@@ -20,7 +21,7 @@ from symmnar.region.ring import generators
 
 Values = dict[Symbol, Expr]
 _SCALES = (1, 2, 1, 5, Rational(1, 5), 1, 12)
-_DRAWS = 12
+_DRAWS = 6
 
 
 class Sampler:
@@ -35,7 +36,7 @@ class Sampler:
         values: Values = {}
         for group in components(atoms):
             if any(not atom.symbols.isdisjoint(symbols) for atom in group):
-                found = self.drawn(group) or _eliminated_or_none(group, self)
+                found = self.drawn(group) or self.climbed(group) or _eliminated_or_none(group, self)
                 if found is None:
                     return None
                 values |= found
@@ -52,6 +53,13 @@ class Sampler:
                 return values
             self.random.shuffle(order)
         return None
+
+    def climbed(self, atoms: Sequence[Atom]) -> Values | None:
+        symbols = symbols_of(atoms)
+        values = (
+            climbed(atoms, symbols, self.random) if len(symbols) > 3 and self.integers.isdisjoint(symbols) else None
+        )
+        return values if values and all(_holds(atom.at(values)) for atom in atoms) else None
 
     def _in_turn(self, atoms: Sequence[Atom], order: Sequence[Symbol], reach: Expr) -> Values | None:
         """One symbol after another, each within what the atoms allow once those before it have their values."""
@@ -153,7 +161,7 @@ def _find(atoms: tuple[Atom, ...], integers: frozenset[Symbol]) -> Values | Unde
         if len(symbols) == 1 and all(_is_solvable(atom, symbols[0]) for atom in atoms):
             value = sampler.pick(symbols[0], solution_set(atoms, symbols[0]))
             return None if value is None else {symbols[0]: value}
-        return sampler.drawn(atoms, 3) or _eliminated(atoms, sampler)
+        return sampler.drawn(atoms, 3) or sampler.climbed(atoms) or _eliminated(atoms, sampler)
     except Undecided as doubt:
         later = (Sampler(integers, 0, number).drawn(atoms, 4) for number in range(1, len(_SCALES)) if symbols)
         return next(filter(None, later), doubt)

@@ -10,7 +10,7 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.region.atoms import NONZERO, POSITIVE, SIGNS, ZERO, Atom, is_undefined, put
 from symmnar.region.line import real_roots
 from symmnar.region.monotone import increasing
-from symmnar.region.ring import coefficients, factored, generators
+from symmnar.region.ring import coefficients, factored, generators, without_idle_symbols
 
 MOST_STEPS = 150  # after these, the equations that remain are left unsolved
 
@@ -21,7 +21,12 @@ class Branch:
 
     atoms: tuple[Atom, ...] = ()
     solution: Mapping[Symbol, Expr] = field(default_factory=dict)
-    is_edge: bool = False  # solving has pinned it to the boundary of an inequality, as p = 0 does
+    is_edge: bool = False  # solving has pinned it to where a law degenerates, as at p = 0
+
+    @property
+    def rarity(self) -> tuple[bool, int]:
+        """Least for the branches of general values, which the fewest equations define."""
+        return self.is_edge, len(self.solution) + sum(atom.signs == ZERO for atom in self.atoms)
 
     def also(self, *atoms: Atom) -> "Branch":
         return replace(self, atoms=self.atoms + tuple(atom.at(self.solution) for atom in atoms))
@@ -72,8 +77,8 @@ class Solver:
         for atom in branch.atoms:
             try:
                 if atom.symbols and not is_undefined(atom.expression) and (atom.signs == ZERO or branch.solution):
-                    parts = factored(atom.expression)
-                    atom = atom if parts.zeros or parts.poles else replace(atom, expression=parts.product)
+                    value = without_idle_symbols(atom.expression)
+                    atom = atom if value.free_symbols else replace(atom, expression=value)
             except Undefined:
                 return None
             if atom.symbols and not is_undefined(atom.expression):
@@ -81,7 +86,7 @@ class Solver:
             elif not atom.holds():
                 self.broken.append(atom)
                 return None
-            elif atom.signs != ZERO and atom.expression == 0:
+            elif atom.is_proper and atom.signs != ZERO and atom.expression == 0:
                 is_edge = True
         values = (branch.solution[symbol] for symbol in self.integers & branch.solution.keys())
         if any(value.is_number and value.is_integer is False for value in values):

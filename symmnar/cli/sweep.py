@@ -1,0 +1,31 @@
+"""Give a target as a function of one or two sensitivity parameters, and every value at which it meets a threshold."""
+
+from argparse import ArgumentParser, Namespace
+
+from symmnar.api import load
+from symmnar.cli.common import Output, add_model, add_settings, add_time_limit
+from symmnar.missing.sweep.result import plot_format
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("target", metavar="TARGET", help='such as "E[Y | A=1] - E[Y | A=0]"')
+    parser.add_argument(
+        "--vary", action="append", required=True, metavar="NAME=LOWER:UPPER", help="a parameter's range (once or twice)"
+    )
+    parser.add_argument("--threshold", metavar="T", help="find where the target equals T")
+    parser.add_argument("--plot", metavar="FILE", help="write a picture: .png, .pdf or .svg")
+    add_settings(parser)
+    add_time_limit(parser, of="the whole sweep", default=60)
+
+
+def run(options: Namespace) -> Output:
+    if options.plot:
+        plot_format(options.plot)  # refuse a bad name before the work
+    model = load(options.model)
+    found = model.sweep(
+        options.target, options.vary, threshold=options.threshold, at=options.at, time_limit=options.time_limit
+    )
+    if options.plot:
+        found.plot(options.plot, inputs=[model.description.place.file])
+    return Output(str(found), found.to_json())

@@ -1,0 +1,53 @@
+"""`describe`, put together."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from symmnar.answer import region_for, tree_of
+from symmnar.errors import InputError, Undecided
+from symmnar.missing.describe.factorization import Factorizations
+from symmnar.missing.describe.mechanism import Selection, blanket, judge, mar_when
+from symmnar.missing.describe.result import Account, Identity
+from symmnar.missing.recorded import data_variables, is_defined, patterns
+from symmnar.model import Description, check_recording
+from symmnar.notation.tree import Node
+
+
+def describe(description: Description, settings: Mapping[str, Node] = MappingProxyType({})) -> Account:
+    check_recording(description)
+    if unstated := [name for name, variable in description.variables.items() if variable.role == "random"]:
+        raise InputError(f"describe needs a law for {', '.join(unstated)}", description.variables[unstated[0]].place)
+    if not description.observed_if:
+        raise InputError("nothing is missing in this model; add a line such as `observe Y if R = 1`", description.place)
+    region = region_for(description, settings)
+    data = _independent_data(description)
+    selections = [Selection(pattern, tuple(blanket(description, pattern, data))) for pattern in patterns(description)]
+    mechanism, reason = judge(region, selections)
+    ways, is_complete = mar_when(region, selections) if mechanism == "MNAR" else ([], False)
+    laws = Factorizations(region, data, [(item.pattern, item.given) for item in selections])
+    conditions = [[Identity(tuple(tree_of(side, description) for side in pair)) for pair in way] for way in ways]
+    if mechanism == "MNAR" and not (ways or is_complete) and {*description.parameters} - settings.keys():
+        conditions, is_complete = [list(laws.mar_in_probabilities())], True
+    return Account(
+        mechanism,
+        reason,
+        tuple(map(tuple, conditions)),
+        is_complete,
+        tuple(name for name in description.parameters if name not in settings),
+        tuple(dict.fromkeys(laws.selection())),
+        tuple(dict.fromkeys(laws.pattern_mixture())),
+        tuple(laws.joint()),
+        tuple(laws.contribution(item.pattern) for item in selections),
+    )
+
+
+def _independent_data(description: Description) -> list[str]:
+    """The data variables, less those that the others determine: a change score adds nothing to its two visits."""
+    data, kept = data_variables(description), []
+    for name in data:
+        parents = description.factor_of[name].parents if is_defined(description, name) else None
+        if parents is None or not {*parents} <= {*data}:
+            kept.append(name)
+        elif any(name in item.recorded and {*parents} & {*item.missing} for item in patterns(description)):
+            raise Undecided(f"{name} is recorded where variables that define it are not; make one of those `latent`")
+    return kept

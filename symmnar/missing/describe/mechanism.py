@@ -1,0 +1,188 @@
+"""MCAR, MAR or MNAR, judged from the probability of each pattern given all the data."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations, pairwise, product
+
+import sympy
+from sympy import Expr
+
+from symmnar import algebra, exact
+from symmnar.answer import exact_values, verify
+from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.missing.describe.result import Mechanism
+from symmnar.missing.recorded import Pattern
+from symmnar.model import Description, Value, open_names
+from symmnar.model.description import Definition
+from symmnar.model.resolution import ancestry
+from symmnar.model.terms import value_of
+from symmnar.notation.tree import Name, Node, Probability, free_names, number
+from symmnar.region import ExactPoint, Region
+from symmnar.region.atoms import ZERO, Atom, put, sign_of
+from symmnar.region.conditions import constancy, finite_points, jumps, vanishing
+from symmnar.region.line import rational_bounds, real_roots
+from symmnar.region.ring import factored
+
+MOST_UNKNOWNS = 8  # in one nonlinear equation; past this its solution would tell a reader nothing
+Equations = list[tuple[Expr, Expr]]
+
+
+def blanket(description: Description, pattern: Pattern, data: Sequence[str]) -> list[str]:
+    """The data variables that screen a pattern off from the rest of the data."""
+    named = {name for event in pattern.events for name in free_names(event)} & description.variables.keys()
+    involved, known = ancestry(description, {*data, *named}), set(data)
+    families = [{*f.variables, *f.parents} for f in description.factors if involved.intersection(f.variables)]
+    reached, size = named, -1
+    while size < len(reached):
+        size = len(reached)
+        reached = reached.union(*(family for family in families if (family & reached) - known))
+    return [name for name in data if name in reached]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The probability of a pattern, as a function of the data variables that it may depend on."""
+
+    pattern: Pattern
+    given: tuple[str, ...]
+
+    @property
+    def node(self) -> Node:
+        return Probability(self.pattern.events, tuple(map(Name, self.given)))
+
+    def changes(self, region: Region, varying: Sequence[str]) -> Iterator[Expr]:
+        """What is zero throughout exactly if it does not depend on some of its variables."""
+        description = region.description
+        fixed = sorted((open_names(description, self.node) & description.variables.keys()) - {*varying})
+        return constancy(description, self.node, varying, fixed, region.at)
+
+    def depends_on(self, region: Region, name: str) -> bool:
+        """True with a point where both routes see it change, and False with a proof."""
+        with suppress(Undecided):
+            if all(map(region.is_zero_in_general, self.changes(region, [name]))):
+                return False
+        for first, second in self._pairs(region, name):
+            with suppress(Undefined):
+                values = [self._value(region, point) for point in (first, second)]
+                if sign_of(values[0] - values[1]):
+                    for point, value in zip((first, second), values, strict=True):
+                        verify(region, self.node, value, point)
+                    return True
+        raise Undecided(f"cannot tell whether the probability of {self.pattern} depends on {name}")
+
+    def _value(self, region: Region, point: ExactPoint) -> Expr:
+        return exact.evaluate(region.description, self.node, exact_values(region.description, point))
+
+    def _around_jumps(self, region: Region, name: str, base: ExactPoint) -> Iterator[Value]:
+        """Values of a variable on both sides of each threshold, which random ones could miss."""
+        x = algebra.symbol(name)
+        with suppress(Undecided, Undefined):
+            for part in jumps(self._value(region, {key: base[key] for key in base if key != name}), x):
+                for root in real_roots(part.args[0], x):
+                    near = rational_bounds(root)[0]
+                    step = 1 if region.description.variables[name].support.integer else sympy.Rational(1, 100)
+                    yield from (algebra.to_fraction((near // step + side) * step) for side in (-1, 0, 1))
+
+    def _pairs(self, region: Region, name: str) -> Iterator[tuple[ExactPoint, ExactPoint]]:
+        """Points that differ in one variable only, at general values of the parameters."""
+        description = region.description
+        names = sorted(open_names(description, self.node))
+        drawn = region.points(names, 4)
+        for base, other in pairwise(drawn):
+            options: dict[str, Sequence[Value | Node]] = {
+                item: _values(description, item, base) or (base[item],)
+                for item in names
+                if item in description.variables
+            }
+            own = options.pop(name)
+            own = own if len(own) > 1 else (base[name], other[name], *self._around_jumps(region, name, base))
+            for row in product(*options.values()):
+                rest = {**base, **dict(zip(options, row, strict=True))}
+                yield from (({**rest, name: a}, {**rest, name: b}) for a, b in combinations(own, 2))
+
+
+def _values(description: Description, name: str, parameters: ExactPoint) -> Sequence[Value]:
+    """The values of a variable, if they are finitely many once the parameters are numbers, as after a shift."""
+    factor = description.factor_of.get(name)
+    if (values := description.variables[name].values) or not factor:
+        return values or ()
+    laws = [case.law.expression for case in factor.cases if isinstance(case.law, Definition)]
+    points = finite_points(description, factor.parents) if len(laws) == len(factor.cases) else []
+    numbers = {key: value for key, value in parameters.items() if not isinstance(value, Node)}
+    found = (value_of(law, {**numbers, **point}) for law in laws for point in points)
+    return list(dict.fromkeys(value for value in found if value is not None))
+
+
+def judge(region: Region, selections: Sequence[Selection]) -> tuple[Mechanism, str]:
+    for item in selections:
+        if names := [name for name in item.given if name in item.pattern.missing and item.depends_on(region, name)]:
+            return "MNAR", f"the probability of {item.pattern} depends on {', '.join(names)}, which is then missing"
+    used: dict[str, None] = {}
+    for item in selections:
+        used |= {name: None for name in item.given if name not in used and item.depends_on(region, name)}
+    if used:
+        return "MAR", f"the pattern depends on {', '.join(used)}, but never on a value that it leaves missing"
+    return "MCAR", "the pattern depends on no variable" if len(selections) > 1 else "there is only one pattern"
+
+
+def mar_when(region: Region, selections: Sequence[Selection]) -> tuple[list[Equations], bool]:
+    """The ways to make an MNAR model MAR, and whether they are all the ways."""
+    with suppress(Undecided):
+        return _solved(region, selections), True
+    return _by_trial(region, selections), False
+
+
+def _hidden_changes(region: Region, item: Selection) -> Iterator[Expr]:
+    hidden = [name for name in item.given if name in item.pattern.missing]
+    return item.changes(region, hidden) if hidden else iter(())
+
+
+def _solved(region: Region, selections: Sequence[Selection]) -> list[Equations]:
+    symbols = [algebra.symbol(name) for name in region.description.variables]
+    changes = dict.fromkeys(change for item in selections for change in _hidden_changes(region, item))
+    atoms = [Atom(part, ZERO) for part in dict.fromkeys(p for change in changes for p in vanishing(change, symbols))]
+    base, *others = [branch for branch in region.branches if not branch.is_edge] or region.branches
+    if others or not all(map(_is_tractable, atoms)):
+        raise Undecided("the equations are too hard to solve")
+    kept: list[Equations] = []
+    for branch in sorted(region.solve(base.also(*atoms)), key=lambda item: item.rarity):
+        is_special_case = any(all(algebra.is_zero(put(a - b, branch.solution)) for a, b in other) for other in kept)
+        if not is_special_case:
+            equations = [(symbol, value) for symbol, value in branch.solution.items() if symbol not in base.solution]
+            kept.append(equations + [(atom.expression, sympy.S.Zero) for atom in branch.atoms if atom.signs == ZERO])
+    return kept
+
+
+def _is_tractable(atom: Atom) -> bool:
+    if atom.expression.has(sympy.Integral, sympy.Sum, algebra.Indicator):
+        return False
+    return all(len(zero.free_symbols) <= MOST_UNKNOWNS or _is_sum(zero) for zero in factored(atom.expression).zeros)
+
+
+def _is_sum(polynomial: Expr) -> bool:
+    return all(len(term.free_symbols) <= 1 for term in sympy.Add.make_args(polynomial))
+
+
+def _by_trial(region: Region, selections: Sequence[Selection]) -> list[Equations]:
+    """Where the equations are out of reach, look for parameters that give MAR when they are 0 or 1."""
+    description = region.description
+    names = {name for item in selections for name in open_names(description, item.node)}
+    free = [name for name in description.parameters if name in names and name not in region.at and name[:2] != "P("]
+
+    def gives_mar(values: dict[str, int]) -> bool:
+        try:
+            tried = region.setting({name: number(value) for name, value in values.items()})
+            changes = (change for item in selections for change in _hidden_changes(tried, item))
+            return not tried.branches[0].is_edge and all(map(tried.is_zero_in_general, changes))
+        except (InputError, Undecided, Undefined):
+            return False
+
+    found = [{name: value} for name in free for value in (0, 1) if gives_mar({name: value})]
+    zeros = {name: 0 for name in free if (low := region.domains()[name].lower) is None or low < 0}
+    if zeros and not found and gives_mar(zeros):
+        for name in list(zeros):
+            fewer = {other: 0 for other in zeros if other != name}
+            zeros = fewer if gives_mar(fewer) else zeros
+        found = [zeros]
+    return [[(algebra.symbol(name), sympy.Integer(value)) for name, value in values.items()] for values in found]

@@ -1,0 +1,206 @@
+"""`sweep`, put together."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from types import MappingProxyType
+
+import sympy
+from sympy import Expr
+
+from symmnar import algebra, exact, numeric
+from symmnar.answer import open_variables, quantity, tree_of, verify
+from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.missing.sweep.curve import Curve, Root, height_of
+from symmnar.missing.sweep.result import Range, Sweep, Tip
+from symmnar.model import Description, open_names, resolve
+from symmnar.notation import to_plain
+from symmnar.notation.tree import Compare, Name, Node
+from symmnar.region import Region
+from symmnar.region.atoms import ZERO, Atom, put, sign_of
+from symmnar.region.line import Interval, between, inner_ends
+from symmnar.region.search import allowed
+from symmnar.region.solving import Solver
+from symmnar.region.wording import intervals_text
+from symmnar.verdict import Quantity
+
+CURVE_STEPS, MAP_STEPS, COARSE_STEPS = 100, 40, 4  # each a multiple of 4, for the table
+
+
+def sweep(
+    description: Description,
+    target: Node,
+    ranges: Sequence[Range],
+    threshold: Node | None = None,
+    settings: Mapping[str, Node] = MappingProxyType({}),
+) -> Sweep:
+    """`target` and `threshold` are as written. Fitted values of the other parameters go in as `settings`."""
+    return _Sweeper(description, target, tuple(ranges), settings).result(threshold)
+
+
+class _Sweeper:
+    def __init__(self, description: Description, target: Node, ranges: tuple[Range, ...], settings: Mapping[str, Node]):
+        self.description, self.target, self.ranges = description, target, ranges
+        self.node = resolve(description, target)
+        self.fixed = open_variables(description, open_names(description, self.node), settings)
+        self.symbols = [algebra.symbol(item.name) for item in ranges]
+        self.ends = [self._ends(item, settings) for item in ranges]
+        self.region = self._region(settings)
+        domains = self.region.domains()
+        value = exact.evaluate(description, self.node, self.region.at | self.fixed, domains=domains)
+        if not isinstance(value, Expr) or isinstance(value, sympy.MatrixBase):
+            raise InputError(f"{to_plain(target)} is not one number")
+        self.expression = algebra.tidy(self.region.reduce(value), domains)
+        self.others = sorted(symbol.name for symbol in self.expression.free_symbols - {*self.symbols})
+
+    def _number(self, node: Node) -> Expr:
+        value = exact.evaluate(self.description, resolve(self.description, node))
+        if not isinstance(value, Expr) or not value.is_number or value.is_infinite:
+            raise InputError(f"{to_plain(node)} is not a finite number")
+        return value
+
+    def _ends(self, item: Range, settings: Mapping[str, Node]) -> tuple[Expr, Expr]:
+        lower, upper = self._number(item.lower), self._number(item.upper)
+        if item.name in settings:
+            raise InputError(f"{item.name} cannot be both set and varied")
+        if sign_of(upper - lower) <= 0:
+            raise InputError(f"the range of {item.name} must run from a lower to a higher value")
+        return lower, upper
+
+    def _region(self, settings: Mapping[str, Node]) -> Region:
+        names = [item.name for item in self.ranges]
+        whole = Region(self.description, settings, free=names)
+        for name in names:
+            if whole.fixed(name) is not None:
+                raise InputError(f"{name} cannot be varied: the facts and settings already determine it")
+        bounds = [
+            Compare("<=", *pair) for r in self.ranges for pair in ((r.lower, Name(r.name)), (Name(r.name), r.upper))
+        ]
+        try:
+            return Region(self.description, settings, bounds, free=names)
+        except InputError:
+            raise InputError(f"no value with {' and '.join(map(str, self.ranges))} is valid") from None
+
+    def result(self, threshold: Node | None) -> Sweep:
+        shown = quantity(self.expression, self.description)
+        formula = tree_of(self.expression, self.description) if shown.exact else None
+        crosscheck = verify(self.region, self.node, self.expression, self.fixed)
+        found = Sweep(self.target, self.ranges, shown, formula, crosscheck)
+        if self.others:
+            if threshold is not None:
+                raise InputError(f"the target also depends on {', '.join(self.others)}; set each with --at NAME=VALUE")
+            return replace(found, notes=(f"Set {', '.join(self.others)} to see numbers.",))
+        level = None if threshold is None else self._level(threshold)
+        notes = [f"It does not depend on {x.name}." for x in self.symbols if x not in self.expression.free_symbols]
+        if level is not None and algebra.is_zero(self.expression - level, self.region.domains()):
+            level, threshold, notes = None, None, [*notes, "It equals the threshold throughout."]
+        found = replace(
+            found, threshold=threshold, level=None if level is None else height_of(level), notes=tuple(notes)
+        )
+        return self._along(found, level) if len(self.ranges) == 1 else self._map(found, level)
+
+    def _level(self, threshold: Node) -> Expr:
+        level = self.region.reduce(
+            exact.evaluate(self.description, resolve(self.description, threshold), self.region.at)
+        )
+        if not level.is_number or level.is_infinite:
+            raise InputError(f"the threshold {to_plain(threshold)} is not a finite number")
+        return level
+
+    def _curve(self, at: Mapping[Expr, Expr]) -> Curve:
+        """The target along the last parameter, with the first, if there are two, at a value."""
+        x = self.symbols[-1]
+        valid: list[Interval] = []
+        for branch in self.region.general:
+            atoms = [atom.at(at) for atom in branch.atoms]
+            if all(atom.holds() for atom in atoms if not atom.symbols):
+                valid += allowed([atom for atom in atoms if atom.symbols == {x}], x)
+        if x.name in self.description.integers:
+            wholes = (n for item in valid for n in range(math.ceil(item.lower), math.floor(item.upper) + 1))
+            valid = [Interval(n, n, False, False) for n in map(sympy.Integer, islice(wholes, 1000))]
+        return Curve(put(self.expression, at), x, valid)
+
+    def _axis(self, index: int, steps: int) -> list[Expr]:
+        lower, upper = inner_ends(*self.ends[index])
+        return [lower + (upper - lower) * sympy.Rational(step, steps) for step in range(steps + 1)]
+
+    def _along(self, found: Sweep, level: Expr | None) -> Sweep:
+        curve, axis = self._curve({}), self._axis(0, CURVE_STEPS)
+        if (
+            list(curve.valid) != [Interval(*self.ends[0], False, False)]
+            and curve.x.name not in self.description.integers
+        ):
+            found = replace(found, notes=(*found.notes, f"Only {intervals_text(curve.x.name, curve.valid)} is valid."))
+        tips = () if level is None else tuple(self._tips(curve, level))
+        return replace(found, grid=(tuple(map(float, axis)),), heights=tuple(map(curve.height, axis)), tipping=tips)
+
+    def _tips(self, curve: Curve, level: Expr) -> Iterator[Tip]:
+        roots = curve.roots(level)
+        cuts = [self.ends[0][0], *(root.value for root in roots), self.ends[0][1]]
+        for at, root in enumerate(roots):
+            if self._is_confirmed(root, level):
+                shown = quantity(root.value, self.description) if root.is_exact else approximate(root.value)
+                tree = tree_of(root.value, self.description) if root.is_exact else None
+                yield Tip(curve.x.name, shown, tree, _touches(curve, level, cuts[at : at + 3]))
+
+    def _is_confirmed(self, root: Root, level: Expr) -> bool:
+        """Both routes must give the threshold there. False if the root is no valid value, or leaves the target none."""
+        value = root.value
+        try:
+            there = self.region.setting({self.ranges[0].name: tree_of(value, self.description)})
+            expected = level if root.is_exact else put(self.expression, {self.symbols[0]: value})
+            verify(there, self.node, expected, self.fixed)
+        except (InputError, Undefined):
+            return False
+        return True
+
+    def _map(self, found: Sweep, level: Expr | None) -> Sweep:
+        is_closed = numeric.has_closed_form(self.expression)
+        across, along = self._axis(0, MAP_STEPS if is_closed else COARSE_STEPS), self._axis(1, MAP_STEPS)
+        curves = [self._curve({self.symbols[0]: value}) for value in across]
+        heights = tuple(curve.height(value) for curve in curves for value in along)
+        found = replace(found, grid=(tuple(map(float, across)), tuple(map(float, along))), heights=heights)
+        if level is None:
+            return found
+        line = [
+            (float(value), height_of(root.value) or 0.0)
+            for value, curve in list(zip(across, curves, strict=True))[:: 2 if is_closed else 1]
+            for root in curve.roots(level)
+        ]
+        return replace(found, tipping=tuple(self._lines(level)), line=tuple(line))
+
+    def _lines(self, level: Expr) -> Iterator[Tip]:
+        """The tipping line, solved for the second parameter where it can be."""
+        first, second = self.symbols
+        solver = Solver([first, second], free=frozenset({first}))
+        for base in self.region.general if numeric.has_closed_form(self.expression) else ():
+            for branch in solver.branches(base.also(Atom(self.expression - level, ZERO))):
+                solved = {x: branch.solution[x] for x in self.symbols if x in branch.solution}
+                if len(solved) == 1 and self.region.solve(branch):
+                    ((x, value),) = solved.items()
+                    value = algebra.tidy(value)
+                    if not value.has(sympy.CRootOf):
+                        tree = tree_of(value, self.description)
+                        verify(self.region.setting({x.name: tree}), self.node, level, self.fixed)
+                        yield Tip(x.name, quantity(value, self.description), tree)
+
+
+def approximate(value: Expr) -> Quantity:
+    """A number known by its digits alone."""
+    shown = quantity(value)
+    return replace(shown, exact=None, latex=(shown.digits or "").replace("...", r"\ldots"))
+
+
+def _touches(curve: Curve, level: Expr, cuts: Sequence[Expr]) -> bool:
+    """Whether the curve is on the same side of the level just before and just after the middle cut."""
+    with suppress(Undecided, Undefined):
+        if sign_of(cuts[1] - cuts[0]) > 0 and sign_of(cuts[2] - cuts[1]) > 0:
+            near = [
+                between(*pair)
+                for pair in (((cuts[0] + 99 * cuts[1]) / 100, cuts[1]), (cuts[1], (99 * cuts[1] + cuts[2]) / 100))
+            ]
+            before, after = (sign_of(put(curve.expression, {curve.x: value}) - level) for value in near)
+            return before == after
+    return False
