@@ -15,7 +15,7 @@ from symmnar.crosscheck.matrix import Array
 from symmnar.crosscheck.nested import integrate_cell
 from symmnar.crosscheck.points import smooth_parts
 from symmnar.crosscheck.problem import Draw, Problem
-from symmnar.crosscheck.weight import Weight, total
+from symmnar.crosscheck.weight import UNIT, Weight, total
 from symmnar.crosscheck.work import OutOfTime
 from symmnar.errors import Undecided, Undefined
 from symmnar.model.description import Definition, Factor, Law, Named, Table
@@ -40,13 +40,20 @@ def weigh_block(block: Block, interpreter: Interpreter) -> Weight | None:
     weights = []
     for problem in _problems(block, interpreter):
         for part in smooth_parts(problem, interpreter):
-            weights += [Weight(_integrate(cell, interpreter), part.order) for cell in cells(part, interpreter)]
+            weights += [_weigh_cell(cell, part.order, interpreter) for cell in cells(part, interpreter)]
     return total(weights)
+
+
+def _weigh_cell(cell: Cell, order: int, interpreter: Interpreter) -> Weight:
+    try:
+        return Weight(_integrate(cell, interpreter), order)
+    except Undefined as failure:
+        return Weight(UNIT.parts, order, failure)
 
 
 def _integrate(cell: Cell, interpreter: Interpreter) -> list[Real]:
     counting = [level.draw.family.counts for level in cell.levels if not level.polynomial]
-    if len(counting) < 2:
+    if len(counting) < 2 or all(counting):
         return integrate_cell(cell, interpreter)
     if counting.count(False) < 2:
         with suppress(OutOfTime):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from symmnar.crosscheck.ball import Ball, Real, ball, divide, floor, is_zero, lean, real, sign
@@ -34,6 +35,9 @@ class Family:
 
     def __repr__(self) -> str:
         return f"Family{self.arguments}"
+
+    def ends_at(self, arguments: Sequence[Any]) -> list[Any]:
+        return [arguments[self.arguments.index(end)] if isinstance(end, str) else end for end in self.ends]
 
     def whole_moments(self, degree: int, arguments: Sequence[Any]) -> list[Any]:
         return self.moments(degree, 1, lambda k: 0, *arguments)
@@ -106,6 +110,7 @@ def _factorial(k: int, bits: int) -> Real:
     return gamma(k + 1 if k < 300 else ball(k + 1, bits), bits)
 
 
+@lru_cache(maxsize=4096)
 def _poisson_mass(x: Real, mean: Real, bits: int) -> Real:
     k = as_count(x)
     return 0 if k is None else divide(exp(-mean, bits) * power(_cheap(mean, k, bits), k, bits), _factorial(k, bits))

@@ -169,7 +169,11 @@ def fold(node: Node, bindings: Mapping[str, Node], interpreter: Interpreter) -> 
 
 def _simplify(node: Node, interpreter: Interpreter) -> Node:
     if all(isinstance(part, Known) or infinite(part) for part in children(node)):
-        return Known(plain(trim(interpreter.value(node), interpreter.bits)))
+        try:
+            return Known(plain(trim(interpreter.value(node), interpreter.bits)))
+        except Undefined:
+            if not isinstance(node, Mass):  # an infinite density does not matter beside a mass
+                raise
     match node:
         case tree.Add(terms):
             return add(*terms)

@@ -18,6 +18,7 @@ from symmnar.crosscheck.ball import (
     floor,
     is_zero,
     lean,
+    length,
     noise,
     real,
     sign,
@@ -26,6 +27,7 @@ from symmnar.crosscheck.ball import (
     widen,
 )
 from symmnar.crosscheck.elementary import (
+    EXACT_BITS,
     LARGEST_EXPONENT,
     NARROW,
     Overflow,
@@ -80,7 +82,7 @@ def _at_pole(x: Real) -> bool:
     return lean(x) <= 0 and not sign(x - floor(x))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def gamma(x: Real, bits: int) -> Real:
     if _at_pole(x):
         raise Undefined("the factorial or the gamma function at a pole")
@@ -99,9 +101,9 @@ def binom(n: Real, k: Real, bits: int) -> Real:
     top, count = whole(n), whole(k)
     if count is not None and (count < 0 or (top is not None and 0 <= top < count)):
         return 0
-    if top is not None and count is not None and top >= 0 and min(count, top - count) <= EXACT_FACTORIAL:
+    if top is not None and count is not None and top >= 0 and min(count, top - count) * top.bit_length() <= EXACT_BITS:
         return math.comb(top, count)
-    if count is not None and count <= 1000:
+    if count is not None and count <= 1000 and (isinstance(n, Ball) or count * length(n) <= EXACT_BITS):
         falling: Real = math.prod(n - step for step in range(count))
         return real(divide(falling, math.factorial(count)))
     if _at_pole(n - k + 1) and not _at_pole(n + 1):

@@ -1,23 +1,22 @@
 """The places where an integrand has a kink, a jump, a pole or a steep part, read off its tree."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cmp_to_key
 from itertools import combinations, islice, pairwise, product
 from typing import Any
 
-from symmnar.crosscheck.ball import NotReal, Real, divide, floor, is_zero, lean, middle, real, size, two_to
+from symmnar.crosscheck.ball import NotReal, Real, divide, floor, lean, middle, real, size, two_to
 from symmnar.crosscheck.elementary import pi, sqrt
 from symmnar.crosscheck.families import FAMILIES, NORMAL
 from symmnar.crosscheck.forms import Known, Mass, Opaque, unknowns
 from symmnar.crosscheck.interpreter import Bound, Interpreter, infinite, order
 from symmnar.crosscheck.names import conjuncts, inputs
 from symmnar.crosscheck.polynomial import Polynomial, coefficients
-from symmnar.crosscheck.roots import find_root
+from symmnar.crosscheck.roots import derivative, distinct, find_root, horner, real_roots
 from symmnar.crosscheck.survey import Hint
-from symmnar.errors import SymmnarError, Undecided
+from symmnar.errors import SymmnarError, Undefined
 from symmnar.model.description import Definition, Named
 from symmnar.notation import substitute, tree
 from symmnar.notation.tree import Node, children, number, walk
@@ -59,7 +58,7 @@ class Landmarks:
         self.seen: set[tuple[str, Node]] = set()
         for node in nodes:
             self._visit(node, frozenset())
-        self.breaks = _distinct(self.breaks)
+        self.breaks = distinct(self.breaks)
         self.hints = list(dict.fromkeys(self.hints))
 
     def _visit(self, node: Node, hidden: frozenset[str]) -> None:
@@ -73,13 +72,13 @@ class Landmarks:
                     if limit is not None and not infinite(limit):
                         self._visit(substitute(node.body, {node.variable.id: limit}), hidden)
             hidden = hidden if isinstance(node, tree.Derivative) else hidden | {node.variable.id}
+        for child in children(node):  # first, so that a scan of the whole looks at the landmarks of its parts
+            self._visit(child, hidden)
         for kind, part in self._critical(node):
             if (kind, part) not in self.seen and self._readable(part, hidden):
                 self.seen.add((kind, part))
                 with suppress(SymmnarError):
                     self._locate(kind, part)
-        for child in children(node):
-            self._visit(child, hidden)
         return None
 
     def _readable(self, node: Node, hidden: frozenset[str]) -> bool:
@@ -137,15 +136,15 @@ class Landmarks:
         row = [real(coefficient) for coefficient in coefficients(value, self.name)]
         if len(row) < 2 or len(row) > 12:
             return
-        slope = _derivative(row)
-        zeros = _real_roots(row, self.outer.bits)
+        slope = derivative(row)
+        zeros = real_roots(row, self.outer.bits)
         if rough:
             self.breaks += zeros
         elif len(row) == 2:
             self.hints.append(Hint(zeros[0], two_to(size(spread) - size(row[1]))))
-        for turn in _real_roots(slope, self.outer.bits):
-            bend = _horner(_derivative(slope), turn)
-            height = max(size(_horner(row, turn)), -200) if rough else 0
+        for turn in real_roots(slope, self.outer.bits):
+            bend = horner(derivative(slope), turn)
+            height = max(size(horner(row, turn)), -200) if rough else 0
             self.hints.append(Hint(turn, two_to((height - size(bend)) / 2 if lean(bend) and height > -200 else 0)))
 
     def _samples(self, node: Node) -> list[tuple[Real, Real]]:
@@ -158,7 +157,7 @@ class Landmarks:
             offsets = (Fraction(math.sinh(k / 12 + 0.01)) for k in range(-SCAN * 2, SCAN * 2))
             points = [sum(finite) + offset for offset in offsets]
         found = []
-        for point in points:
+        for point in distinct([*points, *self.breaks, *(hint.point for hint in self.hints)]):
             if order(self.lower, point, lean) < 0 < order(self.upper, point, lean):
                 with suppress(SymmnarError):
                     found.append((middle(point), self.outer.at(self.name, middle(point)).number(node)))
@@ -178,26 +177,21 @@ class Landmarks:
         signs = [(point, lean(value - level)) for point, value in self._samples(node) if lean(value - level)]
         for (a, before), (b, after) in pairwise(signs):
             if before != after:
-                at_zero = lean(a) < 0 < lean(b) and is_zero(self._or_zero(gap))
+                at_zero = lean(a) <= 0 <= lean(b)  # where a root has no relative accuracy to converge to
+                with suppress(Undefined):
+                    at_zero = at_zero and not lean(gap(0))
                 yield 0 if at_zero else find_root(gap, a, b, self.outer.bits)
-
-    @staticmethod
-    def _or_zero(gap: Any) -> Any:
-        try:
-            return gap(0)
-        except SymmnarError:
-            return 0
 
     def _visit_query(self, query: tree.Query, hidden: frozenset[str]) -> None:
         """Mark where a value in the query meets an end of its variable's range, or the middle of its law."""
         items = conjuncts(query.given if isinstance(query, tree.Moment) else query.events + query.given)
+        random = self.outer.description.factor_of
         values: dict[str, list[Any]] = {}
         for item in (part for event in items for part in walk(event) if isinstance(part, tree.Compare)):
             for variable, side in ((item.left, item.right), (item.right, item.left)):
-                is_random = isinstance(variable, tree.Name) and variable.id in self.outer.description.factor_of
-                if is_random and not tree.free_names(side) & hidden:
+                if isinstance(variable, tree.Name) and variable.id in random and not tree.free_names(side) & hidden:
                     with suppress(SymmnarError):
-                        values.setdefault(variable.id, []).append(self.symbolic.operand(side))  # type: ignore[attr-defined]
+                        values.setdefault(variable.id, []).append(self.symbolic.operand(side))
         for name, sides in values.items():
             for side, (place, spread) in product(sides, self._places(name, values, depth=4)):
                 with suppress(SymmnarError):
@@ -234,51 +228,7 @@ def _law_places(law: object, inner: Interpreter) -> Iterator[tuple[Any, Real | N
         yield inner.operand(law.expression), None
     elif isinstance(law, Named) and law.family in FAMILIES:
         family = FAMILIES[law.family]
-        arguments = dict(zip(family.arguments, map(inner.operand, law.arguments), strict=True))
-        yield from ((arguments[end] if isinstance(end, str) else end, None) for end in family.ends if end is not None)
-        _, mean, square = family.whole_moments(2, list(arguments.values()))
-        variance = arguments.get("variance", square - mean * mean)
-        yield mean, sqrt(real(variance), inner.bits)
-
-
-def _distinct(points: Sequence[Real]) -> list[Real]:
-    kept: list[Real] = []
-    for point in sorted(points, key=cmp_to_key(lambda a, b: lean(middle(a - b)))):  # type: ignore[operator]
-        if not kept or lean(point - kept[-1]):
-            kept.append(point)
-    return kept
-
-
-def _derivative(row: Sequence[Real]) -> list[Real]:
-    return [degree * coefficient for degree, coefficient in enumerate(row)][1:]
-
-
-def _horner(row: Sequence[Real], x: Real) -> Real:
-    total: Real = 0
-    for coefficient in reversed(row):
-        total = total * x + coefficient
-    return total
-
-
-def _real_roots(row: Sequence[Real], bits: int) -> list[Real]:
-    """Between two turning points a polynomial has at most one root."""
-    if len(row) < 2:
-        return []
-    if not lean(row[-1]):
-        raise Undecided("a polynomial's degree is uncertain")
-    if len(row) == 2:
-        return [divide(-row[0], row[1])]
-    if is_zero(row[0]):
-        return _distinct([0, *_real_roots(row[1:], bits)])
-    if len(row) == 3:
-        c, b, a = row
-        gap = b * b - 4 * a * c
-        half = [] if lean(gap) < 0 else [sqrt(gap, bits) if lean(gap) else 0]
-        return _distinct([divide(side * root - b, 2 * a) for root in half for side in (-1, 1)])
-    reach = two_to(max(map(size, row)) - size(row[-1]) + 2)
-    turns = _real_roots(_derivative(row), bits)
-    found = [turn for turn in turns if not lean(_horner(row, turn))]
-    for a, b in pairwise([-reach, *map(middle, turns), reach]):
-        if lean(_horner(row, a)) * lean(_horner(row, b)) < 0:
-            found.append(find_root(lambda x: _horner(row, x), a, b, bits))
-    return _distinct(found)
+        arguments = [inner.operand(argument) for argument in law.arguments]
+        yield from ((end, None) for end in family.ends_at(arguments) if end is not None)
+        _, mean, square = family.whole_moments(2, arguments)
+        yield mean, sqrt(real(arguments[1] if family is NORMAL else square - mean * mean), inner.bits)

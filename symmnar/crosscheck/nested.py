@@ -2,37 +2,41 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from symmnar.crosscheck.ball import Real, floor, is_zero, lean, middle, real, size, trim, two_to, widen
+from symmnar.crosscheck.ball import Real, floor, is_zero, lean, middle, real, size, two_to
 from symmnar.crosscheck.cells import Cell, Level
+from symmnar.crosscheck.counts import sum_outward
+from symmnar.crosscheck.elementary import sqrt
 from symmnar.crosscheck.families import UNIFORM, Family, uniform_part
-from symmnar.crosscheck.forms import Mass, law_arguments
+from symmnar.crosscheck.forms import Affine, Mass, affine, curved_parts, law_arguments, unknowns
 from symmnar.crosscheck.interpreter import Bound, Interpreter
 from symmnar.crosscheck.landmarks import Landmarks
 from symmnar.crosscheck.polynomial import Polynomial, integrate_out, powers
 from symmnar.crosscheck.quadrature import integrate
 from symmnar.crosscheck.survey import Hint
 from symmnar.crosscheck.weight import products
-from symmnar.crosscheck.work import Work
 from symmnar.errors import Undecided
 from symmnar.notation import tree
 
 # The mass of a law between two limits, either of which may be None, and its density at a point.
 Stretch = Callable[[Family, Sequence[Any], Any, Any, Any], tuple[Any, Callable[[Any], Any]]]
 
-MOST_TERMS = 200_000
+ROUGH_GOAL = 10
 
 
 def polynomial_part(cell: Cell, levels: Sequence[Level], interpreter: Interpreter, stretch: Stretch) -> list[Any]:
     """The integral over the innermost levels: each power of a variable is replaced by its moment."""
-    inner = interpreter.given({level.name: Polynomial.variable(level.name) for level in levels})
+    inner = (
+        interpreter.given({level.name: Polynomial.variable(level.name) for level in levels}) if levels else interpreter
+    )
     weight = math.prod(map(inner.operand, cell.pieces))
     if is_zero(weight):
         return [0] * 2 ** len(cell.targets)
-    values = {target: inner.operand(target) for target in cell.targets}
-    parts = products(weight, [values[target] for target in cell.targets])
+    parts = products(weight, [inner.operand(target) for target in cell.targets])
     for level in reversed(levels):
         interpreter.work.check_time()
         parts = integrate_out(parts, level.name, partial(_moments, level, inner, stretch))
@@ -69,87 +73,77 @@ def _stretch(
     return mass, lambda x: family.density(x, *values, bits)
 
 
-def integrate_cell(cell: Cell, interpreter: Interpreter, depth: int = 0) -> list[Real]:
-    if depth == len(cell.levels) or cell.levels[depth].polynomial:
-        return [real(part) for part in polynomial_part(cell, cell.levels[depth:], interpreter, _stretch)]
-    level = cell.levels[depth]
-    family, work = level.draw.family, interpreter.work
-    arguments = law_arguments(family, map(interpreter.value, level.draw.arguments))
-    _, mean, square = family.whole_moments(2, arguments)
-    bottom, top = level.draw.ends()
-    lower: Bound = interpreter.number(start) if (start := level.lower or bottom) else -math.inf
-    upper: Bound = interpreter.number(end) if (end := level.upper or top) else math.inf
-
-    def density(x: Real) -> Real:
-        return family.density(x, *arguments, work.bits)
-
-    def inside(x: Real) -> list[Real]:
-        return integrate_cell(cell, interpreter.given({level.name: x}), depth + 1)
-
-    if family.counts:
-        return _sum_outward(density, inside, floor(middle(mean)), lower, upper, 2 ** len(cell.targets), work)
-    marks = Landmarks(_trees(cell, depth + 1), level.name, lower, upper, interpreter)
-    hints = [*marks.hints, Hint(mean, two_to(size(square - mean * mean) / 2))]
-
-    def integrand(x: Real) -> list[Real]:
-        height = density(x)
-        return [height * part for part in inside(x)]
-
-    return integrate(integrand, lower, upper, marks.breaks, hints, work)
+def integrate_cell(cell: Cell, interpreter: Interpreter) -> list[Real]:
+    inside = {level.name for level in cell.levels if level.polynomial}
+    for target in dict.fromkeys(cell.targets):
+        if unknowns(target) & inside and any(map(_may_blow_up, curved_parts(target))):
+            # The mean of X/Y may look finite once X is integrated out. That of its root mean square does not.
+            rough = interpreter.given({}, replace(interpreter.work, goal=ROUGH_GOAL))
+            with suppress(Undecided):
+                Nest(replace(cell, targets=(target, target)), absolute=True).integrate(0, rough)
+    return Nest(cell).integrate(0, interpreter)
 
 
-def _trees(cell: Cell, depth: int) -> list[tree.Node]:
-    """What the integrand of a level is made of. An inner law's density at its limits shows where its mass is cut."""
-    found = [*cell.pieces, *cell.targets]
-    for level in cell.levels[depth:]:
-        found += level.trees()
-        found += (Mass(level.draw.family, limit, level.draw.arguments) for limit in (level.lower, level.upper) if limit)
-    return found
+def _may_blow_up(node: tree.Node) -> bool:
+    return not (isinstance(node, tree.Call) and node.function in ("expit", "Phi", "sin", "cos", "log", "sqrt"))
 
 
-def _sum_outward(
-    mass: Callable[[Real], Real],
-    inside: Callable[[Real], list[Real]],
-    mode: int,
-    lower: Bound,
-    upper: Bound,
-    width: int,
-    work: Work,
-) -> list[Real]:
-    """From the middle of a law of counts, each way until the terms and the masses are both negligible."""
-    first, last = (end if isinstance(end, float) else floor(end) for end in (lower, upper))
-    totals: list[Real] = [0] * width
-    if first > last:
-        return totals
-    start = int(min(max(mode, first), last))
-    largest, factors = [-math.inf] * width, [-math.inf] * width  # the sizes of the terms, and of `inside`
-    peak = size(mass(start))
-    for step, end in ((1, last), (-1, first)):
-        index, before = start + min(step, 0), [math.inf] * width
-        while step * index <= step * end:
-            work.check_time()
-            if abs(index - start) > MOST_TERMS:
-                raise Undecided("a sum over counts converges too slowly, if at all")
-            height = mass(index)
-            if is_zero(height):
-                break
-            values = inside(index)
-            totals = [trim(total + height * value, work.bits) for total, value in zip(totals, values, strict=True)]
-            sizes = [size(height) + size(value) for value in values]
-            largest = list(map(max, largest, sizes))
-            factors = list(map(max, factors, map(size, values)))
-            # What is left, if `inside` stays as large as it has been. Terms that are all zero so far may not stay so.
-            left = [
-                size(height) + (factor if factor > -math.inf else 0) + math.log2(abs(index - start) + 2)
-                for factor in factors
-            ]
-            levels = [most - work.goal - 6 if most > -math.inf else peak - 8 * work.bits for most in largest]
-            falling = all(now < then or now == -math.inf for now, then in zip(sizes, before, strict=True))
-            if abs(end - index) > 16 and falling and all(map(float.__lt__, left, levels)):
-                totals = [
-                    widen(total, min(bound, level) + 2, work.bits)
-                    for total, bound, level in zip(totals, left, levels, strict=True)
-                ]
-                break
-            index, before = index + step, sizes
-    return totals
+class Nest:
+    """The levels of a cell, from the outermost in."""
+
+    def __init__(self, cell: Cell, *, absolute: bool = False) -> None:
+        self.cell, self.absolute = cell, absolute
+        self.found: dict[tuple[Any, ...], list[Real]] = {}
+        self.reads = [self._outer_forms(depth) for depth in range(len(cell.levels) + 1)]
+
+    def _trees(self, depth: int) -> list[tree.Node]:
+        """What the integral from a level inward is made of. A density at a limit shows where its mass is cut."""
+        found = [*self.cell.pieces, *self.cell.targets]
+        for level in self.cell.levels[depth:]:
+            limits = filter(None, (level.lower, level.upper))
+            found += [*level.trees(), *(Mass(level.draw.family, limit, level.draw.arguments) for limit in limits)]
+        return found
+
+    def _outer_forms(self, depth: int) -> list[tree.Node] | None:
+        """Below counts, what the inner levels read of them. For a sum of counts that is just the running total."""
+        outer = {level.name: level.draw.family.counts for level in self.cell.levels[:depth]}
+        if depth < 2 or not all(outer.values()):
+            return None
+        leaves = (part for node in self._trees(depth) for part in tree.walk(node) if isinstance(part, Affine))
+        return list({affine(0, {name: c for name, c in leaf.terms if name in outer}) for leaf in leaves})
+
+    def integrate(self, depth: int, interpreter: Interpreter) -> list[Real]:
+        reads = self.reads[depth]
+        if reads is None:
+            return self._integrate(depth, interpreter)
+        key = depth, *map(interpreter.value, reads)
+        if key not in self.found:
+            self.found[key] = self._integrate(depth, interpreter)
+        return self.found[key]
+
+    def _integrate(self, depth: int, interpreter: Interpreter) -> list[Real]:
+        levels, work = self.cell.levels[depth:], interpreter.work
+        if not levels or levels[0].polynomial:
+            parts = [real(part) for part in polynomial_part(self.cell, levels, interpreter, _stretch)]
+            return [parts[0], 0, 0, sqrt(parts[0] * parts[3], work.bits)] if self.absolute else parts
+        name, (family, _), first, last, _ = level = levels[0]
+        arguments = law_arguments(family, map(interpreter.value, level.draw.arguments))
+        _, mean, square = family.whole_moments(2, arguments)
+        bottom, top = level.draw.ends()
+        lower: Bound = interpreter.number(start) if (start := first or bottom) else -math.inf
+        upper: Bound = interpreter.number(end) if (end := last or top) else math.inf
+
+        def at(x: Real) -> tuple[Real, list[Real]]:
+            density = family.density(x, *arguments, work.bits)
+            return density, self.integrate(depth + 1, interpreter.given({name: x})) if density else []
+
+        if family.counts:
+            return sum_outward(at, floor(middle(mean)), lower, upper, 2 ** len(self.cell.targets), work)
+
+        def integrand(x: Real) -> list[Real]:
+            density, parts = at(x)
+            return [density * part for part in parts] or [0] * 2 ** len(self.cell.targets)
+
+        marks = Landmarks(self._trees(depth + 1), name, lower, upper, interpreter)
+        hints = [*marks.hints, Hint(mean, two_to(size(square - mean * mean) / 2))]
+        return integrate(integrand, lower, upper, marks.breaks, hints, work)

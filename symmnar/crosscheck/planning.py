@@ -4,19 +4,20 @@ Finite variables are listed in the sweep's table. The others fall into connected
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from symmnar.crosscheck.ball import plain
 from symmnar.crosscheck.blocks import Block
 from symmnar.crosscheck.names import has_indexed_sums, inputs
+from symmnar.crosscheck.stated import as_stated
 from symmnar.crosscheck.steps import Draws, Guesses, Integrates, Scores, Step, Tests
 from symmnar.crosscheck.sweep import Move, schedule
 from symmnar.errors import Undecided
 from symmnar.model.description import Case, Definition, Description, Factor, Law, Named, Table
 from symmnar.notation import tree
-from symmnar.notation.tree import Node, children, map_children
+from symmnar.notation.tree import Node, children, map_children, rewrite
 
 REMEMBERED = 1024  # questions of one model
 WIDE = 6  # an expression of more finite variables than this is built up term by term
@@ -36,7 +37,18 @@ class Network:
     def _plan(
         self, held: frozenset[str], events: tuple[Node, ...], targets: tuple[Node, ...], list_binomials: bool
     ) -> list[Move]:
+        def read(node: Node) -> Node | None:
+            is_inner = isinstance(node, tree.Query | tree.Binder)
+            return as_stated(node, self.description, self._is_past) or node if is_inner else None
+
+        events, targets = (tuple(rewrite(node, read) for node in nodes) for nodes in (events, targets))
         return Planner(self, held, list_binomials=list_binomials).plan(events, targets)
+
+    def _is_past(self, names: Collection[str], name: str) -> bool:
+        random = self.place.keys() & names
+        is_continuous = any(self.description.variables[other].values is None for other in random)
+        place = self.place[name]
+        return is_continuous and self.parents(place) <= random and place not in self.ancestry(random)
 
     def _open_names(self, query: tree.Query) -> list[str]:
         """Those on which its answer depends, beside the parameters."""
@@ -179,7 +191,8 @@ class Planner:
 
     def _add_factor(self, factor: Factor, parents: set[str]) -> None:
         free = tuple(name for name in factor.variables if name not in self.held)
-        if not self._unlisted(parents) and all(self._is_finite(case.law) for case in factor.cases):
+        at_point = not free and len(factor.variables) == 1
+        if not self._unlisted(parents) and (at_point or all(self._is_finite(case.law) for case in factor.cases)):
             if len(parents) > WIDE and not isinstance(factor.cases[0].law, Table):
                 factor = self._narrowed_factor(factor)
                 parents = self._reads(*_trees(factor))

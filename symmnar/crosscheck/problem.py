@@ -19,8 +19,7 @@ class Draw(NamedTuple):
     arguments: tuple[Node, ...]
 
     def ends(self) -> list[Node | None]:
-        named = dict(zip(self.family.arguments, self.arguments, strict=True))
-        return [named[end] if isinstance(end, str) else None if end is None else Known(end) for end in self.family.ends]
+        return [Known(end) if isinstance(end, int) else end for end in self.family.ends_at(self.arguments)]
 
 
 @dataclass(frozen=True, slots=True)

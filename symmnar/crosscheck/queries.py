@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symmnar.crosscheck.ball import Real, divide, plain, real
-from symmnar.crosscheck.calculus import written_out
 from symmnar.crosscheck.interpreter import Interpreter, Rule, equal
 from symmnar.crosscheck.matrix import Array
 from symmnar.crosscheck.names import conjuncts, is_indexed, open_part
 from symmnar.crosscheck.planning import WIDE, Network, network
 from symmnar.crosscheck.steps import LongBinomial
+from symmnar.crosscheck.sums import written_out
 from symmnar.crosscheck.sweep import sweep
 from symmnar.crosscheck.weight import UNIT, Weight
 from symmnar.errors import Undecided, Undefined
@@ -124,12 +124,12 @@ def _chance(node: tree.Probability | tree.Density, condition: Situation, net: Ne
     above = condition.adding(node.events, net, outer, given=False).weigh((), net, outer)
     if above is None or (isinstance(node, tree.Probability) and above.order > below.order):
         return 0
-    return real(divide(above.parts[0], below.parts[0]))
+    return real(divide(above.values()[0], below.values()[0]))
 
 
 def _moment(node: tree.Moment, condition: Situation, net: Network, outer: Interpreter) -> Any:
     def means(*targets: Node) -> list[Real]:
-        mass, *parts = _possible(condition.weigh(targets, net, outer), node).parts
+        mass, *parts = _possible(condition.weigh(targets, net, outer), node).values()
         return [divide(part, mass) for part in parts]
 
     def covariance(a: Node, b: Node) -> Any:

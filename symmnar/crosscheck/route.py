@@ -9,7 +9,7 @@ from typing import Any
 
 from mpmath.libmp import from_man_exp
 
-from symmnar.crosscheck import calculus, forms, queries
+from symmnar.crosscheck import differences, forms, integrals, queries, sums
 from symmnar.crosscheck.ball import CHEAP_BITS, TIE_BITS, Ball, Imprecise, Real, ball, lean, noise, plain, real, size
 from symmnar.crosscheck.elementary import EXACT_BITS, Overflow
 from symmnar.crosscheck.interpreter import Interpreter
@@ -25,7 +25,7 @@ BETTER_SECONDS = 1.5  # for more digits of it
 ZERO_SECONDS = 0.02  # a value that may be zero is pursued only while passes take less than this
 USUAL_GOAL = 72
 ROUGH_GOAL = 24
-REPEATING = (tree.Integral, tree.Series, tree.Probability, tree.Density, tree.Moment)
+REPEATING = (tree.Limit, tree.Integral, tree.Series, tree.Probability, tree.Density, tree.Moment)
 DEEPEST = 4_000  # bits spent on cancellation, beyond those asked for
 
 
@@ -53,7 +53,7 @@ def _fraction(x: Any) -> Fraction:
 
 
 class Route(Interpreter):
-    rules = Interpreter.rules | forms.RULES | calculus.RULES | queries.RULES
+    rules = Interpreter.rules | forms.RULES | sums.RULES | integrals.RULES | differences.RULES | queries.RULES
 
 
 def evaluate(
@@ -65,6 +65,8 @@ def evaluate(
         result = _refine(description, node, at or {}, wanted)
     except RecursionError:
         raise LimitError("an expression is nested too deeply for the numeric route") from None
+    if any(not lean(entry) and size(entry) > 0 for entry in _entries(result)):
+        raise Undecided("the numeric route cannot get a single digit of this")
     if isinstance(result, Array):
         return tuple(tuple(_estimate(entry, wanted) for entry in row) for row in result.rows)
     return _estimate(result, wanted)

@@ -10,11 +10,10 @@ from itertools import accumulate, pairwise
 from symmnar.crosscheck.ball import Ball, Imprecise, Real, ball, floor, lean, middle, noise, size, trim, widen
 from symmnar.crosscheck.elementary import Overflow
 from symmnar.crosscheck.interpreter import Bound, order
-from symmnar.crosscheck.landmarks import Landmarks
 from symmnar.crosscheck.quadrature import integrate
 from symmnar.crosscheck.survey import Hint
 from symmnar.crosscheck.work import Work
-from symmnar.errors import Divergent, Undecided
+from symmnar.errors import Divergent, Undecided, Undefined
 
 Term = Callable[[Real, Work], Real]
 
@@ -118,11 +117,16 @@ class LongSum:
             raise Undecided("the terms of a sum may not go to zero")
 
     def _alternating(self, start: int) -> Real:
-        return _euler([self.term(start + step, self.work) for step in range(self.work.goal // 2 + 8)], self.work)
+        return alternating_sum(lambda step: self.term(start + step, self.work), self.work)
 
     def _by_integral(self, start: int) -> Real:
         """Euler and Maclaurin's formula in Gregory's form, which has differences in place of derivatives."""
-        [area] = integrate(lambda x: [self.term(x, self.work)], start, self.last, (), self.hints, self.work)
+        try:
+            [area] = integrate(lambda x: [self.term(x, self.work)], start, self.last, (), self.hints, self.work)
+        except Divergent:
+            raise Divergent("a sum diverges") from None
+        except Undefined:
+            raise Undecided("the terms of a slow sum have no value between whole numbers") from None
         total = area + self._end_correction(start, 1)
         return total if isinstance(self.last, float) else total + self._end_correction(floor(self.last), -1)
 
@@ -142,51 +146,20 @@ class LongSum:
         return widen(total, max(recent) + 4, work.bits)
 
 
-def _euler(terms: Sequence[Real], work: Work) -> Real:
-    """The sum of the alternating series that starts so: neighbouring partial sums are averaged, again and again."""
-    sums: list[Real] = [0, *accumulate(ball(term, work.bits) for term in terms if term)]
+def alternating_sum(term: Callable[[int], Real], work: Work) -> Real:
+    """Euler's transformation: neighbouring partial sums are averaged, again and again.
+
+    Far enough out that gains two bits a term. If it does not, the series has a part that does not alternate.
+    """
+    terms = [term(index) for index in range(work.goal // 2 + 8)]
+    sums: list[Real] = [0, *accumulate(ball(term, work.bits) if term else 0 for term in terms)]
     while len(sums) > 2:
         work.check_time()
         sums = [(a + b) * HALF for a, b in pairwise(sums)]
-    return widen(sums[0], size(sums[-1] - sums[0]) + 2, work.bits)
-
-
-def oscillating(
-    between: Callable[[Bound, Bound], Real], lower: Bound, upper: Bound, marks: Landmarks, work: Work
-) -> Real:
-    """An integral such as that of sin(x)/x, whose half-periods form an alternating series."""
-    half, count = marks.half_period, work.goal // 2 + 8
-    features = [
-        0,
-        *marks.breaks,
-        *(hint.point for hint in marks.hints),
-        *(x for x in (lower, upper) if not isinstance(x, float)),
-    ]
-    if (
-        half is None
-        or not any(isinstance(end, float) for end in (lower, upper))
-        or max(map(size, features)) > size(half) + 7
-    ):
-        raise Undecided("an integral converges too irregularly, if at all")
-    calm = work.goal + math.ceil(2 ** (max(map(size, features)) - size(half) + 1))
-
-    def wave(index: int) -> Real:
-        return between(index * half, (index + 1) * half)
-
-    def tail(side: int) -> Real:
-        first = calm if side > 0 else -calm - 1
-        terms = [wave(first + side * step) for step in range(count)]
-        far = [size(wave(side * 2**power)) for power in (16, 32, 48)]
-        alternating = all(lean(a) * lean(b) < 0 for a, b in pairwise(terms))
-        if not alternating or any(later > earlier - 1 for earlier, later in pairwise(far)):
-            raise Undecided("an integral converges too irregularly, if at all")
-        return _euler(terms, work)
-
-    tails = sum(tail(side) for side, end in ((-1, lower), (1, upper)) if isinstance(end, float))
-    cuts = [index * half for index in range(-calm, calm + 1, 2)]
-    inside = [cut for cut in cuts if order(lower, cut, lean) < 0 < order(upper, cut, lean)]
-    limits = [end for end in (lower, *inside, upper) if not isinstance(end, float)]
-    return tails + sum(between(a, b) for a, b in pairwise(limits))
+    gap = sums[1] - sums[0]
+    if lean(gap) and size(gap) > size(terms[0]) - work.goal:
+        raise Undecided("a series converges too irregularly, if at all")
+    return widen(sums[0], size(gap) + 12, work.bits)
 
 
 @lru_cache(maxsize=8)

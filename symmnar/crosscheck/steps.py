@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from symmnar.crosscheck.ball import is_zero, plain
+from symmnar.crosscheck.ball import Real, is_zero, plain, real
 from symmnar.crosscheck.blocks import Block, finite_entries, probability, weigh_block
-from symmnar.crosscheck.families import FAMILIES
+from symmnar.crosscheck.families import FAMILIES, NORMAL, Family
 from symmnar.crosscheck.forms import law_arguments
-from symmnar.crosscheck.interpreter import Interpreter, equal
+from symmnar.crosscheck.interpreter import Interpreter, equal, order
 from symmnar.crosscheck.names import conjuncts
-from symmnar.crosscheck.weight import UNIT, Weight, products
+from symmnar.crosscheck.weight import UNIT, Weight, products, total
 from symmnar.errors import Undecided, Undefined
 from symmnar.model.description import Definition, Factor, Law, Named
 from symmnar.notation import tree
@@ -36,7 +36,7 @@ class Step:
 
 @dataclass(eq=False, slots=True)
 class Draws(Step):
-    """A finite law. It gives those of its variables that the question does not hold at a value."""
+    """A finite law, or any law at a point. It gives those of its variables that the question does not hold."""
 
     factor: Factor
     index: dict[tuple[Any, ...], Law] | None = None  # of a table with many rows
@@ -57,11 +57,17 @@ class Draws(Step):
         return law
 
     def outcomes(self, interpreter: Interpreter) -> list[Outcome]:
-        names = self.factor.variables
+        names, law = self.factor.variables, self._law(interpreter)
+        if not self.gives and isinstance(law, Named) and law.family in FAMILIES:
+            arguments = [interpreter.number(argument) for argument in law.arguments]
+            weight = total(
+                [_weigh_point(FAMILIES[law.family], arguments, interpreter.values[names[0]], interpreter.bits)]
+            )
+            return [] if weight is None else [((), weight)]
         held = [(place, interpreter.values[name]) for place, name in enumerate(names) if name not in self.gives]
         free = [place for place, name in enumerate(names) if name in self.gives]
         found = []
-        for values, chance in self._entries(self._law(interpreter), interpreter):
+        for values, chance in self._entries(law, interpreter):
             if all(equal(values[place], value) for place, value in held):
                 chance = probability(interpreter.value(chance), names) if isinstance(chance, Node) else chance
                 if not is_zero(chance):
@@ -78,10 +84,24 @@ class Draws(Step):
             return finite_entries(law) or ()
         family = FAMILIES[law.family]
         n, p = law_arguments(family, map(interpreter.value, law.arguments))
-        if self.gives and float(n) > LONGEST_BINOMIAL:
+        if float(n) > LONGEST_BINOMIAL:
             raise LongBinomial("a binomial law has too many values to list")
-        counts = range(round(float(n)) + 1) if self.gives else [interpreter.values[self.factor.variables[0]]]
+        counts = range(round(float(n)) + 1)
         return [((count,), family.density(count, n, p, interpreter.bits)) for count in counts]
+
+
+def _weigh_point(family: Family, arguments: list[Real], point: Any, bits: int) -> Weight:
+    if type(point) in (str, tuple):
+        return Weight((0,))
+    if family is NORMAL and is_zero(arguments[1]):
+        return Weight((int(equal(point, arguments[0])),))
+    lower, upper = family.ends_at(law_arguments(family, arguments))
+    if (lower is not None and order(point, lower) < 0) or (upper is not None and order(point, upper) > 0):
+        return Weight((0,))
+    try:
+        return Weight((family.density(real(point), *arguments, bits),), int(not family.counts))
+    except Undefined:
+        return Weight(UNIT.parts, 1, Undefined("a density is infinite at that point"))
 
 
 def _row(when: Node | None, parents: Sequence[str]) -> tuple[Any, ...] | None:

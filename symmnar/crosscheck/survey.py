@@ -6,7 +6,7 @@ Only the logarithm of its size is used. Balls do not underflow, so that leads up
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from symmnar.crosscheck.ball import Ball, Real, lean, size, two_to
@@ -18,7 +18,7 @@ Integrand = Callable[[Real], Sequence[Real]]
 
 SHARP = 6  # a peak is resolved once its neighbours are within this many bits of it
 MOST_PEAKS = 12
-OUTWARD = (*range(8), 9, 12, 16, 22, 30, 42, 64)  # distances from an anchor, as powers of 2 of its scale
+OUTWARD = (-4, *range(8), 9, 12, 16, 22, 30, 42, 64)  # distances from an anchor, as powers of 2 of its scale
 
 
 class Hint(NamedTuple):
@@ -41,7 +41,8 @@ class Survey:
         self.hints = [Hint(rational(point), scale) for point, scale in hints if self._inside(point)]
         self.heights: dict[Fraction, list[float]] = {}
         self.ends = [rational(end) for end in (lower, upper) if not isinstance(end, float)]
-        for point in self._first_points(max((hint.scale for hint in hints), default=Fraction(1))):
+        self.reach = max((hint.scale for hint in hints), default=Fraction(1))
+        for point in self._first_points(self.reach):
             self._look(point)
         self.parts = range(len(next(iter(self.heights.values()), ())))
         self.peaks = [peak for index in self.parts for peak in self._climb_all(index)]
@@ -60,13 +61,26 @@ class Survey:
         if len(self.ends) == 2:
             low, high = self.ends
             yield from (low + (high - low) * Fraction(step, 61) for step in (1, 10, 20, 30, 41, 51, 60))
+            if high - low > 2**10 * scale:  # so long that each end is as good as a half-line's
+                yield from chain(self._outward(low, scale), self._outward(high, -scale))
             return
         anchors = [*centres, *self.ends] or [Fraction(0)]
         yield from anchors
         for side, anchor, end in ((-1, min(anchors), self.lower), (1, max(anchors), self.upper)):
             if isinstance(end, float):
-                yield from (anchor + side * scale * two_to(distance) for distance in (-4, *OUTWARD))
+                yield from self._outward(anchor, side * scale)
         yield from ((a + b) / 2 for a, b in pairwise(sorted(anchors)))
+
+    def _outward(self, anchor: Fraction, stride: Fraction) -> Iterator[Fraction]:
+        """Ever farther points. Once the integrand has plunged, only the farthest is still looked at."""
+        before: list[float] = []
+        for distance in OUTWARD[:-1]:
+            yield (point := anchor + stride * two_to(distance))
+            heights = self.heights.get(point, [])
+            if before and heights and all(b < a - 4 * self.work.goal for a, b in zip(before, heights, strict=True)):
+                break
+            before = heights
+        yield anchor + stride * two_to(OUTWARD[-1])
 
     def _look(self, point: Fraction) -> None:
         if point in self.heights or not self._inside(point):
@@ -178,12 +192,15 @@ class Survey:
             inner, outer = pair if pair[0] in weighty else pair[::-1]
             if inner in weighty and outer not in weighty and self._dies_out(inner, outer):
                 cuts += [outer] if span is None or 8 * abs(outer - inner) < span else []
+        if span is not None and span > 2**48 * self.reach:  # no one change of variable spans so many scales
+            near, far = sorted(self.ends, key=abs)
+            cuts += [near + (far - near) * two_to(-step) for step in range(16, int(size(span / self.reach)), 16)[:64]]
         limits: list[Bound] = [self.lower, *sorted(set(cuts or ([] if self.ends else [Fraction(0)]))), self.upper]
         return [(a, b, self._scale(a, b)) for a, b in pairwise(limits)]
 
     def _dies_out(self, inner: Fraction, outer: Fraction) -> bool:
         """Whether a tail falls so fast that it is best cut off, rather than left to the change of variable."""
-        scale = max((hint.scale for hint in (*self.hints, *self.peaks)), default=1)
+        scale = max([self.reach, *(peak.scale for peak in self.peaks)])
         falls = zip(self.heights[inner], self.heights[outer], strict=True)
         return abs(outer - inner) < 2**9 * scale and all(after <= before - 16 for before, after in falls)
 

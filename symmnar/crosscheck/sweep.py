@@ -5,7 +5,7 @@ The table holds only combinations that can happen, so a law is never evaluated a
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from symmnar import limits
@@ -15,6 +15,9 @@ from symmnar.crosscheck.weight import UNIT, Weight
 from symmnar.errors import LimitError, Undefined
 
 SMALL_TABLE = 64
+WIDEST = 200  # variables in a table, past which an order is not followed up
+
+Table = dict[tuple[Any, ...], Weight]
 
 
 class Move(NamedTuple):
@@ -33,7 +36,7 @@ def schedule(steps: Sequence[Step], sizes: Mapping[str, int]) -> list[Move]:
     best: list[Move] = []
     widest = math.inf
     for preference in (_as_given, _by_demand, _by_depth):
-        moves = _moves(_eagerly(preference(steps), steps), lambda kept: len(kept) > 200)
+        moves = _moves(_eagerly(preference(steps), steps))
         width = max(map(cells, moves), default=1) if len(moves) == len(steps) else math.inf
         if width < widest or not best:
             best, widest = moves, width
@@ -107,7 +110,7 @@ def _eagerly(preferred: Iterable[Step], steps: Sequence[Step]) -> Iterator[Step]
             pending += sorted(filter(is_free, touched), key=lambda step: (-len(step.gives), -rank[step]))
 
 
-def _moves(order: Iterable[Step], is_hopeless: Callable[[Sequence[str]], bool]) -> list[Move]:
+def _moves(order: Iterable[Step]) -> list[Move]:
     steps = list(order)
     uses = Counter(name for step in steps for name in step.needs)
     row: tuple[str, ...] = ()
@@ -118,29 +121,23 @@ def _moves(order: Iterable[Step], is_hopeless: Callable[[Sequence[str]], bool]) 
         keeps = tuple(place for place, name in enumerate(longer) if uses[name])
         moves.append(Move(step, tuple(map(row.index, step.needs)), keeps, tuple(longer[place] for place in keeps)))
         row = moves[-1].kept
-        if is_hopeless(row):
+        if len(row) > WIDEST:
             break
     return moves
 
 
 def sweep(moves: Sequence[Move], interpreter: Interpreter) -> Weight | None:
     """The total weight, or None if it is zero. The interpreter's values are overwritten."""
-    table: dict[tuple[Any, ...], Weight | Undefined] = {(): UNIT}
+    table: Table = {(): UNIT}
     for move in moves:
         table = _advance(table, move, interpreter)
-    result = table.get(())
-    if isinstance(result, Undefined):
-        raise result
-    return result
+    return table.get(())
 
 
-def _advance(
-    table: Mapping[tuple[Any, ...], Weight | Undefined], move: Move, interpreter: Interpreter
-) -> dict[tuple[Any, ...], Weight | Undefined]:
-    """A term with no value, such as `1/Y` at `Y = 0`, is an error only if no later event rules its row out."""
+def _advance(table: Table, move: Move, interpreter: Interpreter) -> Table:
     step, reads, keeps, kept = move
-    known: dict[tuple[Any, ...], Sequence[Outcome | tuple[tuple[()], Undefined]]] = {}
-    result: dict[tuple[Any, ...], Weight | Undefined] = {}
+    known: dict[tuple[Any, ...], list[Outcome]] = {}
+    result: Table = {}
     for count, (row, weight) in enumerate(table.items()):
         if count % 64 == 63:
             interpreter.work.check_time()
@@ -149,19 +146,19 @@ def _advance(
         needed = tuple([row[place] for place in reads])
         if needed not in known:
             interpreter.values.update(zip(step.needs, needed, strict=True))
-            try:
-                known[needed] = step.outcomes(interpreter)
-            except Undefined as error:
-                if step.gives:
-                    raise
-                known[needed] = [((), error)]
+            known[needed] = _outcomes(step, interpreter)
         for values, factor in known[needed]:
             longer = row + values
             key = tuple([longer[place] for place in keeps])
-            earlier = result.get(key)
-            if isinstance(weight, Undefined) or isinstance(factor, Undefined):
-                result[key] = weight if isinstance(weight, Undefined) else factor
-            elif not isinstance(earlier, Undefined):
-                new = weight if factor is UNIT else weight.times(factor, interpreter.bits)
-                result[key] = new if earlier is None else earlier.plus(new)
+            new = weight if factor is UNIT else weight.times(factor, interpreter.bits)
+            result[key] = result[key].plus(new) if key in result else new
     return result
+
+
+def _outcomes(step: Step, interpreter: Interpreter) -> list[Outcome]:
+    try:
+        return step.outcomes(interpreter)
+    except Undefined as failure:
+        if step.gives:
+            raise
+        return [((), UNIT._replace(failure=failure))]

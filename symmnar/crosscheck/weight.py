@@ -1,41 +1,47 @@
 """The weight of some outcomes: their probability or density, together with the moments that are asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from symmnar.crosscheck.ball import Real, is_zero, trim
+from symmnar.errors import Undefined
 
 
 class Weight(NamedTuple):
     """`parts[s]` is the integral of the product of those targets whose bits are set in `s`.
 
-    When independent stretches of a model each add a term to the targets, their weights multiply by `times`. So the
+    When independent stretches of a model each add a term to the targets, their weights multiply by `times`, so the
     variance of a long sum costs one pass. `order` counts the densities in the weight: a mass outweighs any density.
+    A term with no value, such as `1/Y` at `Y = 0`, is a `failure` only if nothing rules its outcome out later.
     """
 
     parts: Sequence[Real]
     order: int = 0
+    failure: Undefined | None = None
 
     def plus(self, other: "Weight") -> "Weight":
         if self.order != other.order:
             return self if self.order < other.order else other
+        if self.failure or other.failure:
+            return self if self.failure else other
         return Weight([a + b for a, b in zip(self.parts, other.parts, strict=True)], self.order)
 
     def times(self, other: "Weight", bits: int) -> "Weight":
         """Either weight may hold its first part alone, when its stretch adds nothing to the targets."""
         short, long = (self.parts, other.parts) if len(self.parts) <= len(other.parts) else (other.parts, self.parts)
         if len(short) == 1:
-            parts = long if short[0] == 1 else [trim(short[0] * part, bits) for part in long]
+            parts = long if short is UNIT.parts else [trim(short[0] * part, bits) for part in long]
         else:
             parts = [
                 trim(sum(short[s] * long[whole ^ s] for s in range(whole + 1) if s & whole == s), bits)
                 for whole in range(len(long))
             ]
-        return Weight(parts, self.order + other.order)
+        return Weight(parts, self.order + other.order, self.failure or other.failure)
 
-    @property
-    def is_null(self) -> bool:
-        return is_zero(self.parts[0])
+    def values(self) -> Sequence[Real]:
+        if self.failure:
+            raise self.failure
+        return self.parts
 
 
 UNIT = Weight((1,))
@@ -49,10 +55,10 @@ def products(weight: Any, targets: Sequence[Any]) -> list[Any]:
     return parts
 
 
-def total(weights: Sequence[Weight]) -> Weight | None:
+def total(weights: Iterable[Weight]) -> Weight | None:
     """None for no weight at all."""
     found = None
     for weight in weights:
-        if not weight.is_null:
+        if not is_zero(weight.parts[0]):
             found = weight if found is None else found.plus(weight)
     return found
