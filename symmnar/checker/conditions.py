@@ -58,6 +58,10 @@ def _as_earlier(claim: Claim, name: str) -> Ruling | None:
 def judge_condition(claim: Claim, routes: Routes) -> Ruling:
     """`proved` if every valid value meets it, `wrong` if none does, and otherwise `given`."""
     sign = "=" if claim.is_equality else claim.sign
+    number = literal(claim.right)
+    if sign == "=" and isinstance(claim.left, t.Probability) and number and not 0 <= number.value <= 1:
+        finding = _confirmed(claim, routes, sign, is_true=False)
+        return Ruling(replace(finding, verdict=Verdict.WRONG, reason="a probability lies between 0 and 1"))
     gap = routes.exact(claim.left) - routes.exact(claim.right)
     decision = routes.region.decide(sign, gap)
     if decision.kind == "unknown" and decision.holds_at is None:

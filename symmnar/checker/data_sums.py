@@ -69,6 +69,22 @@ def written_out(node: Node, lengths: Mapping[str, int]) -> Node:
     return t.rewrite(substitute(node, {name: t.number(length) for name, length in lengths.items()}), expand)
 
 
+def special_data(sides: tuple[Node, ...]) -> Iterator[tuple[str, tuple[Node, ...]]]:
+    """The sides for three data of each kind that a step may take for granted: residuals, weights, indicators."""
+    names = t.free_names(t.Tuple(sides))
+    parts = (part for series in data_sums(sides) for part in t.walk(series.body) if isinstance(part, t.Name))
+    bases = sorted({part.base for part in parts if part.index and f"{part.base}_bar" not in names})
+    short = [written_out(side, dict.fromkeys(lengths_of(sides), 3)) for side in with_means(sides)] if bases else []
+    for base in bases:
+        first, second, third = (indexed(base, (t.number(index),)) for index in (1, 2, 3))
+        kinds: dict[str, dict[str, Node]] = {
+            f"add up to {total}": {third.id: t.Add((t.number(total), t.Neg(first), t.Neg(second)))} for total in (0, 1)
+        }
+        kinds["are 0 or 1"] = {first.id: t.number(1), second.id: t.number(0), third.id: t.number(1)}
+        for words, values in kinds.items():
+            yield f"the {base}_i {words}", tuple(substitute(side, values) for side in short)
+
+
 def by_linearity(node: Node) -> Node:
     """Each sum as a combination of the sums of its simplest parts, which become names."""
 

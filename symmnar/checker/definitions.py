@@ -7,10 +7,10 @@ from dataclasses import replace
 from symmnar.checker.claim import Claim, reworded, ruled
 from symmnar.checker.laws import Judge, by_standard_deviation, with_text_laws
 from symmnar.checker.link import Ruling
-from symmnar.checker.shapes import contains, is_closed, is_term
+from symmnar.checker.shapes import call_of, contains, is_closed, is_term
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.model.description import Description
-from symmnar.notation import to_plain
+from symmnar.notation import substitute, to_plain
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
 from symmnar.verdict import RIGHT, Verdict
@@ -23,6 +23,11 @@ def expanded(node: Node, definitions: Mapping[Node, Node], used: dict[Node, Node
     if depth and node in definitions:
         used[node] = definitions[node]
         return expanded(definitions[node], definitions, used, depth - 1)
+    if depth and (call := call_of(node)) and isinstance(rule := definitions.get(call[0]), t.Compare):
+        used[call[0]] = rule
+        names = [name.id for name in t.children(rule.left) if isinstance(name, t.Name)]
+        body = substitute(rule.right, dict(zip(names, call[1], strict=True)))
+        return expanded(body, definitions, used, depth - 1)
     if isinstance(node, t.Binder):
         definitions = {term: value for term, value in definitions.items() if node.variable.id not in t.free_names(term)}
     if isinstance(node, t.Query):  # `X = 1` in the text is an event, and no definition of X
@@ -34,10 +39,13 @@ def expanded(node: Node, definitions: Mapping[Node, Node], used: dict[Node, Node
 
 def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
     """Improve on the ruling that a link got as it stands."""
+    definitions, call = dict(claim.context.definitions), call_of(claim.left)
     is_defining = is_term(claim.left) and claim.is_equality and (claim.is_first or is_closed(claim.right))
-    definitions = {
-        term: value for term, value in claim.context.definitions.items() if not is_defining or term != claim.left
-    }
+    if call and call[0] in definitions and all(map(is_closed, call[1])):
+        is_defining = False
+    if is_defining:
+        definitions.pop(claim.left, None)
+        definitions.pop(call[0] if call else claim.left, None)
     best = plain
     for variant, words, used in _variants(claim, definitions):
         try:
@@ -49,9 +57,11 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
         ruling = replace(reworded(ruling, before=f"with {words}"), setting=None, condition=None)
         verdict, is_recent = ruling.finding.verdict, not used & claim.context.distant
         if verdict in RIGHT and plain.finding.verdict is Verdict.WRONG:
-            if not is_recent and all(map(is_closed, variant.sides)):
-                continue  # a slip in algebra often vanishes at some old value such as 0 or 1
-            return ruled(Verdict.GIVEN, f"it holds only with {words}")
+            if not any(is_closed(definitions.get(term, term)) for term in used):
+                return ruled(Verdict.GIVEN, f"it holds only with {words}")
+            if is_recent:  # though a slip in algebra often vanishes at a value such as 0 or 1
+                best = reworded(plain, Verdict.DOUBTFUL, after=f"it holds only with {words}")
+            continue
         if verdict in (*RIGHT, Verdict.ANSWERED):
             return ruling
         is_open = best.finding.verdict in (Verdict.GIVEN, Verdict.UNCHECKED)
@@ -78,7 +88,8 @@ def _variants(claim: Claim, definitions: dict[Node, Node]) -> Iterator[tuple[Cla
         if variant.sides in seen:
             continue
         seen.add(variant.sides)
-        words = [f"{to_plain(term)} = {to_plain(value)}" for term, value in used.items()]
+        rules = (value if isinstance(value, t.Compare) else t.Compare("=", term, value) for term, value in used.items())
+        words = [f"{to_plain(rule.left)} = {to_plain(rule.right)}" for rule in rules]
         for model, laws in _text_models(variant):
             stated = [f"{name} ~ {to_plain(law)}" for name, law in laws.items()]
             yield replace(variant, model=model), ", ".join([*stated, *words]), {*used, *map(t.Name, laws)}

@@ -48,6 +48,8 @@ def judge(packed_model: bytes, link: Link) -> Ruling:
         return ruled(Verdict.UNCHECKED, "a side seems to go on outside this line or formula")
     if ruling.finding.verdict in _FLAGGED and any(word in _SCALES for unit in units for word in unit.split()):
         return ruled(Verdict.UNCHECKED, f"the unit may scale the value: {units.pop()}")
+    if ruling.finding.verdict is Verdict.WRONG and Fork.UPPER_TAIL in left.forks | right.forks:
+        return reworded(ruling, Verdict.DOUBTFUL, after="books differ on what the subscript of a quantile means")
     return ruling
 
 

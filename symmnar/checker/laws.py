@@ -49,9 +49,12 @@ def judge_law(claim: Claim, judge: Judge) -> Ruling:
     names = {name for target in targets for name in t.free_names(target)}
     if not names & model.factor_of.keys() or claim.link.is_supposed:
         return ruled(Verdict.GIVEN, "a definition")
+    scope = models.scope(model)
     places = range(len(targets))
     stated, actual = ([t.Name(f"{word}{place}") for place in places] for word in ("StatedOutcome", "ActualOutcome"))
-    statements: list[Node] = [t.Distributed(tuple(stated), (), claim.right)]
+    equal = (t.children(event) for event in given if isinstance(event, t.Compare) and event.sign == "=")
+    parents = {value.id: name for name, value in equal if isinstance(value, t.Name) and value.id not in scope.names}
+    statements: list[Node] = [t.Distributed(tuple(stated), (), substitute(claim.right, parents))]
     statements += [
         t.Compare("=", name, target)
         for name, target in zip(actual, targets, strict=True)

@@ -18,6 +18,7 @@ from symmnar.notation.tree import Node
 from symmnar.verdict import RIGHT, Verdict
 
 _IDENTITY = re.compile(r"I(_bf)?(_[nmpk])?")
+_SCALAR = re.compile(r"[nkc]|(sigma|lambda|tau).*|\[.*")
 _SIZE = 3
 
 
@@ -55,12 +56,14 @@ def in_order(node: Node, names: set[str]) -> Node:
 
 def on_random_matrices(claim: Claim, names: set[str]) -> Ruling:
     """For a link that holds of scalars."""
-    general = [_holds(claim, names, columns=columns, symmetric=False) for columns in (True, False)]
+    letters = {name for name in t.free_names(t.Tuple(claim.sides)) if not _SCALAR.fullmatch(name)}
+    shapes = [(names, True), (names, False), (names | letters, True)]
+    general = [_holds(claim, which, columns=columns, symmetric=False) for which, columns in shapes]
     if True in general:
         return ruled(Verdict.TESTED, "it holds for random matrices")
     if False not in general:
         return ruled(Verdict.UNCHECKED, "it holds for numbers, but the shapes of its matrices could not be worked out")
-    if any(_holds(claim, names, columns=columns, symmetric=True) for columns in (True, False)):
+    if any(_holds(claim, which, columns=columns, symmetric=True) for which, columns in shapes):
         return ruled(Verdict.GIVEN, "it holds if the matrices are symmetric")
     return ruled(Verdict.DOUBTFUL, "it holds for numbers, but not for matrices, which do not commute")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from symmnar.checker.link import Context, Ruling
-from symmnar.checker.shapes import contains, is_closed, is_term, literal, literals
+from symmnar.checker.shapes import call_of, contains, is_closed, is_term, literal, literals
 from symmnar.model.description import Description, Named, Table
 from symmnar.notation import tree as t
 from symmnar.notation.chains import Chain
@@ -79,9 +79,11 @@ class Memory:
         pending = list(sides) if self.definitions else []
         while pending and len(found) < 30:
             for part in t.walk(pending.pop()):
-                if part not in found and is_term(part) and part in self.definitions:
-                    found[part] = self.definitions[part]
-                    pending.append(found[part])
+                call = call_of(part)
+                for term in (part, call[0]) if call else (part,) if is_term(part) else ():
+                    if term not in found and term in self.definitions:
+                        found[term] = self.definitions[term]
+                        pending.append(found[term])
         return found
 
     def learn(self, ruling: Ruling, sides: list[Node]) -> None:
@@ -119,6 +121,9 @@ class Memory:
         self.laws.pop(getattr(term, "id", ""), None)
         for value in [*filter(is_closed, values[-1:]), *values[:1]][:1]:
             if term not in t.walk(value) and not contains(value, t.PlusMinus):
+                call = call_of(term)
+                if call and all(isinstance(name, t.Name) and name.id in t.free_names(value) for name in call[1]):
+                    term, value = call[0], t.Compare("=", term, value)
                 self.definitions[term], self.made_at[term] = value, self.formulas
 
     def _is_the_models(self, term: Node) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from math import ceil
 
 import sympy
 
@@ -15,7 +16,7 @@ from symmnar.checker.routes import HOLDS, At, Routes, approximation, binary_frac
 from symmnar.checker.shapes import difference, literal, literals
 from symmnar.errors import Divergent, SymmnarError, Undecided
 from symmnar.model import open_names
-from symmnar.notation.tree import Binder, Constant, Node, Number, children
+from symmnar.notation.tree import Binder, Constant, Name, Node, Number, children
 from symmnar.verdict import Finding, Verdict
 
 _SPARE_DIGITS = 20
@@ -52,7 +53,14 @@ def _compare(claim: Claim, routes: Routes, point: At) -> Ruling:
     reason = f"the left side is {left}, the right side is {right}"
     if excuse := rounded_operands(claim, routes, point):
         return Ruling(Finding(Verdict.DOUBTFUL, f"{reason}; {excuse}"))
+    if _is_sample_size_rounded_up(claim, routes):
+        return ruled(Verdict.DOUBTFUL, f"{reason}; a sample size may be rounded up")
     return ruled(Verdict.WRONG, reason)
+
+
+def _is_sample_size_rounded_up(claim: Claim, routes: Routes) -> bool:
+    value, result = _evaluator(claim, routes)(claim.left), literal(claim.right)
+    return claim.link.head == Name("n") and value is not None and result is not None and ceil(value) == result.value
 
 
 def divergence(claim: Claim, error: Divergent) -> Ruling:

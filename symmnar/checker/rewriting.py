@@ -8,30 +8,62 @@ from fractions import Fraction
 
 from symmnar import crosscheck
 from symmnar.checker.claim import Claim
+from symmnar.checker.identity import trial
+from symmnar.checker.routes import Routes
+from symmnar.checker.sampling import counting_names
 from symmnar.checker.shapes import contains, is_term
 from symmnar.errors import SymmnarError
 from symmnar.model.description import NO_MODEL
 from symmnar.notation import tree as t
 from symmnar.notation.names import index_names
 from symmnar.notation.tree import Node
+from symmnar.verdict import Verdict
 
 _HUGE = Fraction(10) ** 40
 
 
 def is_rewriting(claim: Claim) -> bool:
+    return blame(claim) is Verdict.WRONG
+
+
+def blame(claim: Claim) -> Verdict:
+    """The verdict on a link that does not hold in general: `wrong`, `doubtful` or `given`."""
     left, right = map(_ingredients, claim.sides)
     if claim.link.is_supposed or claim.link.relation.is_cited or not (left and right):
-        return False
+        return Verdict.GIVEN
     written = (member.tree for member in (claim.link.left, claim.link.right) if member.tree)
-    if len({(_is_transposed(side), contains(side, t.Series)) for side in written} & {(True, False), (False, True)}) > 1:
-        return False  # a vector written out in its entries
+    if {(_is_transposed(side), contains(side, t.Series)) for side in written} == {(True, False), (False, True)}:
+        return Verdict.GIVEN  # a vector written out in its entries
     if _is_evaluation(claim.left, claim.right) and right <= left:
-        return len(left) == len(right) or not (is_term(claim.right) or index_names(claim.left))
+        is_result = left == right or not (is_term(claim.right) or index_names(claim.left))
+        return Verdict.WRONG if is_result else Verdict.GIVEN
     if left != right or any(map(is_term, claim.sides)):
-        return False
-    if not claim.is_first or any(contains(side, t.Series) or _is_combinatorial(side) for side in claim.sides):
+        return Verdict.GIVEN
+    if not claim.is_first or any(contains(side, t.Series) for side in claim.sides):
+        return Verdict.WRONG
+    return _blame_alone(claim, left)
+
+
+def _blame_alone(claim: Claim, names: set[str]) -> Verdict:
+    """With no chain to go by, there must be brackets multiplied out or put in, or a counting formula."""
+    brackets = [sum(1 for _ in _bracketed_sums(side)) for side in claim.sides]
+    if not any(map(_is_combinatorial, claim.sides)):
+        if claim.link.among_equations or brackets[0] == brackets[1] or contains(t.Tuple(claim.sides), t.Binder):
+            return Verdict.GIVEN
+        if not _grow_alike(claim):
+            return Verdict.DOUBTFUL if len(names) > 1 and not claim.model.text else Verdict.GIVEN
+    return Verdict.DOUBTFUL if len(names) == 1 and _is_solvable(claim, min(names)) else Verdict.WRONG
+
+
+def _is_solvable(claim: Claim, name: str) -> bool:
+    """Whether, as an equation in one unknown, it may have a solution worth asking for."""
+    try:
+        routes = Routes(NO_MODEL, conditions=[t.Compare("!=", t.Name(name), t.number(0))])
+        if name in counting_names(claim.sides):
+            return bool(trial(claim, routes, [{name: Fraction(n)} for n in range(2, 41)], failures=40).held)
+        return routes.region.decide("=", routes.exact(claim.left) - routes.exact(claim.right)).kind != "never"
+    except SymmnarError:
         return True
-    return not claim.link.among_equations and _is_expansion(claim, left)
 
 
 def _ingredients(side: Node) -> set[str]:
@@ -54,13 +86,8 @@ def _is_combinatorial(side: Node) -> bool:
     return any(isinstance(part, t.Call) and part.function in ("binom", "factorial", "Gamma") for part in t.walk(side))
 
 
-def _is_expansion(claim: Claim, names: set[str]) -> bool:
-    """Brackets were multiplied out or put in: the sides grow alike in every name, and differ in their brackets."""
-    brackets = [sum(1 for _ in _bracketed_sums(side)) for side in claim.sides]
-    if brackets[0] == brackets[1] or any(contains(side, t.Query | t.Binder) for side in claim.sides):
-        return False
-    if len(names) == 1 and min(brackets) and max(brackets) < 3:
-        return False
+def _grow_alike(claim: Claim) -> bool:
+    """Two forms of one thing are about equal when one name is huge, even after a slip."""
     ratio = t.Call("abs", (t.Div(claim.left, claim.right),))
     every = t.free_names(ratio)
     points = [{name: _HUGE if name == large else Fraction(3, 2) + len(name) for name in every} for large in every]

@@ -49,8 +49,12 @@ def written_names(node: Node) -> set[str]:
     return t.free_names(t.rewrite(node, lambda part: t.number(0) if isinstance(part, t.Query) else None))
 
 
-def replaced(node: Node, replacements: dict[Node, Node]) -> Node:
-    return t.rewrite(node, replacements.get)
+def call_of(node: Node) -> tuple[t.Name, tuple[Node, ...]] | None:
+    """`g(2)` or `f(x)` as the key that a definition of the function is kept under, and the arguments."""
+    match node:
+        case t.Apply(t.Name(head), arguments, ()) | t.Density(arguments, (), head):
+            return t.Name(f"{head}({', '.join('.' * len(arguments))})"), arguments
+    return None
 
 
 def difference(left: Node, right: Node) -> Node:

@@ -237,9 +237,9 @@ def _judge_identity(claim: Claim, routes: Routes, own: dict[str, Domain]) -> Rul
 
 
 def _holds_in_part(claim: Claim, routes: Routes, own: dict[str, Domain], points: list[At]) -> bool:
-    """Whether it may be one piece of a formula in pieces. Two formulas for counts often meet at 0 and 1 by chance."""
-    held = identity.trial(claim, routes, points, failures=len(points)).held if own else []
-    return any(point[name] not in (0, 1) for point in held for name in own)
+    """Whether it may be one piece of a formula in pieces. Formulas for counts often meet at an end by chance."""
+    is_continuous = any(not domain.integer for domain in own.values())
+    return is_continuous and bool(identity.trial(claim, routes, points, failures=len(points)).held)
 
 
 def _is_outside_support(claim: Claim, routes: Routes, point: At) -> bool:

@@ -12,7 +12,7 @@ from symmnar.checker.conditions import judge_condition
 from symmnar.checker.link import Ruling
 from symmnar.checker.numbers import compare_numbers
 from symmnar.checker.opaque import is_veiled, veiled, without_antiderivatives
-from symmnar.checker.rewriting import is_rewriting
+from symmnar.checker.rewriting import blame
 from symmnar.checker.routes import At, Routes
 from symmnar.checker.shapes import contains, is_closed, is_term
 from symmnar.errors import SymmnarError, Undecided, Undefined
@@ -169,22 +169,34 @@ def _judge_failure(claim: Claim, written: Claim, ruling: Ruling, *, has_matrices
     if any(map(t.is_antiderivative, t.walk(written.left))):
         constants = {name: t.number(0) for name in "Cc" if name not in t.free_names(written.left)}
         claim = claim.between(veiled(written.left), veiled(substitute(written.right, constants)))
-    if not is_rewriting(claim) or any(map(is_closed, written.sides)):
+    verdict = blame(claim)
+    if verdict is Verdict.GIVEN or any(map(is_closed, written.sides)):
         return _equation(written)
+    if needed := _needed_condition(claim):
+        return ruled(Verdict.GIVEN, f"it holds only if {needed}")
+    if verdict is Verdict.DOUBTFUL:
+        return reworded(ruling, verdict, after="it may be an equation to solve")
     if has_matrices:
         return reworded(ruling, Verdict.DOUBTFUL, after="it may rest on a property of these matrices")
+    for words, sides in data_sums.special_data(claim.sides):
+        if _attempt(claim.between(*sides)):
+            return reworded(ruling, Verdict.DOUBTFUL, after=f"it holds if {words}")
     return ruling
 
 
 def _needed_convention(claim: Claim) -> str | None:
-    """The convention `q = 1 - p`, or an earlier equation of the paragraph, under which it holds."""
+    """The convention `q = 1 - p`, if it holds under that."""
     names = {name for side in claim.sides for name in t.free_names(side)}
     pairs = {name: "p" + name[1:] for name in sorted(names) if name[0] == "q" and "p" + name[1:] in names}
     complements = {q: t.Add((t.number(1), t.Neg(t.Name(p)))) for q, p in pairs.items()}
     if pairs and _attempt(claim.between(*(substitute(side, complements) for side in claim.sides))):
         return " and ".join(f"{q} = 1 - {p}" for q, p in pairs.items())
-    if not is_rewriting(claim):
-        return None
+    return None
+
+
+def _needed_condition(claim: Claim) -> str | None:
+    """An earlier equation of the paragraph under which it holds."""
+    names = t.free_names(t.Tuple(claim.sides))
     for condition in reversed(claim.context.conditions):
         try:
             if t.free_names(condition) & names and identity.proves(claim, Routes(NO_MODEL, conditions=[condition])):

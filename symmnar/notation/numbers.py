@@ -10,11 +10,12 @@ from symmnar.notation.scanning import Piece, Unreadable
 from symmnar.notation.tree import Number
 
 _REPEATING = re.compile(r"(\d*)\.(\d*)\\[a-z]+\s*\{?(\d+)\}?")
+_NINES = re.compile(r"(\d*)\.(9{2,})(9)(?:\.\.\.|…|\\[lc]?dots)")
 _THOUSANDS = re.compile(r"(?:\{,\}|,\\!|\\,|[,\u202f\u2009])(?=\d{3}(?!\d))")
 
 
 def read_number(text: str, offset: int) -> Number:
-    if repeating := _REPEATING.fullmatch(text):
+    if repeating := _REPEATING.fullmatch(text) or _NINES.fullmatch(text):
         whole, fixed, period = repeating.groups()
         tail = Fraction(Decimal(period)) / (10 ** len(period) - 1) / 10 ** len(fixed)
         return Number(Fraction(Decimal(f"0{whole}.{fixed}0")) + tail, offset=offset)

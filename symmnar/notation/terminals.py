@@ -281,7 +281,7 @@ class _Terminals:
             yield terminal(_PUNCTUATION[CONNECTIVES[word]], None, cursor.take().offset, word)
         elif word == "in" and self.event and is_spelt_out and cursor.peek(1).kind == "group":
             yield from self.relation(replace(cursor.take(), text="in"))
-        elif word in PLAIN_OPERATORS and word not in names and cursor.peek(1).is_symbol("_"):
+        elif word in PLAIN_OPERATORS and word not in names and self.is_operator(word):
             yield self.operator(PLAIN_OPERATORS[word], cursor.take().offset)
         elif word == "d" and cursor.peek(1).is_symbol("/") and re.fullmatch("d[a-zA-Z]*", cursor.peek(2).text):
             yield self.slashed_derivative()
@@ -295,6 +295,12 @@ class _Terminals:
             yield from self.function(word, cursor.take().offset)
         else:
             yield from self.name()
+
+    def is_operator(self, word: str) -> bool:
+        """`sum` and `prod` are also fair names, so they need their subscript."""
+        return self.cursor.peek(1).is_symbol("_") or (
+            word == "int" and not self.document and self.cursor.peek(1).spaced
+        )
 
     def slashed_derivative(self) -> Token:
         offset = self.cursor.take().offset
@@ -321,6 +327,8 @@ class _Terminals:
             cursor.peek().is_symbol("/") and cursor.peek(1).kind in ("text", "word")
         ):
             unit += cursor.take().text + spelling_of(cursor.script())
+        if cursor.peek().kind == "number":
+            raise Unreadable(f"`{unit}` between two numbers is not understood", cursor.peek().offset)
         self.reading.units.add(unit)
 
     def function(self, word: str, offset: int) -> Iterator[Token]:

@@ -46,6 +46,8 @@ $30(0.60) = 18.1$ ::: wrong
 $0.5(0.62) = 0.31$, so $30(0.31) = 9.4$ ::: proved wrong
 $0.37 + 0.01 = 0.37 + 0.015$ ::: wrong
 $\pi \approx 355/113$ ::: given
+$n = 9604/25 \approx 385$ and $m = 9604/25 \approx 385$ ::: given doubtful given wrong
+$0.999\ldots = 1$ ::: proved
 $\pi \approx 3.15$ ::: wrong
 """
 

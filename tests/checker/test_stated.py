@@ -42,6 +42,7 @@ Y ~ Normal(2 X, 9)
 W ~ Exponential(3)
 K ~ Poisson(m)
 J ~ Poisson(2)
+C ~ Poisson(W)
 """
 ABOUT_MIXED = r"""
 $Y \sim N(2, 25)$ and $Y \sim N(2, 13)$ and $Y \sim N(3, 25)$ ::: proved wrong wrong
@@ -51,6 +52,7 @@ $X \mid Y = 3 \sim N(1.32, 1.44)$ ::: proved
 $X/3 \sim N(0.333, 0.444)$ ::: rounded
 $W \sim N(1/3, 1/9)$ ::: wrong
 $K + J \sim \mathrm{Poisson}(m + 2)$ ::: proved
+$W \mid C = c \sim \mathrm{Gamma}(c + 1, 4)$ and $W \mid C = c \sim \mathrm{Gamma}(c + 1, 3)$ ::: proved wrong
 $X \perp W$ and $X \perp Y$ ::: proved wrong
 $E[Y \mid X] = 2X$ and $E[Y \mid X] = 3X$ ::: proved wrong
 $f(w) = 3e^{-3w}$ and $f(w) = e^{-3w}$ ::: proved wrong

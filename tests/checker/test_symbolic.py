@@ -8,6 +8,8 @@ $(u - v)^2 = u^2 - v^2$ ::: wrong
 $\sqrt{u^2 + v^2} = u + v$ ::: wrong
 $3(x + 2) = 3x + 2$ ::: wrong
 $w = \frac{u}{v} + 1 = \frac{u + v}{v} = \frac{u + 1}{v}$ ::: given proved wrong
+$x(x + 1) = x^2 + 3$ and $\binom{n}{2} = 3n$ ::: doubtful doubtful
+$\frac{u}{v} + \frac{x}{y} = \frac{u + x}{v + y}$ ::: doubtful
 $3x - 2 = 7$ ::: given
 $3(x + 1) = 2x + 5$ ::: given
 $uv = u + v$ ::: given
@@ -39,6 +41,7 @@ DATA = r"""
 $\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - n \bar y^2$ ::: proved
 $\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - \bar y^2$ ::: wrong
 $\sum_i (x_i - \bar x)(y_i - \bar y) = \sum_i x_i (y_i - \bar y)$ ::: proved
+$\sum_{i=1}^n w_i x_i = \sum_{i=1}^n w_i (x_i - \bar x)$ ::: doubtful
 $\sum_{i=1}^n (y_i - \mu) = 0$ ::: given
 $\log \prod_{i=1}^n e^{y_i} = \sum_{i=1}^n y_i$ ::: tested
 """
@@ -46,6 +49,7 @@ $\log \prod_{i=1}^n e^{y_i} = \sum_{i=1}^n y_i$ ::: tested
 MATRICES = r"""
 $(AB)^T = B^T A^T$ ::: tested
 $(AB)^T = A^T B^T$ ::: doubtful
+$(X^TX)^{-1}X^T(X\beta + \epsilon) = \beta + (X^TX)^{-1}X^T\epsilon$ ::: tested
 $x^T A y = y^T A x$ ::: given
 $2 X^T X - X^T X = X^T X$ ::: proved
 For matrices, $AB + C = BA + C$ ::: doubtful
@@ -60,6 +64,7 @@ With $m = 4$, solve $3m + 1 = 16$ ::: given given
 $SE = \sqrt{0.0016} = 0.04$, so $0.1/SE = 2.5$ ::: given proved proved
 $Z \sim N(0, 1)$ has $P(Z > 1) \approx 0.159$ but not $P(Z > 1) \approx 0.259$ ::: given rounded doubtful
 $U \sim N(0, 1)$, $V \sim N(0, 1)$, $\mathrm{Var}(U + V) = 2$ ::: given given given
+$g(x) = x^2$ has $g(3) = 9$, $\int_0^3 g(t)\,dt = 9$ and $g(4) = 8$ ::: given proved proved doubtful
 $P(B) = 0.3$, so $1 - P(B) = 0.7$ ::: given proved
 """
 
