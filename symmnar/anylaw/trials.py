@@ -1,0 +1,119 @@
+"""A step tried on seeded laws, the simplest first."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice, pairwise
+from math import prod
+from random import Random
+
+from symmnar.anylaw.evaluation import Evaluator, are_equal
+from symmnar.anylaw.graphoid import Separation
+from symmnar.anylaw.laws import Grids, Law, Trial, random_law, special_laws
+from symmnar.anylaw.step import WIDTH, Step
+from symmnar.errors import Undecided, Undefined
+
+Names = dict[str, Fraction]
+
+MOST_CELLS = 1024
+_ROOMY = 100  # cells; past this a variable gets two values of its own and not three
+_GRIDS = ("0 1", "1 2 0", "-1 2 1", "1 3 1/2", "2 -2 0", "1 4 2", "-1 -3 1", "3 0 3/2")
+_CONSTANTS = ("2 3 5", "3 -2 2", "-3 1/2 4 -2")
+_SPECIAL_LAWS = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    """Something that a step may rest on, and how to make a trial meet it."""
+
+    words: str = ""
+    separations: tuple[Separation, ...] = ()
+    reshape: Callable[[Law], Law] = lambda law: law
+    rename: Callable[[Law, Names], Names] = lambda _, names: names
+    is_about_law: bool = True
+
+
+NOTHING = Assumption()
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    trial: Trial
+    left: Fraction
+    right: Fraction
+
+    @property
+    def is_equal(self) -> bool:
+        return are_equal(self.left, self.right)
+
+
+def grids(step: Step, turn: int) -> Grids:
+    """Values for each variable: those it is compared with, those around them, and a few more."""
+    base = [Fraction(text) for text in _GRIDS[turn % len(_GRIDS)].split()]
+    for spare in (base, base[:2], []):
+        found = {name: values or _grid(step, name, spare) for name, values in step.variables.items()}
+        if prod(map(len, found.values())) <= (_ROOMY if len(spare) > 2 else MOST_CELLS) and all(found.values()):
+            return found
+    raise Undecided("too many variables and values to try it on whole laws")
+
+
+def _grid(step: Step, variable: str, spare: list[Fraction]) -> list[Fraction]:
+    marks = step.landmarks[variable]
+    offsets = (Fraction(k, 2) for k in range(-2, 3) if variable in step.ordered)
+    values = {*marks, *(mark + offset for offset in offsets for mark in marks), *spare}
+    values |= {(low + high) / 2 for low, high in pairwise(sorted(marks)) if variable in step.ordered and high - low < 1}
+    if not spare or (values == marks and len(values) > 2):
+        values.add(max(values, default=Fraction(0)) + 1)
+    return sorted(value for value in values if value.denominator == 1 or variable not in step.integers)
+
+
+def trials(step: Step, count: int, assumption: Assumption = NOTHING, *, start: int = 0) -> Iterator[Trial]:
+    separations = step.separations + assumption.separations
+    for turn in range(start, start + count):
+        random = Random(turn)
+        law = assumption.reshape(random_law(grids(step, turn), separations, random, 4 if turn < 2 else 23))
+        if law.weights:
+            yield Trial(law, assumption.rename(law, _names(step, law, random, turn)))
+
+
+def _names(step: Step, law: Law, random: Random, turn: int) -> Names:
+    """Two values of one variable differ where they can. The first trials, which get shown, take masses for densities."""
+    names: Names = {}
+    for name in step.names:
+        if variable := step.value_of.get(name):
+            taken = [names[other] for other in names if step.value_of.get(other) == variable]
+            values = law.values(variable)
+            names[name] = random.choice([value for value in values if value not in taken or turn % 4 == 3] or values)
+        elif name.startswith(WIDTH):
+            names[name] = Fraction(1 if turn < 3 else 2 + len(names))
+        else:
+            options = _CONSTANTS[turn % len(_CONSTANTS)].split()
+            names[name] = Fraction(options[(len(names) + turn // len(_CONSTANTS)) % len(options)])
+    return names
+
+
+def special_trials(step: Step) -> Iterator[Trial]:
+    laws = special_laws(grids(step, 0), step.separations) if step.separations else iter(())
+    for law in islice(laws, _SPECIAL_LAWS):
+        for seed in range(2):
+            yield Trial(law, _names(step, law, Random(seed), 0))
+
+
+def outcomes(step: Step, tried: Iterable[Trial]) -> Iterator[Outcome]:
+    """For the trials under which both sides have a value."""
+    for trial in tried:
+        evaluator = Evaluator(trial.law)
+        try:
+            yield Outcome(trial, *(evaluator.value(side, trial.names) for side in step.sides))
+        except Undefined:
+            continue
+
+
+def holds(step: Step, tried: Iterable[Trial]) -> bool:
+    """Whether the sides are equal under each of the trials that gives them values, and at least two do."""
+    count = 0
+    for outcome in outcomes(step, tried):
+        if not outcome.is_equal:
+            return False
+        count += 1
+    return count > 1

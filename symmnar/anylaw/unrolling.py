@@ -1,0 +1,70 @@
+"""Sums and products over an index, such as that of `X_i`, written out."""
+
+from collections.abc import Sequence
+from math import floor
+
+from symmnar.errors import Undecided
+from symmnar.notation import rational_value, substitute
+from symmnar.notation import tree as t
+from symmnar.notation.names import index_names, mentions
+from symmnar.notation.tree import Node
+
+LENGTHS = (2, 3, 4)
+_MOST_TERMS = 40
+
+
+def over_values(node: Node) -> Node:
+    """In the sum over i of `x_i P(X = x_i)` the `x_i` are the values of X, so it is a sum over those."""
+    node = t.map_children(node, over_values)
+    if not isinstance(node, t.Series) or node.operator != "sum" or node.over is not None:
+        return node
+    is_whole = node.lower in (None, t.number(0), t.number(1)) and isinstance(node.upper, t.Name | t.Constant | None)
+    for part in t.walk(node.body) if is_whole else ():
+        match part:
+            case t.Compare("=", t.Name(index=()), t.Name(base=base, index=(index,)) as value) if index == node.variable:
+                body = substitute(node.body, {value.id: t.Name(f"{base}'")})
+                if base.islower() and not mentions(body, node.variable.id):
+                    return t.Series("sum", t.Name(f"{base}'"), body)
+    return node
+
+
+def _is_indexed(node: Node) -> bool:
+    return isinstance(node, t.Series) and node.over is None and node.variable.id in index_names(node.body)
+
+
+def has_open_length(sides: Sequence[Node]) -> bool:
+    """Whether some sum has a number of terms that the link leaves open."""
+    series = (part for side in sides for part in t.walk(side) if isinstance(part, t.Series) and _is_indexed(part))
+    return any(part.upper is None or rational_value(part.upper) is None for part in series)
+
+
+def written_out(sides: Sequence[Node], length: int) -> list[Node]:
+    """With `length` terms where their number is open. An index that no sum binds picks out one of the terms."""
+    series = [part for side in sides for part in t.walk(side) if isinstance(part, t.Series) and _is_indexed(part)]
+    indices = {part.variable.id for part in series}
+    lengths = sorted({name for part in series if part.upper for name in t.free_names(part.upper)} - indices)
+    values = {name: t.number(length + place) for place, name in enumerate(lengths)}
+    sides = [_unrolled(substitute(side, values), length) for side in sides]
+    loose = sorted({name for side in sides for name in index_names(side)} & {*"ijk"}) if series else []
+    return [substitute(side, {name: t.number(place) for place, name in enumerate(loose, 1)}) for side in sides]
+
+
+def _unrolled(node: Node, length: int) -> Node:
+    terms = _terms(node, length) if isinstance(node, t.Series) else None
+    if not isinstance(node, t.Series) or terms is None:
+        return t.map_children(node, lambda child: _unrolled(child, length))
+    parts = tuple(_unrolled(substitute(node.body, {node.variable.id: term}), length) for term in terms)
+    return t.Add(parts or (t.number(0),)) if node.operator == "sum" else t.Mul(parts or (t.number(1),))
+
+
+def _terms(series: t.Series, length: int) -> Sequence[Node] | None:
+    if series.over is not None:
+        return series.over.items if isinstance(series.over, t.Set) else None
+    lower, upper = (rational_value(end) if end else None for end in (series.lower, series.upper))
+    if _is_indexed(series):
+        lower, upper = lower if series.lower else 1, upper if series.upper not in (None, t.Constant("oo")) else length
+    if lower is None or upper is None or lower.denominator != 1:
+        return None
+    if upper - lower >= _MOST_TERMS:
+        raise Undecided("too many terms to write out")
+    return [t.number(index) for index in range(int(lower), floor(upper) + 1)]

@@ -1,0 +1,68 @@
+"""Counterexamples and provisos in words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from symmnar.anylaw.assumptions import listed
+from symmnar.anylaw.laws import Law
+from symmnar.anylaw.step import OPEN, WIDTH, Step
+from symmnar.anylaw.trials import Outcome
+from symmnar.model.terms import conjuncts
+from symmnar.notation import to_plain
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node
+
+_MOST_PROVISOS = 4
+
+
+def _number(value: Fraction) -> str:
+    return str(value) if value.denominator < 10**6 else f"{float(value):.6g}"
+
+
+def law_text(law: Law, words: Mapping[Fraction, str]) -> str:
+    def group(items: Sequence[str]) -> str:
+        return f"({','.join(items)})" if len(items) > 1 else items[0]
+
+    cells = sorted(law.weights)
+    values = ", ".join(group([words.get(value, str(value)) for value in cell]) for cell in cells)
+    weights = " : ".join(str(law.weights[cell]) for cell in cells)
+    return f"{group(law.variables)} takes the values {values} with probabilities in the ratio {weights}"
+
+
+def counterexample(step: Step, outcome: Outcome) -> str:
+    names = {name: value for name, value in outcome.trial.names.items() if not name.startswith(WIDTH)}
+    settings = [f"{name.removesuffix(OPEN)} = {step.words.get(value, value)}" for name, value in names.items()]
+    key = " (1 means that the event occurs)" if step.events else ""
+    at = f", then at {', '.join(settings)}" if settings else ", then"
+    sides = f"the left side is {_number(outcome.left)} and the right side is {_number(outcome.right)}"
+    return f"if {law_text(outcome.trial.law, step.words)}{key}{at} {sides}"
+
+
+def provisos(step: Step, written: Sequence[Node]) -> list[str]:
+    """What a proof takes for granted."""
+    inside = {name for part in step.parts if isinstance(part, t.Moment) for name in t.free_names(part)}
+    constants = [name for name in step.constants if name in inside]
+    positive = list(dict.fromkeys(f"{to_plain(part)} > 0" for side in written for part in _divisors(side)))
+    if len(positive) > _MOST_PROVISOS:
+        positive = [*positive[: _MOST_PROVISOS - 1], "the like"]
+    return [
+        *([f"provided that {listed(positive)}"] if positive else []),
+        *([f"with {listed(constants)} constant"] if constants else []),
+        *([f"with whole values of {listed(sorted(step.integers))}"] if step.integers else []),
+    ]
+
+
+def _divisors(side: Node) -> Iterator[Node]:
+    """The probabilities of its conditions, and those that it divides by."""
+    for part in t.walk(side):
+        if isinstance(part, t.Div) and any(
+            isinstance(inner, t.Probability | t.Density) for inner in t.walk(part.denominator)
+        ):
+            yield part.denominator
+        elif isinstance(part, t.Query):
+            given = [inner for item in part.given for inner in conjuncts(item)]
+            events = tuple(item for item in given if not isinstance(item, t.Name))
+            is_at_values = any(isinstance(item, t.Compare) and isinstance(item.right, t.Name) for item in given)
+            if events:
+                bare = tuple(item for item in given if isinstance(item, t.Name))
+                yield t.Density(events, bare) if is_at_values else t.Probability(events, bare)

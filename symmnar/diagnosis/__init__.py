@@ -1,0 +1,1 @@
+"""What went wrong in a wrong link: a known mistake, or the one small change that would mend it."""
