@@ -69,6 +69,10 @@ def warm(module: str, count: int = 1) -> None:
     _idle.extend(reversed(workers))
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @atexit.register
 def stop() -> None:
     """End every worker now. A later call starts a new one."""

@@ -12,7 +12,7 @@ from symmnar import algebra, numeric
 from symmnar.errors import Undecided
 from symmnar.model import NO_MODEL, Description, scope
 from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Constant, Name, Node, rewrite
+from symmnar.notation.tree import Constant, Name, Node, number, rewrite
 from symmnar.verdict import Quantity
 
 SHOWN_DIGITS = 6
@@ -27,6 +27,9 @@ def tree_of(expression: Any, description: Description = NO_MODEL) -> Node:
 def quantity(expression: Any, description: Description = NO_MODEL) -> Quantity:
     is_number = isinstance(expression, Expr) and not isinstance(expression, sympy.MatrixBase) and expression.is_number
     value, digits = _decimal(expression) if is_number and not expression.is_infinite else (None, None)
+    if is_number and expression.is_Rational:  # the common case, and worth being quick
+        fraction = number(algebra.to_fraction(expression))
+        return Quantity(to_plain(fraction), value, digits, to_latex(fraction))
     if expression.has(sympy.CRootOf):
         return Quantity(None, value, digits, _digits_latex(digits or ""))
     tree = tree_of(expression, description)

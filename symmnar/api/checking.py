@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from symmnar import limits
+from symmnar import limits, worker
 from symmnar.api.model import Model, Settings, load
 from symmnar.checker import CheckedFormula, check_document
 from symmnar.documents import Document, read_documents
@@ -100,7 +100,7 @@ def check(
         given = None if has_own else fallback
         return check_document(document.items, model=given, at=settings, time_limit=time_limit, progress=counter.advance)
 
-    pool = ThreadPoolExecutor(min(_cores(), 1 + counter.total // _FORMULAS_WORTH_A_WORKER))
+    pool = ThreadPoolExecutor(min(worker.cores(), 1 + counter.total // _FORMULAS_WORTH_A_WORKER))
     try:
         checked = pool.map(check_one, documents) if len(documents) > 1 else map(check_one, documents)
         result = CheckResult(list(zip(documents, checked, strict=True)), fallback, settings, time_limit)
@@ -136,7 +136,3 @@ class _Counter:
             self.done += 1
             if self._progress:
                 self._progress(self.done, self.total)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -2,25 +2,24 @@
 
 import pickle
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
+from itertools import groupby, pairwise
 
-from symmnar import limits, worker
+from symmnar import limits
 from symmnar import model as models
 from symmnar.checker import prose
+from symmnar.checker.bench import Bench, Judge
 from symmnar.checker.link import Link, Ruling
 from symmnar.checker.memory import Memory
 from symmnar.checker.passage import Passage, passages
-from symmnar.errors import LimitError
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.notation import tree as t
 from symmnar.notation.chains import Chain
 from symmnar.notation.tree import Node
 from symmnar.source import Formula, ModelBlock
 from symmnar.verdict import RIGHT, Finding, Step, Verdict
-
-Judge = Callable[[Link], Ruling]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,40 +38,38 @@ def check_document(
     progress: Callable[[], None] | None = None,
 ) -> list[CheckedFormula]:
     """Give every link a verdict. `model` governs the text above the first model block."""
+    bench = Bench(time_limit, len(items))  # its workers start up while the formulas are parsed
     sections: list[tuple[Description, list[Formula]]] = [(model or NO_MODEL, [])]
     for item in items:
         if isinstance(item, ModelBlock):
             sections.append((models.read_model(item.source), []))
         else:
             sections[-1][1].append(item)
+    parsed = [
+        (description, passage)
+        for description, formulas in sections
+        for passage in passages(formulas, models.scope(description, document=True))
+    ]
     checked = []
-    for description, formulas in sections:
-        memory, judge = Memory(description, at or {}), _judge_in_worker(description, time_limit)
-        for passage in passages(formulas, models.scope(description, document=True)):
-            checked.append(CheckedFormula(passage.formula, description, tuple(_check(passage, memory, judge))))
+    with bench:
+        bench.work_ahead(parsed, lambda part, judge: _walk(part, at or {}, judge))
+        for formula in _walk(parsed, at or {}, bench.judge):
+            checked.append(formula)
             if progress:
                 progress()
     return checked
 
 
-def _judge_in_worker(model: Description, seconds: float) -> Judge:
-    packed = pickle.dumps(model)  # once, and not for every link
-
-    def judge(link: Link) -> Ruling:
-        if fault := link.left.fault or link.right.fault:
-            return Ruling(Finding(Verdict.UNCHECKED, f"could not be read: {fault}"))
-        try:
-            ruling: Ruling = worker.run("symmnar.checker.judge:judge", packed, link, seconds=seconds)
-        except LimitError as error:
-            return Ruling(Finding(Verdict.UNCHECKED, error.cause))
-        except RuntimeError as error:  # a fault of symmnar's own, which should cost this link only
-            return Ruling(Finding(Verdict.UNCHECKED, f"internal error: {str(error).strip().splitlines()[-1]}"))
-        return ruling
-
-    return judge
+def _walk(
+    parsed: Iterable[tuple[Description, Passage]], at: Mapping[str, Node], judge: Judge
+) -> Iterator[CheckedFormula]:
+    for model, section in groupby(parsed, key=lambda pair: pair[0]):
+        memory, packed = Memory(model, at), pickle.dumps(model)  # once, and not for every link
+        for _, passage in section:
+            yield CheckedFormula(passage.formula, model, tuple(_check(passage, memory, partial(judge, packed))))
 
 
-def _check(passage: Passage, memory: Memory, judge: Judge) -> Iterator[Step]:
+def _check(passage: Passage, memory: Memory, judge: Callable[[Link], Ruling]) -> Iterator[Step]:
     memory.enter(passage.formula.paragraph)
     for chain in passage.trailing:
         memory.define(chain)
@@ -83,7 +80,9 @@ def _check(passage: Passage, memory: Memory, judge: Judge) -> Iterator[Step]:
             memory.define(chain)
 
 
-def _check_chain(passage: Passage, chain: Chain, head: Node | None, memory: Memory, judge: Judge) -> Iterator[Step]:
+def _check_chain(
+    passage: Passage, chain: Chain, head: Node | None, memory: Memory, judge: Callable[[Link], Ruling]
+) -> Iterator[Step]:
     formula = passage.formula
     provisos = () if any(chain is other for other in passage.trailing) else passage.provisos
     last: tuple[Link, Step] | None = None

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedToken, v_args
+from lark import Lark, Token, UnexpectedToken
 
 from symmnar import limits
 from symmnar.notation import tree
@@ -68,6 +68,8 @@ def terminal(kind: str, value: object, offset: int, text: str = "") -> Token:
 
 def build(terminals: Sequence[Token], reading: Reading, end: int) -> Listing:
     """Parse terminals. `end` is where a formula that stops too soon is reported."""
+    if len(terminals) == 1 and terminals[0].type == "LEAF":
+        return Listing((terminals[0].value,))
     parser = _parser().parse_interactive()
     try:
         for token in terminals:
@@ -89,14 +91,13 @@ def product(factors: Sequence[Node]) -> Node:
     return factors[0] if len(factors) == 1 else Mul(tuple(factors), offset=factors[0].offset)
 
 
-@v_args(inline=True)
-class _Builder(Transformer[Token, Any]):
+class _Builder:
+    """One method for each rule. Lark's Transformer would cost more to set up than a short formula does to parse."""
+
     def __init__(self, reading: Reading) -> None:
-        super().__init__(visit_tokens=False)
         self.reading = reading
 
     def fold(self, parsed: Any) -> Any:
-        """Like `transform`, without its recursion or its wrapping of errors."""
         built: dict[int, Any] = {}
         for branch in parsed.iter_subtrees():
             parts = (built.get(id(child), child) for child in branch.children)
@@ -196,6 +197,8 @@ class _Builder(Transformer[Token, Any]):
         return later[0] if len(later) == 1 else Add(tuple(reversed(later)), offset=terms[0].offset)
 
     def multiply(self, factors: list[_Factor], later: list[Node]) -> Node:
+        if len(factors) == 1 and isinstance(only := factors[0].operand, Node):
+            return self.settle(only)
         prefixes = [index for index, factor in enumerate(factors) if isinstance(factor.operand, Prefix)]
         if len(prefixes) + sum(factor.operator == "/" for factor in factors) > limits.NESTING:
             cause = f"nested more than {limits.NESTING} levels deep"

@@ -247,6 +247,7 @@ class Independent(Node):
 
 Query = Probability | Density | Moment
 Binder = Series | Integral | Derivative | Limit
+_LEAVES = (Number, Name)
 
 
 def number(value: int | Fraction) -> Number:
@@ -261,16 +262,15 @@ def _branches(kind: Any) -> tuple[str, ...]:
     return tuple(item.name for item in fields(kind) if "Node" in str(item.type))
 
 
-def _flatten(part: Any) -> Iterator[Node]:
-    if isinstance(part, tuple):
-        for item in part:
-            yield from _flatten(item)
-    elif part is not None:
-        yield part
-
-
 def children(node: Node) -> list[Node]:
-    return [child for name in _branches(node.__class__) for child in _flatten(getattr(node, name))]
+    found: list[Node] = []
+    for name in _branches(node.__class__):
+        part = getattr(node, name)
+        if part.__class__ is tuple:
+            found += [item for row in part for item in row] if name == "rows" else part
+        elif part is not None:
+            found.append(part)
+    return found
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -279,7 +279,8 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        pending.extend(reversed(children(current)))
+        if current.__class__ not in _LEAVES:
+            pending += children(current)[::-1]
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
