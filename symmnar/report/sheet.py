@@ -53,7 +53,7 @@ class _Sheet:
         stated = (read_model(part.source) for part in document.parts if isinstance(part, ModelBlock))
         models = [model for model in stated if model != NO_MODEL]
         self.model_numbers = {model: number for number, model in enumerate(models, 1) if len(models) > 1}
-        self.solver = Solver(NO_MODEL, options.time_limit)
+        self.solver = Solver(NO_MODEL, options.at, options.time_limit)
         self.pending: list[b.Block] = []  # to follow the paragraph, heading or table in hand
 
     def build(self) -> b.Report:
@@ -83,7 +83,7 @@ class _Sheet:
         return "".join(kept) + ("" if is_hidden else outline[start:])
 
     def enter(self, model: Description) -> list[b.Block]:
-        self.solver = Solver(model, self.options.time_limit)
+        self.solver = Solver(model, self.options.at, self.options.time_limit)
         return model_blocks(model, self.options.at, f"Model {self.model_numbers.get(model, '')}".strip())
 
     def blocks(self, blocks: b.Blocks) -> list[b.Block]:

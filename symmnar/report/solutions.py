@@ -1,18 +1,65 @@
 """The worked solution of a question, as blocks."""
 
-from symmnar.model.description import Description
+from collections import defaultdict
+from collections.abc import Mapping
+
+from symmnar import worker
+from symmnar.derive.solution import Chain, Solution
+from symmnar.errors import SymmnarError
+from symmnar.model import Description
+from symmnar.notation.tree import Node
 from symmnar.report import blocks as b
 from symmnar.report.values import value_of
 from symmnar.verdict import Step
 
+_LINKS_IN_A_SOLUTION = 6  # roughly; it gets the time that so many links would
+
 
 class Solver:
-    """Answers the questions about one model, in order."""
+    """Answers the questions about one model in order, so that a solution can quote an earlier one."""
 
-    def __init__(self, model: Description, time_limit: float) -> None:
-        self.model, self.time_limit = model, time_limit
+    def __init__(self, model: Description, at: Mapping[str, Node], time_limit: float) -> None:
+        self.model, self._at, self._seconds = model, at, _LINKS_IN_A_SOLUTION * time_limit
+        self._earlier: defaultdict[frozenset[tuple[str, Node]], list[Solution]] = defaultdict(list)
 
     def solve(self, step: Step) -> b.Box:
         assert step.left and step.value
-        answer = b.equality(step.left, value_of(step.value), claim=True)
-        return b.Box("solution", "Solution", [b.Paragraph([b.Display([answer])])])
+        # The text's own settings are said again, since they ended with the paragraph of the question.
+        settings = [[b.setting(*pair, claim=True)] for pair in step.settings.items() if pair[0] not in self._at]
+        opening = ["Here ", *b.listed(settings), ". "] if settings else []
+        earlier = self._earlier[frozenset(step.settings.items())]
+        try:
+            arguments = self.model, step.left, step.settings, earlier
+            solution = worker.run("symmnar.derive.solving:solve", *arguments, seconds=self._seconds)
+        except SymmnarError:  # the answer is checked already, so it stands without its steps
+            answer = b.Display([b.equality(step.left, value_of(step.value), claim=True)])
+            return b.Box("solution", "Solution", [b.Paragraph([*opening, answer])])
+        earlier.append(solution)
+        return b.Box("solution", "Solution", solution_blocks(solution, opening))
+
+
+def solution_blocks(solution: Solution, opening: b.Inlines = ()) -> list[b.Block]:
+    """One paragraph, cut only by tables."""
+    blocks: list[b.Block] = []
+    text = list(opening)
+    for passage in solution.passages:
+        text += [*map(_word, passage.words), " "]
+        if passage.table:
+            header, *rows = ([[b.math(cell)] for cell in row] for row in (passage.table.header, *passage.table.rows))
+            blocks += [b.Paragraph(text), b.Table(header, rows)]
+            text = []
+        if passage.chains:
+            text.append(b.Display([_chain(chain) for chain in passage.chains]))
+    return [
+        block
+        for block in (*blocks, b.Paragraph(text))
+        if not (isinstance(block, b.Paragraph) and b.is_blank(block.content))
+    ]
+
+
+def _word(word: str | Node | Chain) -> b.Inline:
+    return word if isinstance(word, str) else _chain(word) if isinstance(word, Chain) else b.math(word)
+
+
+def _chain(chain: Chain) -> b.Math:
+    return b.math(chain.first, *(piece for link in chain.links for piece in link), claim=True)
