@@ -1,9 +1,13 @@
 """A worked solution as plain data. Nothing here needs SymPy, so it travels cheaply between processes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from symmnar.notation.tree import Node
+from symmnar.notation.tree import Name, Node
+
+Sign = Literal["=", "approx"]
+Link = tuple[Sign, Node]
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,7 +15,7 @@ class Chain:
     """`first = ... = ...`, every link of which the checker has passed."""
 
     first: Node
-    links: tuple[tuple[Literal["=", "approx"], Node], ...]
+    links: tuple[Link, ...]
 
 
 Words = tuple[str | Node | Chain, ...]  # running text; a Node is never a relation, and a Chain is set in the line
@@ -37,6 +41,14 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Solution:
-    """The last chain of the last passage starts with the question and ends with its answer."""
+    """The last chain starts with the question, or with the last of its cases, and ends with the answer."""
 
     passages: tuple[Passage, ...]
+    results: tuple[tuple[Node, Link], ...] = ()  # the quantities found, as a later solution may quote them
+
+
+def listed(items: Iterable[str | Node | Chain]) -> Words:
+    """`X, Y and Z`. A string is the name of a variable."""
+    *most, last = [Name(item) if isinstance(item, str) else item for item in items] or [""]
+    commas = [word for item in most for word in (item, ", ")]
+    return (*commas[:-1], " and ", last) if most else (last,)

@@ -1,0 +1,135 @@
+"""The shapes of expressions and events that the rules look for, and ways to build them."""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+
+from symmnar.model.terms import ONE, add, divide, multiply
+from symmnar.notation import rational_value
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+Given = tuple[Node, ...]
+Chance = t.Probability | t.Density
+QUERIES = (t.Probability, t.Density, t.Moment)
+MIRRORED: dict[t.Sign, t.Sign] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def mean(node: Node, given: Given) -> t.Moment:
+    return t.Moment("E", (node,), given)
+
+
+def variance(node: Node, given: Given) -> t.Moment:
+    return t.Moment("Var", (node,), given)
+
+
+def covariance(first: Node, second: Node, given: Given) -> t.Moment:
+    return variance(first, given) if first == second else t.Moment("Cov", (first, second), given)
+
+
+def call(function: str, *arguments: Node) -> Node:
+    return t.Call(function, arguments)
+
+
+def root(node: Node) -> Node:
+    return call("sqrt", node)
+
+
+def equals(name: str, value: Node) -> Node:
+    return t.Compare("=", t.Name(name), value)
+
+
+def subjects(query: Query) -> tuple[Node, ...]:
+    """What stands before the bar."""
+    return query.arguments if isinstance(query, t.Moment) else query.events
+
+
+def about(query: Query, items: Iterable[Node]) -> Query:
+    """The same kind of quantity, under the same condition, of something else."""
+    return replace(query, arguments=tuple(items)) if isinstance(query, t.Moment) else replace(query, events=(*items,))
+
+
+def queries(node: Node) -> Iterator[Query]:
+    """The outermost probabilities, densities and moments."""
+    if isinstance(node, Query):
+        yield node
+    else:
+        for child in t.children(node):
+            yield from queries(child)
+
+
+def names_in(nodes: Iterable[Node]) -> set[str]:
+    return {name for node in nodes for name in t.free_names(node)}
+
+
+def has(node: Node, kind: type | tuple[type, ...]) -> bool:
+    return any(isinstance(part, kind) for part in t.walk(node))
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One term of a linear form. A constant one has no `part`."""
+
+    weight: Node
+    part: Node | None = None
+    is_negative: bool = False
+
+
+def linear_terms(node: Node, random: Set[str]) -> list[Term]:
+    """An expression as a sum of constants times parts that cannot be split further."""
+    if isinstance(node, t.Neg):
+        return [replace(term, is_negative=not term.is_negative) for term in linear_terms(node.operand, random)]
+    if not t.free_names(node) & random:
+        return [Term(node)]
+    if isinstance(node, t.Add):
+        return [term for item in node.terms for term in linear_terms(item, random)]
+    if isinstance(node, t.Div) and not t.free_names(node.denominator) & random:
+        inside = linear_terms(node.numerator, random)
+        return [replace(term, weight=divide(term.weight, node.denominator)) for term in inside]
+    if isinstance(node, t.Mul):
+        varying = [factor for factor in node.factors if t.free_names(factor) & random]
+        if constants := [factor for factor in node.factors if factor not in varying]:
+            inside = linear_terms(multiply(*varying), random)
+            return [replace(term, weight=multiply(*constants, term.weight)) for term in inside]
+    return [Term(ONE, node)]
+
+
+def is_linear(node: Node, random: Set[str]) -> bool:
+    return all(isinstance(term.part, t.Name | None) for term in linear_terms(node, random))
+
+
+def signed_sum(terms: Iterable[tuple[bool, Node]]) -> Node:
+    return add(*(t.Neg(term) if is_negative else term for is_negative, term in terms))
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """The event that `subject` lies between two ends. None is no end."""
+
+    subject: Node
+    lower: Node | None = None
+    upper: Node | None = None
+
+
+def interval(events: Sequence[Node], random: Set[str]) -> Interval | None:
+    """The interval that some inequalities put one continuous quantity in."""
+    found: Interval | None = None
+    for event in events:
+        if not isinstance(event, t.Compare) or event.sign in ("=", "!="):
+            return None
+        sign, subject, end = event.sign, event.left, event.right
+        if not t.free_names(subject) & random:
+            sign, subject, end = MIRRORED[sign], end, subject
+        found = found or Interval(subject)
+        if subject != found.subject or t.free_names(end) & random:
+            return None
+        lower, upper = (end, None) if sign in (">", ">=") else (None, end)
+        found = Interval(subject, tighter(found.lower, lower, 1), tighter(found.upper, upper, -1))
+    return found
+
+
+def tighter(old: Node | None, new: Node | None, direction: int) -> Node | None:
+    """The larger (1) or smaller (-1) of two ends. Where symbols hide which, the new one; the checker will tell."""
+    if old is None or new is None:
+        return new or old
+    first, second = rational_value(old), rational_value(new)
+    return old if first is not None and second is not None and direction * (first - second) > 0 else new

@@ -1,0 +1,181 @@
+"""Averaging over a variable: total probability, total expectation, and the sums and integrals that define a mean."""
+
+from symmnar.derive import families, forms
+from symmnar.derive.forms import Given, mean, variance
+from symmnar.derive.move import Move, Situation
+from symmnar.derive.rules.named import member
+from symmnar.derive.rules.sums import MOST_ROWS, points, product_of, summed, weights
+from symmnar.derive.solution import listed
+from symmnar.model.description import Named, Point, Table
+from symmnar.model.families import FAMILIES
+from symmnar.model.terms import add, square, subtract, value_node
+from symmnar.notation import substitute
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+_INFINITY = t.Constant("oo")
+
+
+def _pivots(s: Situation, query: Query) -> list[str]:
+    """What would make a quantity easier if it were known: its other variables, and the open parents of all of them."""
+    *earlier, last = s.variables(forms.subjects(query))
+    names = [*earlier, last]
+    if not s.open_parents(last, query.given) and not earlier:  # then the difficulty is in the condition
+        names += s.variables(item for item in query.given if not s.assignment(item))
+    parents = (parent for name in reversed(names) for parent in s.open_parents(name, query.given))
+    return [name for name in dict.fromkeys((*earlier, *parents)) if name not in s.siblings(last) or name in earlier]
+
+
+def _finite_pivots(s: Situation, query: Query) -> list[str]:
+    """The nearest finite ones, looking past continuous variables to a mixture behind them."""
+    names = [name for name in _pivots(s, query) if s.values(name)]
+    own = s.variables(forms.subjects(query))
+    if not names and _pivots(s, query):
+        behind = s.ancestors(own, query.given) & s.unfixed(query.given)
+        names = [name for name in s.variables(map(t.Name, behind)) if s.values(name) and name not in own][-1:]
+    return s.variables(map(t.Name, names))
+
+
+def _split(s: Situation, query: Query) -> tuple[list[str], list[Point]]:
+    names = _finite_pivots(s, query) if s.variables(forms.subjects(query)) else []
+    for chosen in (names, names[-1:]):
+        if over := points(s, chosen, query.given, MOST_ROWS if len(chosen) == 1 else MOST_ROWS // 2):
+            return chosen, over
+    return [], []
+
+
+def total(s: Situation, query: Query) -> Move | None:
+    """Total probability or total expectation, over finite variables."""
+    if isinstance(query, t.Moment) and query.kind != "E":
+        return None
+    names, over = _split(s, query)
+    rule = "total expectation" if isinstance(query, t.Moment) else "total probability"
+    words = (f"By the law of {rule}, over the values of ", *listed(names), ",")
+    return summed(s, query, rule, words, over, lambda at: [*weights(s, at, query.given), s.at(query, at)])
+
+
+def total_variance(s: Situation, query: Query) -> Move | None:
+    """The variance of a mixture: within its components, and between them."""
+    match query:
+        case t.Moment("Var", (t.Name(name) as node,), given) if not s.values(name):
+            names, over = _split(s, query)
+            if len(names) != 1 or len(over) > 3:
+                return None
+            ats = [{names[0]: value_node(point[names[0]])} for point in over]
+            parts = [(weights(s, at, given), s.at(query, at), s.at(mean(node, given), at)) for at in ats]
+            within = [t.Mul((*weight, spread)) for weight, spread, _ in parts]
+            between = [t.Mul((*weight, square(subtract(centre, mean(node, given))))) for weight, _, centre in parts]
+            inner = (t.Name(names[0]), *given)
+            law = add(mean(variance(node, inner), given), variance(mean(node, inner), given))
+            words = ("By the law of total variance, within and between the values of ", *listed(names), ",")
+            return Move("total variance", words, (law, add(*within, *between)))
+    return None
+
+
+def mean_by_values(s: Situation, query: Query) -> Move | None:
+    if not (isinstance(query, t.Moment) and query.kind == "E") or forms.has(query.arguments[0], forms.QUERIES):
+        return None
+    node, given = query.arguments[0], query.given
+    names = [name for name in s.variables([node]) if name in s.unfixed(given)]
+    over = points(s, names, given)
+    if len(names) == 1 and len(over) > 2 and _finite_pivots(s, query) and not s.downstream(names, given):
+        return None  # a mean in each case is shorter than the whole marginal law
+    words = ("Weighting each value of ", node, " by its probability,")
+    return summed(s, query, "mean", words, over, lambda at: [substitute(node, at), *weights(s, at, given)])
+
+
+def mean_of_probability(s: Situation, query: Query) -> Move | None:
+    """A probability that is linear in a continuous variable."""
+    point = s.point(query.events) if isinstance(query, t.Probability) else {}
+    if not len(point) == len(forms.subjects(query)) == 1:
+        return None
+    ((name, value),), given = point.items(), query.given
+    entry, parents = families.entry(s.own_law(name, given), (value,)), s.open_parents(name, given)
+    if not entry or all(map(s.values, parents)) or not forms.is_linear(entry, s.unfixed(given)):
+        return None
+    words = ("Averaging the conditional probability over ", *listed(parents), ",")
+    return Move("total probability", words, (s.pruned(mean(entry, given)),))
+
+
+def _range(s: Situation, name: str, given: Given, span: forms.Interval | None) -> tuple[Node, Node]:
+    found, support = member(s, name, given), s.model.variables[name].support
+    support = FAMILIES[found.law.family].support(*found.law.arguments) if found else support
+    lower = forms.tighter(support.lower, span and span.lower, 1)
+    upper = forms.tighter(support.upper, span and span.upper, -1)
+    return lower or t.Neg(_INFINITY), upper or _INFINITY
+
+
+def _over(s: Situation, name: str, letter: t.Name, body: Node, given: Given, span: forms.Interval | None) -> Node:
+    lower, upper = _range(s, name, given, span)
+    return (
+        t.Series("sum", letter, body, lower, upper) if s.is_discrete(name) else t.Integral(letter, body, lower, upper)
+    )
+
+
+def _can_average(s: Situation, name: str, given: Given) -> bool:
+    """Whether a variable has a density, or a mass on a run of whole numbers."""
+    laws = [case.law for case in s.cases(name, given)]
+    is_count = s.model.variables[name].support.integer and not any(isinstance(law, Table) for law in laws)
+    return is_count or all(isinstance(law, Named) for law in laws) or s.is_normal([t.Name(name)], given)
+
+
+def _span_of(s: Situation, name: str, events: Given) -> tuple[forms.Interval | None, Given]:
+    """The interval that some of the events put a continuous variable in, and the other events."""
+    own = [event for event in events if (found := forms.interval([event], s.random)) and found.subject == t.Name(name)]
+    own = [] if s.is_discrete(name) else own
+    return forms.interval(own, s.random), tuple(event for event in events if event not in own)
+
+
+def _verb(s: Situation, name: str) -> str:
+    return "Summing" if s.is_discrete(name) else "Integrating"
+
+
+def area(s: Situation, query: Query) -> Move | None:
+    """The chance of an interval, as the integral of a density."""
+    names = s.variables(query.events) if isinstance(query, t.Probability) else []
+    if len(names) != 1 or not member(s, names[0], query.given):
+        return None
+    span, others = _span_of(s, names[0], forms.subjects(query))
+    if others:
+        return None
+    letter = s.value_name(names[0], t.free_names(query))
+    body = s.chance([forms.equals(names[0], letter)], query.given)
+    words = ("Integrating the density of ", t.Name(names[0]), " over the event,")
+    return Move("integral", words, (_over(s, names[0], letter, body, query.given, span),))
+
+
+def mean_by_integral(s: Situation, query: Query) -> Move | None:
+    """The mean of a function of one variable. Evidence about it reweights its law, by Bayes' rule."""
+    names = s.variables(query.arguments) if isinstance(query, t.Moment) and query.kind == "E" else []
+    if len(names) != 1 or forms.has(node := forms.subjects(query)[0], forms.QUERIES):
+        return None
+    name, letter = names[0], s.value_name(names[0], t.free_names(query))
+    evidence = () if member(s, name, query.given) else s.downstream(names, query.given)
+    rest, here = tuple(item for item in query.given if item not in evidence), forms.equals(name, letter)
+    if not _can_average(s, name, rest):
+        return None
+    span, others = _span_of(s, name, evidence)
+    factors = [substitute(node, {name: letter}), s.chance([here], rest)]
+    factors += [s.chance([substitute(item, {name: letter}) for item in others], (here, *rest))] if others else []
+    form = _over(s, name, letter, product_of(factors), rest, span)
+    if not evidence:
+        return Move("integral", (f"{_verb(s, name)} against the law of ", t.Name(name), ","), (form,))
+    words = ("Given the condition, the law of ", t.Name(name), " is reweighted and divided by its total, so")
+    return Move("integral", words, (t.Div(form, s.chance(evidence, rest)),))
+
+
+def total_by_integral(s: Situation, query: Query) -> Move | None:
+    """Total probability or total expectation, over a variable with too many values to list."""
+    if (isinstance(query, t.Moment) and query.kind != "E") or not s.variables(forms.subjects(query)):
+        return None
+    name = next((name for name in _pivots(s, query) if _can_average(s, name, query.given)), None)
+    if name is None:
+        return None
+    letter = s.value_name(name, t.free_names(query))
+    span, others = (None, query.arguments) if isinstance(query, t.Moment) else _span_of(s, name, query.events)
+    body = t.Mul(
+        (s.chance([forms.equals(name, letter)], query.given), s.at(forms.about(query, others), {name: letter}))
+    )
+    rule = "total expectation" if isinstance(query, t.Moment) else "total probability"
+    words = (f"By the law of {rule}, {_verb(s, name).lower()} over ", t.Name(name), ",")
+    return Move(rule, words, (_over(s, name, letter, body, query.given, span),))

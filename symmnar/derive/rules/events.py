@@ -1,0 +1,186 @@
+"""The rules of probability for compound and conditional events."""
+
+import math
+from fractions import Fraction
+from itertools import combinations
+
+from symmnar.derive import forms
+from symmnar.derive.move import Move, Situation
+from symmnar.derive.rules.sums import MOST_ROWS, points, summed, weights
+from symmnar.derive.solution import listed
+from symmnar.model.description import Named
+from symmnar.model.terms import ONE, ZERO, add, conjunction, conjuncts, multiply, negation, restrict, subtract
+from symmnar.notation import rational_value
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+_COMPLEMENT = ("By the complement rule,",)
+_LONGEST_WRITTEN_OUT = 4
+_LONGEST_PRODUCT = 12
+
+
+def complement(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Probability((t.Not(event),), given):
+            opposite = conjuncts(event)
+        case t.Probability((t.Compare("!=") as event,), given):
+            opposite = (negation(event),)
+        case t.Probability((t.Or(events),), given) if len(events) > 2 and len(s.variables(events)) > 1:
+            opposite = tuple(map(negation, events))
+        case _:
+            return None
+    return Move("complement", _COMPLEMENT, (subtract(ONE, t.Probability(opposite, given)),))
+
+
+def addition(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Probability((t.Or(events),), given) if len(events) <= _LONGEST_WRITTEN_OUT:
+            total = add(*(s.chance(conjuncts(event), given) for event in events))
+            overlaps = [t.Probability(conjuncts(conjunction(*pair)), given) for pair in combinations(events, 2)]
+            if all(map(s.numbers.is_zero, overlaps)):
+                return Move("addition", ("The events exclude each other, so their probabilities add:",), (total,))
+            if len(events) == 2:
+                return Move("addition", ("By the addition rule,",), (subtract(total, *overlaps),))
+    return None
+
+
+def rearrangement(s: Situation, query: Query) -> Move | None:
+    """Get an inequality into the shape `variable < number`."""
+    if not isinstance(query, t.Probability) or all(map(s.values, s.variables(query.events))):
+        return None
+    events = tuple(part for event in query.events for part in conjuncts(_solved(s, event, query.given)))
+    if events == query.events:
+        return None
+    return Move("rearrangement", ("Rearranging the event,",), (forms.about(query, events),))
+
+
+def _solved(s: Situation, event: Node, given: forms.Given) -> Node:
+    if not isinstance(event, t.Compare):
+        return event
+    sign, left, right, random = event.sign, event.left, event.right, s.unfixed(given)
+    if t.free_names(right) & random:
+        is_difference = t.free_names(left) & random and s.is_normal([left, right], given)
+        return t.Compare(sign, subtract(left, right), ZERO) if is_difference else event
+    match left:
+        case t.Call("abs", (inside,)) if sign in ("<", "<="):
+            return t.And((t.Compare(sign, t.Neg(right), inside), t.Compare(sign, inside, right)))
+        case t.Call("abs", (inside,)) if sign in (">", ">="):
+            return t.Or((t.Compare(forms.MIRRORED[sign], inside, t.Neg(right)), t.Compare(sign, inside, right)))
+        case t.Call("exp" | "log" as function, (inside,)):
+            return t.Compare(sign, inside, forms.call("log" if function == "exp" else "exp", right))
+    terms = forms.linear_terms(left, random)
+    varying = [term for term in terms if term.part]
+    weight = rational_value(varying[0].weight) if len(varying) == 1 else None
+    if not weight or (part := varying[0].part) is None or part == left:
+        return event
+    weight = -weight if varying[0].is_negative else weight
+    rest = add(right, forms.signed_sum((not term.is_negative, term.weight) for term in terms if not term.part))
+    end = s.numbers.folded(t.Div(rest, s.numbers.number(weight)))
+    return t.Compare(sign if weight > 0 else forms.MIRRORED[sign], part, end)
+
+
+def conditional(s: Situation, query: Query) -> Move | None:
+    """The condition speaks of the very variables that the event does, or of their table."""
+    if isinstance(query, t.Moment):
+        return None
+    near = {sibling for name in s.variables(query.events) for sibling in s.siblings(name)}
+    evidence = s.downstream(near, query.given)
+    if not near & forms.names_in(evidence):
+        return None
+    rest = tuple(item for item in query.given if item not in evidence)
+    ratio = t.Div(s.chance((*dict.fromkeys((*query.events, *evidence)),), rest), s.chance(evidence, rest))
+    return Move("conditional", ("By the definition of a conditional probability,",), (ratio,))
+
+
+def bayes(s: Situation, query: Query) -> Move | None:
+    if isinstance(query, t.Moment) or not (evidence := s.downstream(s.variables(query.events), query.given)):
+        return None
+    rest = tuple(item for item in query.given if item not in evidence)
+    is_reversed = len(s.fixed(query.events)) == len(query.events) and not s.downstream(
+        s.variables(evidence), query.events
+    )
+    if is_reversed and not s.numbers.is_zero(prior := s.chance(query.events, rest)):
+        ratio = t.Div(t.Mul((prior, s.chance(evidence, (*query.events, *rest)))), s.chance(evidence, rest))
+        return Move("Bayes", ("By Bayes' rule,",), (ratio,))
+    ratio = t.Div(s.chance((*dict.fromkeys((*query.events, *evidence)),), rest), s.chance(evidence, rest))
+    return Move("conditional", ("By the definition of a conditional probability,",), (ratio,))
+
+
+def product(s: Situation, query: Query) -> Move | None:
+    if isinstance(query, t.Moment) or not 1 < len(query.events) <= _LONGEST_PRODUCT:
+        return None
+    factors = s.chained(query.events, query.given) if all(s.variables([event]) for event in query.events) else []
+    is_separate = all(set(factor.given) <= set(query.given) for factor in factors)
+    if len(factors) < 2 or not (is_separate or all(map(s.assignment, _conditions(factors, query)))):
+        return None
+    for count, factor in enumerate(factors[:-1], 1):
+        if s.numbers.is_zero(factor):  # what would be conditioned on never happens
+            return Move("impossible", ("Part of this event cannot happen, so",), (multiply(*factors[:count]),))
+    words = "By independence," if is_separate else "By the product rule,"
+    return Move("independence" if is_separate else "product rule", (words,), (t.Mul(tuple(factors)),))
+
+
+def _conditions(factors: list[Query], query: Query) -> list[Node]:
+    return [item for factor in factors for item in factor.given if item not in query.given]
+
+
+def counts(s: Situation, query: Query) -> Move | None:
+    """A range of values of a count, or its complement if that has fewer."""
+    span = forms.interval(query.events, s.random) if isinstance(query, t.Probability) else None
+    if not (span and isinstance(span.subject, t.Name)) or len(s.siblings(name := span.subject.id)) > 1:
+        return None
+    if not all(isinstance(case.law, Named) for case in s.cases(name, query.given)) and s.values(name):
+        return None
+    support = s.model.variables[name].support
+    bottom, top, lower, upper = (
+        end and rational_value(s.numbers.with_settings(end))
+        for end in (support.lower, support.upper, span.lower, span.upper)
+    )
+    if not support.integer or bottom is None or (span.lower and lower is None) or (span.upper and upper is None):
+        return None
+    event = conjunction(*map(s.numbers.with_settings, forms.subjects(query)))
+    first = math.ceil(bottom if lower is None else max(lower, bottom))
+    first += restrict(event, {name: Fraction(first)}) is False
+    last = min((math.floor(end) for end in (upper, top) if end is not None), default=None)
+    if last is not None:
+        last -= restrict(event, {name: Fraction(last)}) is False
+    if span.upper is None and (last is None or first - bottom < last - first + 1):
+        rest = _masses(s, name, int(bottom), first - 1, query)
+        return Move("complement", _COMPLEMENT, (subtract(ONE, rest),))
+    if last is None:
+        return None
+    return Move("sum of values", _adding([name]), (_masses(s, name, first, last, query),))
+
+
+def _masses(s: Situation, name: str, first: int, last: int, query: Query) -> Node:
+    def mass(value: Node) -> Node:
+        return t.Probability((forms.equals(name, value),), query.given)
+
+    if last - first < _LONGEST_WRITTEN_OUT:
+        return add(*(mass(t.number(value)) for value in range(first, last + 1)))
+    index = s.value_name(name, t.free_names(query))
+    return t.Series("sum", index, mass(index), t.number(first), t.number(last))
+
+
+def _adding(names: list[str]) -> tuple[str | Node, ...]:
+    return ("Adding over the values of ", *listed(names), " that make up the event,")
+
+
+def cells(s: Situation, query: Query) -> Move | None:
+    """An event on finite variables, as the values that make it up. A joint table is opened to its entries."""
+    if not isinstance(query, t.Probability):
+        return None
+    names = s.variables(query.events)
+    if len({s.siblings(name) for name in names}) == 1 and s.settled_law(names[0], query.given):
+        names = list(s.siblings(names[0]))
+    if len(s.fixed(query.events)) == len(query.events) == len(names):
+        return None
+    event = conjunction(*query.events)
+    verdicts = [(point, restrict(event, point)) for point in points(s, names, query.given, most=4 * MOST_ROWS)]
+    if not verdicts or not all(isinstance(holds, bool) for _, holds in verdicts):
+        return None
+    inside = [point for point, holds in verdicts if holds]
+    if len(inside) in (0, len(verdicts)):
+        words = f"{'Every' if inside else 'No'} outcome that can occur is in this event, so"
+        return Move("sure or impossible", (words,), (t.number(bool(inside)),), is_lookup=True)
+    return summed(s, query, "sum of values", _adding(names), inside, lambda at: weights(s, at, query.given))

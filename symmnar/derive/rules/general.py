@@ -1,0 +1,75 @@
+"""Rules for any kind of quantity: what the model says outright, and what the condition settles."""
+
+from symmnar.derive import families, forms
+from symmnar.derive.move import Move, Situation
+from symmnar.derive.solution import listed
+from symmnar.model.description import Definition
+from symmnar.model.terms import ONE, ZERO, conjunction, conjuncts, equalities, restrict, subtract
+from symmnar.notation import substitute
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+
+def known_fact(s: Situation, query: Query) -> Move | None:
+    for fact in s.model.facts:
+        match fact.event:
+            case t.Compare("=", left, right) if left == query and not any(forms.queries(right)):
+                return Move("known fact", ("We are told that",), (right,), is_lookup=True)
+    return None
+
+
+def read_off(s: Situation, query: Query) -> Move | None:
+    """An entry of a table."""
+    point = s.point(query.events) if isinstance(query, forms.Chance) else {}
+    if not point or len(point) != len(forms.subjects(query)) or not point.keys() <= s.random:
+        return None
+    names = s.siblings(next(iter(point)))
+    law = s.settled_law(names[0], query.given) if set(names) == point.keys() else None
+    if (entry := families.entry(law, tuple(point.get(name, "") for name in names))) is None:
+        return None
+    others = [value for value in s.values(names[0]) or () if value != point[names[0]]]
+    if len(names) == len(others) == 1 and entry == subtract(ONE, families.entry(law, (others[0],)) or ONE):
+        opposite = forms.about(query, equalities({names[0]: others[0]}))
+        return Move("complement", ("By the complement rule,",), (subtract(ONE, opposite), entry), is_lookup=True)
+    return Move("read off", ("The model gives",), (entry,), is_lookup=True)
+
+
+def independence(s: Situation, query: Query) -> Move | None:
+    if (pruned := s.pruned(query)) == query:
+        return None
+    dropped, kept = (
+        sorted(forms.names_in(items) & s.model.variables.keys())
+        for items in (set(query.given) - set(pruned.given), pruned.given)
+    )
+    opening = ("Given ", *listed(kept), ", knowing ") if kept else ("By independence, knowing ",)
+    return Move("independence", (*opening, *listed(dropped), " changes nothing, so"), (pruned,))
+
+
+def put_in_condition(s: Situation, query: Query) -> Move | None:
+    """What the condition fixes is a constant."""
+    items, fixed = forms.subjects(query), s.fixed(query.given)
+    fixed = {name: value for name, value in fixed.items() if name in forms.names_in(items) and value != t.Name(name)}
+    is_constant = not forms.names_in(items) & s.unfixed(query.given)
+    if any(forms.has(item, forms.QUERIES) for item in items) or not (fixed or is_constant):
+        return None
+    changed = [substitute(item, fixed) for item in items]
+    result: Node
+    if isinstance(query, t.Moment):
+        result = forms.about(query, changed) if not is_constant else changed[0] if query.kind == "E" else ZERO
+    elif isinstance(rest := restrict(conjunction(*changed), {}), bool):
+        result = t.number(rest)
+    else:
+        result = s.pruned(forms.about(query, conjuncts(rest)))
+    words = ("The condition fixes ", *listed(list(fixed)), ", so") if fixed else ("Nothing here is random, so",)
+    return Move("condition", words, (result,), is_lookup=not isinstance(result, Query))
+
+
+def definition(s: Situation, query: Query) -> Move | None:
+    """Write out the latest variable, if it is defined from others."""
+    items = forms.subjects(query)
+    for name in s.variables(items)[-1:]:
+        law = s.stated_law(name, query.given)
+        if isinstance(law, Definition) and not isinstance(query, t.Density):
+            changed = forms.about(query, (substitute(item, {name: law.expression}) for item in items))
+            return Move("definition", ("By the definition of ", t.Name(name), ","), (s.pruned(changed),))
+    return None

@@ -1,0 +1,164 @@
+"""The algebra of means, variances and covariances."""
+
+from itertools import combinations, product
+
+from symmnar.derive import families, forms
+from symmnar.derive.forms import Given, Term, covariance, mean, variance
+from symmnar.derive.move import Move, Situation
+from symmnar.derive.solution import listed
+from symmnar.model.description import Named
+from symmnar.model.terms import ONE, ZERO, add, conjuncts, multiply, square, subtract
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+_MOST_TERMS = 10
+
+
+def standard_deviation(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("SD", (node,), given):
+            words = ("The standard deviation is the square root of the variance:",)
+            return Move("standard deviation", words, (forms.root(variance(node, given)),))
+    return None
+
+
+def correlation(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("Corr", (first, second), given):
+            spread = forms.root(t.Mul(tuple(s.pruned(variance(node, given)) for node in (first, second))))
+            form = t.Div(covariance(first, second, given), spread)
+            return Move("correlation", ("By the definition of a correlation,",), (form,))
+    return None
+
+
+def indicator(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("E", (t.Indicator(event),), given):
+            words = ("The mean of an indicator is the probability of its event:",)
+            return Move("indicator", words, (t.Probability(conjuncts(event), given),))
+    return None
+
+
+def _terms(s: Situation, node: Node, given: Given) -> list[Term]:
+    return forms.linear_terms(node, s.unfixed(given))
+
+
+def _mean_by_terms(s: Situation, node: Node, given: Given) -> Node:
+    return forms.signed_sum(
+        (term.is_negative, multiply(term.weight, s.pruned(mean(term.part, given)) if term.part else ONE))
+        for term in _terms(s, node, given)
+    )
+
+
+def _covariance_by_terms(s: Situation, first: Node, second: Node, given: Given) -> tuple[Node, bool] | None:
+    """The expansion, and whether independence has spared it some covariances."""
+    left, right = ([term for term in _terms(s, node, given) if term.part] for node in (first, second))
+    if len(left) * len(right) > _MOST_TERMS**2:
+        return None
+    if first == second:
+        pairs = [(a, a, ONE if a.weight == ONE else square(a.weight)) for a in left]
+        pairs += [(a, b, multiply(t.number(2), a.weight, b.weight)) for a, b in combinations(left, 2)]
+    else:
+        pairs = [(a, b, multiply(a.weight, b.weight)) for a, b in product(left, right)]
+    terms = [
+        (a.is_negative != b.is_negative, multiply(weight, s.pruned(covariance(a.part, b.part, given))))
+        for a, b, weight in pairs
+        if a.part and b.part and not s.are_independent(a.part, b.part, given)
+    ]
+    return (forms.signed_sum(terms), len(terms) < len(pairs)) if len(terms) <= _MOST_TERMS else None
+
+
+def linearity(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("E", (node,), given) if 1 < len(terms := _terms(s, node, given)) <= _MOST_TERMS or (
+            len(terms) == 1 and terms[0].part != node
+        ):
+            return Move("linearity", ("By linearity,",), (_mean_by_terms(s, node, given),))
+    return None
+
+
+def bilinearity(s: Situation, query: Query) -> Move | None:
+    if not (isinstance(query, t.Moment) and query.kind in ("Var", "Cov")):
+        return None
+    found = _covariance_by_terms(s, query.arguments[0], query.arguments[-1], query.given)
+    if not found or found[0] == query:
+        return None
+    form, is_spared = found
+    if form == ZERO:
+        return Move("independence", ("Independent variables have no covariance:",), (ZERO,), is_lookup=True)
+    words = f"Expanding the {'variance' if query.kind == 'Var' else 'covariance'} of a linear form"
+    return Move(
+        "linear form",
+        (words + ", in which independent terms have no covariance," if is_spared else words + ",",),
+        (form,),
+    )
+
+
+def independent_product(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("E", (t.Mul((first, *rest)),), given) if s.are_independent(first, multiply(*rest), given):
+            form = t.Mul(tuple(s.pruned(mean(node, given)) for node in (first, multiply(*rest))))
+            return Move("independence", ("By independence,",), (form,))
+    return None
+
+
+def product_moment(s: Situation, query: Query) -> Move | None:
+    """The mean of a square or a product, where the variance or covariance is the easier to find."""
+    match query:
+        case t.Moment("E", (t.Pow(node, power),), given) if power == t.number(2) and _has_easy_variance(s, node, given):
+            form = add(variance(node, given), square(mean(node, given)))
+            return Move("second moment", ("The mean square is the variance plus the square of the mean:",), (form,))
+        case t.Moment("E", (t.Mul((first, second)),), given) if s.is_normal([first, second], given):
+            means = t.Mul(tuple(s.pruned(mean(node, given)) for node in (first, second)))
+            words = ("By the definition of a covariance,",)
+            return Move("covariance", words, (add(covariance(first, second, given), means),))
+    return None
+
+
+def _has_easy_variance(s: Situation, node: Node, given: Given) -> bool:
+    if isinstance(node, t.Name) and isinstance(s.own_law(node.id, given), Named):
+        return True
+    return s.is_normal([node], given)
+
+
+def through_parents(s: Situation, query: Query) -> Move | None:
+    """Condition on the parents of the latest variable, whose mean and variance are then its family's."""
+    if not isinstance(query, t.Moment) or not (names := s.variables(query.arguments)):
+        return None
+    name, given = t.Name(names[-1]), query.given
+    law, parents = s.own_law(name.id, given), s.open_parents(name.id, given)
+    if not (isinstance(law, Named) and parents and name in query.arguments):
+        return None
+    centre, spread = families.formula(law, "E"), families.formula(law, "Var")
+    others = [node for node in query.arguments if node != name]
+    if not (centre and spread) or forms.names_in(others).intersection(s.siblings(name.id)):
+        return None
+    if all(map(s.values, parents)) and not forms.is_linear(centre, s.unfixed(given)):
+        return None  # a sum over their values is plainer
+    inner = (*map(t.Name, parents), *given)
+    on = ("conditioning on ", *listed(parents), ",")
+    if query.kind == "E":
+        steps = mean(mean(name, inner), given), mean(centre, given), _mean_by_terms(s, centre, given)
+        return Move("iterated expectation", ("By iterated expectation, ", *on), steps)
+    expanded = _covariance_by_terms(s, centre, others[0] if others else centre, given)
+    if expanded is None:
+        return None
+    if others:
+        words = ("The noise in ", name, " is uncorrelated with ", others[0], ", so only its conditional mean counts:")
+        return Move("covariance", words, (covariance(centre, others[0], given), expanded[0]))
+    total = add(mean(variance(name, inner), given), variance(mean(name, inner), given))
+    within = mean(spread, given) if t.free_names(spread) & s.unfixed(given) else spread
+    steps = total, add(within, variance(centre, given)), add(_mean_by_terms(s, spread, given), expanded[0])
+    return Move("total variance", ("By the law of total variance, ", *on), steps)
+
+
+def shortcut(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("Var", (node,), given):
+            form = subtract(mean(square(node), given), square(mean(node, given)))
+            return Move("variance", ("The variance is the mean square less the square of the mean:",), (form,))
+        case t.Moment("Cov", (first, second), given):
+            means = t.Mul(tuple(s.pruned(mean(node, given)) for node in (first, second)))
+            words = ("The covariance is the mean of the product less the product of the means:",)
+            return Move("covariance", words, (subtract(mean(t.Mul((first, second)), given), means),))
+    return None

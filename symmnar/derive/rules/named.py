@@ -1,0 +1,111 @@
+"""A variable whose law is of a named family, as stated or after a conjugate update."""
+
+from dataclasses import dataclass
+
+from symmnar.derive import families, forms
+from symmnar.derive.forms import Given
+from symmnar.derive.move import Move, Situation
+from symmnar.derive.solution import Words
+from symmnar.model.description import Named
+from symmnar.model.terms import ONE, ZERO, add, subtract
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+_X = t.Name("x")
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A variable's law under a condition, with the words that lead to it."""
+
+    law: Named
+    words: Words
+    claim: t.Distributed | None = None
+
+    def move(self, rule: str, what: str, kind: str, form: Node, *, is_lookup: bool = False) -> Move:
+        letters = families.general(self.law.family)
+        pattern = families.formula(letters, kind, _X)
+        assert pattern
+        words = (*self.words, families.written(letters), f" has {what} ", pattern, ", so")
+        if self.claim:
+            return Move("conjugate update", words, (form,), law=self.claim)
+        return Move(rule, ("The model gives",) if is_lookup else words, (form,), is_lookup=is_lookup)
+
+
+def member(s: Situation, name: str, given: Given) -> Member | None:
+    if name not in s.unfixed(given):
+        return None
+    law = s.settled_law(name, given)
+    return Member(law, ("The law ",)) if isinstance(law, Named) else _posterior(s, name, given)
+
+
+def _posterior(s: Situation, name: str, given: Given) -> Member | None:
+    evidence = s.downstream([name], given)
+    prior = s.settled_law(name, tuple(item for item in given if item not in evidence))
+    if not (evidence and isinstance(prior, Named)):
+        return None
+    prior = Named("Gamma", (ONE, *prior.arguments)) if prior.family == "Exponential" else prior
+    prior = Named("Beta", (ONE, ONE)) if prior == Named("Uniform", (ZERO, ONE)) else prior
+    gains = [gain for item in evidence if (gain := _gain(s, name, prior.family, item, given))]
+    if len(gains) < len(evidence):
+        return None
+    sums = tuple(t.Add(tuple(map(s.numbers.with_settings, column))) for column in zip(prior.arguments, *gains))
+    law = Named(prior.family, tuple(map(s.numbers.folded, sums)))
+    working = (families.written(Named(law.family, sums)), ", that is ") if len(gains) <= 3 else ()
+    words = (
+        *(
+            "The prior ",
+            families.written(prior),
+            " of ",
+            t.Name(name),
+            " is conjugate to the data, which update it to ",
+        ),
+        *(*working, families.written(law), ". The law "),
+    )
+    return Member(law, words, t.Distributed((t.Name(name),), given, families.written(law)))
+
+
+def _gain(s: Situation, name: str, prior: str, item: Node, given: Given) -> list[Node] | None:
+    """What one observation adds to the arguments of a conjugate prior."""
+    child, value = s.assignment(item) or (name, ZERO)
+    law = s.stated_law(child, given)
+    if not isinstance(law, Named) or s.open_parents(child, given) != [name]:
+        return None
+    term, *others = forms.linear_terms(law.arguments[-1], {name})
+    if others or term.part != t.Name(name) or name in forms.names_in(law.arguments[:-1]):
+        return None
+    gain = families.update(prior, law, value, term.weight)
+    return gain and list(map(s.numbers.folded, gain))
+
+
+def moment(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("E" | "Var" as kind, (t.Name(name),), given) if found := member(s, name, given):
+            if form := families.formula(found.law, kind):
+                what = "mean" if kind == "E" else "variance"
+                return found.move(f"{what} of a family", what, kind, form, is_lookup=form in found.law.arguments)
+    return None
+
+
+def mass_or_density(s: Situation, query: Query) -> Move | None:
+    if isinstance(query, t.Moment) or len(query.events) != 1 or not (pair := s.assignment(query.events[0])):
+        return None
+    name, value = pair
+    if isinstance(query, t.Probability) and name in s.random and s.is_continuous(name):
+        return Move("point", ("A continuous variable takes any one value with probability zero:",), (ZERO,))
+    found = member(s, name, query.given)
+    if not found or found.law.family == "Normal" or not (form := families.formula(found.law, "at", value)):
+        return None
+    if isinstance(value, t.Number | t.Neg) and s.numbers.is_zero(query):
+        return Move("support", ("This is not a value that ", t.Name(name), " can take, so"), (ZERO,), is_lookup=True)
+    what = "mass function" if s.is_discrete(name) else "density"
+    return found.move(f"{what} of a family", what, "at", form)
+
+
+def tail(s: Situation, query: Query) -> Move | None:
+    span = forms.interval(query.events, s.random) if isinstance(query, t.Probability) else None
+    found = member(s, span.subject.id, query.given) if span and isinstance(span.subject, t.Name) else None
+    if not (span and found and families.formula(found.law, "above")):
+        return None
+    lower, upper = (end and families.formula(found.law, "above", end) for end in (span.lower, span.upper))
+    return found.move("tail of a family", "upper tail", "above", add(subtract(lower or ONE, upper or ZERO)))

@@ -1,0 +1,133 @@
+"""Normal variables: marginals, conditionals, tails and truncation."""
+
+from symmnar.derive import families, forms
+from symmnar.derive.forms import Given, call, covariance, mean, root, variance
+from symmnar.derive.move import Move, Situation
+from symmnar.derive.solution import Words
+from symmnar.model.description import Named
+from symmnar.model.terms import ONE, ZERO, add, multiply, square, subtract
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+
+def _score(value: Node, node: Node, given: Given) -> Node:
+    return t.Div(t.Add((value, t.Neg(mean(node, given)))), root(variance(node, given)))
+
+
+def _why_normal(s: Situation, node: Node, given: Given) -> Words:
+    if isinstance(node, t.Name) and s.settled_law(node.id, given):
+        return ("Here " if given else "Since ", node, " is normal" + (", so " if given else ", "))
+    if s.downstream(s.variables([node]), given):
+        return ("A conditional of a joint normal law is normal, so ",)
+    return ("As a linear combination of normal variables, ", node, " is normal, so ")
+
+
+def vector_entry(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("Cov", (t.Name(first), t.Name(second)), given) if second in (names := s.siblings(first)):
+            law = s.stated_law(first, given) if s.settled_law(first, given) else None
+            if isinstance(law, Named) and isinstance(matrix := law.arguments[-1], t.Matrix):
+                entry = matrix.rows[names.index(first)][names.index(second)]
+                return Move("read off", ("The model gives",), (entry,), is_lookup=True)
+    return None
+
+
+def standardising(s: Situation, query: Query) -> Move | None:
+    given = query.given
+    span = forms.interval(query.events, s.unfixed(given)) if isinstance(query, t.Probability) else None
+    if not (span and s.is_normal([span.subject], given)):
+        return None
+    lower, upper = (end and call("Phi", _score(end, span.subject, given)) for end in (span.lower, span.upper))
+    words = (*_why_normal(s, span.subject, given), "we standardise:")
+    return Move("standardising", words, (subtract(upper or ONE, lower or ZERO),))
+
+
+def density(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Density((event,), given) if (pair := s.assignment(event)) and s.is_normal([t.Name(pair[0])], given):
+            name, law = t.Name(pair[0]), s.settled_law(pair[0], given)
+            if isinstance(law, Named):
+                form = call("phi", pair[1], *law.arguments)
+            else:
+                form = call("phi", pair[1], mean(name, given), variance(name, given))
+            return Move("normal density", (*_why_normal(s, name, given), "its density is"), (form,))
+    return None
+
+
+def conditional(s: Situation, query: Query) -> Move | None:
+    """Take one observed variable out of the condition, by regression on it."""
+    if not (isinstance(query, t.Moment) and query.kind in ("E", "Var", "Cov")):
+        return None
+    evidence = s.downstream(s.variables(query.arguments), query.given)
+    pair = s.assignment(max(evidence, key=s.last_place)) if evidence else None
+    if not (pair and s.is_normal(query.arguments, query.given)):
+        return None
+    seen, first, second = t.Name(pair[0]), query.arguments[0], query.arguments[-1]
+    rest = tuple(item for item in query.given if s.assignment(item) != pair)
+    shared, other = (s.pruned(covariance(node, seen, rest)) for node in (first, second))
+    spread = s.pruned(variance(seen, rest))
+    if query.kind == "E":
+        form = _regression(s, first, seen, pair[1], rest)
+    else:
+        explained = t.Div(square(shared) if first == second else t.Mul((shared, other)), spread)
+        form = subtract(s.pruned(covariance(first, second, rest)), explained)
+    return Move("normal conditional", ("By the formula for a normal law conditioned on ", seen, ","), (form,))
+
+
+def _regression(s: Situation, node: Node, seen: Node, value: Node, given: Given) -> Node:
+    slope = t.Div(s.pruned(covariance(node, seen, given)), s.pruned(variance(seen, given)))
+    return add(s.pruned(mean(node, given)), t.Mul((slope, t.Add((value, t.Neg(s.pruned(mean(seen, given))))))))
+
+
+def _truncation(s: Situation, query: Query) -> tuple[forms.Interval, Given] | None:
+    """The interval that the condition puts a normal quantity in, and the rest of the condition."""
+    rest = tuple(filter(s.assignment, query.given))
+    span = forms.interval([item for item in query.given if item not in rest], s.unfixed(rest))
+    return (span, rest) if span and s.is_normal([*forms.subjects(query), span.subject], rest) else None
+
+
+def truncated(s: Situation, query: Query) -> Move | None:
+    found = _truncation(s, query) if isinstance(query, t.Moment) and query.kind in ("E", "Var") else None
+    if not (found and isinstance(query, t.Moment) and query.arguments == (found[0].subject,)):
+        return None
+    span, given = found
+    node = span.subject
+    a, b = (end and _score(end, node, given) for end in (span.lower, span.upper))
+    mass = subtract(call("Phi", b) if b else ONE, call("Phi", a) if a else ZERO)
+
+    def edges(power: bool) -> Node:
+        low, high = (multiply(z if power else ONE, call("phi", z)) if z else ZERO for z in (a, b))
+        return t.Div(subtract(low, high), mass)
+
+    if query.kind == "E":
+        form = add(mean(node, given), t.Mul((root(variance(node, given)), edges(False))))
+    else:
+        form = t.Mul((variance(node, given), subtract(add(ONE, edges(True)), square(edges(False)))))
+    what = "mean" if query.kind == "E" else "variance"
+    return Move("truncated normal", (f"By the formula for the {what} of a truncated normal,",), (form,))
+
+
+def selected(s: Situation, query: Query) -> Move | None:
+    """The mean of one normal variable when another is truncated."""
+    match query:
+        case t.Moment("E", (node,), given) if (found := _truncation(s, query)) and found[0].subject != node:
+            seen = found[0].subject
+            words = ("The mean of ", node, " is linear in ", seen, ", so the selection acts through that alone:")
+            return Move("normal selection", words, (_regression(s, node, seen, mean(seen, given), found[1]),))
+    return None
+
+
+def probit(s: Situation, query: Query) -> Move | None:
+    point = s.point(query.events) if isinstance(query, t.Probability) else {}
+    if not len(point) == len(forms.subjects(query)) == 1:
+        return None
+    ((name, value),), given = point.items(), query.given
+    match entry := families.entry(s.own_law(name, given), (value,)):
+        case t.Call("Phi", (index,)) if s.is_normal([index], given):
+            score = t.Div(mean(index, given), root(add(ONE, variance(index, given))))
+            words = ("The index ", index, " is normal, so by the probit-normal integral,")
+            return Move("probit-normal", words, (mean(entry, given), call("Phi", score)))
+        case t.Add((one, t.Neg(t.Call("Phi")))) if one == ONE and value in (0, 1):
+            other = forms.about(query, [forms.equals(name, t.number(value == 0))])
+            return Move("complement", ("By the complement rule,",), (subtract(ONE, other),))
+    return None

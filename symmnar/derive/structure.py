@@ -1,0 +1,203 @@
+"""What a model's structure says about a quantity: what its condition fixes, what bears on it, which law applies."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+
+from symmnar.derive import forms
+from symmnar.derive.forms import Chance, Given
+from symmnar.model.description import Case, Definition, Description, Law, Named, Table, Value
+from symmnar.model.rules import written_nodes
+from symmnar.model.terms import restrict, value_of
+from symmnar.notation import substitute
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
+
+
+class Structure:
+    def __init__(self, model: Description) -> None:
+        self.model = model
+        self.random = frozenset(model.factor_of)
+        self._places = {name: place for place, name in enumerate(model.factor_of)}
+        self.cases, self.parents = cache(self._cases), cache(self._parents)
+        self.fixed, self.pruned = cache(self._fixed), cache(self._pruned)
+
+    def variables(self, nodes: Iterable[Node]) -> list[str]:
+        """The random variables that some trees mention, parents first."""
+        return sorted(forms.names_in(nodes) & self.random, key=self._places.__getitem__)
+
+    def last_place(self, node: Node) -> int:
+        return max((self._places[name] for name in self.variables([node])), default=-1)
+
+    def values(self, name: str) -> tuple[Value, ...] | None:
+        return self.model.variables[name].values
+
+    def is_discrete(self, name: str) -> bool:
+        variable, factor = self.model.variables[name], self.model.factor_of.get(name)
+        if variable.values or variable.support.integer or factor is None:
+            return True
+        is_defined = all(isinstance(case.law, Definition) for case in factor.cases)
+        return is_defined and all(map(self.is_discrete, factor.parents))
+
+    def is_continuous(self, name: str) -> bool:
+        laws = [case.law for case in self.model.factor_of[name].cases]
+        return not self.is_discrete(name) and all(isinstance(law, Named) for law in laws)
+
+    def assignment(self, item: Node) -> tuple[str, Node] | None:
+        """The variable that an item fixes, and its value. A bare variable is fixed at itself."""
+        match item:
+            case t.Name(name):
+                return name, item
+            case t.Compare("=", t.Name(name), value) if name in self.model.variables and (
+                value == item.left or not t.free_names(value) & self.random
+            ):
+                return name, value
+        return None
+
+    def _fixed(self, items: Given) -> dict[str, Node]:
+        return dict(filter(None, map(self.assignment, items)))
+
+    def unfixed(self, given: Given) -> frozenset[str]:
+        return self.random.difference(self.fixed(given))
+
+    def point(self, items: Given) -> dict[str, Value]:
+        return {name: value for name, node in self.fixed(items).items() if (value := value_of(node)) is not None}
+
+    def _cases(self, name: str, given: Given) -> list[Case]:
+        """Those of a variable's cases that the condition leaves possible."""
+        point = self.point(given)
+        return [case for case in self.model.factor_of[name].cases if restrict(case.when, point) is not False]
+
+    def _parents(self, name: str, given: Given) -> set[str]:
+        if name not in self.random:
+            return set()
+        trees = (node for case in self.cases(name, given) for node in (case.when, *written_nodes(case.law)) if node)
+        return forms.names_in(trees) & self.model.variables.keys()
+
+    def siblings(self, name: str) -> tuple[str, ...]:
+        """The variables whose law is stated together with this one's, itself among them."""
+        return self.model.factor_of[name].variables if name in self.random else (name,)
+
+    def ancestors(self, names: Iterable[str], given: Given) -> set[str]:
+        """With the names themselves and their siblings."""
+        seen: set[str] = set()
+        pending = list(names)
+        while pending:
+            if (name := pending.pop()) not in seen:
+                seen.add(name)
+                pending += [*self.parents(name, given), *self.siblings(name)]
+        return seen
+
+    def downstream(self, names: Iterable[str], given: Given) -> Given:
+        """The items of a condition that are evidence about some variables: on them, or on what follows from them."""
+        targets = set(names)
+        return tuple(item for item in given if targets & self.ancestors(self.variables([item]), given))
+
+    def connected(self, names: Iterable[str], given: Given, among: Iterable[str] = ()) -> set[str]:
+        """What some variables are tied to in the moral graph, where a fixed variable is reached but not passed."""
+        start, passable = set(names), self.unfixed(given)
+        everything = self.ancestors({*start, *among, *self.variables(given)}, given)
+        groups = [{*self.siblings(name), *self.parents(name, given)} for name in everything]
+        groups += [t.free_names(item) & self.model.variables.keys() for item in given]
+        neighbours: dict[str, set[str]] = {}
+        for group in groups:
+            for name in group & passable:
+                neighbours.setdefault(name, set()).update(group)
+        reached, pending = set(start), list(start)
+        while pending:
+            new = neighbours.get(pending.pop(), set()) - reached
+            reached |= new
+            pending += new
+        return reached
+
+    def are_independent(self, first: Node, second: Node, given: Given) -> bool:
+        others = self.unfixed(given) & t.free_names(second)
+        return not others & self.connected(self.variables([first]), given, others)
+
+    def _pruned(self, query: Query) -> Query:
+        """Without the part of its condition that has no bearing on it."""
+        if not query.given:
+            return query
+        names = forms.names_in(forms.subjects(query)) & self.model.variables.keys()
+        reached = self.connected(names, query.given)
+        kept = tuple(dict.fromkeys(item for item in query.given if t.free_names(item) & reached))
+        return query if kept == query.given else self.pruned(replace(query, given=kept))
+
+    def chance(self, events: Sequence[Node], given: Given) -> Query:
+        """A probability, or a density if an event is one value of a continuous variable."""
+        kind: type[Chance] = t.Probability if all(map(self.is_discrete, self.fixed(tuple(events)))) else t.Density
+        return self.pruned(kind(tuple(events), given))
+
+    def chained(self, events: Given, given: Given) -> list[Query]:
+        """The factors of a joint probability in the model's order, each given those before it."""
+        ordered = sorted(events, key=self.last_place)
+        factors: list[Query] = []
+        for _, group in groupby(ordered, key=lambda event: self.siblings(self.variables([event])[-1])):
+            together = tuple(group)
+            factors.append(self.chance(together, given))
+            given = (*together, *given)
+        return factors
+
+    def at(self, query: Query, values: Mapping[str, Node]) -> Query:
+        """The quantity once some more variables are known."""
+        given = (*(forms.equals(*pair) for pair in values.items()), *query.given)
+        items = (substitute(item, values) for item in forms.subjects(query))
+        return self.pruned(replace(forms.about(query, items), given=given))
+
+    def stated_law(self, name: str, given: Given) -> Law | None:
+        """The one law that the condition leaves a variable, in terms of the parents that it does not fix."""
+        cases, fixed = self.cases(name, given), self.fixed(given)
+        if len(cases) != 1:
+            return None
+        match law := cases[0].law:
+            case Named(family, arguments):
+                return Named(family, tuple(substitute(argument, fixed) for argument in arguments))
+            case Table(entries):
+                return Table(tuple((values, substitute(entry, fixed)) for values, entry in entries))
+        return Definition(substitute(law.expression, fixed))
+
+    def own_law(self, name: str, given: Given) -> Law | None:
+        """The stated law, of one component if it is a vector's, unless the condition holds evidence that changes it."""
+        law = None if self.downstream([name], given) else self.stated_law(name, given)
+        match law:
+            case Named("Normal", (t.Tuple(means), t.Matrix(rows))):
+                place = self.siblings(name).index(name)
+                return Named("Normal", (means[place], rows[place][place]))
+        return law
+
+    def open_parents(self, name: str, given: Given) -> list[str]:
+        return self.variables(map(t.Name, self.parents(name, given) & self.unfixed(given)))
+
+    def settled_law(self, name: str, given: Given) -> Law | None:
+        """The variable's own law, if nothing random is left in it."""
+        return None if self.open_parents(name, given) else self.own_law(name, given)
+
+    def is_normal(self, nodes: Sequence[Node], given: Given) -> bool:
+        """Whether some expressions are jointly normal under a condition."""
+        random = self.unfixed(given)
+        if not all(forms.is_linear(node, random) for node in nodes):
+            return False
+        reached = self.connected(forms.names_in(nodes) & random, given) & self.random
+        if any(not self.assignment(item) and t.free_names(item) & reached for item in given):
+            return False
+        varying = reached & random
+        involved = (name for name in reached if name in random or self.parents(name, given) & varying)
+        return bool(varying) and all(self._is_linear_normal(name, given, random) for name in involved)
+
+    def _is_linear_normal(self, name: str, given: Given, random: frozenset[str]) -> bool:
+        match self.stated_law(name, given):
+            case Definition(expression):
+                return forms.is_linear(expression, random)
+            case Named("Normal", (centre, spread)):
+                means = centre.items if isinstance(centre, t.Tuple) else (centre,)
+                return not t.free_names(spread) & random and all(forms.is_linear(item, random) for item in means)
+        return False
+
+    def value_name(self, name: str, taken: Iterable[str]) -> t.Name:
+        """A letter for a value of a variable: `y1` for `Y1`, if that is free."""
+        model = self.model
+        used = {*taken, *model.variables, *model.parameters, *model.constants}
+        options = [name.lower()] if len(name.rstrip("0123456789")) == 1 and name[0] not in "DEFP" else []
+        options += [*"tuvwxyzs", *(f"t{index}" for index in range(len(used) + 1))]
+        return t.Name(next(option for option in options if option not in used))

@@ -1,0 +1,167 @@
+"""Exact values, written the way the user writes numbers."""
+
+from collections.abc import Iterable, Mapping
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+from symmnar import algebra, answer, numeric
+from symmnar.checker.routes import Routes
+from symmnar.model.description import Description
+from symmnar.model.rules import written_nodes
+from symmnar.model.terms import ONE, ZERO, add, multiply
+from symmnar.notation import rational_value, substitute
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node
+
+_LONGEST_DECIMAL = 8  # places; past that a fraction or a rounding is easier to read
+_WORKED_OUT = frozenset({"sqrt", "abs", "binom", "factorial", "Gamma", "Beta", "min", "max"})
+
+
+class Values:
+    def __init__(self, model: Description, settings: Mapping[str, Node], question: Node) -> None:
+        self.model, self._routes = model, Routes(model, settings)
+        laws = (node for factor in model.factors for case in factor.cases for node in written_nodes(case.law))
+        self.in_decimals = _has_decimals([question, *settings.values(), *(fact.event for fact in model.facts), *laws])
+        self._settings = {**self._fixed_by_facts(), **settings}
+
+    def _fixed_by_facts(self) -> dict[str, Node]:
+        fixed = ((name, self._routes.region.fixed(name)) for name in self.model.parameters if self.model.facts)
+        return {name: self.tree(value) for name, value in fixed if value is not None and value.is_number}
+
+    def exact(self, node: Node) -> Any:
+        return self._routes.exact(node)
+
+    def is_zero(self, node: Node) -> bool:
+        return bool(self.exact(node) == 0)
+
+    def with_settings(self, node: Node) -> Node:
+        return substitute(node, self._settings) if self._settings else node
+
+    def tree(self, value: Any) -> Node:
+        if getattr(value, "is_Rational", False):
+            return self.number(algebra.to_fraction(value))
+        tree = answer.tree_of(algebra.tidy(value, self._routes.domains), self.model)
+        return t.rewrite(tree, _with_decimals) if self.in_decimals else tree
+
+    def number(self, value: Fraction) -> Node:
+        if value < 0:
+            return t.Neg(self.number(-value))
+        return (terminating(value) if self.in_decimals else None) or _ratio(value)
+
+    def folded(self, node: Node) -> Node:
+        """With its plain arithmetic done. A number stays as it was written."""
+        if isinstance(node, t.Number | t.Query):
+            return node
+        if (value := self.rational(node)) is not None:
+            return self.number(value)
+        return self.reduced(node)
+
+    def reduced(self, node: Node) -> Node:
+        """One step short of its value: each operand worked out, but not the last operation."""
+        if isinstance(node, t.Neg):
+            return _tidied(t.Neg(self.reduced(node.operand)))
+        node = t.map_children(node, self.folded)
+        if isinstance(node, t.Add | t.Mul) and self.rational(node) is None:
+            node = self._with_numbers_gathered(node)
+        return _tidied(node)
+
+    def _with_numbers_gathered(self, node: t.Add | t.Mul) -> Node:
+        parts = [
+            item for part in t.children(node) for item in (t.children(part) if type(part) is type(node) else [part])
+        ]
+        numbers = tuple(part for part in parts if rational_value(part) is not None)
+        rest = [part for part in parts if part not in numbers]
+        if len(numbers) > 1:
+            parts = [self.folded(type(node)(numbers)), *rest]
+        return add(*parts) if isinstance(node, t.Add) else multiply(*parts)
+
+    def rational(self, node: Node) -> Fraction | None:
+        """The value of what a reader would work out by hand, if it is a fraction."""
+        if (value := rational_value(node)) is not None:
+            return value
+        for part in t.walk(node):
+            if isinstance(part, t.Name | t.Query | t.Binder | t.Constant | t.Label | t.Tuple | t.Matrix | t.Compare):
+                return None
+            if isinstance(part, t.Call) and part.function not in _WORKED_OUT:
+                return None
+        found = self.exact(node)
+        return algebra.to_fraction(found) if found.is_Rational else None
+
+
+def _has_decimals(nodes: Iterable[Node]) -> bool:
+    return any(isinstance(part, t.Number) and "." in part.text for node in nodes for part in t.walk(node))
+
+
+def _ratio(value: Fraction) -> Node:
+    top, bottom = t.number(value.numerator), t.number(value.denominator)
+    return top if bottom == ONE else t.Div(top, bottom)
+
+
+def _tidied(node: Node) -> Node:
+    """Without what a number of 0 or 1, or a negative one, leaves behind."""
+    match node:
+        case t.Neg(t.Neg(inner)):
+            return inner
+        case t.Neg(inner) if inner == ZERO:
+            return inner
+        case t.Pow(base, exponent) if exponent in (ZERO, ONE):
+            return base if exponent == ONE else ONE
+        case t.Div(top, bottom) if bottom == ONE:
+            return top
+        case t.Mul((t.Neg(first), *rest)):
+            return t.Neg(multiply(first, *rest))
+    return node
+
+
+def terminating(value: Fraction) -> t.Number | None:
+    """A fraction that is not negative as a decimal, if that ends soon."""
+    if 10**_LONGEST_DECIMAL % value.denominator:
+        return None
+    if value.denominator == 1:
+        return t.Number(value)
+    whole, part = divmod(int(value * 10**_LONGEST_DECIMAL), 10**_LONGEST_DECIMAL)
+    return t.Number(value, f"{Decimal(whole):f}.{part:0{_LONGEST_DECIMAL}}".rstrip("0"))
+
+
+def _with_decimals(node: Node) -> Node | None:
+    """`(11 - 3 d)/2` as `5.5 - 1.5 d`."""
+    if not (isinstance(node, t.Div) and isinstance(node.denominator, t.Number)):
+        return None
+    divisor = node.denominator.value
+    return _divided(t.rewrite(node.numerator, _with_decimals), divisor) if terminating(1 / divisor) else None
+
+
+def _divided(node: Node, divisor: Fraction) -> Node:
+    match node:
+        case t.Add(terms):
+            return t.Add(tuple(_divided(term, divisor) for term in terms))
+        case t.Neg(operand):
+            return t.Neg(_divided(operand, divisor))
+        case t.Number(value):
+            return terminating(value / divisor) or _ratio(value / divisor)
+        case t.Mul((t.Number() as first, *rest)):
+            return multiply(_divided(first, divisor), *rest)
+    return multiply(_divided(ONE, divisor), *(node.factors if isinstance(node, t.Mul) else [node]))
+
+
+def is_number(value: Any) -> bool:
+    return bool(getattr(value, "is_number", False) and not value.is_Matrix and not value.is_infinite)
+
+
+def rounded(value: Any, digits: int) -> Node:
+    """To so many significant digits, and more where those would make it look whole."""
+    if value.is_Rational:
+        full = _context(40).divide(Decimal(value.p), Decimal(value.q))
+    else:
+        full = Decimal(numeric.digits(value, 20 if numeric.has_closed_form(value) else digits + 6))
+    is_plain = -5 < full.adjusted() < 12
+    digits = max(digits, full.adjusted() + 3) if is_plain else digits
+    options = [_context(digits + extra).plus(full) for extra in range(4)]
+    short = next((option for option in options if option != option.to_integral_value()), options[0])
+    size = t.Number(Fraction(short.copy_abs()), format(short.copy_abs(), "f" if is_plain else "e"))
+    return t.Neg(size) if short < 0 else size
+
+
+def _context(digits: int) -> Context:
+    return Context(digits, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX)
