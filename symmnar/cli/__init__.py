@@ -47,12 +47,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("symmnar: out of memory", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        import_module("symmnar.worker").stop()
-        return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         return BROKEN_PIPE
+    except Exception as error:
+        if os.environ.get("SYMMNAR_TRACEBACK"):
+            raise
+        cause = f"{type(error).__name__}: {error}".strip().splitlines()[-1]
+        print(f"symmnar: internal error: {cause} (set SYMMNAR_TRACEBACK=1 for details)", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        import_module("symmnar.worker").stop()
+        return INTERRUPTED
 
 
 def _run(arguments: list[str]) -> int:

@@ -13,6 +13,7 @@ from symmnar.report.values import value_of
 from symmnar.verdict import Step
 
 _LINKS_IN_A_SOLUTION = 6  # roughly; it gets the time that so many links would
+_SHORT_CHAIN = 72  # characters of plain text
 
 
 class Solver:
@@ -31,7 +32,7 @@ class Solver:
         try:
             arguments = self.model, step.left, step.settings, earlier
             solution = worker.run("symmnar.derive.solving:solve", *arguments, seconds=self._seconds)
-        except SymmnarError:  # the answer is checked already, so it stands without its steps
+        except (SymmnarError, RuntimeError):  # the answer is checked already, so it stands without its steps
             answer = b.Display([b.equality(step.left, value_of(step.value), claim=True)])
             return b.Box("solution", "Solution", [b.Paragraph([*opening, answer])])
         earlier.append(solution)
@@ -49,7 +50,7 @@ def solution_blocks(solution: Solution, opening: b.Inlines = ()) -> list[b.Block
             blocks += [b.Paragraph(text), b.Table(header, rows)]
             text = []
         if passage.chains:
-            text.append(b.Display([_chain(chain) for chain in passage.chains]))
+            text.append(b.Display([line for chain in passage.chains for line in _lines(chain)]))
     return [
         block
         for block in (*blocks, b.Paragraph(text))
@@ -59,6 +60,19 @@ def solution_blocks(solution: Solution, opening: b.Inlines = ()) -> list[b.Block
 
 def _word(word: str | Node | Chain) -> b.Inline:
     return word if isinstance(word, str) else _chain(word) if isinstance(word, Chain) else b.math(word)
+
+
+def _lines(chain: Chain) -> list[b.Math]:
+    """A long chain takes a line for each long member; the short ones at its end stay together."""
+    if len(_chain(chain).plain) <= _SHORT_CHAIN:
+        return [_chain(chain)]
+    first, *links = (b.math(*link, claim=True) for link in chain.links)
+    lines, last = [b.math(chain.first, first, claim=True)], first.plain
+    for link in links:
+        joins = len(last + link.plain) <= _SHORT_CHAIN // 2
+        lines.append(b.math(lines.pop(), link, claim=True) if joins else link)
+        last = last * joins + link.plain
+    return lines
 
 
 def _chain(chain: Chain) -> b.Math:

@@ -73,3 +73,14 @@ def test_a_check_loads_no_heavy_library_and_survives_a_closed_pipe(tmp_path):
     ) as process:
         process.stdout.close()
         assert process.stderr.read() == "141 set()\n"
+
+
+def test_a_fault_of_our_own_is_one_line_unless_the_traceback_is_asked_for(symmnar, monkeypatch):
+    monkeypatch.setattr("symmnar.cli.init.run", lambda _: 1 / 0)
+    monkeypatch.delenv("SYMMNAR_TRACEBACK", raising=False)
+    status, _, error = symmnar("init")
+    assert (status, error.count("\n")) == (2, 1)
+    assert "internal error: ZeroDivisionError" in error
+    monkeypatch.setenv("SYMMNAR_TRACEBACK", "1")
+    with pytest.raises(ZeroDivisionError):
+        symmnar("init")

@@ -147,7 +147,7 @@ known P(Y=0, R=1) = 0.7
 def test_a_sheet_can_ask_for_each_analysis(report, tmp_path):
     sheet = report(ANALYSES)
     text = " ".join(str(sheet).split())
-    for finding in ("is MNAR", "p = 3/5", "is not identified", "1/10 <= P(Y=1) <= 3/10", "First law", "= 1/8"):
+    for finding in ("is MNAR", "p = 3/5", "is not identified", "0.1 <= P(Y=1) <= 0.3", "First law", "= 1/8"):
         assert finding in text
     verdicts = [step.verdict for step in rechecked(sheet, tmp_path)]
     assert len(verdicts) > 20

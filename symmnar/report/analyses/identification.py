@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from symmnar.missing.identification import Amount, Bounds, Family, Identification, Outcome
 from symmnar.model.terms import equalities
-from symmnar.notation.tree import Name, Node, Probability
+from symmnar.notation.tree import Name, Node, Number, Probability
 from symmnar.report import blocks as b
 from symmnar.report.values import in_cell, value_of
 
@@ -52,7 +52,7 @@ def _verdict(found: Identification) -> b.Paragraph:
 
 def _finding(part: Identification) -> list[b.Inline]:
     if part.value:
-        return [in_cell(part.value.quantity)]
+        return [_cell(part.value)]
     if part.formula:
         return [b.math(part.formula)]
     return [_range(part.target, part.bounds)] if part.target and part.bounds else []
@@ -88,13 +88,17 @@ def _witnesses(found: Identification) -> Iterator[b.Block]:
     recorded = {query for query, _ in found.recorded}
 
     def row(node: Node, one: Amount, other: Amount, note: str) -> list[b.Inlines]:
-        return [[b.math(node)], [in_cell(one.quantity)], [in_cell(other.quantity)], [b.Styled("quiet", [note])]]
+        return [[b.math(node)], [_cell(one)], [_cell(other)], [b.Styled("quiet", [note])]]
 
     body = [row(*entry, "recorded" if entry[0] in recorded else "") for entry in shown.values()]
     yield b.Paragraph(["These two laws agree on all that is recorded, and differ in ", b.math(found.target), ":"])
     yield b.Table(
         [[], ["First law"], ["Second law"], []], [*body, row(found.target, first.target, second.target, "target")]
     )
+
+
+def _cell(amount: Amount) -> b.Math:
+    return b.math(amount.tree) if isinstance(amount.tree, Number) and amount.tree.text else in_cell(amount.quantity)
 
 
 def _range(target: Node, bounds: Bounds) -> b.Math:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from symmnar import worker
 from symmnar.checker import check_document
@@ -14,6 +15,7 @@ from symmnar.model import NO_MODEL, Description, read_settings, scope
 from symmnar.notation import parse_expression
 from symmnar.notation.tree import Node
 from symmnar.report import blocks as b
+from symmnar.report.analyses.decimals import with_decimals
 from symmnar.report.analyses.description import description_blocks
 from symmnar.report.analyses.identification import identification_blocks
 from symmnar.report.analyses.sweep import sweep_blocks
@@ -32,6 +34,10 @@ class _Asked:
     options: Mapping[str, list[str]]
     settings: Mapping[str, Node]
     seconds: float
+
+    def run(self, function: str, *arguments: object) -> Any:
+        result = worker.run(function, self.model, *arguments, seconds=self.seconds)
+        return with_decimals(result) if re.search(r"\d\.\d", self.model.text) else result
 
 
 def answer_request(request: Request, model: Description, at: Mapping[str, Node], time_limit: float) -> b.Box:
@@ -64,13 +70,12 @@ def _read(request: Request, model: Description, at: Mapping[str, Node], seconds:
 def _describe(asked: _Asked) -> list[b.Block]:
     if asked.target:
         raise InputError("it takes no target")
-    function = "symmnar.missing.describe.account:describe"
-    return description_blocks(worker.run(function, asked.model, asked.settings, seconds=asked.seconds))
+    return description_blocks(asked.run("symmnar.missing.describe.account:describe", asked.settings))
 
 
 def _identify(asked: _Asked) -> list[b.Block]:
-    function = "symmnar.missing.identification.verdicts:identify"
-    return identification_blocks(worker.run(function, asked.model, asked.target, asked.settings, seconds=asked.seconds))
+    found = asked.run("symmnar.missing.identification.verdicts:identify", asked.target, asked.settings)
+    return identification_blocks(found)
 
 
 def _sweep(asked: _Asked) -> list[b.Block]:
@@ -79,8 +84,7 @@ def _sweep(asked: _Asked) -> list[b.Block]:
     ranges = read_ranges(asked.model, asked.options["vary"])
     threshold = next((parse_expression(text, scope(asked.model)) for text in asked.options["threshold"]), None)
     settings = {name: value for name, value in asked.settings.items() if all(name != item.name for item in ranges)}
-    arguments = asked.model, asked.target, ranges, threshold, settings
-    return sweep_blocks(worker.run("symmnar.missing.sweep.sweeping:sweep", *arguments, seconds=asked.seconds))
+    return sweep_blocks(asked.run("symmnar.missing.sweep.sweeping:sweep", asked.target, ranges, threshold, settings))
 
 
 _ANALYSES: dict[str, tuple[Callable[[_Asked], list[b.Block]], tuple[str, ...]]] = {

@@ -28,7 +28,8 @@ def _tipping(sweep: Sweep) -> list[b.Inline]:
     threshold = b.math(sweep.threshold)
     if sweep.tipping:
         where = " at " if len(sweep.ranges) == 1 else " along "
-        return ["It equals ", threshold, where, *b.listed([_tip(tip) for tip in sweep.tipping]), "."]
+        stop = "" if "..." in str(sweep.tipping[-1].quantity) and not sweep.tipping[-1].touches else "."
+        return ["It equals ", threshold, where, *b.listed([_tip(tip) for tip in sweep.tipping]), stop]
     if sweep.line:
         return ["It equals ", threshold, " along the line in the figure."]
     return ["It does not reach ", threshold, " in this range."]
