@@ -1,44 +1,66 @@
 """The usual assumptions that a step may silently rest on, the mildest first."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, permutations, product
-from math import prod
-from operator import itemgetter
+from itertools import chain, combinations, groupby, permutations, product
+from math import inf
+from typing import Literal
 
+from symmnar.anylaw import reshaping
 from symmnar.anylaw.evaluation import Evaluator, are_equal
 from symmnar.anylaw.graphoid import Separation, follows, subsets
 from symmnar.anylaw.laws import Cell, Law, Trial
+from symmnar.anylaw.roles import capitalised
 from symmnar.anylaw.step import OPEN, WIDTH, Step, queries
-from symmnar.anylaw.trials import MOST_CELLS, Assumption, Names, holds, trials
+from symmnar.anylaw.trials import NOTHING, Assumption, Names, holds, special_trials, trials
+from symmnar.anylaw.wording import listed
 from symmnar.errors import Undefined
+from symmnar.model.terms import random_names
+from symmnar.notation import to_plain
 from symmnar.notation import tree as t
 
 _MOST_SEARCHED = 5  # variables among which every subset is tried
-_TRIALS = 6
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+_TRIALS = 8
+_MOMENTS: dict[tuple[str, int], Literal["E", "SD", "Cov", "Corr"]] = {
+    ("mu", 1): "E",
+    ("sigma", 1): "SD",
+    ("sigma", 2): "Cov",
+    ("rho", 2): "Corr",
+}
 
 
 def tried_under(step: Step, assumption: Assumption) -> Iterator[Trial]:
-    return trials(step, _TRIALS, assumption, start=2)
+    return chain(trials(step, _TRIALS, assumption), special_trials(step, assumption))
 
 
 def needed(step: Step) -> Assumption | None:
     """The first assumption that mends a step."""
-    supports = list(_supports(step))
-    for assumption in (*_conventions(step), *_relations(step), *supports, *_shapes(step)):
-        if _mends(assumption, step):
-            return assumption
-    for everything in independence_of_all(step):
-        if _mends(everything, step):
-            return next((milder for milder in _independences(step) if _mends(milder, step)), everything)
-    everything_and = (_both(first, second) for first in independence_of_all(step) for second in supports)
-    return next((both for both in (*_likenesses(step), *everything_and) if _mends(both, step)), None)
+    if holds(step, tried_under(step, NOTHING)):
+        return None  # it fails too rarely for these trials to tell
+    return next((assumption for assumption in _candidates(step) if _mends(assumption, step)), None)
+
+
+def _candidates(step: Step) -> Iterator[Assumption]:
+    yield from _conventions(step)
+    yield from _relations(step)
+    yield from _uncorrelated(step)
+    everything = list(independence_of_all(step))
+    if everything and holds(step, tried_under(step, everything[0])):  # or else no milder independence can do
+        yield from sorted((*_independences(step), *_structures(step)), key=_strength)
+        yield from everything
+    yield from chain(_likenesses(step), _supports(step), _shapes(step))
+    for first, second in product(everything, chain(_supports(step), _shapes(step), _conventions(step))):
+        words = f"{first.words}, and {second.words}"
+        yield replace(second, words=words, separations=first.separations, is_about_law=True)
+
+
+def _strength(assumption: Assumption) -> tuple[int, int]:
+    """How many pairs of variables it parts; and the more it is given, the less it claims."""
+    lines = assumption.separations
+    return sum(len(line.left) * len(line.right) for line in lines), -len(lines[0].given)
 
 
 def _mends(assumption: Assumption, step: Step) -> bool:
@@ -46,21 +68,20 @@ def _mends(assumption: Assumption, step: Step) -> bool:
 
 
 def _makes_idle(assumption: Assumption, step: Step) -> bool:
-    """Nobody who assumes that a term is zero brings it in, as in `Var(X) = E[X^2] + E[X]^2`."""
-    brought = [query for query in queries(step.right) if query not in queries(step.left) and query is not step.right]
-    tried = list(tried_under(step, assumption))
-    return any(_is_always_zero(query, tried) for query in brought)
+    """Nobody who assumes that a term is zero brings it in, as in `Var(X) = E[X^2] + E[X]^2`, or means 0 = 0."""
+    brought = [query for query in queries(step.right) if query not in queries(step.left)]
+    brought += [step.left] if isinstance(step.left, t.Probability) else []
+    tried = list(trials(step, _TRIALS, assumption))
+    return any(_is_always(0, part, tried) for part in brought) or any(
+        isinstance(part, t.Probability) and _is_always(1, part, tried) for part in brought
+    )
 
 
-def _is_always_zero(query: t.Query, tried: list[Trial]) -> bool:
+def _is_always(value: int, query: t.Query, tried: list[Trial]) -> bool:
     try:
-        return all(are_equal(Evaluator(trial.law).value(query, trial.names), Fraction(0)) for trial in tried)
+        return all(are_equal(Evaluator(trial.law).value(query, trial.names), Fraction(value)) for trial in tried)
     except (KeyError, Undefined):  # it varies with an index, or with the outcome
         return False
-
-
-def _both(first: Assumption, second: Assumption) -> Assumption:
-    return replace(second, words=f"{first.words}, and {second.words}", separations=first.separations)
 
 
 def _numeric(step: Step) -> list[str]:
@@ -68,32 +89,41 @@ def _numeric(step: Step) -> list[str]:
     return [name for name in step.mentioned if not step.variables[name]]
 
 
+def _each_then_all(names: list[str]) -> list[list[str]]:
+    return [[name] for name in names] + ([names] if len(names) > 1 else [])
+
+
 def _conventions(step: Step) -> Iterator[Assumption]:
     """What a writer takes for granted of the other letters, whatever the law."""
-    free = [name for name in step.names if not name.startswith(WIDTH)]
     if widths := [name for name in step.names if name.startswith(WIDTH)]:
         words = listed([name.removeprefix(WIDTH) for name in widths]) + " to be discrete"
         yield _convention(words, lambda _, names: names | dict.fromkeys(widths, Fraction(1)))
-    for name, variable in product(free, _numeric(step)):
-        if name.startswith("mu") and len(free) == 1:
-            yield _convention(f"{name} = E[{variable}]", partial(_with_means, {name: variable}))
-    means = {name: variable for name in free for variable in _numeric(step) if name.lower() == f"mu_{variable.lower()}"}
-    if len(means) > 1:
-        words = listed([f"{name} = E[{variable}]" for name, variable in means.items()])
-        yield _convention(words, partial(_with_means, means))
-    loose = [name for name in free if name in step.constants or step.value_of[name] in step.ordered]
-    for chosen in [*([name] for name in loose), loose] if loose else ():
+    if moments := {name: moment for name in step.constants if (moment := _usual_moment(name, _numeric(step)))}:
+        words = listed([f"{name} = {to_plain(moment)}" for name, moment in moments.items()])
+        yield _convention(words, partial(_with_moments, moments))
+    loose = [name for name in step.names if name in step.constants or step.value_of.get(name) in step.ordered]
+    for chosen in _each_then_all(loose):
         yield _convention(listed([f"{name} > 0" for name in chosen]), partial(_made_positive, chosen))
     for pair in combinations([name for name in loose if name in step.value_of], 2):
         yield _convention(" < ".join(pair), partial(_put_in_order, pair))
+
+
+def _usual_moment(name: str, variables: list[str]) -> t.Moment | None:
+    """`mu` and `sigma_X`, `sigma_XY` and `rho`."""
+    if not (found := re.fullmatch(r"(mu|sigma|rho)_?(.*)", name)):
+        return None
+    letter, subscript = found[1], found[2].lower()
+    named = [item for item in variables if not subscript or item.lower() in subscript or item[1:] == subscript]
+    kind = _MOMENTS.get((letter, len(named)))
+    return t.Moment(kind, tuple(map(t.Name, named))) if kind else None
 
 
 def _convention(words: str, rename: Callable[[Law, Names], Names]) -> Assumption:
     return Assumption(words, rename=rename, is_about_law=False)
 
 
-def _with_means(means: dict[str, str], law: Law, names: Names) -> Names:
-    return names | {name: law.mean(itemgetter(variable)) for name, variable in means.items()}
+def _with_moments(moments: dict[str, t.Moment], law: Law, names: Names) -> Names:
+    return names | {name: Evaluator(law).value(moment, {}) for name, moment in moments.items()}
 
 
 def _made_positive(chosen: list[str], _: Law, names: Names) -> Names:
@@ -118,16 +148,22 @@ def partition(events: Sequence[str]) -> Assumption:
     return _restriction(f"{listed(events)} {words}", partial(_occurring, events, (1,)))
 
 
+def families(step: Step) -> list[list[str]]:
+    """Events that differ only in a subscript or a sign: B1, B2, B3."""
+    groups = groupby(sorted(step.events), key=lambda name: re.split(r"[_\d]", name)[0])
+    return [members for _, group in groups if len(members := list(group)) > 1]
+
+
 def _relations(step: Step) -> Iterator[Assumption]:
     """Between events: disjoint, a partition, or one within another."""
     events = sorted(step.events)
-    groups = (
-        [sorted(group) for group in subsets(events) if len(group) > 1] if len(events) <= _MOST_SEARCHED else [events]
-    )
-    for group in groups:
+    is_few = len(events) <= _MOST_SEARCHED
+    for group in (
+        [sorted(group) for group in subsets(events) if len(group) > 1] if is_few else [*families(step), events]
+    ):
         yield _restriction(f"{listed(group)} to be disjoint", partial(_occurring, group, (0, 1)))
         yield partition(group)
-    for inner, outer in permutations(events if len(events) <= _MOST_SEARCHED else (), 2):
+    for inner, outer in permutations(events if is_few else (), 2):
         yield _restriction(f"{inner} to imply {outer}", partial(_implies, inner, outer))
 
 
@@ -139,108 +175,85 @@ def _support(variables: Sequence[str], words: str, allows: Callable[[Fraction], 
     return _restriction(f"{listed(variables)} {words}", lambda cell: all(allows(cell[name]) for name in variables))
 
 
+def _is_whole(lowest: float | Fraction, highest: float | Fraction, value: Fraction) -> bool:
+    return value.denominator == 1 and lowest <= value <= highest
+
+
 def counts(step: Step) -> Iterator[Assumption]:
     if compared := [name for name in _numeric(step) if any(name in t.free_names(part) for part in step.comparisons)]:
-        yield _support(compared, "to take whole values", lambda value: value.denominator == 1)
-        yield _support(compared, "to take the values 0, 1, 2, ...", lambda value: value.denominator == 1 and value >= 0)
+        yield _support(compared, "to take whole values", partial(_is_whole, -inf, inf))
+        yield _support(compared, "to take the values 0, 1, 2, ...", partial(_is_whole, 0, inf))
 
 
 def _supports(step: Step) -> Iterator[Assumption]:
-    numeric = _numeric(step)
     yield from counts(step)
-    pinned = {name for part in step.comparisons if part.sign == "=" for name in step.variables_in(part)}
-    if smooth := sorted(step.ordered.intersection(numeric) - pinned):
-        shifts = {name: Fraction(1, 7 + place) for place, name in enumerate(smooth)}
-        yield Assumption(
-            f"{listed(smooth)} to be continuous",
-            reshape=lambda law: law.moved(lambda cell: {name: cell[name] + shifts[name] for name in smooth}),
-            rename=lambda _, names: {
-                name: value + Fraction(name in step.value_of, 97) for name, value in names.items()
-            },
-        )
-    for chosen in [*([name] for name in numeric if len(numeric) > 1), numeric] if numeric else ():
-        yield Assumption(f"{listed(chosen)} to be 0 or 1", reshape=partial(_made_binary, chosen))
+    if smooth := _smooth(step):
+        yield _continuous(step, f"{listed(smooth)} to be continuous", partial(reshaping.tieless, smooth))
+    for chosen in _each_then_all(_numeric(step)):
+        if all(step.landmarks[name] <= {0, 1} for name in chosen):
+            yield Assumption(f"{listed(chosen)} to be 0 or 1", reshape=partial(reshaping.binary, chosen))
         yield _support(chosen, "not to be negative", lambda value: value >= 0)
-        yield _support(chosen, "to take the values 1, 2, 3, ...", lambda value: value.denominator == 1 and value > 0)
-        named = frozenset().union(*(step.landmarks[name] for name in chosen))
-        if len(named) > 1:
+        yield _support(chosen, "to take the values 1, 2, 3, ...", partial(_is_whole, 1, inf))
+        if len(named := frozenset().union(*(step.landmarks[name] for name in chosen))) > 1:
             yield _support(chosen, "to take no values but those named", named.__contains__)
-            yield _support(chosen, f"to take whole values up to {max(named)}", partial(_is_count_up_to, max(named)))
+            yield _support(chosen, f"to take whole values up to {max(named)}", partial(_is_whole, -inf, max(named)))
 
 
-def _is_count_up_to(highest: Fraction, value: Fraction) -> bool:
-    return value.denominator == 1 and 0 <= value <= highest
+def _smooth(step: Step) -> list[str]:
+    """The variables that stand in inequalities only."""
+    pinned = {name for part in step.comparisons if part.sign == "=" for name in step.variables_in(part)}
+    return sorted(step.ordered.intersection(_numeric(step)) - pinned)
 
 
-def _made_binary(chosen: list[str], law: Law) -> Law:
-    lowest = {name: law.values(name)[0] for name in chosen}
-    return law.moved(lambda cell: {name: Fraction(cell[name] > lowest[name]) for name in chosen})
+def _continuous(step: Step, words: str, reshape: Callable[[Law], Law]) -> Assumption:
+    def off_the_values(_: Law, names: Names) -> Names:
+        return {name: value + Fraction(name in step.value_of, 97) for name, value in names.items()}
+
+    return Assumption(words, reshape=reshape, rename=off_the_values)
+
+
+def _uncorrelated(step: Step) -> Iterator[Assumption]:
+    numeric = _numeric(step)
+    is_plain = not step.comparisons and not any(query.given for side in step.sides for query in queries(side))
+    if len(numeric) > 1 and is_plain and not step.separations:
+        yield Assumption(f"{listed(numeric)} to be uncorrelated", reshape=partial(reshaping.uncorrelated, numeric))
 
 
 def _shapes(step: Step) -> Iterator[Assumption]:
-    """Of the law of numbers: no correlation, a zero mean, a constant, symmetry."""
+    """A constant, a zero mean, symmetry."""
     numeric = _numeric(step)
-    for name in numeric:
-        if name + OPEN in step.names or name[0].lower() + name[1:] in step.names:
-            yield Assumption(
-                f"{name} to be a constant", reshape=partial(_made_constant, name), rename=partial(_at, name)
-            )
-    if step.has(t.Moment) and not step.comparisons:
-        if len(numeric) > 1:
-            yield Assumption(f"{listed(numeric)} to be uncorrelated", reshape=partial(_decorrelated, numeric))
-        for chosen in [*([name] for name in numeric if len(numeric) > 1), numeric]:
-            yield Assumption(listed([f"E[{name}] = 0" for name in chosen]), reshape=partial(_centred, chosen))
-    for name in numeric:
-        yield Assumption(f"{name} to be symmetric about 0", reshape=partial(_mirrored, name))
-        if name in step.ordered:
-            yield Assumption(
-                f"{name} to be continuous and symmetric about 0",
-                reshape=partial(_mirrored, name, apart=True),
-                rename=lambda _, names: {key: abs(value) + Fraction(1, 97) for key, value in names.items()},
-            )
+    for name in sorted({name for side in step.sides for name in random_names(side)}):
+        if (variable := capitalised(name.removesuffix(OPEN))) in numeric and step.has(t.Moment):
+            reshape, rename = partial(reshaping.constant, variable), partial(_at_constant, name)
+            yield Assumption(f"{name.removesuffix(OPEN)} to be a constant", reshape=reshape, rename=rename)
+    for chosen in _each_then_all(numeric) if step.has(t.Moment) and not step.comparisons else ():
+        yield Assumption(listed([f"E[{name}] = 0" for name in chosen]), reshape=partial(reshaping.centred, chosen))
+    for name in numeric if len(numeric) == 1 or step.has(t.Moment) else ():
+        yield Assumption(f"{name} to be symmetric about 0", reshape=partial(reshaping.symmetric, name))
+    for name in _smooth(step):
+        yield _continuous(step, f"{name} to be continuous and symmetric about 0", partial(_smoothly_symmetric, name))
 
 
-def _made_constant(name: str, law: Law) -> Law:
-    return law.moved(lambda _: {name: Fraction(3)})
+def _at_constant(name: str, _: Law, names: Names) -> Names:
+    return names | {name: reshaping.CONSTANT}
 
 
-def _at(variable: str, _: Law, names: Names) -> Names:
-    return names | {name: Fraction(3) for name in names if name.removesuffix(OPEN).lower() == variable.lower()}
+def _smoothly_symmetric(name: str, law: Law) -> Law:
+    return reshaping.symmetric(name, reshaping.tieless([name], law))
 
 
-def _centred(chosen: list[str], law: Law) -> Law:
-    means = {name: law.mean(itemgetter(name)) for name in chosen}
-    return law.moved(lambda cell: {name: cell[name] - means[name] for name in chosen})
-
-
-def _decorrelated(chosen: list[str], law: Law) -> Law:
-    for earlier, later in combinations(chosen, 2):
-        law = _residual(earlier, later, law)
-    return law
-
-
-def _residual(earlier: str, later: str, law: Law) -> Law:
-    centre = law.mean(itemgetter(earlier))
-    above, below = (
-        law.mean(lambda cell, name=name: (cell[earlier] - centre) * cell[name]) for name in (later, earlier)
-    )  # type: ignore[misc]
-    return law.moved(lambda cell: {later: cell[later] - (below and above / below) * cell[earlier]})
-
-
-def _mirrored(name: str, law: Law, *, apart: bool = False) -> Law:
-    shift = Fraction(apart, 7)
-    return law.moved(lambda cell: {name: cell[name] + shift}, lambda cell: {name: -cell[name] - shift})
+def _mutually(names: Sequence[str], given: frozenset[str] = frozenset()) -> Assumption:
+    lines = tuple(Separation(frozenset(names[:k]), frozenset({names[k]}), given) for k in range(1, len(names)))
+    condition = f" given {listed(sorted(given))}" if given else ""
+    return Assumption(str(lines[0]) if len(lines) == 1 else f"{listed(names)} to be independent{condition}", lines)
 
 
 def independence_of_all(step: Step) -> Iterator[Assumption]:
-    names = step.mentioned
-    if len(names) > 1:
-        chain = tuple(Separation(frozenset(names[:k]), frozenset(names[k : k + 1])) for k in range(1, len(names)))
-        yield Assumption(str(chain[0]) if len(names) == 2 else f"{listed(names)} to be independent", chain)
+    if len(step.mentioned) > 1:
+        yield _mutually(step.mentioned)
 
 
 def _independences(step: Step) -> Iterator[Assumption]:
-    """Two variables before groups, and with the conditions that the link itself keeps before others."""
     names = frozenset(step.mentioned if len(step.mentioned) <= _MOST_SEARCHED else ())
     found = [
         Separation(left, right, given)
@@ -249,25 +262,26 @@ def _independences(step: Step) -> Iterator[Assumption]:
         for right in subsets(names - given - left)
         if left and right and (len(left), min(left)) < (len(right), min(right))
     ]
-    for statement in sorted(found, key=lambda item: (len(item.left | item.right), -len(item.given))):
+    for statement in found:
         if not follows(statement, step.separations):
             yield Assumption(str(statement), (statement,))
 
 
+def _structures(step: Step) -> Iterator[Assumption]:
+    """Several independences at once: a Markov chain, or independence given one variable."""
+    names = step.mentioned
+    if len(names) > 3:
+        lines = tuple(
+            Separation(frozenset(names[: k - 1]), frozenset({names[k]}), frozenset({names[k - 1]}))
+            for k in range(2, len(names))
+        )
+        yield Assumption(f"{listed(names)} to be a Markov chain", lines)
+        for given in names:
+            yield _mutually([name for name in names if name != given], frozenset({given}))
+
+
 def _likenesses(step: Step) -> Iterator[Assumption]:
-    numeric = _numeric(step)
-    if 1 < len(numeric) == len(step.variables):
-        turns = [partial(_rotated, numeric, by) for by in range(len(numeric))]
-        yield Assumption(f"{listed(numeric)} to have one distribution", reshape=lambda law: law.moved(*turns))
-        yield Assumption(f"{listed(numeric)} to be independent, with one distribution", reshape=_made_alike)
-
-
-def _rotated(names: list[str], by: int, cell: Cell) -> Cell:
-    return {name: cell[names[place - by]] for place, name in enumerate(names)}
-
-
-def _made_alike(law: Law) -> Law:
-    first = law.variables[0]
-    each = [(cell[first], weight) for cell, weight in law.marginal((first,))]
-    draws = product(each if len(each) ** len(law.variables) <= MOST_CELLS else each[:2], repeat=len(law.variables))
-    return Law(law.variables, ((tuple(v for v, _ in draw), prod(w for _, w in draw)) for draw in draws))
+    if 1 < len(numeric := _numeric(step)) == len(step.variables):
+        yield Assumption(f"{listed(numeric)} to have one distribution", reshape=reshaping.exchangeable)
+        words = f"{listed(numeric)} to be independent, with one distribution"
+        yield Assumption(words, reshape=reshaping.independent_copies)

@@ -22,7 +22,12 @@ _REAL = mpmath.mp.clone()
 _REAL.dps = 60
 FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     **{name: getattr(_REAL, name) for name in ("sqrt", "exp", "log", "sin", "cos", "factorial", "floor", "power")},
-    **{"abs": abs, "min": min, "max": max, "binom": _REAL.binomial, "pi": lambda: +_REAL.pi, "e": lambda: +_REAL.e},
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "binom": _REAL.binomial,
+    "pi": lambda: +_REAL.pi,
+    "e": lambda: +_REAL.e,
 }
 
 
@@ -102,17 +107,17 @@ class Evaluator:
             self._known[key] = self._average(node, self._outcomes(node, variables, names))
         return self._known[key]
 
-    def _outcomes(self, node: t.Query, variables: tuple[str, ...], names: Names) -> list[tuple[Names, Fraction]]:
+    def _outcomes(self, node: t.Query, variables: tuple[str, ...], names: Names) -> list[tuple[Names, int]]:
         """Those that meet the condition, with their weights."""
-        outcomes = [({**names, **cell}, weight) for cell, weight in self._law.marginal(variables)]
+        outcomes: list[tuple[Names, int]] = [({**names, **cell}, w) for cell, w in self._law.marginal(variables)]
         for item in node.given:
             event = t.Compare("=", item, t.Number(names[item.id])) if isinstance(item, t.Name) else item
             outcomes = [outcome for outcome in outcomes if self._occurs(event, outcome[0])]
         if not outcomes:
             raise Undefined("a condition of probability zero")
-        return [(outcome, Fraction(weight)) for outcome, weight in outcomes]
+        return outcomes
 
-    def _average(self, node: t.Probability | t.Moment, outcomes: list[tuple[Names, Fraction]]) -> Fraction:
+    def _average(self, node: t.Probability | t.Moment, outcomes: list[tuple[Names, int]]) -> Fraction:
         weights = [weight for _, weight in outcomes]
         whole = sum(weights)
 
@@ -125,7 +130,7 @@ class Evaluator:
 
         if isinstance(node, t.Probability):
             kept = (weight for outcome, weight in outcomes if all(self._occurs(e, outcome) for e in node.events))
-            return sum(kept, Fraction(0)) / whole
+            return Fraction(sum(kept), whole)
         columns = [[self.value(argument, outcome) for outcome, _ in outcomes] for argument in node.arguments]
         if node.kind == "E":
             return mean(columns[0])

@@ -105,7 +105,7 @@ def _equality(link: Link) -> Finding | None:
             tried.append(outcome)
     return (
         _held(Verdict.TESTED, steps[0], link, tried)
-        if all(map(queries, steps[0].sides)) or tried and tried[0].left
+        if all(map(queries, steps[0].sides)) or (tried and tried[0].left)
         else None
     )
 

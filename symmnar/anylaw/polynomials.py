@@ -18,7 +18,7 @@ class Atom:
     """What `labels` and `parts` hold depends on the kind.
 
     name: its spelling. mass: variables, and a value for each. sum: the bound names, and the term. call: the function,
-    and its arguments. inverse: the reciprocal of the one part. zero, positive: 1 if the one part is so, and otherwise 0.
+    and its arguments. inverse: the reciprocal of the one part. zero, positive: 1 if the one part is so, or else 0.
     """
 
     __slots__ = ("kind", "labels", "names", "parts", "text")

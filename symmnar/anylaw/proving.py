@@ -57,6 +57,8 @@ class Translator:
                 return self._power(*parts)
             case t.Compare(sign):
                 return _compared(sign, next(parts) - next(parts))
+            case t.Call("sqrt", (t.Mul(factors),)) if all(getattr(part, "kind", "") == "Var" for part in factors):
+                return p.product(self.call("sqrt", self.value(part, names)) for part in factors)
             case t.Call(function) | t.Constant(function) | t.Apply(t.Name(function)):
                 return self.call(function, *parts)
             case t.Series(variable=t.Name(index), body=body, over=t.Name(variable)):

@@ -87,7 +87,7 @@ class _Reader:
 
     def expression(self, node: Node, bound: frozenset[str], *, inside: bool) -> Node:
         match node:
-            case t.Name(name) if node != ELLIPSIS:
+            case t.Name(name):
                 return self._name(name, bound, inside=inside)
             case t.Probability() | t.Density() | t.Moment():
                 return self._query(node, bound, inside=inside)
@@ -134,7 +134,7 @@ class _Reader:
     def _condition(self, item: Node, bound: frozenset[str], *, inside: bool) -> Node:
         if isinstance(item, t.Compare) and item.sign == "=" and item.left == item.right:
             item = item.left
-        if not isinstance(item, t.Name) or item.id in self.events or item == ELLIPSIS:
+        if not isinstance(item, t.Name) or item.id in self.events:
             return self._event(item, bound)
         variable = self._roles.variable_for(item.id)
         self.variables.add(variable)

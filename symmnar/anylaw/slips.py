@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 
 from symmnar.anylaw import assumptions
 from symmnar.anylaw.link import Link
@@ -72,9 +72,7 @@ def _backgrounds(step: Step) -> Iterator[Assumption]:
     yield NOTHING
     if sum(len(queries(side)) for side in step.sides) > 2:
         yield from assumptions.independence_of_all(step)
-        for _, family in groupby(sorted(step.events), key=lambda name: re.split(r"[_\d]", name)[0]):
-            if len(members := list(family)) > 1:
-                yield assumptions.partition(members)
+        yield from map(assumptions.partition, assumptions.families(step))
         yield from assumptions.counts(step)
 
 
@@ -89,7 +87,7 @@ def slip(step: Step, link: Link) -> str | None:
             if holds(other, tried) and holds(other, assumptions.tried_under(other, background))
         )
         if edit := next(found, None):
-            return edit.words + (f", supposing {background.words}" if background.words else "")
+            return edit.words + (f", which still needs {background.words}" if background.words else "")
     return None
 
 

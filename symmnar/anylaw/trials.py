@@ -1,15 +1,17 @@
 """A step tried on seeded laws, the simplest first."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice, pairwise
 from math import prod
 from random import Random
 
 from symmnar.anylaw.evaluation import Evaluator, are_equal
 from symmnar.anylaw.graphoid import Separation
-from symmnar.anylaw.laws import Grids, Law, Trial, random_law, special_laws
+from symmnar.anylaw.laws import Law, Trial, random_law, special_laws
 from symmnar.anylaw.step import WIDTH, Step
 from symmnar.errors import Undecided, Undefined
 
@@ -20,6 +22,7 @@ _ROOMY = 100  # cells; past this a variable gets two values of its own and not t
 _GRIDS = ("0 1", "1 2 0", "-1 2 1", "1 3 1/2", "2 -2 0", "1 4 2", "-1 -3 1", "3 0 3/2")
 _CONSTANTS = ("2 3 5", "3 -2 2", "-3 1/2 4 -2")
 _SPECIAL_LAWS = 24
+_DRAWS = 3  # of values for the free names, under each law
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,7 @@ class Outcome:
         return are_equal(self.left, self.right)
 
 
-def grids(step: Step, turn: int) -> Grids:
+def grids(step: Step, turn: int) -> dict[str, tuple[Fraction, ...]]:
     """Values for each variable: those it is compared with, those around them, and a few more."""
     base = [Fraction(text) for text in _GRIDS[turn % len(_GRIDS)].split()]
     for spare in (base, base[:2], []):
@@ -57,27 +60,48 @@ def grids(step: Step, turn: int) -> Grids:
     raise Undecided("too many variables and values to try it on whole laws")
 
 
-def _grid(step: Step, variable: str, spare: list[Fraction]) -> list[Fraction]:
+def _grid(step: Step, variable: str, spare: list[Fraction]) -> tuple[Fraction, ...]:
     marks = step.landmarks[variable]
     offsets = (Fraction(k, 2) for k in range(-2, 3) if variable in step.ordered)
     values = {*marks, *(mark + offset for offset in offsets for mark in marks), *spare}
     values |= {(low + high) / 2 for low, high in pairwise(sorted(marks)) if variable in step.ordered and high - low < 1}
     if not spare or (values == marks and len(values) > 2):
         values.add(max(values, default=Fraction(0)) + 1)
-    return sorted(value for value in values if value.denominator == 1 or variable not in step.integers)
+    return tuple(sorted(value for value in values if value.denominator == 1 or variable not in step.integers))
 
 
-def trials(step: Step, count: int, assumption: Assumption = NOTHING, *, start: int = 0) -> Iterator[Trial]:
-    separations = step.separations + assumption.separations
-    for turn in range(start, start + count):
-        random = Random(turn)
-        law = assumption.reshape(random_law(grids(step, turn), separations, random, 4 if turn < 2 else 23))
-        if law.weights:
-            yield Trial(law, assumption.rename(law, _names(step, law, random, turn)))
+def trials(step: Step, count: int, assumption: Assumption = NOTHING) -> Iterator[Trial]:
+    """Under so many laws."""
+    for turn in range(count):
+        law = _seeded_law(tuple(grids(step, turn).items()), step.separations + assumption.separations, turn)
+        yield from _at_several_values(step, assumption, law, turn)
+
+
+@lru_cache(maxsize=512)
+def _seeded_law(
+    values: tuple[tuple[str, tuple[Fraction, ...]], ...], separations: tuple[Separation, ...], turn: int
+) -> Law:
+    return random_law(dict(values), separations, Random(turn), 4 if turn < 2 else 23)
+
+
+def special_trials(step: Step, assumption: Assumption = NOTHING) -> Iterator[Trial]:
+    """Laws drawn at random meet a model's independences in the plainest way. These meet them in others."""
+    laws = special_laws(grids(step, 0), step.separations + assumption.separations) if step.separations else iter(())
+    for law in islice(laws, _SPECIAL_LAWS):
+        yield from _at_several_values(step, assumption, law, 0)
+
+
+def _at_several_values(step: Step, assumption: Assumption, law: Law, turn: int) -> Iterator[Trial]:
+    law, random, seen = assumption.reshape(law), Random(turn), []
+    with suppress(Undefined):
+        for _ in range(_DRAWS if law.weights else 0):
+            if (names := _names(step, law, random, turn)) not in seen:
+                seen.append(names)
+                yield Trial(law, assumption.rename(law, names))
 
 
 def _names(step: Step, law: Law, random: Random, turn: int) -> Names:
-    """Two values of one variable differ where they can. The first trials, which get shown, take masses for densities."""
+    """Two values of one variable differ where they can. The first trials get shown, so their widths are 1."""
     names: Names = {}
     for name in step.names:
         if variable := step.value_of.get(name):
@@ -90,13 +114,6 @@ def _names(step: Step, law: Law, random: Random, turn: int) -> Names:
             options = _CONSTANTS[turn % len(_CONSTANTS)].split()
             names[name] = Fraction(options[(len(names) + turn // len(_CONSTANTS)) % len(options)])
     return names
-
-
-def special_trials(step: Step) -> Iterator[Trial]:
-    laws = special_laws(grids(step, 0), step.separations) if step.separations else iter(())
-    for law in islice(laws, _SPECIAL_LAWS):
-        for seed in range(2):
-            yield Trial(law, _names(step, law, Random(seed), 0))
 
 
 def outcomes(step: Step, tried: Iterable[Trial]) -> Iterator[Outcome]:

@@ -1,6 +1,7 @@
 """Sums and products over an index, such as that of `X_i`, written out."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from math import floor
 
 from symmnar.errors import Undecided
@@ -62,7 +63,8 @@ def _terms(series: t.Series, length: int) -> Sequence[Node] | None:
         return series.over.items if isinstance(series.over, t.Set) else None
     lower, upper = (rational_value(end) if end else None for end in (series.lower, series.upper))
     if _is_indexed(series):
-        lower, upper = lower if series.lower else 1, upper if series.upper not in (None, t.Constant("oo")) else length
+        lower = lower if series.lower else Fraction(1)
+        upper = Fraction(length) if series.upper in (None, t.Constant("oo")) else upper
     if lower is None or upper is None or lower.denominator != 1:
         return None
     if upper - lower >= _MOST_TERMS:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from symmnar.anylaw.assumptions import listed
 from symmnar.anylaw.laws import Law
 from symmnar.anylaw.step import OPEN, WIDTH, Step
 from symmnar.anylaw.trials import Outcome
@@ -13,6 +12,10 @@ from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
 
 _MOST_PROVISOS = 4
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _number(value: Fraction) -> str:

@@ -60,6 +60,10 @@ def _conditions(part: Node, parent: Node | None, leaves: Sequence[Node]) -> Iter
         for item in _items(leaves):
             if not t.free_names(item) <= t.free_names(t.And(outcomes + part.given)):
                 yield should_be(part, replace(part, given=(*part.given, item)))
+
+
+def _stray_conditions(part: Node, parent: Node | None, _: Sequence[Node]) -> Iterator[Change]:
+    if isinstance(part, t.Query):
         for item in part.given:
             yield should_be(part, replace(part, given=tuple(other for other in part.given if other is not item)))
 
@@ -144,7 +148,7 @@ def _quantities(part: Node, parent: Node | None, parts: Sequence[Node]) -> Itera
             yield should_be(part, replace(part, events=tuple(items[:place]), given=(*items[place:], *part.given)))
 
 
-_RULES = (_signs, _operands, _conditions, _events, _exponents, _quantities, _arrangement)
+_RULES = (_signs, _operands, _conditions, _stray_conditions, _events, _exponents, _quantities, _arrangement)
 
 
 def edits(tree: Node) -> Iterator[Edit]:

@@ -1,0 +1,137 @@
+"""Says of a wrong link which known mistake, or which one slip, would account for it."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from random import Random
+
+from symmnar import crosscheck, diagnosis
+from symmnar import model as models
+from symmnar.checker import rounding
+from symmnar.checker.claim import Claim, reworded
+from symmnar.checker.link import Ruling
+from symmnar.checker.routes import At, Routes
+from symmnar.checker.sampling import counting_names
+from symmnar.checker.shapes import contains, is_term, literal
+from symmnar.errors import LimitError, SymmnarError
+from symmnar.model.description import NO_MODEL, Description, Value
+from symmnar.notation import rational_value
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node
+
+_SECONDS = 1.0  # for each of the two searches; one that is cut short says nothing
+_DIGITS = 14
+_POINTS = 3
+
+
+def explained(claim: Claim, ruling: Ruling) -> Ruling:
+    """The verdict stays as it is. This is a search for a hint, so one route is enough."""
+    if not claim.is_equality:
+        return ruling
+    with suppress(SymmnarError):
+        is_stated = bool(claim.model.factors)
+        sides = [models.resolve(claim.model, side) if is_stated else side for side in claim.sides]
+        if not is_stated and any(contains(side, t.Query) for side in sides):
+            return ruling  # a general step comes with its own account
+        claim = replace(claim.between(*sides), model=claim.model if is_stated else NO_MODEL)
+        return _with_mistake(claim, ruling) or _with_pointer(claim, ruling)
+    return ruling
+
+
+class _Comparer:
+    """Whether two sides agree, to the digits shown, at a few values of their free names."""
+
+    def __init__(self, claim: Claim) -> None:
+        self._claim = claim
+        self._deadline = time.monotonic() + _SECONDS
+        self._points = _points(claim)
+        self._known: dict[tuple[Description, Node, int], Fraction | None] = {}
+
+    def value(self, model: Description, node: Node, place: int = 0) -> Fraction | None:
+        if time.monotonic() > self._deadline:
+            raise LimitError("the search for an explanation took too long")
+        if (key := (model, node, place)) not in self._known:
+            self._known[key] = None
+            with suppress(SymmnarError):
+                self._known[key] = self._evaluate(model, node, place)
+        return self._known[key]
+
+    def _evaluate(self, model: Description, node: Node, place: int) -> Fraction | None:
+        """Parts are worked out once and kept, since most changes leave most of them alone."""
+        point = self._points[place]
+        if not isinstance(node, t.Query | t.Binder | t.Indicator):
+            values = [self.value(model, child, place) for child in t.children(node)]
+            numbers = iter([t.Number(value) for value in values if value is not None])
+            if None in values:
+                return None
+            node = t.map_children(node, lambda _: next(numbers))
+            if (value := rational_value(node, point)) is not None:
+                return value
+        estimate = crosscheck.evaluate(model, node, point, _DIGITS)
+        if not isinstance(estimate, crosscheck.Estimate):
+            return None
+        return sum(estimate.bounds(), Fraction(0)) / 2 if estimate.exact is None else estimate.exact
+
+    def agree(self, model: Description, left: Node, right: Node) -> bool:
+        """The left side under the given model, and the right under the claim's own."""
+        return all(self._agree_at(model, left, right, place) for place in range(len(self._points)))
+
+    def _agree_at(self, model: Description, left: Node, right: Node, place: int) -> bool:
+        first, second = self.value(model, left, place), self.value(self._claim.model, right, place)
+        if first is None or second is None:
+            return False
+        printed = ((literal(side), value) for side, value in ((left, second), (right, first)))
+        is_approximate = self._claim.sign == "approx"
+        return abs(first - second) * 10**10 <= abs(first) or any(
+            number and rounding.shortening(number, value, approx=is_approximate) == "rounded"
+            for number, value in printed
+        )
+
+
+def _points(claim: Claim) -> list[At]:
+    """Valid parameter values, with values between 0 and 1, or small counts, for the other names."""
+    routes, random = Routes(claim.model, claim.context.settings), Random(0)
+    names = {name for side in claim.sides for name in models.open_names(claim.model, side)} - routes.settings.keys()
+    counts = counting_names(claim.sides)
+
+    def drawn(name: str) -> Value:
+        if (
+            variable := claim.model.variables.get(name) or claim.model.variables.get(name.capitalize())
+        ) and variable.values:
+            return random.choice(variable.values)
+        return Fraction(random.randint(2, 7)) if name in counts else Fraction(random.randint(11, 89), 97)
+
+    bases = routes.parameter_points(claim.sides, _POINTS if names else 1)
+    return [{**{name: drawn(name) for name in sorted(names)}, **routes.settings, **base} for base in bases]
+
+
+def _with_mistake(claim: Claim, ruling: Ruling) -> Ruling | None:
+    """Where both sides hold quantities of the law, the right one is taken as the writer's account of the left."""
+    quantity, printed = claim.sides if contains(claim.left, t.Query) else claim.sides[::-1]
+    comparer = _Comparer(claim)
+    with suppress(LimitError):
+        if found := diagnosis.diagnose(claim.model, quantity, lambda model, tree: comparer.agree(model, tree, printed)):
+            ruling = reworded(ruling, after=found[1])
+            return replace(ruling, finding=replace(ruling.finding, mistake=found[0]))
+    return None
+
+
+def _with_pointer(claim: Claim, ruling: Ruling) -> Ruling:
+    model, comparer = claim.model, _Comparer(claim)
+    subject = next((side for side in claim.sides if isinstance(side, t.Query)), None)
+    nearby = diagnosis.nearby_quantities(model, subject) if subject and not all(map(is_term, claim.sides)) else []
+    values = [(node, comparer.value(model, node)) for node in nearby if not models.open_names(model, node)]
+    quantities = [(node, _shown(value)) for node, value in values if value]
+
+    def holds(left: Node, right: Node) -> bool:
+        is_subject_kept = subject is None or subject in (left, right)
+        return is_subject_kept and comparer.agree(model, left, right)
+
+    pointer = diagnosis.mend(claim.sides, quantities, holds)
+    return reworded(ruling, after=pointer) if pointer else ruling
+
+
+def _shown(value: Fraction) -> t.Number:
+    text = f"{float(value):.6g}"
+    return t.Number(value, text if Fraction(text) == value else f"{text}...")

@@ -1,0 +1,128 @@
+"""The one operand, sign, exponent or condition whose change would make a link hold."""
+
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import chain, groupby, islice, permutations, product
+
+from symmnar.diagnosis.edits import Edit, edits, places
+from symmnar.model.description import Description
+from symmnar.model.resolution import ancestry
+from symmnar.model.terms import equalities
+from symmnar.notation import to_plain
+from symmnar.notation import tree as t
+from symmnar.notation.numbers import percentage, read_number
+from symmnar.notation.tree import Node
+
+_MOST_EDITS = 1500
+_MOST_QUANTITIES = 24
+_LONGEST_NUMBER = 12
+_NUMERAL = re.compile(r"(0|[1-9]\d*)(\.\d+)?")
+
+
+def mend(
+    sides: tuple[Node, Node], quantities: Sequence[tuple[Node, t.Number]], holds: Callable[[Node, Node], bool]
+) -> str | None:
+    """The change in words, if just one of the likeliest kind works. `quantities` are those an operand may stand for."""
+    link = t.Tuple(sides)
+    ranked = [list(group) for _, group in groupby(islice(edits(link), _MOST_EDITS), key=lambda edit: edit.rank)]
+    signs, others = ranked[:1], ranked[1:]
+    kinds: list[Iterable[Edit]] = [
+        _with_quantities(link, quantities),
+        chain(*signs, _retyped(link, _slips)),
+        chain(*others, _retyped(link, _other_digits)),
+    ]
+    for kind in kinds:
+        found: dict[Node, Edit] = {}
+        for edit in kind:
+            left, right = t.children(edit.tree)
+            if edit.tree not in found and _is_telling(sides, left, right) and holds(left, right):
+                found[edit.tree] = edit
+        if found:
+            return _clearest(list(found.values()), sides)
+    return None
+
+
+def _is_telling(sides: tuple[Node, Node], left: Node, right: Node) -> bool:
+    """To copy one side to the other explains nothing."""
+    return (left, right) != sides and (left != right or len(t.children(left)) > 1)
+
+
+def _clearest(found: list[Edit], sides: tuple[Node, Node]) -> str | None:
+    """A change to the right side may be undone on the left just as well. The left is what the writer started from."""
+    is_rewriting = all(t.free_names(side) for side in sides)
+    later = [edit for edit in found if t.children(edit.tree)[0] == sides[0]] if is_rewriting else []
+    return chosen[0].words if len(chosen := later or found) == 1 else None
+
+
+def _printed(link: Node) -> Iterator[tuple[t.Number, Node | None, Callable[[Node], Node]]]:
+    """The printed numbers, but for the values of variables."""
+    for part, parent, put in places(link):
+        if isinstance(part, t.Number) and 0 < len(part.text) <= _LONGEST_NUMBER and not isinstance(parent, t.Compare):
+            yield part, parent, put
+
+
+def _with_quantities(link: Node, quantities: Sequence[tuple[Node, t.Number]]) -> Iterator[Edit]:
+    for number, parent, put in _printed(link):
+        if parent is not link:
+            role = number.text
+            if isinstance(parent, t.Div) and any(parent is side for side in t.children(link)):
+                role = "the numerator" if parent.numerator is number else "the denominator"
+            for quantity, value in quantities:
+                yield Edit(put(value), f"{role} should be {to_plain(quantity)} = {value.text}", 0)
+
+
+def _retyped(link: Node, variants: Callable[[str], Iterable[str]]) -> Iterator[Edit]:
+    for number, _, put in _printed(link):
+        digits = number.text.removesuffix("%")
+        for text in dict.fromkeys(variants(digits) if digits.replace(".", "").isdigit() else ()):
+            if _NUMERAL.fullmatch(text):
+                typed = read_number(text, number.offset)
+                typed = percentage(typed) if digits != number.text else typed
+                yield Edit(put(typed), f"{number.text} should be {typed.text}", 0)
+
+
+def _slips(text: str) -> Iterator[str]:
+    """A point in the wrong place, two digits swapped, a digit too many, or one not doubled."""
+    for shift in (1, -1, 2, -2):
+        yield f"{Decimal(text).scaleb(shift):f}"
+    for place in range(len(text)):
+        yield text[:place] + text[place + 1 : place + 2] + text[place] + text[place + 2 :]
+        if place < len(text) - 1:  # without its last digit a decimal is only rounder
+            yield text[:place] + text[place + 1 :]
+            yield text[: place + 1] + text[place:]
+
+
+def _other_digits(text: str) -> Iterator[str]:
+    """One digit mistyped or left out."""
+    for place, digit in product(range(len(text)), string.digits):
+        yield text[:place] + digit + text[place + (text[place] != ".") :]
+        yield text[:place] + digit + text[place:]
+
+
+def nearby_quantities(model: Description, query: t.Query) -> list[Node]:
+    """What a calculation of a resolved query is likely to draw on, the likeliest first."""
+    given = tuple(item for item in query.given if not isinstance(item, t.Name))
+    events = getattr(query, "events", ())
+    own = [(given, ()), (events + given, ()), (given, events), (events, ()), *(((item,), ()) for item in events)]
+    own += [((first,), (second,)) for first, second in permutations(events, 2)]
+    found: list[Node] = [t.Probability(*pair) for pair in own if pair[0]]
+    for name in sorted(
+        ancestry(model, t.free_names(query)) & model.factor_of.keys(), key=lambda n: n not in t.free_names(query)
+    ):
+        for event in _events_of(model, name):
+            found.append(t.Probability((event,)))
+            found += [
+                t.Probability((event,), (case,))
+                for parent in model.factor_of[name].parents
+                for case in _events_of(model, parent)
+            ]
+            if name not in t.free_names(query):
+                found += [t.Probability((event,), given), replace(query, given=(*query.given, event))]
+    return list(dict.fromkeys(found))[:_MOST_QUANTITIES]
+
+
+def _events_of(model: Description, name: str) -> list[Node]:
+    return [equalities({name: value})[0] for value in (model.variables[name].values or ())[:_MOST_QUANTITIES]]
