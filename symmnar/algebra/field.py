@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Expr
 
 from symmnar import limits
 from symmnar.errors import LimitError, Undefined
 
-Polynomial = fmpq_mpoly
+Polynomial = Any  # an fmpq_mpoly
 _DENSE_DEGREE = 2000  # gcd and factoring work densely in the degree, so past this they are left undone
 _FACTORED_TERMS = 400
 
@@ -71,10 +71,10 @@ class Ratio:
         return self * -1
 
     def __sub__(self, other: Any) -> "Ratio":
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Any) -> "Ratio":
-        return -self + other
+        return (-self).__add__(other)
 
     def __rtruediv__(self, other: Any) -> "Ratio":
         return Ratio(self.denominator * other, self.numerator)
@@ -168,7 +168,7 @@ class Field:
         """What stands for an expression that is not a rational operation."""
         if expression.is_Pow and expression.exp.is_Rational and abs(expression.exp.p) < 10:
             root = sympy.Pow(expression.base, sympy.Rational(1, expression.exp.q))
-            return self.generator(root) ** expression.exp.p
+            return self.generator(root) ** int(expression.exp.p)
         return self.generator(expression)
 
     def expand(self, polynomial: Polynomial) -> Expr:

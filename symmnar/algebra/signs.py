@@ -77,7 +77,7 @@ def _meet(a: Span, b: Span) -> Span:
 
 
 def _absolute(a: Span) -> Span:
-    return _hull([(abs(end), is_open) for end, is_open in _ends(a)] + [(0, False)] * (0 in a.signs()))
+    return _hull([(max(end, -end), is_open) for end, is_open in _ends(a)] + [(0, False)] * (0 in a.signs()))
 
 
 def _whole_power(a: Span, exponent: int) -> Span:

@@ -69,7 +69,8 @@ def collected(expression: Expr) -> Expr:
     gammas = expression.atoms(sympy.gamma)
     if len(powers) + len(gammas) < 2 or expression.has(*_BINDERS) or size(expression) > 4 * _TIDIED_SIZE:
         return expression
-    changes, stand_ins = {}, {}
+    changes: dict[Expr, Expr] = {}
+    stand_ins: dict[tuple[Expr, Expr], Expr] = {}
     for part in gammas:
         gaps = (part.args[0] - other.args[0] for other in gammas)
         gap = max(gap for gap in gaps if gap.is_Integer and gap <= _LONGEST_SHIFT)

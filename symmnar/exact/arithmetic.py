@@ -216,7 +216,12 @@ _SCALAR: dict[str, Callable[..., Expr]] = {
     "min": _extreme(sympy.Min, min),
     "max": _extreme(sympy.Max, max),
 }
-_OF_MATRIX = {"det": _square("det"), "abs": _square("det"), "trace": _square("trace"), "transpose": lambda m: m.T}
+_OF_MATRIX: dict[str, Callable[..., Any]] = {
+    "det": _square("det"),
+    "abs": _square("det"),
+    "trace": _square("trace"),
+    "transpose": lambda m: m.T,
+}
 
 
 def call(function: str, arguments: list[Any]) -> Any:

@@ -48,7 +48,27 @@ def contract(tables: list[Table], order: list[str], field: Field) -> Table:
         polynomials.append(Table(table.scope, scaled))
         denominator *= common
     scope, sums = eliminate(polynomials, order, one)
+    if () in sums and len(sums[()]) > _WRITTEN_TERMS and (nested := _nested(tables, order, len(sums[()]))) is not None:
+        return Table((), {(): field.generator(nested)})
     return Table(scope, {key: Ratio(cell, denominator) for key, cell in sums.items()})
+
+
+class _Length(int):
+    """The length of a formula, which sums and products alike add to."""
+
+    def __add__(self, other: int) -> "_Length":
+        return _Length(int(self) + int(other))
+
+    __mul__ = __add__
+
+
+def _nested(tables: list[Table], order: list[str], terms: int) -> Any:
+    """The sum of products as elimination brackets it, if that is shorter than its terms multiplied out."""
+    if any(cell.has(sympy.Dummy) for table in tables for cell in table.cells.values()):
+        return None
+    lengths = (Table(scope, dict.fromkeys(cells, _Length(1))) for scope, cells in tables)
+    shorter = eliminate(lengths, order, _Length(0)).cells[()] < terms
+    return eliminate(tables, order, sympy.S.One).cells[()] if shorter else None
 
 
 def _as_long_sum(tables: list[Table], order: list[str]) -> Any:

@@ -4,7 +4,7 @@ A linear form that the integrand uses in any way but polynomially is *exposed*: 
 the value t, and t is left for the general integrator. So the integral that remains has as few dimensions as it can.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from sympy import Expr, S
 
 from symmnar.algebra import Field, Known
 from symmnar.algebra.field import coefficients, to_fmpq
+from symmnar.algebra.functions import Sigmoid
 from symmnar.algebra.readable import readable, square_root
 from symmnar.algebra.symbols import POSITIVE
 from symmnar.errors import LimitError, Undefined
@@ -54,10 +55,22 @@ def integrate_normals(body: Expr, laws: Sequence[Normal], known: Known) -> tuple
         state.forget([x for x in state.means if last_use[x] <= position])
     # In the model's own order, each exposed variable of a Markov chain depends on the one before alone.
     rest.sort(key=lambda part: max((turn.get(x, -1) for x in part.free_symbols), default=-1))
+    for x in sorted(_chained(rest, turn.keys()), key=lambda x: (turn[x], x.name)):
+        state.settled(x)
     reduced = [state.polynomial(part) for part in rest]
     random = [part for part in reduced if state.involves(part)]
     fixed = [part for part in reduced if not state.involves(part)]
     return sympy.Mul(state.expectation(sympy.Mul(*random)), *fixed, state.density()), state.exposed, state.known
+
+
+def _chained(parts: list[Expr], variables: Set[Expr]) -> set[Expr]:
+    """The variables of a run of steps such as expit(Y2 - Y1) expit(Y3 - Y2) ...
+
+    Exposing these instead of the steps' own forms costs a dimension, but each integral then depends on one other.
+    """
+    steps = [part.free_symbols & variables for part in parts if part.has(Sigmoid)]
+    used = {x for step in steps for x in step}
+    return used if len(steps) > 2 and len(used) <= len(steps) + 1 and max(map(len, steps)) == 2 else set()
 
 
 class _Gaussian:
@@ -113,7 +126,7 @@ class _Gaussian:
         return sum((self._scalar(slope) * links[x] for x, slope in form.items() if x in links), fmpq(0))
 
     def add(self, law: Normal) -> None:
-        noise = [[self._scalar(self._settled(entry)) for entry in row] for row in law.covariance]
+        noise = [[self._scalar(self.settled(entry)) for entry in row] for row in law.covariance]
         means = [mean if self.form(mean) else self._linearised(mean) for mean in law.means]
         forms = [self.form(mean) or {} for mean in means]
         links = [self._links(form) for form in forms]
@@ -127,7 +140,7 @@ class _Gaussian:
                 self.covariances[y][x] = value
 
     def _linearised(self, mean: Expr) -> Expr:
-        return sympy.Add(*(term if self.form(term) else self._settled(term) for term in sympy.Add.make_args(mean)))
+        return sympy.Add(*(term if self.form(term) else self.settled(term) for term in sympy.Add.make_args(mean)))
 
     def forget(self, variables: list[Expr]) -> None:
         for x in variables:
@@ -159,16 +172,16 @@ class _Gaussian:
         self.exposed.append(sympy.Dummy("t", real=True))
         return self.exposed[-1]
 
-    def _settled(self, expression: Expr) -> Expr:
+    def settled(self, expression: Expr) -> Expr:
         """Expose every linear form in the expression, which is then free of normal variables."""
         if not self.involves(expression):
             return expression
         if isinstance(expression, sympy.Integral | sympy.Sum):
             inside = sorted(expression.free_symbols & self.variables, key=sympy.default_sort_key)
-            return expression.xreplace({x: self._settled(x) for x in inside})
+            return expression.xreplace({x: self.settled(x) for x in inside})
         form = self.fixed_form(expression)
         if form is None:
-            return expression.func(*map(self._settled, expression.args))
+            return expression.func(*map(self.settled, expression.args))
         slopes = {x: slope for x, slope in form.items() if x != 1}
         self._condition(dict.fromkeys(slopes, S.One) if len(slopes) == 1 else slopes, self._fresh)
         return self.field.express(self._mean(form))
@@ -179,7 +192,7 @@ class _Gaussian:
             return expression
         if _is_polynomial_step(expression):
             return expression.func(*map(self.polynomial, expression.args))
-        return self._settled(expression)
+        return self.settled(expression)
 
     def expectation(self, polynomial: Expr) -> Expr:
         """By Stein's identity, E[x g] = E[x] E[g] + sum of Cov(x, y) E[dg/dy]."""

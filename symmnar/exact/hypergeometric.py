@@ -106,7 +106,9 @@ def _geometric(term: _Term, k: Expr, lower: Expr, upper: Expr, known: Known) -> 
 class _Series:
     def __init__(self, term: _Term, k: Expr, start: Expr, known: Known) -> None:
         self.term, self.k, self.start, self.known = term, k, start, known
-        self.above, self.below, self.z = [S.One], [], term.ratio
+        self.above: list[Expr] = [S.One]  # the 1 cancels the j! unless the term has its own
+        self.below: list[Expr] = []
+        self.z = term.ratio
         lengths = []
         for slope, shift, side in term.gammas:
             first = cancel(slope * start + shift)

@@ -113,7 +113,10 @@ class Kernel:
         known = self.known.assuming((variance, POSITIVE))
         spread = square_root(variance, known)
         ends = [end if end.is_infinite else cancel(end - mean) for end in (self.lower, self.upper)]
-        steps = [(type(part), *linear(part.args[0].xreplace({self.x: self.x + mean}), self.x)) for part in self.steps]  # type: ignore[misc]
+        steps = []
+        for step in self.steps:
+            line = polynomial_in(step.args[0].xreplace({self.x: self.x + mean}), self.x)
+            steps.append((type(step), line.get(1, S.Zero), line.get(0, S.Zero)))
         moments = _NormalMoments(variance, spread, ends[0], ends[1], known)
         total = sympy.Add(
             *(weight * moments.moment(k, steps) for k, weight in self._in_terms_of(self.x + mean).items())

@@ -87,7 +87,10 @@ class Narrower:
 
     @staticmethod
     def _rebuilt(node: Node, parts: tuple[Node, ...]) -> Node:
-        return replace(node, arguments=parts) if isinstance(node, tree.Call) else type(node)(parts)  # type: ignore[call-arg]
+        if isinstance(node, tree.Add | tree.Mul | tree.And | tree.Or):
+            return type(node)(parts)
+        assert isinstance(node, tree.Call)
+        return replace(node, arguments=parts)
 
     def factor(self, factor: Factor) -> Factor:
         cases = tuple(

@@ -31,7 +31,7 @@ class Network:
     """`tables` hold SymPy cells. Their sum of products is the expectation of the product of the weights."""
 
     def __init__(self, model: Factors, weights: Sequence[Node], scope: Translator, also: Sequence[str] = ()) -> None:
-        self.model, self.scope = model, replace(scope, values=dict(scope.values))
+        self.model, self.outer, self.scope = model, scope, replace(scope, values=dict(scope.values))
         self.values: dict[str, list[Any]] = {}
         self.sizes: dict[str, int] = {}  # 0 for a variable that is not finite
         self.tables: list[Table] = []
@@ -166,7 +166,7 @@ class Network:
 
     def _add_group(self, members: list[tuple[list[str], Factor | Node]]) -> None:
         boundary = list(dict.fromkeys(name for names, _ in members for name in names if self.sizes[name]))
-        group = Group(self.model, [member for _, member in members], self.scope)
+        group = Group(self.model, [member for _, member in members], self.outer)
         self._tabulate(boundary, lambda point: self.model.guarded(lambda: group.integral(point)))
 
 

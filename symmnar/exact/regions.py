@@ -146,7 +146,7 @@ class _Piece(NamedTuple):
         continuous = [x for x in self.variables if not x.is_integer]
         tied = {k for c in self.conditions if c.has(*continuous) for k in c.free_symbols if k.is_integer}
         free = [x for x in self.variables if x not in tied]  # the limits of the others would need rounding
-        for x in free:
+        for x in sorted(free, key=lambda x: sum(condition.has(x) for condition in self.conditions)):
             step = self._step(x, closed_only=True)
             if step is not None:
                 results.append(step)

@@ -43,7 +43,7 @@ class Translator:
 
     def value(self, node: Node) -> Any:
         """An expression or a matrix."""
-        found = _RULES.get(type(node), Translator._unknown)(self, node)
+        found = _RULES[type(node)](self, node) if type(node) in _RULES else self._unknown(node)
         if type(found) is tuple:
             return sympy.ImmutableMatrix(found)
         if type(found) is Word:

@@ -20,8 +20,8 @@ from symmnar.numeric.quadrature import GUARD_BITS, Quadrature
 from symmnar.numeric.series import Series
 
 _BITS_PER_DIGIT = math.log2(10)
-# The most bits worth trying, by how deeply sums and integrals are nested.
-_MOST_BITS = (int(limits.DIGITS * _BITS_PER_DIGIT) // 4, 2400, 130, 85)
+# The most bits worth trying, by the dimensions of the sums and integrals.
+_MOST_BITS = (int(limits.DIGITS * _BITS_PER_DIGIT) // 4, 2400, 130, 64)
 _LAST_ROUND_SECONDS = 0.7  # the next would take several times as long
 _PRECISION = RLock()  # flint has one precision for all threads
 
@@ -48,9 +48,14 @@ def has_closed_form(expression: Expr) -> bool:
     return not expression.has(sympy.Integral, sympy.Sum, sympy.Product, Unwritten)
 
 
-def _nesting(expression: Expr) -> int:
-    own = len(expression.limits) if isinstance(expression, sympy.Integral | sympy.Sum) else 0
-    return own + max(map(_nesting, expression.args), default=0)
+def _dimensions(expression: Expr) -> int:
+    """The most variables that run at once. An inner integral is reused wherever its own free variables repeat."""
+    own = (
+        len(expression.free_symbols) + len(expression.limits)
+        if isinstance(expression, sympy.Integral | sympy.Sum)
+        else 0
+    )
+    return max(own, *map(_dimensions, expression.args), 0)
 
 
 def _compile_binder(binder: Expr) -> Compiled:
@@ -86,19 +91,19 @@ def _balls(expression: Expr, bits: int) -> Iterator[arb]:
     """Enclosures at rising precision, for as long as that sharpens them."""
     if expression.free_symbols:
         raise Undecided(f"no number while {', '.join(sorted(map(str, expression.free_symbols)))} has no value")
-    depth = _nesting(expression)
-    most = _MOST_BITS[min(depth, len(_MOST_BITS) - 1)]
-    bits, radius = (min(bits + GUARD_BITS + 8, most) if depth else bits + GUARD_BITS), None
+    dimensions = _dimensions(expression)
+    most = _MOST_BITS[min(dimensions, len(_MOST_BITS) - 1)]
+    bits, radius = (min(bits + GUARD_BITS + 8, most) if dimensions else bits + GUARD_BITS), None
     while True:
         started = time.thread_time()
         with _PRECISION, ctx.workprec(bits):
             ball = compile_balls(expression, _compile_binder)({})
         costly = time.thread_time() - started > _LAST_ROUND_SECONDS
         yield ball
-        stalled = depth and radius is not None and not ball.rad() < radius / 1024
+        stalled = dimensions and radius is not None and not ball.rad() < radius / 1024
         if bits >= most or stalled or costly:
             return
-        bits, radius = min(bits * (2 if depth else 4), most), ball.rad()
+        bits, radius = min(bits * (2 if dimensions else 4), most), ball.rad()
 
 
 def enclose(expression: Expr, digits: int) -> arb:

@@ -65,6 +65,7 @@ CLOSED_FORMS = [
     (COUNTS, "E[A | A + B = 7]", "7 r/(r + v)"),
     (COUNTS, "E[1/(A + 1)]", "(1 - exp(-r))/r"),
     (COUNTS, "P(A B = 0)", "1 - (1 - exp(-r)) (1 - exp(-v))"),
+    (COUNTS + "; D ~ Poisson(1)", "P(A + B + D <= 1)", "exp(-r - v - 1) (2 + r + v)"),
     (WAITS, "E[U | U + V < 1]", "1/3"),
     (WAITS, "P(U V < 1/3)", "(1 + log(3))/3"),
     (WAITS, "P(U^2 + V^2 < 1)", "pi/4"),

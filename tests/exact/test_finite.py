@@ -110,6 +110,12 @@ def test_a_symbolic_chain():
     assert is_zero(formula - (a * (1 - b**11) / (1 - b) + b**11 / 4))
 
 
+def test_a_chain_with_its_own_parameters_at_each_visit_stays_bracketed():
+    formula = ask(chain(10, "a[t] + b[t] Y[t-1]", "c - d Y[t]"), all_seen(10))
+    point = {x: sympy.Rational({"a": 2, "b": 7, "c": 9, "d": 5}[x.name[0]], 10) for x in formula.free_symbols}
+    assert formula.xreplace(point) == forward(10, lambda y: Fraction(2 + 7 * y, 10), lambda y: Fraction(9 - 5 * y, 10))
+
+
 def test_a_long_logistic_chain_is_a_number_with_a_bound():
     value = ask(chain(80, "expit(2 Y[t-1] - 1/2)", "expit(3 - Y[t])"), all_seen(80))
     truth = forward(80, lambda y: 1 / (1 + exp(0.5 - 2 * y)), lambda y: 1 / (1 + exp(y - 3)))
