@@ -17,7 +17,7 @@ from symmnar.report.solutions import Solver
 from symmnar.report.statements import model_blocks
 from symmnar.report.verdicts import closing_blocks, corrections
 from symmnar.source import Formula, ModelBlock
-from symmnar.verdict import Verdict
+from symmnar.verdict import Step, Verdict
 
 _LABEL = re.compile(r"\\(label|tag)\s*\{([^{}]*)\}")
 _REFERENCE = re.compile(r"(\()?\\(?:eq|c)?ref\{(?P<label>[^{}]*)\}(?(1)\))")
@@ -151,10 +151,19 @@ class _Sheet:
         formula, steps = checked.formula, checked.steps if self.options.solutions else ()
         text = formula.source.text
         math = b.Math(text, claim=True, verdicts={step.offset: step.verdict for step in steps}, origin=formula)
+        math = _typed_question(checked, math) or math
         self.pending += corrections(steps)
         self.pending += [self.solver.solve(step) for step in steps if step.verdict is Verdict.ANSWERED]
         labels = _LABEL.findall(text)
         return b.Display([math], self.numbers.get(labels[0][1], "") if labels else "") if formula.display else math
+
+
+def _typed_question(checked: CheckedFormula, math: b.Math) -> b.Math | None:
+    """A question typed as plain text, `P(Y1=1 | R=0) = ?`, set as its solution will be."""
+    match checked.steps:
+        case [Step(verdict=Verdict.ANSWERED, left=Node() as left, text=text)] if text.split() == math.tex.split():
+            return None if "\\" in text else replace(b.math(left, "=", "?", claim=True), origin=math.origin)
+    return None
 
 
 def _equation_numbers(document: Document) -> dict[str, str]:

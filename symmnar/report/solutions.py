@@ -69,7 +69,7 @@ def _lines(chain: Chain) -> list[b.Math]:
     first, *links = (b.math(*link, claim=True) for link in chain.links)
     lines, last = [b.math(chain.first, first, claim=True)], first.plain
     for link in links:
-        joins = len(last + link.plain) <= _SHORT_CHAIN // 2
+        joins = len(last + link.plain) <= _SHORT_CHAIN * (0.7 if link is links[-1] else 0.5)
         lines.append(b.math(lines.pop(), link, claim=True) if joins else link)
         last = last * joins + link.plain
     return lines

@@ -51,5 +51,5 @@ def _typeset(text: str, names: Scope) -> b.Inline:
             variable = to_latex(values[0]).partition("=")[0]
             tex = rf"{variable} \in \{{{', '.join(to_latex(value).partition('=')[2] for value in values)}\}}"
         case _:
-            tex = to_latex(node)
+            tex = to_latex(node).replace(r"\sim \Gamma", r"\sim \mathrm{Gamma}")  # the law, not the function
     return b.Math(tex, text)

@@ -56,7 +56,7 @@ def closing_blocks(checked: Sequence[CheckedFormula], model_numbers: Mapping[Des
     ]
     if rows:
         header = [["Model"], ["Result"], ["Exact value"], ["Cross-check"], ["Difference"]][-len(rows[0]) :]
-        caption = "Each result was found exactly, and again numerically by a route that shares no code with the first."
+        caption = "Each result was found exactly, and again by an independent numeric route."
         blocks += [b.Paragraph([caption]), b.Table(header, list({repr(row): row for row in rows}.values()))]
     return blocks
 

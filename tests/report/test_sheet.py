@@ -1,3 +1,5 @@
+import random
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -167,3 +169,17 @@ def test_a_report_never_overwrites_its_source(report, tmp_path):
     with pytest.raises(symmnar.SymmnarError, match="input"):
         report("$1 + 1 = 2$", "a.tex").save(tmp_path / "a.tex")
     assert Path(tmp_path, "a.tex").read_text() == "$1 + 1 = 2$"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_solutions_for_random_models_hold_when_their_latex_is_checked(report, tmp_path, seed):
+    rng = random.Random(seed)
+    p, q0, q1 = (rng.randint(5, 95) / 100 for _ in range(3))
+    model = f"X ~ Bernoulli({p})\nP(R=1 | X=0) = {q0}\nP(R=1 | X=1) = q\nY1 ~ Normal({rng.randint(1, 9)} + 2 X, 4)"
+    questions = ["P(X=1 | R=0)", "E[Y1 | R=1]", "Var(Y1)", "P(Y1 > 5 | X=1)", "P(X=1 | Y1=4)"]
+    text = "\n".join(f"1. For $q = {q1}$, find ${question} = ?$" for question in rng.sample(questions, 3))
+    verdicts = Counter(step.verdict for step in rechecked(report(f"```model\n{model}\n```\n{text}"), tmp_path))
+    assert verdicts.pop("answered") == 3
+    assert verdicts.pop("given") <= 6  # the setting, in each question and again in its solution
+    assert verdicts.keys() <= RIGHT
+    assert verdicts.total() >= 10

@@ -16,7 +16,9 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage[margin=25mm]{geometry}
 COLOURS
 \AtBeginDocument{\abovedisplayskip=6pt \belowdisplayskip=6pt}
-\allowdisplaybreaks
+\allowdisplaybreaks[2] \jot=5pt
+\clubpenalty=9999 \widowpenalty=9999 \displaywidowpenalty=9999
+\makeatletter \@beginparpenalty=9999 \makeatother
 \raggedright
 \raggedbottom
 \setcounter{MaxMatrixCols}{20}
@@ -27,11 +29,12 @@ COLOURS
 \newcommand{\verdict}[2]{\textcolor{#1}{\footnotesize\sffamily #2}}
 \newcommand{\fit}[1]{\sbox0{#1}\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}
 \newenvironment{aside}[2]
-  {\list{}{\leftmargin=1.5em\topsep=0pt\partopsep=0pt\parsep=\parskip}%
+  {\list{}{\leftmargin=1.5em\topsep=3pt\partopsep=0pt\parsep=\parskip}%
    \item\textcolor{#1}{\sffamily\bfseries #2}\quad\ignorespaces}
   {\endlist}
 \newenvironment{given}[1]
-  {\list{}{\leftmargin=6.5em\labelwidth=5em\labelsep=1em\topsep=3pt}\item[\textcolor{model}{\sffamily\bfseries #1}]}
+  {\list{}{\leftmargin=6.5em\labelwidth=5em\labelsep=1em\topsep=4pt}%
+   \item[\textcolor{model}{\sffamily\bfseries #1}]\interlinepenalty=9999 }
   {\endlist}
 """.replace("COLOURS", "\n".join(rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for name, code in COLOURS.items()))
 _MARKS = {"right": r"\checkmark", "wrong": r"\texttimes", "doubtful": "?"}
