@@ -18,10 +18,10 @@ from symmnar.exact.pieces import WIDTH, Point, Unsplit, factors_of, roots, simpl
 from symmnar.exact.sums import add_up
 
 
-def integrate_out(body: Expr, variables: Sequence[Expr], known: Known) -> Expr:
+def integrate_out(body: Expr, variables: Sequence[Expr], known: Known, first: Expr | None = None) -> Expr:
     """Sum the body over all integers for each integer variable, and integrate it over the line for each other.
 
-    The variables are best given innermost first.
+    The variables are best given innermost first. Once conditions have been solved for one, it must go `first`.
     """
     body = known.refine(body)
     if not variables or body is S.Zero:
@@ -36,10 +36,10 @@ def integrate_out(body: Expr, variables: Sequence[Expr], known: Known) -> Expr:
     guards = [part for part in sympy.Mul.make_args(body) if isinstance(part, Indicator) and not part.has(*variables)]
     if guards:
         inside = known.assuming(*(_fact(guard, ()) for guard in guards if not isinstance(guard, Equal)))
-        guarded = integrate_out(body.xreplace(dict.fromkeys(guards, S.One)), variables, inside)
+        guarded = integrate_out(body.xreplace(dict.fromkeys(guards, S.One)), variables, inside, first)
         return without_points(sympy.Mul(*guards)) * guarded
     pieces = split(body, set(variables))
-    return sympy.Add(*(_Piece(conditions, part, list(variables), known).value() for conditions, part in pieces))
+    return sympy.Add(*(_Piece(conditions, part, list(variables), known, first).value() for conditions, part in pieces))
 
 
 def _fact(condition: Expr, variables: Sequence[Expr]) -> tuple[Expr, Domain]:
@@ -54,10 +54,11 @@ class _Piece(NamedTuple):
     body: Expr
     variables: list[Expr]
     known: Known
+    first: Expr | None
 
     def _again(self, dropped: Sequence[Expr], factor: Expr) -> Expr:
         kept = (condition for condition in self.conditions if condition not in dropped)
-        return integrate_out(sympy.Mul(factor, self.body, *kept), self.variables, self.known)
+        return integrate_out(sympy.Mul(factor, self.body, *kept), self.variables, self.known, self.first)
 
     def _inside(self, conditions: Sequence[Expr]) -> Known:
         return self.known.assuming(*(_fact(c, self.variables) for c in conditions if not isinstance(c, Equal)))
@@ -146,7 +147,9 @@ class _Piece(NamedTuple):
         continuous = [x for x in self.variables if not x.is_integer]
         tied = {k for c in self.conditions if c.has(*continuous) for k in c.free_symbols if k.is_integer}
         free = [x for x in self.variables if x not in tied]  # the limits of the others would need rounding
-        for x in sorted(free, key=lambda x: sum(condition.has(x) for condition in self.conditions)):
+        if self.first in free:
+            return self._step(self.first, closed_only=False)
+        for x in sorted(free, key=self._awkwardness):
             step = self._step(x, closed_only=True)
             if step is not None:
                 results.append(step)
@@ -155,6 +158,10 @@ class _Piece(NamedTuple):
         if not results:
             return self._step(free[0], closed_only=False)
         return min(results, key=lambda result: result.count(sympy.Integral) + result.count(sympy.Sum))
+
+    def _awkwardness(self, x: Expr) -> tuple[bool, int]:
+        own = [condition.args[0] for condition in self.conditions if condition.has(x)]
+        return any(linear(h, x) is None for h in own), len(own)
 
     def _step(self, x: Expr, *, closed_only: bool) -> Expr | None:
         own = [condition for condition in self.conditions if condition.has(x)]
@@ -167,7 +174,7 @@ class _Piece(NamedTuple):
             if line and side:
                 bounds[side].append((_bound(condition, x, side, cancel(-line[1] / line[0]), outside), condition))
             elif (clearer := simpler(condition, x, outside)) is not None:
-                return self._again([condition], clearer)
+                return self._replace(first=x)._again([condition], clearer)
             else:
                 return None if closed_only else self._again([condition], Unsplit(condition))
         terms = []

@@ -22,6 +22,7 @@ from symmnar.numeric.series import Series
 _BITS_PER_DIGIT = math.log2(10)
 # The most bits worth trying, by the dimensions of the sums and integrals.
 _MOST_BITS = (int(limits.DIGITS * _BITS_PER_DIGIT) // 4, 2400, 130, 64)
+_CHAIN_BITS = 76
 _LAST_ROUND_SECONDS = 0.7  # the next would take several times as long
 _PRECISION = RLock()  # flint has one precision for all threads
 
@@ -93,6 +94,8 @@ def _balls(expression: Expr, bits: int) -> Iterator[arb]:
         raise Undecided(f"no number while {', '.join(sorted(map(str, expression.free_symbols)))} has no value")
     dimensions = _dimensions(expression)
     most = _MOST_BITS[min(dimensions, len(_MOST_BITS) - 1)]
+    if any(part.function.count(sympy.Integral) > 1 for part in expression.atoms(sympy.Integral)):
+        most = min(most, _CHAIN_BITS)
     bits, radius = (min(bits + GUARD_BITS + 8, most) if dimensions else bits + GUARD_BITS), None
     while True:
         started = time.thread_time()
