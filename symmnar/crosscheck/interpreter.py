@@ -120,6 +120,9 @@ def _constant(self: Interpreter, node: tree.Constant) -> Real:
 
 
 def _add(self: Interpreter, node: tree.Add) -> Any:
+    match node.terms:
+        case tree.Number(1), tree.Neg(tree.Call("Phi" | "expit" as link, (x,))) if not infinite(x):
+            return self.call(link, -self.operand(x))  # which does not cancel in the tail
     total = self.operand(node.terms[0])
     for term in node.terms[1:]:
         total = total + self.operand(term)

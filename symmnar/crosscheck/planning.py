@@ -29,6 +29,7 @@ class Network:
     def __init__(self, description: Description) -> None:
         self.description = description
         self.place = {name: place for place, factor in enumerate(description.factors) for name in factor.variables}
+        self.covariates = {name for name, variable in description.variables.items() if variable.role == "covariate"}
         self._parents: dict[int, frozenset[str]] = {}
         self.plan = lru_cache(REMEMBERED)(self._plan)
         self.open_names = lru_cache(REMEMBERED)(self._open_names)
@@ -52,8 +53,7 @@ class Network:
 
     def _open_names(self, query: tree.Query) -> list[str]:
         """Those on which its answer depends, beside the parameters."""
-        covariates = {name for name, variable in self.description.variables.items() if variable.role == "covariate"}
-        return sorted(inputs(query, self.place) | covariates)
+        return sorted(inputs(query, self.place) | self.covariates)
 
     def variables_in(self, *nodes: Node) -> set[str]:
         names = set().union(*(inputs(node, self.place) for node in nodes))
@@ -237,7 +237,9 @@ class Planner:
                 terms=[[term for place, term in terms if place == index] for index in range(targets if terms else 0)],
                 held=frozenset(names.difference(self._unlisted(names))),
             )
-            yield Integrates(self._needs(names), (), block)
+            asked = tree.Tuple((*block.events, *(term for _, term in terms)))
+            reads = block.held | (inputs(asked, self.net.place) - self.net.place.keys()) | self.net.covariates
+            yield Integrates(self._needs(names), (), block, tuple(reads))
 
     def _narrowed_factor(self, factor: Factor) -> Factor:
         def narrowed(law: Law) -> Law:

@@ -47,8 +47,8 @@ def _rounded(x: Real, bits: int) -> Real:
 
 
 def _beside(end: Real, offset: Real, bits: int) -> Real:
-    """`end + offset`, with enough extra precision that an integrand singular at the end gets the offset back."""
-    extra = min(max(size(end) - size(offset), 0), MOST_EXTRA_BITS)
+    """`end + offset`, with extra precision: to get the offset back at a singular end, and for the like of 1 + 1/x^2."""
+    extra = min(max(size(end) - size(offset), 2 * min(abs(size(offset)), bits)), MOST_EXTRA_BITS)
     return real(end + ball(offset, bits + 32 * int(extra // 32)))
 
 
@@ -84,24 +84,22 @@ class Panel:
 
     def _walk(self, side: int, centre: list[Real], least: int, most: int) -> int:
         """Go outward until the terms are negligible. If they never are, bound what is left or give no value."""
-        terms, overflowed = [centre], False
+        terms, overflowed, swamped = [centre], False, False
         for count in range(1, most + 1):
             try:
                 term = self._term(Fraction(side * count, 2))
             except (Imprecise, Overflow) as error:
                 overflowed = isinstance(error, Overflow)
                 break
-            if count > 4 and any(
-                noise(new) > max(size(old), mass - self.work.goal) and not lean(new) and lean(old)
-                for new, old, mass in zip(term, terms[-1], self.masses, strict=True)
-            ):
-                break  # rounding has swamped the integrand
+            lost = [_swamped(column) for column in zip(*terms, term, strict=True)]
+            if swamped := any(lost) and all(gone or self._dying(terms, index) for index, gone in enumerate(lost)):
+                break
             terms.append(term)
             self._add(term)
             if count >= least and all(self._dying(terms, index) for index in range(len(term))):
                 break
         for index in range(len(centre)):
-            if not self._dying(terms, index):
+            if not swamped and not self._dying(terms, index):
                 _require_decay([term[index] for term in terms], overflowed)
             self.tails[index] = max(self.tails[index], size(terms[-1][index]) + 2)
         return len(terms) - 1
@@ -139,6 +137,14 @@ class Panel:
     def results(self) -> list[Real]:
         errors = (max(self.error(index), tail) + 1 for index, tail in enumerate(self.tails))
         return [widen(area, error, self.work.bits) for area, error in zip(self.history[-1], errors, strict=True)]
+
+
+def _swamped(terms: Sequence[Real]) -> bool:
+    """Whether the integrand has sunk below its rounding error, as `1 - F(x)` does, and only the weights still grow."""
+    if len(terms) < 4 or lean(terms[-1]) or size(terms[-1]) <= size(terms[-2]):
+        return False
+    last = max((index for index, term in enumerate(terms) if lean(term)), default=0)
+    return not last or size(terms[last + 1]) < size(terms[last]) or size(terms[last]) < size(terms[last - 1])
 
 
 def _require_decay(terms: Sequence[Real], overflowed: bool) -> None:

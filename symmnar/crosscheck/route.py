@@ -24,7 +24,7 @@ FIRST_SECONDS = 6.0  # for an answer of any accuracy
 BETTER_SECONDS = 1.5  # for more digits of it
 ZERO_SECONDS = 0.02  # a value that may be zero is pursued only while passes take less than this
 USUAL_GOAL = 72
-ROUGH_GOAL = 24
+ROUGH_GOAL = 28
 REPEATING = (tree.Limit, tree.Integral, tree.Series, tree.Probability, tree.Density, tree.Moment)
 DEEPEST = 4_000  # bits spent on cancellation, beyond those asked for
 

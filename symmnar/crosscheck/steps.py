@@ -146,8 +146,14 @@ class Scores(Step):
 
 @dataclass(eq=False, slots=True)
 class Integrates(Step):
+    """A block. Its weight is remembered, since the blocks of an inner query often do not depend on the outer node."""
+
     block: Block
+    reads: tuple[str, ...]  # every name that it takes from outside, beside the parameters
 
     def outcomes(self, interpreter: Interpreter) -> list[Outcome]:
-        weight = weigh_block(self.block, interpreter)
+        key = self, interpreter.bits, tuple(map(interpreter.values.get, self.reads))
+        if key not in interpreter.answers:
+            interpreter.answers[key] = weigh_block(self.block, interpreter)
+        weight = interpreter.answers[key]
         return [] if weight is None else [((), weight)]

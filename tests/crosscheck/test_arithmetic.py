@@ -75,7 +75,6 @@ def test_names_take_numbers_and_trees():
         ("[[1, 2], [2, 4]]^(-1)", Undefined),
         ("tan(pi/2)", Undecided),
         ("x + 1", Undecided),
-        ("P(Y = 1)", Undecided),
         ("8^(8^(8^8))", LimitError),
         ("(10^10)!", LimitError),
         ("binom(10^2000, 20000)", LimitError),

@@ -18,6 +18,7 @@ LINE, HALF_LINE, ALL = r"\int_{-\infty}^{\infty}", r"\int_0^{\infty}", r"\sum_{k
         (rf"{HALF_LINE} (e^{{-x}} + x^{{700}} e^{{-x}}/700!) dx", 2),
         (rf"{HALF_LINE} x^{{-1/2}}/(1 + x) dx", mp.pi),
         (rf"{HALF_LINE} \sin(2x)/x dx", mp.pi / 2),
+        (rf"{HALF_LINE} (1 - (1 - e^{{-x}})^2) dx", F(3, 2)),
         (r"\int_0^1 x^{-99/100} dx", 100),
         (r"\int_0^1 (1 - x)^{-3/4} dx", 4),
         (r"\int_0^1 1/\sqrt{|x - 1/2|} dx", 2 * mp.sqrt(2)),
@@ -29,6 +30,7 @@ LINE, HALF_LINE, ALL = r"\int_{-\infty}^{\infty}", r"\int_0^{\infty}", r"\sum_{k
         (r"\int_0^1 \int_0^1 |x - y| dx dy", F(1, 3)),
         (rf"{ALL} 1/(k (k + 2))", F(3, 4)),
         (rf"{ALL} k^{{-21/20}}", mp.zeta(real(F(21, 20)))),
+        (rf"{ALL} (1/k - \log(1 + 1/k))", mp.euler),
         (rf"{ALL} (-1)^k/k", -mp.log(2)),
         (rf"{ALL} ((-1)^k/k + 1/k^2)", mp.pi**2 / 6 - mp.log(2)),
         (rf"{ALL} k 0.9999^k", 9999 * 10**4),
@@ -64,9 +66,8 @@ def test_more_digits_on_request():
     assert_encloses(ask(rf"{HALF_LINE} x^3/(e^x - 1) dx", digits=45), mp.pi**4 / 15, 44)
 
 
-def test_a_very_slow_series_has_few_digits_and_says_so():
-    question = r"\sum_{k=2}^{\infty} (1/\log(k) - 1/\log(k + 1))"
-    assert_encloses(ask(question), 1 / mp.log(2), 0)
+def test_a_very_slow_tail_has_few_digits_and_says_so():
+    assert_encloses(ask(r"\int_2^{\infty} 1/(x (\log(x))^2) dx"), 1 / mp.log(2), 7)
 
 
 def test_derivatives():
@@ -100,7 +101,7 @@ def test_divergence_is_recognised(question):
     [
         rf"{HALF_LINE} \cos(x) dx",
         r"\sum_{k=2}^{\infty} (-1)^k/(\sqrt{k} + (-1)^k)",
-        r"\sum_{k=1}^{10^{12}} floor(\sqrt{k})",
+        r"\sum_{k=1}^{10^{12}} floor(k/7)",
         r"\lim_{x \to 0} |x|/x",
         r"\lim_{x \to 0} \sin(1/x)",
         r"\lim_{x \to \infty} \sin(\pi x)",

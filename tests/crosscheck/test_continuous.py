@@ -51,6 +51,7 @@ MILLS = mp.npdf(500) / mp.ncdf(-500)
         (OTHERS, "E[G^2 1[G > 1]]", 26 / (3 * mp.e**3)),
         (OTHERS, "E[B | B < 1/2]", F(5, 16)),
         (OTHERS, "E[log(U)]", -1),
+        (OTHERS, r"\int_0^\infty (1 - P(G <= t)) dt", F(2, 3)),
         (OTHERS, r"\int s f(U + V = s) ds", 1),
         (COUNTS, "P(A=1 | A + B + C = 3)", F(25, 72)),
         (COUNTS, "P(A + B > 1)", 1 - 4 / mp.e**3),

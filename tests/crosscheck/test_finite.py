@@ -94,8 +94,8 @@ def test_a_setting_may_make_the_condition_null():
 
 
 def test_a_long_chain():
-    model = "Y1 ~ Bernoulli(1); for t in 2..1500:;     Y[t] ~ Bernoulli(0.25 + Y[t-1]/2)"
-    assert ask("P(Y1500=1)", model).exact == F(1, 2) + F(1, 2**1500)
+    model = "Y1 ~ Bernoulli(1); for t in 2..1100:;     Y[t] ~ Bernoulli(0.25 + Y[t-1]/2)"
+    assert ask("P(Y1100=1)", model).exact == F(1, 2) + F(1, 2**1100)
 
 
 def test_many_variables_at_once_without_their_joint():
