@@ -44,6 +44,7 @@ def everything():
             b.Paragraph([part for tex in FORMULAS for part in (b.Math(tex), " ")]),
             b.Paragraph([b.Display([math], "(1)") for math in wide]),
             b.Paragraph([b.Display([b.Math("a = b", claim=True, verdicts={2: Verdict.WRONG})])]),
+            b.Paragraph([b.Display([b.Math(r"a = \frac{1}{2}")] * 60)]),
             b.Listing(HOSTILE * 3),
             b.Table([["h"], ["*"]], [[text, ["word " * 40]], [["short"]]]),
             b.Table([["n"]], [[[str(row)]] for row in range(90)]),

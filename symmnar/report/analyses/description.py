@@ -1,6 +1,7 @@
 """`describe`, worked: both factorizations, each pattern's contribution, and the mechanism."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from symmnar.missing.describe.result import Account, Contribution, Identity
 from symmnar.notation.tree import Name
@@ -34,8 +35,17 @@ def _contribution(item: Contribution) -> b.Paragraph:
 
 
 def _mechanism(account: Account) -> list[b.Inline]:
-    words: b.Inlines = ["The mechanism is ", b.Styled("strong", [account.mechanism]), f": {account.reason}."]
+    words: b.Inlines = ["The mechanism is ", b.Styled("strong", [account.mechanism]), ": ", *_reason(account), "."]
     ways = [b.listed([[b.equality(*equation.members)] for equation in way]) for way in account.mar_when]
     if ways:
         return [*words, " It is MAR when ", *b.listed(ways, ", or when "), "."]
     return [*words, *(f" {line}" for line in account.summary()[1:])]
+
+
+def _reason(account: Account) -> Iterator[b.Inline]:
+    """The reason, with its variables and their values set as mathematics."""
+    patterns = [item.pattern for item in account.observed]
+    names = {name for pattern in patterns for name in (*pattern.point, *pattern.recorded, *pattern.missing)}
+    for word in re.split(r"(\w+(?:=\d+)?)", account.reason):
+        name, _, value = word.partition("=")
+        yield word if name not in names else b.math(Name(name), *(["=", value] if value else []))

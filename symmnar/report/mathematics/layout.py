@@ -25,6 +25,7 @@ from symmnar.verdict import Verdict
 PAGE = 40.0
 _LEGIBLE = 4 * PAGE  # a line that cannot be broken is shrunk to fit, but only so far
 _NOTE = 5.5
+_LINES_ON_A_PAGE = 16
 _WIDTHS = {"digit": 0.5, "operator": 1.25, "relation": 1.36, "large": 1.65, "blank": 0.0, "punctuation": 0.45}
 _GRAVITY = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.TESTED, Verdict.ROUNDED, Verdict.PROVED)
 _QUAD, _BLANK = SYMBOLS[r"\quad"], Symbol(" ", "", "blank")
@@ -69,6 +70,17 @@ def extent(lines: Sequence[Line]) -> float:
     left = max((width(line.left) for line in lines), default=0)
     right = max((width(line.right) + text_width(line.number) for line in lines), default=0)
     return left + right + _NOTE * any(line.verdict for line in lines)
+
+
+def in_pages(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+    """A tall display in parts that each fit on a page, cut between its statements where that can be done."""
+    start = 0
+    for index, line in enumerate(lines):
+        goes_on = not line.left and bool(line.right) and plays(line.right[0], "relation", "gap")
+        if index - start >= _LINES_ON_A_PAGE // (1 if goes_on else 2):
+            yield lines[start:index]
+            start = index
+    yield lines[start:]
 
 
 def widest_piece(items: Items) -> float:
@@ -139,12 +151,15 @@ def _broken(lines: list[Line], room: float) -> list[Line]:
     indent = max(width(line.left) for line in lines)
     if indent > 0.25 * room and any(indent + width(member) > room for line in lines for member in _members(line.right)):
         # Long first members take lines of their own.
-        lines = [Line((), side) for left, right, _ in lines for side in (left, right) if side]
-        indent = 0
+        return [
+            Line((), items)
+            for left, right, _ in lines
+            for items in (*_filled(left, room), *([_QUAD, _BLANK, *part] for part in _filled(right, room - 1)))
+        ]
     return [
         Line(() if index else left, items)
         for left, right, _ in lines
-        for index, items in enumerate(_filled(right, room - indent))
+        for index, items in enumerate(_filled(right, room - indent) if right else [right])
     ]
 
 
@@ -168,7 +183,8 @@ def _filled(items: Items, room: float) -> Iterator[Items]:
                 yield line
                 line = [_QUAD]
             line += [_BLANK, *term] if line else term
-        yield line
+        if line:
+            yield line
 
 
 def _members(items: Items) -> list[Items]:

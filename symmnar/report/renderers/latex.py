@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from symmnar.report import blocks as b
-from symmnar.report.mathematics.layout import PAGE, Line, display_lines, extent, inline_items, widest_piece
+from symmnar.report.mathematics.layout import PAGE, Line, display_lines, extent, in_pages, inline_items, widest_piece
 from symmnar.report.mathematics.parsing import Unprintable
 from symmnar.report.mathematics.tex import escape, guarded, to_tex
 from symmnar.report.renderers.style import COLOURS, INDENT, colour, mark, measure, word_pieces
@@ -161,14 +161,22 @@ class _Writer:
         return _directive(math) + text + (rf"\textsuperscript{{\,\textcolor{{{key}}}{{{_MARKS[key]}}}}}" if key else "")
 
     def display(self, lines: Sequence[Line], claim: bool) -> str:
-        rows = [guarded(f"{to_tex(line.left)} &{to_tex(line.right)}".strip()) for line in lines]
         if claim and extent(lines) <= self.room:
-            body = " \\\\\n  ".join(row + _tag(line) for row, line in zip(rows, lines, strict=True))
+            body = " \\\\\n  ".join(_row(line) + _tag(line) for line in lines)
             return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
-        body, number = " \\\\\n  ".join(rows), rf"\quad {escape(lines[-1].number)}" * bool(lines[-1].number)
-        if claim:
-            return _centred(f"\\fit{{$\\begin{{aligned}}\n  {body}\n\\end{{aligned}}${number}}}")
-        return _centred(f"\\fit{{\\stated{{\\aligned\n  {body}\n\\endaligned}}{number}}}")
+        return "\n".join(_fitted(part, claim) for part in in_pages(lines))
+
+
+def _fitted(lines: Sequence[Line], claim: bool) -> str:
+    """A display in a box, which shrinks if it is too wide."""
+    body = "\n  " + " \\\\\n  ".join(map(_row, lines)) + "\n"
+    math = rf"$\begin{{aligned}}{body}\end{{aligned}}$" if claim else rf"\stated{{\aligned{body}\endaligned}}"
+    number = rf"\quad {escape(lines[-1].number)}" if lines[-1].number else ""
+    return _centred(rf"\fit{{{math}{number}}}")
+
+
+def _row(line: Line) -> str:
+    return guarded(f"{to_tex(line.left)} &{to_tex(line.right)}".strip())
 
 
 def _tag(line: Line) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from symmnar.report import blocks as b
-from symmnar.report.mathematics.layout import PAGE, Line, display_lines, inline_items, widest_piece
+from symmnar.report.mathematics.layout import PAGE, Line, display_lines, in_pages, inline_items, widest_piece
 from symmnar.report.mathematics.parsing import Unprintable
 from symmnar.report.mathematics.typst import quoted, to_typst
 from symmnar.report.renderers import terminal
@@ -100,8 +100,8 @@ def _inline(inline: b.Inline) -> str:
                 sign = f"#super(typographic: false, text(fill: colours.{key})[{MARKS[key]}]);" if key else ""
                 return (f"#fit(box({text}));" if widest_piece(items) > _ROOM else text) + sign
             case b.Display():
-                lines = " \\\n  ".join(map(_line, display_lines(inline, _ROOM)))
-                return f"#fit($ {lines} $);"
+                parts = (" \\\n  ".join(map(_line, part)) for part in in_pages(display_lines(inline, _ROOM)))
+                return "".join(f"#fit($ {part} $);" for part in parts)
     except Unprintable:
         return f"#raw({quoted(terminal.inlines([inline]))});"
 
