@@ -7,6 +7,7 @@ ruling is used; otherwise the link is judged again. The verdicts are therefore t
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Self, TypeVar
 
@@ -67,4 +68,7 @@ class Bench:
             return Ruling(Finding(Verdict.UNCHECKED, error.cause))
         except RuntimeError as error:  # a fault of symmnar's own, which should cost this link only
             return Ruling(Finding(Verdict.UNCHECKED, f"internal error: {str(error).strip().splitlines()[-1]}"))
+        if ruling.finding.verdict is Verdict.WRONG:
+            with suppress(LimitError, RuntimeError):
+                ruling = worker.run(f"{_MODULE}:explain", model, link, ruling, seconds=self._seconds)
         return ruling

@@ -53,6 +53,14 @@ def judge(packed_model: bytes, link: Link) -> Ruling:
     return ruling
 
 
+def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
+    """A call of its own, so that a search which runs out of time cannot cost the verdict."""
+    from symmnar.checker.explaining import explained
+
+    left, right = (without_dots(member.tree or ELLIPSIS) for member in (link.left, link.right))
+    return explained(Claim(_unpacked(packed_model), left, link.relation.sign, right, link), ruling)
+
+
 def _under_readings(model: Description, link: Link, left: t.Node, right: t.Node) -> Ruling:
     """Notation with two readings is wrong only if it fails under both."""
 

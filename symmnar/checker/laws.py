@@ -39,13 +39,13 @@ def _equation(claim: Claim, model: Description, left: Node, right: Node) -> Clai
     return Claim(model, left, "=", right, link)
 
 
-def _items(side: Node) -> tuple[Node, ...]:
+def items_of(side: Node) -> tuple[Node, ...]:
     return side.items if isinstance(side, t.Tuple) else (side,)
 
 
 def judge_law(claim: Claim, judge: Judge) -> Ruling:
     """`Y | R=1 ~ N(0, 1)`: the model's density must be that of a new variable with the stated law."""
-    model, targets, given = claim.model, _items(claim.left), claim.link.left.given
+    model, targets, given = claim.model, items_of(claim.left), claim.link.left.given
     names = {name for target in targets for name in t.free_names(target)}
     if not names & model.factor_of.keys() or claim.link.is_supposed:
         return ruled(Verdict.GIVEN, "a definition")
@@ -119,7 +119,7 @@ def _with_rounded_arguments(claim: Claim, judge: Judge, both: Description, subje
 
 def judge_independence(claim: Claim, judge: Judge) -> Ruling:
     """Under stated laws: the joint density is the product of the two, for every value."""
-    left, right, given = _items(claim.left), _items(claim.right), claim.link.right.given
+    left, right, given = items_of(claim.left), items_of(claim.right), claim.link.right.given
     product = t.Mul((t.Density(left, given), t.Density(right, given)))
     ruling = judge(_equation(claim, claim.model, t.Density(left + right, given), product))
     ruling = replace(ruling, finding=replace(ruling.finding, value=None))

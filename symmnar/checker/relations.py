@@ -59,7 +59,16 @@ def _independence(claim: Claim) -> Ruling:
     names = {name for side in claim.sides for name in t.free_names(side)}
     if names <= claim.model.factor_of.keys():
         return laws.judge_independence(claim, _comparison)
-    return ruled(Verdict.GIVEN, "an assumption")
+    if claim.link.is_supposed or not _is_random(claim):
+        return ruled(Verdict.GIVEN, "an assumption")
+    from symmnar import anylaw
+
+    statement = t.Independent(laws.items_of(claim.left), laws.items_of(claim.right), claim.link.right.given)
+    return Ruling(anylaw.judge_independence(claim.model, statement))
+
+
+def _is_random(claim: Claim) -> bool:
+    return any(variable.role == "random" for variable in claim.model.variables.values())
 
 
 def _membership(claim: Claim) -> Ruling:
@@ -121,8 +130,21 @@ def _scalar(claim: Claim) -> Ruling:
             return compare_numbers(claim, Routes(NO_MODEL))
     except Divergent as error:
         return divergence(stated or claim, error)
-    ruling = judge_symbolic(claim)
-    if claim.model.factors and ruling.finding.verdict not in RIGHT:
+    ruling = _for_every_law(claim) or judge_symbolic(claim)
+    if claim.model.factors and not _is_random(claim) and ruling.finding.verdict not in RIGHT:
         for side in claim.sides:
             models.resolve(claim.model, side)  # raises, naming the variable that the model lacks
     return ruling
+
+
+def _for_every_law(claim: Claim) -> Ruling | None:
+    if not any(contains(side, t.Query | t.Apply) for side in claim.sides):
+        return None
+    from symmnar import anylaw  # on first use, since most documents with a model never need it
+
+    model = claim.model if _is_random(claim) else NO_MODEL
+    finding = anylaw.judge(model, claim.left, "=" if claim.is_equality else claim.sign, claim.right)
+    is_flagged = finding and finding.verdict in (Verdict.WRONG, Verdict.DOUBTFUL)
+    if is_flagged and (claim.link.is_supposed or claim.link.relation.is_cited or claim.sign == "approx"):
+        return ruled(Verdict.GIVEN, "an approximation" if claim.sign == "approx" else "it does not hold for every law")
+    return Ruling(finding) if finding else None

@@ -164,12 +164,9 @@ def approximation(value: Any, digits: int, *, within: Fraction | None = None) ->
     if value.is_Rational:
         return algebra.to_fraction(value)
     ball = numeric.enclose(value, digits)
-    if not ball.is_finite():
-        raise Undecided("could not work this value out")
-    middle, radius = (binary_fraction(*map(int, part.man_exp())) for part in (ball.mid(), ball.rad()))
-    if within is not None and radius > within:
+    if not ball.is_finite() or (within and not ball.rad() * within.denominator < within.numerator):
         raise Undecided("could not work this value out to the digits shown")
-    return middle
+    return binary_fraction(*map(int, ball.mid().man_exp()))
 
 
 def binary_fraction(mantissa: int, exponent: int) -> Fraction:

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from symmnar import algebra, crosscheck, exact, worker
-from symmnar.checker.judge import judge
+from symmnar.checker import judge
 from symmnar.notation import tree as t
 from tests.checker.checking import steps, verdicts
 from tests.exact.oracle import random_finite, random_normal
@@ -27,9 +27,13 @@ def test_true_claims_are_proved_and_those_altered_by_1e_minus_25_are_wrong(draw,
     assert verdicts("\n\n".join(claims), model) == " ".join(["proved wrong wrong"] * len(answers))
 
 
+def run_here(name, *arguments, seconds):
+    return getattr(judge, name.partition(":")[2])(*arguments)
+
+
 @pytest.fixture
 def in_process(monkeypatch):
-    monkeypatch.setattr(worker, "run", lambda _, *arguments, seconds: judge(*arguments))
+    monkeypatch.setattr(worker, "run", run_here)
     return monkeypatch
 
 
@@ -67,10 +71,10 @@ def test_a_rough_estimate_confirms_nothing(in_process):
 
 
 def test_a_fault_of_symmnars_own_costs_one_link(monkeypatch):
-    def broken(_, *arguments, seconds):
+    def broken(name, *arguments, seconds):
         if arguments[1].left.tree == t.number(7):
             raise RuntimeError("Traceback ...\nKeyError: 'x'")
-        return judge(*arguments)
+        return run_here(name, *arguments, seconds=seconds)
 
     monkeypatch.setattr(worker, "run", broken)
     assert verdicts("$7 = 7$, $8 = 8$") == "unchecked proved"
