@@ -124,6 +124,13 @@ def test_verdicts_survive_the_round_trip(report, tmp_path):
     assert [(step.verdict, step.expected) for step in steps] == [("proved", False), ("wrong", False), ("wrong", True)]
 
 
+def test_a_fraction_far_too_wide_runs_over_lines_and_still_reads_back(report, tmp_path):
+    above, below = (" + ".join([term] * 20) for term in ("0.25(0.5)", "(1 - 0.5)"))
+    steps = rechecked(report(rf"$$1 - \frac{{{above}}}{{{below}}} = 0.75$$"), tmp_path)
+    assert [step.verdict for step in steps] == ["proved"]
+    assert r"\fit{" not in (tmp_path / "out.tex").read_text(encoding="utf-8").partition(r"\begin{document}")[2]
+
+
 ANALYSES = """```model
 Y ~ Bernoulli(p)
 P(R=1 | Y=1) = q1

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from symmnar.missing.identification import Amount, Bounds, Family, Identification, Outcome
 from symmnar.model.terms import equalities
-from symmnar.notation.tree import Name, Node, Number, Probability
+from symmnar.notation import to_plain
+from symmnar.notation.tree import Name, Node, Number, Probability, Query, rewrite, walk
 from symmnar.report import blocks as b
 from symmnar.report.values import in_cell, value_of
 
-_MOST_CELLS = 16  # of a witness's law; a longer one is left to its parameters
+_MOST_CELLS = 8  # of a witness's law; a longer one is left to its parameters
+_LONGEST_FORMULA = 140  # characters
 
 
 def identification_blocks(found: Identification) -> list[b.Block]:
@@ -29,9 +31,7 @@ def _blocks(found: Identification) -> Iterator[b.Block]:
     if found.conflict:
         yield b.Paragraph(["These cannot all hold:", b.Display([b.math(statement) for statement in found.conflict])])
     if found.target and found.formula:
-        provided = ["provided that ", *_joined(found.provided), "."] if found.provided else []
-        formula = b.Display([b.equality(found.target, found.formula, claim=True)])
-        yield b.Paragraph(["In terms of what is recorded,", formula, *provided])
+        yield from _formula(found, found.target, found.formula)
     if found.target and found.value:
         value = b.equality(found.target, value_of(found.value.quantity), claim=True)
         yield b.Paragraph(["With the known facts put in,", b.Display([value])])
@@ -41,6 +41,25 @@ def _blocks(found: Identification) -> Iterator[b.Block]:
         yield b.Paragraph(
             ["Over all such laws,", b.Display([_range(found.target, found.bounds)]), _sharpness(found.bounds)]
         )
+
+
+def _formula(found: Identification, target: Node, formula: Node) -> Iterator[b.Block]:
+    """A long formula is written in letters that stand for the recorded quantities."""
+    names: dict[Node, Node] = {}
+    if len(to_plain(formula)) > _LONGEST_FORMULA:
+        letter = next((letter for letter in "abcuvw" if not any(name[0] == letter for name in found.parameters)), "z")
+        queries = dict.fromkeys(node for node in walk(formula) if isinstance(node, Query))
+        names = {query: Name(f"{letter}{number}") for number, query in enumerate(queries, 1)}
+    words: b.Inlines = ["In terms of what is recorded,"]
+    if names:
+        words = [
+            "In terms of the recorded quantities",
+            b.Display([b.equality(name, query) for query, name in names.items()]),
+            "it is",
+        ]
+    shown = b.Display([b.equality(target, rewrite(formula, names.get), claim=not names)])
+    conditions = _joined([rewrite(condition, names.get) for condition in found.provided])
+    yield b.Paragraph([*words, shown, *(["provided that ", *conditions, "."] if conditions else [])])
 
 
 def _verdict(found: Identification) -> b.Paragraph:
@@ -82,7 +101,7 @@ def _witnesses(found: Identification) -> Iterator[b.Block]:
     if first.law and second.law and len(first.law) <= _MOST_CELLS:
         cells = zip(first.law, second.law, strict=True)
         rows += [(Probability(tuple(equalities(point))), one, other) for (point, one), (_, other) in cells]
-    rows += [(query, amount, amount) for query, amount in found.recorded[:_MOST_CELLS]]
+    rows += [(query, amount, amount) for query, amount in found.recorded]
     shown = {b.math(node).tex.replace(" ", ""): (node, one, other) for node, one, other in rows}
     shown.pop(b.math(found.target).tex.replace(" ", ""), None)
     recorded = {query for query, _ in found.recorded}

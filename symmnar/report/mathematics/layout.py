@@ -24,6 +24,8 @@ from symmnar.verdict import Verdict
 
 PAGE = 40.0
 _LEGIBLE = 4 * PAGE  # a line that cannot be broken is shrunk to fit, but only so far
+_SHRINKABLE = 1.35  # how many times too wide a term may be and still be better shrunk than broken
+_DEEPEST_BREAK = 3  # brackets
 _NOTE = 5.5
 _LINES_ON_A_PAGE = 16
 _WIDTHS = {"digit": 0.5, "operator": 1.25, "relation": 1.36, "large": 1.65, "blank": 0.0, "punctuation": 0.45}
@@ -37,6 +39,11 @@ class Line(NamedTuple):
     left: Items
     right: Items
     number: str = ""
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it continues the statement of the line before."""
+        return not self.left and bool(self.right) and plays(self.right[0], "relation", "gap")
 
     @property
     def verdict(self) -> Verdict | None:
@@ -76,8 +83,7 @@ def in_pages(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     """A tall display in parts that each fit on a page, cut between its statements where that can be done."""
     start = 0
     for index, line in enumerate(lines):
-        goes_on = not line.left and bool(line.right) and plays(line.right[0], "relation", "gap")
-        if index - start >= _LINES_ON_A_PAGE // (1 if goes_on else 2):
+        if len(lines) > _LINES_ON_A_PAGE and index - start >= _LINES_ON_A_PAGE // (1 if line.goes_on else 2):
             yield lines[start:index]
             start = index
     yield lines[start:]
@@ -176,15 +182,39 @@ def _statements(line: Line) -> Iterator[Line]:
 def _filled(items: Items, room: float) -> Iterator[Items]:
     """One member of a chain a line, and the terms of a long one on further lines."""
     for member in _members(items) if width(items) > room else [items]:
-        terms = _outermost(member, lambda item: plays(item, "operator"))
         line: list[Item] = []
-        for term in _split(member, [index for index in terms if index > 2 and _is_break(member[index])]):
+        for term in _terms(member, room - 1):
             if line and width(line) + width(term) > room:
                 yield line
                 line = [_QUAD]
             line += [_BLANK, *term] if line else term
         if line:
             yield line
+
+
+def _terms(items: Items, room: float, depth: int = 0) -> Iterator[Items]:
+    """The pieces between which a line may break. A term that shrinking would make hard to read is opened up."""
+    starts = [index for index in _outermost(items, _is_break, depth) if index > 2]
+    for term in _split(items, starts):
+        if width(term) <= _SHRINKABLE * room or depth == _DEEPEST_BREAK:
+            yield term
+        else:
+            yield from _terms(_opened(term), room, depth + 1)
+
+
+def _opened(term: Items) -> Items:
+    """A term with plain brackets, and a lone fraction with a slash, so that it can run over several lines."""
+    opening, closing = SYMBOLS["("], SYMBOLS[")"]
+    match term:
+        case [*before, Fraction(r"\frac", top, bottom)] if all(
+            _is_sum(item) or _is_sign(item) for item in trimmed(before)[-1:]
+        ):
+            return [*before, opening, *top, closing, SYMBOLS["/"], opening, *bottom, closing]
+    opened: list[Item] = []
+    for item in term:
+        is_round = isinstance(item, Fenced) and (item.opening, item.closing) == (opening, closing)
+        opened += [opening, *item.items, closing] if isinstance(item, Fenced) and is_round else [item]
+    return opened
 
 
 def _members(items: Items) -> list[Items]:
@@ -195,16 +225,20 @@ def _is_sign(item: Item) -> bool:
     return plays(item, "relation") and item not in (SYMBOLS[r"\mid"], SYMBOLS[":"])
 
 
+def _is_sum(item: Item) -> bool:
+    return isinstance(item, Symbol) and item.tex in ("+", "-")
+
+
 def _is_break(item: Item) -> bool:
-    return isinstance(item, Symbol) and item.tex in ("+", "-", r"\times")
+    return _is_sum(item) or item == SYMBOLS[r"\times"]
 
 
-def _outermost(items: Items, wanted: Callable[[Item], bool]) -> Iterator[int]:
-    """The indices of the wanted items that lie outside all brackets."""
+def _outermost(items: Items, wanted: Callable[[Item], bool], within: int = 0) -> Iterator[int]:
+    """The indices of the wanted items that lie inside no more than `within` brackets."""
     depth = 0
     for index, item in enumerate(items):
         depth += plays(item, "open") - plays(item, "close")
-        if depth <= 0 and wanted(item):
+        if depth <= within and wanted(item):
             yield index
 
 

@@ -114,10 +114,10 @@ class _Writer:
             return ""
         count = max(map(len, rows))
         cells = [[list(b.run_on(row[index])) if index < len(row) else () for index in range(count)] for row in rows]
-        columns, fits = _columns(cells, self.room)
+        columns, fits = _columns(cells, self.room, fixed=len(table.rows) > _ROWS_ON_A_PAGE)
         lines = [guarded(" & ".join(self.inlines(cell).strip() for cell in row)) + r" \\" for row in cells]
         head = [r"\toprule", *([lines.pop(0), r"\midrule"] if table.header else [])]
-        if fits and len(lines) > _ROWS_ON_A_PAGE:
+        if fits and len(table.rows) > _ROWS_ON_A_PAGE:
             return "\n".join(
                 [rf"\begin{{longtable}}{{{columns}}}", *head, r"\endhead", *lines, r"\bottomrule", r"\end{longtable}"]
             )
@@ -164,7 +164,9 @@ class _Writer:
         if claim and extent(lines) <= self.room:
             body = " \\\\\n  ".join(_row(line) + _tag(line) for line in lines)
             return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
-        return "\n".join(_fitted(part, claim) for part in in_pages(lines))
+        parts = list(in_pages(lines))
+        is_whole = not any(part[0].goes_on for part in parts[1:])  # half a statement is no claim
+        return "\n".join(_fitted(part, claim and is_whole) for part in parts)
 
 
 def _fitted(lines: Sequence[Line], claim: bool) -> str:
@@ -193,13 +195,16 @@ def _centred(text: str) -> str:
     return f"\\begin{{center}}\n{text}\n\\end{{center}}"
 
 
-def _columns(cells: Sequence[Sequence[b.Inlines]], room: float) -> tuple[str, bool]:
-    """The columns of a table, wrapped if they must be, and whether they then fit."""
+def _columns(cells: Sequence[Sequence[b.Inlines]], room: float, *, fixed: bool) -> tuple[str, bool]:
+    """The columns of a table, wrapped if they must be, and whether they then fit.
+
+    A long table has `fixed` widths, since otherwise its pages line up only on a second run of TeX.
+    """
     sizes = [[measure(cell) for cell in column] for column in zip(*cells, strict=True)]
     whole, least = ([max(size[side] for size in column) for column in sizes] for side in (0, 1))
     room -= 1.1 * len(sizes)
-    if sum(whole) <= room:
+    if sum(whole) <= room and not fixed:
         return "l" * len(sizes), True
-    share = max(room - sum(least), 0) / max(sum(whole) - sum(least), 1)
+    share = min(max(room - sum(least), 0) / max(sum(whole) - sum(least), 1), 1)
     widths = (low + share * (high - low) for high, low in zip(whole, least, strict=True))
     return "".join(rf">{{\raggedright\arraybackslash}}p{{{width:.1f}em}}" for width in widths), sum(least) <= room

@@ -29,8 +29,7 @@ def _through_tex(report: Report, folder: Path) -> bytes | None:
     command = [program, "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", "report.tex"]
     environment = {**os.environ, "openin_any": "p", "openout_any": "p", "SOURCE_DATE_EPOCH": "0"}
     try:
-        for _ in range(2 if r"\begin{longtable}" in source else 1):  # a long table settles its columns the second time
-            subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True, timeout=_TEX_SECONDS)
+        subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True, timeout=_TEX_SECONDS)
         return (folder / "report.pdf").read_bytes()
     except (subprocess.SubprocessError, OSError):
         return None  # most often a TeX without one of the packages
