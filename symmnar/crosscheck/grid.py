@@ -29,6 +29,7 @@ from symmnar.notation import tree
 TOO_HARD = "a multiple integral has too many dimensions, or is too rough, for the numeric route"
 MOST_POINTS = 2_500_000
 REACH = 3.5  # the outermost nodes leave out a share of 3e-23 of a law
+NEGLIGIBLE = 1e-18  # a bound on the probability of a cell that lies beyond them
 DOUBLE_BITS = 46  # those that rounding leaves
 STEPS = (0.7, 0.5, 0.35, 0.25, 0.175, *(0.125 / 1.5**finer for finer in range(10)))
 SIGNS = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
@@ -189,12 +190,21 @@ def integrate_on_grid(cell: Cell, interpreter: Interpreter) -> list[Real]:
                 break
     if len(history) > 2:
         (sums, sizes, _), errors = history[-1], _errors(history)
-        if sizes[0] > 1e-280 and np.all(errors <= 1e-3 * sizes):
+        if sizes[0] > 1e-280 and np.all(np.isfinite(sizes) & (errors <= 1e-3 * sizes)):
             bounds = errors + 4 * tolerance * sizes
             return [
                 widen(Fraction(x), size(Fraction(bound)), scalar.bits) for x, bound in zip(sums, bounds, strict=True)
             ]
+        if sizes[0] < NEGLIGIBLE / 100 and _is_probability(cell):
+            return [widen(0, math.log2(NEGLIGIBLE), scalar.bits)]
     raise Undecided(TOO_HARD)
+
+
+def _is_probability(cell: Cell) -> bool:
+    """Whether the integrand is at most 1, so that what lies beyond the grid is negligible."""
+    scales = [float(piece.value) for piece in cell.pieces if isinstance(piece, forms.Known)]
+    has_density = any(isinstance(piece, forms.Mass) for piece in cell.pieces)
+    return not cell.targets and not has_density and math.prod(scales) <= 1
 
 
 def _errors(history: Sequence[Any]) -> Any:

@@ -81,6 +81,7 @@ def test_values(model, question, truth):
             0.25 + mp.asin(6 ** -mp.mpf(0.5)) / 2 / mp.pi,
         ),
         ("for t in 1..3:;     T[t] ~ Exponential(1)", "P(T1 + T2 + T3 > 3)", 17 / (2 * mp.e**3)),
+        (f"{OTHERS}; Y ~ Normal(900 + U + V, 1)", "P(Y < 0 or T > 1)", 1 / mp.e),
         (OTHERS, "E[1/(U + V)]", 2 * mp.log(2)),
     ],
 )
