@@ -14,6 +14,7 @@ from symmnar.notation.tree import Node
 from symmnar.source import Excerpt
 
 if TYPE_CHECKING:
+    from symmnar.api.solving import WorkedSolution
     from symmnar.missing.describe.result import Account
     from symmnar.missing.identification import Identification
     from symmnar.missing.sweep.result import Sweep
@@ -42,6 +43,12 @@ class Model:
     def eval(self, expression: str, *, at: Settings = (), time_limit: float | None = limits.LINK_SECONDS) -> Evaluation:
         """The exact value of an expression, cross-checked numerically. `at` sets parameters."""
         return evaluate(self.description, self.parse(expression), read_settings(self.description, at), time_limit)
+
+    def solve(self, expression: str, *, at: Settings = (), time_limit: float | None = 60) -> "WorkedSolution":
+        """The steps to the value of an expression, as a textbook would write them. Each line has been checked."""
+        from symmnar.api.solving import solve
+
+        return solve(self.description, self.parse(expression), read_settings(self.description, at), time_limit)
 
     def describe(self, *, at: Settings = (), time_limit: float | None = 60) -> "Account":
         """The mechanism, both factorizations, and what a record of each pattern contributes to the likelihood."""

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
-from symmnar.model.terms import ONE, add, divide, multiply
+from symmnar.model.terms import ONE, ZERO, add, divide, multiply
 from symmnar.notation import rational_value
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
 Given = tuple[Node, ...]
 Chance = t.Probability | t.Density
+BINDERS = (t.Series, t.Integral, t.Derivative, t.Limit)
 QUERIES = (t.Probability, t.Density, t.Moment)
 MIRRORED: dict[t.Sign, t.Sign] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -65,6 +66,14 @@ def has(node: Node, kind: type | tuple[type, ...]) -> bool:
     return any(isinstance(part, kind) for part in t.walk(node))
 
 
+def flattened(node: Node) -> Node:
+    """Without the brackets round a product inside a product."""
+    node = t.map_children(node, flattened)
+    if not isinstance(node, t.Mul):
+        return node
+    return t.Mul(tuple(item for part in node.factors for item in (part.factors if isinstance(part, t.Mul) else [part])))
+
+
 @dataclass(frozen=True, slots=True)
 class Term:
     """One term of a linear form. A constant one has no `part`."""
@@ -79,7 +88,7 @@ def linear_terms(node: Node, random: Set[str]) -> list[Term]:
     if isinstance(node, t.Neg):
         return [replace(term, is_negative=not term.is_negative) for term in linear_terms(node.operand, random)]
     if not t.free_names(node) & random:
-        return [Term(node)]
+        return [Term(node)] if node != ZERO else []
     if isinstance(node, t.Add):
         return [term for item in node.terms for term in linear_terms(item, random)]
     if isinstance(node, t.Div) and not t.free_names(node.denominator) & random:

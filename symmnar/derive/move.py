@@ -1,22 +1,42 @@
 """What a rule is given, and what it gives back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from symmnar.derive.forms import queries
+from symmnar.derive import forms
 from symmnar.derive.solution import Table, Words
 from symmnar.derive.structure import Structure
 from symmnar.derive.values import Values
 from symmnar.model.description import Description
-from symmnar.notation.tree import Distributed, Node, Query
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node, Query
 
 
 class Situation(Structure):
-    """A model's structure, with the values that its settings give."""
+    """A model's structure, the values that its settings give, and which quantities the reader has already."""
 
-    def __init__(self, model: Description, values: Values) -> None:
+    def __init__(self, model: Description, values: Values, earlier: Iterable[Node]) -> None:
         super().__init__(model)
         self.numbers = values
+        self._spellings: dict[Hashable, Node] = {}
+        facts = (
+            fact.event.left for fact in model.facts if isinstance(fact.event, t.Compare) and fact.event.sign == "="
+        )
+        self._at_hand = {self.spelt(node) for node in (*earlier, *facts)}
+
+    def spelt(self, node: Node) -> Node:
+        """With each quantity as it was first written: `P(A, B)` is `P(B, A)`, and is found only once."""
+        return t.rewrite(node, lambda part: self._first_spelling(part) if isinstance(part, Query) else None)
+
+    def _first_spelling(self, query: Query) -> Node:
+        key = (
+            query.kind if isinstance(query, t.Moment) else type(query),
+            *map(frozenset, (forms.subjects(query), query.given)),
+        )
+        return self._spellings.setdefault(key, query)
+
+    def has_at_hand(self, *quantities: Node) -> bool:
+        return bool(self._at_hand) and all(self.spelt(quantity) in self._at_hand for quantity in quantities)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,17 +44,17 @@ class Move:
     """One rule applied to one quantity, which equals each of `forms`. The last of them is then worked out."""
 
     rule: str
-    words: Words
+    words: Words  # they lead into the display, and end in a comma, a colon or a verb
     forms: tuple[Node, ...] = ()
     table: Table | None = None  # of the factors of each term of a long sum, as quantities still
     is_lookup: bool = False  # so plain that it needs no line of its own in a longer solution
-    law: Distributed | None = None  # what the words claim beyond the model's own statements
+    claims: tuple[tuple[Node, Node], ...] = ()  # equalities that bear out what the words say
 
     @property
     def parts(self) -> Iterator[Query]:
         """The quantities that it rests on."""
         for node in (cell for row in self.table.rows for cell in row) if self.table else self.forms[-1:]:
-            yield from queries(node)
+            yield from forms.queries(node)
 
 
 Rule = Callable[[Situation, Query], Move | None]

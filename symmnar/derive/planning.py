@@ -1,44 +1,53 @@
 """Choosing the steps: which rule for each quantity, and how deep to go before a solution gets too long."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from symmnar.derive import forms
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.recursion import Recursion
 from symmnar.derive.rules import RULES
+from symmnar.derive.rules.events import by_opposite
+from symmnar.derive.solution import Words
 from symmnar.errors import SymmnarError
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
 MOST_LINES = 12
-_DEEPEST = 8
+_DEPTHS = (8, 4, 3, 2, 1)
 Plan = dict[Node, Move]  # each quantity comes after those that it rests on
 BY_RECURSION = Move("recursion", ())
+_AS_ABOVE = Move("earlier result", ("As we found above,",))
 
 
-class _TooLong(Exception):
-    pass
+class _Unfit(Exception):
+    """A plan is too long, or needs a value that cannot be written."""
 
 
 class Planner:
     def __init__(self, situation: Situation, known: Collection[Node]) -> None:
-        self.situation, self._known = situation, known
+        self._situation, self._known = situation, known
         self._rejected: set[tuple[Node, Move]] = set()
         self._moves: dict[tuple[int, Query], Move | None] = {}
+        self._plan: Plan = {}
+        self._recursion: Recursion | None = None
 
     def plan(self, question: Node, recursion: Recursion | None) -> Plan:
         """The fullest plan that is short enough."""
-        attempts: list[tuple[int, Recursion | None]] = [(depth, None) for depth in (_DEEPEST, 4, 3, 2, 1)]
-        if recursion:
-            attempts.insert(0 if recursion.is_long else 1, (_DEEPEST, recursion))
-        for depth, shortcut in attempts:
-            plan: Plan = {}
+        if question in self._known and (question, _AS_ABOVE) not in self._rejected:
+            return {question: _AS_ABOVE}
+        attempts: list[tuple[int, Recursion | None]] = [(depth, None) for depth in _DEPTHS]
+        if recursion and recursion.is_long:  # a few visits more would explain nothing
+            attempts = [(_DEPTHS[0], recursion), (1, None)]
+        elif recursion:
+            attempts.insert(1, (_DEPTHS[0], recursion))
+        for depth, self._recursion in attempts:
+            self._plan = {}
             try:
-                self._visit(question, plan, (), depth, shortcut.covers if shortcut else lambda _: False)
-            except _TooLong:
+                self._visit(question, (), depth)
+            except _Unfit:
                 continue
-            return plan
+            return self._plan
         return self.outline(question)
 
     def outline(self, question: Node) -> Plan:
@@ -47,61 +56,85 @@ class Planner:
     def reject(self, node: Node, move: Move) -> None:
         self._rejected.add((node, move))
 
-    def _visit(
-        self, node: Node, plan: Plan, above: tuple[Node, ...], depth: int, covered: Callable[[Node], bool]
-    ) -> None:
-        if node in plan or node in self._known:
+    def _visit(self, node: Node, above: tuple[Node, ...], depth: int) -> None:
+        if node in self._plan or (above and node in self._known):
             return
         move = self._first_move(node, above)
-        if move and not move.is_lookup and covered(node):
+        if not (move and move.is_lookup) and self._recursion and self._recursion.covers(node):
             move = BY_RECURSION
-        elif move is None or (depth <= 0 and any(move.parts)):
+        elif move is None or (depth <= 0 and not move.is_lookup and any(move.parts)):
             move = self._method(node)
-            if (node, move) in self._rejected:  # not even its value can be written
-                raise _TooLong
-        if len(above) > 2 * _DEEPEST:
-            raise _TooLong
+        if (node, move) in self._rejected:
+            raise _Unfit
         for part in move.parts:
-            self._visit(part, plan, (*above, node), depth - 1, covered)
-        plan[node] = move
-        if sum(not step.is_lookup and step is not BY_RECURSION for step in plan.values()) > MOST_LINES:
-            raise _TooLong
+            self._visit(part, (*above, node), depth - 1)
+        self._plan[node] = move
+        if len(above) + sum(map(_lines, self._plan.values())) > MOST_LINES:
+            raise _Unfit
 
     def _first_move(self, node: Node, above: tuple[Node, ...]) -> Move | None:
-        if not isinstance(node, Query):
-            move = Move("arithmetic", ("Putting these together,",) if any(forms.queries(node)) else (), (node,))
-            return None if (node, move) in self._rejected else move
-        for place in range(len(RULES)):
-            found = self._apply(place, node)
-            if found and (node, found) not in self._rejected and {node, *above}.isdisjoint(found.parts):
-                return self._joined(node, found, above)
+        for move in self._candidates(node):
+            if (node, move) not in self._rejected and {node, *above}.isdisjoint(move.parts):
+                joined = self._joined(node, move, above)
+                return move if (node, joined) in self._rejected else joined
         return None
+
+    def _candidates(self, node: Node) -> Iterator[Move]:
+        s = self._situation
+        if not isinstance(node, Query):
+            yield Move("arithmetic", ("Putting these together," if any(forms.queries(node)) else "We have",), (node,))
+            return
+        opposite = self._spelt(by_opposite(s, node))
+        is_found = opposite and all(part in self._plan or part in self._known for part in opposite.parts)
+        for move in filter(None, (self._apply(place, node) for place in range(len(RULES)))):
+            if opposite and is_found and not move.is_lookup:
+                yield opposite
+            yield move
 
     def _apply(self, place: int, query: Query) -> Move | None:
         if (place, query) not in self._moves:
             try:
-                self._moves[place, query] = RULES[place](self.situation, query)
+                self._moves[place, query] = self._spelt(RULES[place](self._situation, query))
             except SymmnarError:  # a value that the rule needs is beyond the exact route
                 self._moves[place, query] = None
         return self._moves[place, query]
 
-    def _joined(self, node: Query, move: Move, above: tuple[Node, ...]) -> Move:
+    def _spelt(self, move: Move | None) -> Move | None:
+        spelt = self._situation.spelt
+        if move and move.table:
+            return replace(move, table=replace(move.table, rows=tuple((*map(spelt, row),) for row in move.table.rows)))
+        return move and replace(move, forms=tuple(map(spelt, move.forms)))
+
+    def _joined(self, node: Node, move: Move, above: tuple[Node, ...]) -> Move:
         """A move that only restates a quantity runs on into the next, in one chain."""
         restated = move.forms[-1] if move.forms else None
-        if not isinstance(restated, Query) or restated in self._known:
+        if (
+            not isinstance(restated, Query)
+            or restated in self._known
+            or restated in self._plan
+            or len(above) > MOST_LINES
+        ):
+            return move
+        if self._recursion and self._recursion.covers(restated):
             return move
         then = self._first_move(restated, (*above, node))
-        if then is None:
+        if then is None or len(move.forms + then.forms) > 5:
             return move
-        is_plain = then.is_lookup or not isinstance(then.words[0], str)
-        words = move.words if is_plain else _run_on(move, then)
-        is_lookup = then.is_lookup and move.rule != "definition"
-        joined = replace(then, words=words, forms=move.forms + then.forms, is_lookup=is_lookup)
-        return move if (node, joined) in self._rejected else joined
+        words = move.words if then.is_lookup or then.words == move.words else _run_on(move.words, then.words)
+        if words is None:
+            return move
+        is_lookup = then.is_lookup and move.rule in ("independence", "condition")
+        return replace(
+            then,
+            rule=move.rule if then.is_lookup else then.rule,
+            words=words,
+            forms=move.forms + then.forms,
+            is_lookup=is_lookup,
+        )
 
     def _method(self, node: Node) -> Move:
         """No steps, but an honest word on how the value is found."""
-        s = self.situation
+        s = self._situation
         names = s.ancestors(s.variables([node]), ())
         if not names:
             words = "Working this out,"
@@ -114,15 +147,14 @@ class Planner:
         return Move("method", (words,))
 
 
-def _run_on(first: Move, second: Move) -> tuple[str | Node, ...]:
-    """`By the definition of Y,` and `By linearity,` make `By the definition of Y, and then by linearity,`."""
-    *opening, end = first.words
-    start, *rest = second.words
-    assert isinstance(end, str) and isinstance(start, str)
-    if end.endswith(", so"):
-        return (*opening, end.removesuffix(", so") + ". ", *second.words)
-    return (
-        *opening,
-        end.rstrip(",:") + ", and " + ("then " if start.startswith("By") else "") + start[0].lower() + start[1:],
-        *rest,
-    )
+def _lines(move: Move) -> int:
+    """Roughly how much of a page it takes."""
+    return 0 if move.is_lookup or move is BY_RECURSION else 1 + (len(move.table.rows) // 3 if move.table else 0)
+
+
+def _run_on(first: Words, second: Words) -> Words | None:
+    """The words of two moves as those of one, if they can be."""
+    end, start = str(first[-1]), str(second[0])
+    if end.endswith(","):
+        return (*first[:-1], f"{end} and then b{start[1:]}", *second[1:]) if start.startswith("By ") else None
+    return (*first[:-1], end.rstrip(":") + ". ", *second)

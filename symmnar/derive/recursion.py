@@ -58,7 +58,7 @@ class Recursion:
 
 def recursion_for(structure: Structure, question: Node) -> Recursion | None:
     """If the question's latest variable descends from its namesakes of the visits before."""
-    last = _latest(question)
+    last = max(_visits(structure.variables([question])).values(), default=0)
     ancestors = structure.ancestors(structure.variables([question]), ()) if last >= _SHORTEST else set()
     bases = {name.rstrip("0123456789") for name in _visits(ancestors)}
     is_chain = any(all(f"{base}{last - back}" in ancestors for back in range(1, _SHORTEST)) for base in bases)

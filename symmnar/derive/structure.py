@@ -9,7 +9,7 @@ from symmnar.derive import forms
 from symmnar.derive.forms import Chance, Given
 from symmnar.model.description import Case, Definition, Description, Law, Named, Table, Value
 from symmnar.model.rules import written_nodes
-from symmnar.model.terms import restrict, value_of
+from symmnar.model.terms import ZERO, conjunction, conjuncts, restrict, value_of
 from symmnar.notation import substitute
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
@@ -19,6 +19,7 @@ class Structure:
     def __init__(self, model: Description) -> None:
         self.model = model
         self.random = frozenset(model.factor_of)
+        self.helpers = frozenset(name for name, variable in model.variables.items() if variable.role == "helper")
         self._places = {name: place for place, name in enumerate(model.factor_of)}
         self.cases, self.parents = cache(self._cases), cache(self._parents)
         self.fixed, self.pruned = cache(self._fixed), cache(self._pruned)
@@ -30,8 +31,15 @@ class Structure:
     def last_place(self, node: Node) -> int:
         return max((self._places[name] for name in self.variables([node])), default=-1)
 
-    def values(self, name: str) -> tuple[Value, ...] | None:
-        return self.model.variables[name].values
+    def values(self, name: str, given: Given = ()) -> tuple[Value, ...] | None:
+        """Those of a finite variable, or of one that a condition leaves with a table for its law."""
+        values = self.model.variables[name].values
+        if not values and name in self.random and isinstance(law := self.stated_law(name, given), Table):
+            return tuple(key[self.siblings(name).index(name)] for key, _ in law.entries)
+        return values
+
+    def is_binary(self, node: Node) -> bool:
+        return isinstance(node, t.Name) and node.id in self.random and set(self.values(node.id) or ()) == {0, 1}
 
     def is_discrete(self, name: str) -> bool:
         variable, factor = self.model.variables[name], self.model.factor_of.get(name)
@@ -65,9 +73,13 @@ class Structure:
         return {name: value for name, node in self.fixed(items).items() if (value := value_of(node)) is not None}
 
     def _cases(self, name: str, given: Given) -> list[Case]:
-        """Those of a variable's cases that the condition leaves possible."""
+        """Those of a variable's cases that the condition leaves possible. A helper that it merely copies is skipped."""
         point = self.point(given)
-        return [case for case in self.model.factor_of[name].cases if restrict(case.when, point) is not False]
+        cases = [case for case in self.model.factor_of[name].cases if restrict(case.when, point) is not False]
+        match cases:
+            case [Case(_, Definition(t.Name(helper)))] if helper in self.helpers:
+                return self.cases(helper, given)
+        return cases
 
     def _parents(self, name: str, given: Given) -> set[str]:
         if name not in self.random:
@@ -133,17 +145,33 @@ class Structure:
         """The factors of a joint probability in the model's order, each given those before it."""
         ordered = sorted(events, key=self.last_place)
         factors: list[Query] = []
-        for _, group in groupby(ordered, key=lambda event: self.siblings(self.variables([event])[-1])):
+        for _, group in groupby(ordered, key=self._source):
             together = tuple(group)
             factors.append(self.chance(together, given))
             given = (*together, *given)
         return factors
 
-    def at(self, query: Query, values: Mapping[str, Node]) -> Query:
+    def _source(self, event: Node) -> tuple[str, ...]:
+        """The table, or else the one variable, that an event is last about."""
+        name = self.variables([event])[-1]
+        return self.siblings(name) if self.values(name) else (name,)
+
+    def at(self, query: Query, values: Mapping[str, Node]) -> Node:
         """The quantity once some more variables are known."""
         given = (*(forms.equals(*pair) for pair in values.items()), *query.given)
-        items = (substitute(item, values) for item in forms.subjects(query))
-        return self.pruned(replace(forms.about(query, items), given=given))
+        return self.with_values(replace(query, given=given), values)
+
+    def with_values(self, query: Query, values: Mapping[str, Node]) -> Node:
+        """With values put in before the bar, which may settle it."""
+        items = [substitute(item, values) for item in forms.subjects(query)]
+        if isinstance(query, t.Moment):
+            if not any(t.free_names(item) & self.unfixed(query.given) or any(forms.queries(item)) for item in items):
+                return items[0] if query.kind == "E" else ZERO
+        elif values.keys() & forms.names_in(query.events):
+            if isinstance(rest := restrict(conjunction(*items), {}), bool):
+                return t.number(rest)
+            items = list(conjuncts(rest))
+        return self.pruned(forms.about(query, items))
 
     def stated_law(self, name: str, given: Given) -> Law | None:
         """The one law that the condition leaves a variable, in terms of the parents that it does not fix."""
@@ -199,5 +227,9 @@ class Structure:
         model = self.model
         used = {*taken, *model.variables, *model.parameters, *model.constants}
         options = [name.lower()] if len(name.rstrip("0123456789")) == 1 and name[0] not in "DEFP" else []
-        options += [*"tuvwxyzs", *(f"t{index}" for index in range(len(used) + 1))]
+        options += [
+            *("kjmn" if name in self.random and self.is_discrete(name) else ""),
+            *"tuvwxyzs",
+            *(f"t{index}" for index in range(len(used) + 1)),
+        ]
         return t.Name(next(option for option in options if option not in used))

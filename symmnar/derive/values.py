@@ -1,5 +1,6 @@
 """Exact values, written the way the user writes numbers."""
 
+import math
 from collections.abc import Iterable, Mapping
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -7,6 +8,7 @@ from typing import Any
 
 from symmnar import algebra, answer, numeric
 from symmnar.checker.routes import Routes
+from symmnar.derive.forms import flattened
 from symmnar.model.description import Description
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ONE, ZERO, add, multiply
@@ -15,7 +17,6 @@ from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
 
 _LONGEST_DECIMAL = 8  # places; past that a fraction or a rounding is easier to read
-_WORKED_OUT = frozenset({"sqrt", "abs", "binom", "factorial", "Gamma", "Beta", "min", "max"})
 
 
 class Values:
@@ -62,19 +63,29 @@ class Values:
         if isinstance(node, t.Neg):
             return _tidied(t.Neg(self.reduced(node.operand)))
         node = t.map_children(node, self.folded)
-        if isinstance(node, t.Add | t.Mul) and self.rational(node) is None:
-            node = self._with_numbers_gathered(node)
+        if isinstance(node, t.Add | t.Mul | t.Div) and self.rational(node) is None:
+            node = self._gathered_sum(node) if isinstance(node, t.Add) else self._gathered_product(node)
         return _tidied(node)
 
-    def _with_numbers_gathered(self, node: t.Add | t.Mul) -> Node:
-        parts = [
-            item for part in t.children(node) for item in (t.children(part) if type(part) is type(node) else [part])
-        ]
-        numbers = tuple(part for part in parts if rational_value(part) is not None)
-        rest = [part for part in parts if part not in numbers]
-        if len(numbers) > 1:
-            parts = [self.folded(type(node)(numbers)), *rest]
-        return add(*parts) if isinstance(node, t.Add) else multiply(*parts)
+    def _gathered_sum(self, node: t.Add) -> Node:
+        terms = t.children(add(*node.terms)) if any(isinstance(term, t.Add) for term in node.terms) else node.terms
+        numbers = [term for term in terms if rational_value(term) is not None]
+        if len(numbers) < 2:
+            return add(*terms)
+        return add(self.folded(t.Add(tuple(numbers))), *(term for term in terms if term not in numbers))
+
+    def _gathered_product(self, node: t.Mul | t.Div) -> Node:
+        """With its numbers as one, in front."""
+        top, divisor = (
+            (node.numerator, rational_value(node.denominator)) if isinstance(node, t.Div) else (node, Fraction(1))
+        )
+        factors = t.children(flattened(t.Mul((top,))))
+        numbers = [value for factor in factors if (value := rational_value(factor)) is not None]
+        if not divisor or (not numbers and divisor.denominator == 1):
+            return node
+        weight = math.prod(numbers) / divisor
+        size = multiply(self.number(abs(weight)), *(factor for factor in factors if rational_value(factor) is None))
+        return t.Neg(size) if weight < 0 else size
 
     def rational(self, node: Node) -> Fraction | None:
         """The value of what a reader would work out by hand, if it is a fraction."""
@@ -82,8 +93,6 @@ class Values:
             return value
         for part in t.walk(node):
             if isinstance(part, t.Name | t.Query | t.Binder | t.Constant | t.Label | t.Tuple | t.Matrix | t.Compare):
-                return None
-            if isinstance(part, t.Call) and part.function not in _WORKED_OUT:
                 return None
         found = self.exact(node)
         return algebra.to_fraction(found) if found.is_Rational else None
@@ -109,8 +118,6 @@ def _tidied(node: Node) -> Node:
             return base if exponent == ONE else ONE
         case t.Div(top, bottom) if bottom == ONE:
             return top
-        case t.Mul((t.Neg(first), *rest)):
-            return t.Neg(multiply(first, *rest))
     return node
 
 

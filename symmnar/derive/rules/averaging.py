@@ -8,7 +8,7 @@ from symmnar.derive.rules.sums import MOST_ROWS, points, product_of, summed, wei
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named, Point, Table
 from symmnar.model.families import FAMILIES
-from symmnar.model.terms import add, square, subtract, value_node
+from symmnar.model.terms import add, equalities, square, subtract, value_node
 from symmnar.notation import substitute
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
@@ -33,7 +33,7 @@ def _finite_pivots(s: Situation, query: Query) -> list[str]:
     if not names and _pivots(s, query):
         behind = s.ancestors(own, query.given) & s.unfixed(query.given)
         names = [name for name in s.variables(map(t.Name, behind)) if s.values(name) and name not in own][-1:]
-    return s.variables(map(t.Name, names))
+    return s.variables(map(t.Name, set(names) - s.helpers or names))
 
 
 def _split(s: Situation, query: Query) -> tuple[list[str], list[Point]]:
@@ -51,6 +51,10 @@ def total(s: Situation, query: Query) -> Move | None:
     names, over = _split(s, query)
     rule = "total expectation" if isinstance(query, t.Moment) else "total probability"
     words = (f"By the law of {rule}, over the values of ", *listed(names), ",")
+    if isinstance(query, t.Probability) and over:
+        joints = [t.Probability((*equalities(point), *query.events), query.given) for point in over]
+        if s.has_at_hand(*joints):
+            return Move(rule, words, (add(*joints),))
     return summed(s, query, rule, words, over, lambda at: [*weights(s, at, query.given), s.at(query, at)])
 
 
@@ -168,7 +172,8 @@ def total_by_integral(s: Situation, query: Query) -> Move | None:
     """Total probability or total expectation, over a variable with too many values to list."""
     if (isinstance(query, t.Moment) and query.kind != "E") or not s.variables(forms.subjects(query)):
         return None
-    name = next((name for name in _pivots(s, query) if _can_average(s, name, query.given)), None)
+    pivots = (name for name in _pivots(s, query) if name not in s.fixed(getattr(query, "events", ())))
+    name = next((name for name in pivots if _can_average(s, name, query.given)), None)
     if name is None:
         return None
     letter = s.value_name(name, t.free_names(query))

@@ -2,14 +2,25 @@
 
 import math
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations
 
 from symmnar.derive import forms
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.rules.sums import MOST_ROWS, points, summed, weights
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named
-from symmnar.model.terms import ONE, ZERO, add, conjunction, conjuncts, multiply, negation, restrict, subtract
+from symmnar.model.terms import (
+    ONE,
+    ZERO,
+    add,
+    conjunction,
+    conjuncts,
+    equalities,
+    multiply,
+    negation,
+    restrict,
+    subtract,
+)
 from symmnar.notation import rational_value
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
@@ -32,6 +43,27 @@ def complement(s: Situation, query: Query) -> Move | None:
     return Move("complement", _COMPLEMENT, (subtract(ONE, t.Probability(opposite, given)),))
 
 
+def by_opposite(s: Situation, query: Query) -> Move | None:
+    """One of two values, by way of the other. It is worth it only once the other has been found."""
+    point = s.point(query.events) if isinstance(query, t.Probability) and len(query.events) == 1 else {}
+    for name, value in point.items():
+        if len(others := set(s.values(name) or ()) - {value}) == 1:
+            opposite = forms.about(query, equalities({name: others.pop()}))
+            return Move("complement", _COMPLEMENT, (subtract(ONE, opposite),))
+    return None
+
+
+def remainder(s: Situation, query: Query) -> Move | None:
+    """`P(A, B) = P(B) - P(not A, B)`, where both of those are at hand."""
+    events = query.events if isinstance(query, t.Probability) and len(query.events) == 2 else ()
+    for event, other in permutations(events, 2):
+        if move := by_opposite(s, forms.about(query, [event])):
+            whole, part = forms.about(query, [other]), forms.about(query, [*forms.subjects(next(move.parts)), other])
+            if s.has_at_hand(whole, part):
+                return Move("addition", ("Taking away the other case,",), (subtract(whole, part),))
+    return None
+
+
 def addition(s: Situation, query: Query) -> Move | None:
     match query:
         case t.Probability((t.Or(events),), given) if len(events) <= _LONGEST_WRITTEN_OUT:
@@ -51,13 +83,15 @@ def rearrangement(s: Situation, query: Query) -> Move | None:
     events = tuple(part for event in query.events for part in conjuncts(_solved(s, event, query.given)))
     if events == query.events:
         return None
-    return Move("rearrangement", ("Rearranging the event,",), (forms.about(query, events),))
+    return Move("rearrangement", ("Rearrange the event:",), (forms.about(query, events),))
 
 
 def _solved(s: Situation, event: Node, given: forms.Given) -> Node:
     if not isinstance(event, t.Compare):
         return event
     sign, left, right, random = event.sign, event.left, event.right, s.unfixed(given)
+    if not t.free_names(left) & random and not isinstance(right, t.Name):
+        sign, left, right = forms.MIRRORED[sign], right, left
     if t.free_names(right) & random:
         is_difference = t.free_names(left) & random and s.is_normal([left, right], given)
         return t.Compare(sign, subtract(left, right), ZERO) if is_difference else event
@@ -66,6 +100,8 @@ def _solved(s: Situation, event: Node, given: forms.Given) -> Node:
             return t.And((t.Compare(sign, t.Neg(right), inside), t.Compare(sign, inside, right)))
         case t.Call("abs", (inside,)) if sign in (">", ">="):
             return t.Or((t.Compare(forms.MIRRORED[sign], inside, t.Neg(right)), t.Compare(sign, inside, right)))
+        case t.Pow(inside, power) if power == t.number(2) and sign not in ("=", "!="):
+            return _solved(s, t.Compare(sign, forms.call("abs", inside), s.numbers.folded(forms.root(right))), given)
         case t.Call("exp" | "log" as function, (inside,)):
             return t.Compare(sign, inside, forms.call("log" if function == "exp" else "exp", right))
     terms = forms.linear_terms(left, random)
@@ -80,12 +116,8 @@ def _solved(s: Situation, event: Node, given: forms.Given) -> Node:
 
 
 def conditional(s: Situation, query: Query) -> Move | None:
-    """The condition speaks of the very variables that the event does, or of their table."""
-    if isinstance(query, t.Moment):
-        return None
-    near = {sibling for name in s.variables(query.events) for sibling in s.siblings(name)}
-    evidence = s.downstream(near, query.given)
-    if not near & forms.names_in(evidence):
+    """Take the evidence out of the condition."""
+    if isinstance(query, t.Moment) or not (evidence := s.downstream(s.variables(query.events), query.given)):
         return None
     rest = tuple(item for item in query.given if item not in evidence)
     ratio = t.Div(s.chance((*dict.fromkeys((*query.events, *evidence)),), rest), s.chance(evidence, rest))
@@ -93,17 +125,17 @@ def conditional(s: Situation, query: Query) -> Move | None:
 
 
 def bayes(s: Situation, query: Query) -> Move | None:
+    """The evidence is all on what follows from the event, so the model states the conditional the other way round."""
     if isinstance(query, t.Moment) or not (evidence := s.downstream(s.variables(query.events), query.given)):
         return None
     rest = tuple(item for item in query.given if item not in evidence)
-    is_reversed = len(s.fixed(query.events)) == len(query.events) and not s.downstream(
-        s.variables(evidence), query.events
-    )
-    if is_reversed and not s.numbers.is_zero(prior := s.chance(query.events, rest)):
-        ratio = t.Div(t.Mul((prior, s.chance(evidence, (*query.events, *rest)))), s.chance(evidence, rest))
-        return Move("Bayes", ("By Bayes' rule,",), (ratio,))
-    ratio = t.Div(s.chance((*dict.fromkeys((*query.events, *evidence)),), rest), s.chance(evidence, rest))
-    return Move("conditional", ("By the definition of a conditional probability,",), (ratio,))
+    if len(s.fixed(query.events)) < len(query.events) or s.downstream(s.variables(evidence), query.events):
+        return None
+    prior = s.chance(query.events, rest)
+    if s.has_at_hand(s.chance((*query.events, *evidence), rest)) or s.numbers.is_zero(prior):
+        return None
+    ratio = t.Div(t.Mul((prior, s.chance(evidence, (*query.events, *rest)))), s.chance(evidence, rest))
+    return Move("Bayes", ("By Bayes' rule,",), (ratio,))
 
 
 def product(s: Situation, query: Query) -> Move | None:
@@ -175,7 +207,7 @@ def cells(s: Situation, query: Query) -> Move | None:
         names = list(s.siblings(names[0]))
     if len(s.fixed(query.events)) == len(query.events) == len(names):
         return None
-    event = conjunction(*query.events)
+    event = conjunction(*map(s.numbers.with_settings, query.events))
     verdicts = [(point, restrict(event, point)) for point in points(s, names, query.given, most=4 * MOST_ROWS)]
     if not verdicts or not all(isinstance(holds, bool) for _, holds in verdicts):
         return None

@@ -1,19 +1,21 @@
 """Rules for any kind of quantity: what the model says outright, and what the condition settles."""
 
+from dataclasses import replace
+
 from symmnar.derive import families, forms
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import listed
 from symmnar.model.description import Definition
-from symmnar.model.terms import ONE, ZERO, conjunction, conjuncts, equalities, restrict, subtract
+from symmnar.model.terms import ONE, conjuncts, equalities, subtract
 from symmnar.notation import substitute
 from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.notation.tree import Query
 
 
 def known_fact(s: Situation, query: Query) -> Move | None:
     for fact in s.model.facts:
         match fact.event:
-            case t.Compare("=", left, right) if left == query and not any(forms.queries(right)):
+            case t.Compare("=", left, right) if s.spelt(left) == query and not any(forms.queries(right)):
                 return Move("known fact", ("We are told that",), (right,), is_lookup=True)
     return None
 
@@ -42,25 +44,17 @@ def independence(s: Situation, query: Query) -> Move | None:
         for items in (set(query.given) - set(pruned.given), pruned.given)
     )
     opening = ("Given ", *listed(kept), ", knowing ") if kept else ("By independence, knowing ",)
-    return Move("independence", (*opening, *listed(dropped), " changes nothing, so"), (pruned,))
+    return Move("independence", (*opening, *listed(dropped), " changes nothing:"), (pruned,))
 
 
 def put_in_condition(s: Situation, query: Query) -> Move | None:
     """What the condition fixes is a constant."""
     items, fixed = forms.subjects(query), s.fixed(query.given)
     fixed = {name: value for name, value in fixed.items() if name in forms.names_in(items) and value != t.Name(name)}
-    is_constant = not forms.names_in(items) & s.unfixed(query.given)
-    if any(forms.has(item, forms.QUERIES) for item in items) or not (fixed or is_constant):
+    if any(forms.has(item, forms.QUERIES) for item in items) or (s.variables(items) and not fixed):
         return None
-    changed = [substitute(item, fixed) for item in items]
-    result: Node
-    if isinstance(query, t.Moment):
-        result = forms.about(query, changed) if not is_constant else changed[0] if query.kind == "E" else ZERO
-    elif isinstance(rest := restrict(conjunction(*changed), {}), bool):
-        result = t.number(rest)
-    else:
-        result = s.pruned(forms.about(query, conjuncts(rest)))
-    words = ("The condition fixes ", *listed(list(fixed)), ", so") if fixed else ("Nothing here is random, so",)
+    result = s.with_values(query, fixed)
+    words = ("The condition fixes ", *listed(fixed), ":") if fixed else ("Nothing here is random:",)
     return Move("condition", words, (result,), is_lookup=not isinstance(result, Query))
 
 
@@ -71,5 +65,23 @@ def definition(s: Situation, query: Query) -> Move | None:
         law = s.stated_law(name, query.given)
         if isinstance(law, Definition) and not isinstance(query, t.Density):
             changed = forms.about(query, (substitute(item, {name: law.expression}) for item in items))
-            return Move("definition", ("By the definition of ", t.Name(name), ","), (s.pruned(changed),))
+            return Move("definition", ("Write ", t.Name(name), " out by its definition:"), (s.pruned(changed),))
+    return None
+
+
+def departure(s: Situation, query: Query) -> Move | None:
+    """Under `shift(like(R=1), delta)` a variable is what it is in the reference case, moved."""
+    items = forms.subjects(query)
+    for name in s.variables(items):
+        law = s.stated_law(name, query.given)
+        if not isinstance(law, Definition) or len(helpers := t.free_names(law.expression) & s.helpers) != 1:
+            continue
+        copy = Definition(t.Name(helper := helpers.pop()))
+        for case in (case for case in s.model.factor_of[name].cases if case.when and case.law == copy):
+            reference = conjuncts(case.when)
+            rest = (item for item in query.given if t.free_names(item).isdisjoint(forms.names_in(reference)))
+            moved = substitute(law.expression, {helper: t.Name(name)})
+            changed = forms.about(query, (substitute(item, {name: moved}) for item in items))
+            words = ("Here ", t.Name(name), " has the law that ", moved, " has in the reference case:")
+            return Move("departure", words, (replace(changed, given=(*reference, *rest)),))
     return None

@@ -8,6 +8,7 @@ from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named
 from symmnar.model.terms import ONE, ZERO, add, conjuncts, multiply, square, subtract
+from symmnar.notation import substitute
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
@@ -39,8 +40,33 @@ def indicator(s: Situation, query: Query) -> Move | None:
     return None
 
 
+def binary(s: Situation, query: Query) -> Move | None:
+    """Variables that are 0 or 1 are indicators."""
+
+    def ones(*names: Node) -> Node:
+        return t.Probability(tuple(t.Compare("=", name, ONE) for name in dict.fromkeys(names)), query.given)
+
+    match query:
+        case t.Moment("E", (node,)) if s.is_binary(node):
+            return Move("indicator", ("Since ", node, " is 0 or 1, its mean is a probability:"), (ones(node),))
+        case t.Moment("E", (t.Mul(factors),)) if all(map(s.is_binary, factors)):
+            return Move("indicator", ("The product is 1 if every factor is, and otherwise 0:",), (ones(*factors),))
+        case t.Moment("Var", (node,)) if s.is_binary(node):
+            form = t.Mul((ones(node), subtract(ONE, ones(node))))
+            return Move("variance of a family", ("Since ", node, " is 0 or 1, its law is Bernoulli, so"), (form,))
+    return None
+
+
 def _terms(s: Situation, node: Node, given: Given) -> list[Term]:
-    return forms.linear_terms(node, s.unfixed(given))
+    """Those of a linear form, with like terms collected."""
+    groups: dict[Node | int, list[Term]] = {}
+    for place, term in enumerate(forms.linear_terms(node, s.unfixed(given))):
+        groups.setdefault(term.part or place, []).append(term)
+    return [group[0] if len(group) == 1 else _collected(s, group) for group in groups.values()]
+
+
+def _collected(s: Situation, terms: list[Term]) -> Term:
+    return Term(s.numbers.folded(forms.signed_sum((term.is_negative, term.weight) for term in terms)), terms[0].part)
 
 
 def _mean_by_terms(s: Situation, node: Node, given: Given) -> Node:
@@ -56,7 +82,7 @@ def _covariance_by_terms(s: Situation, first: Node, second: Node, given: Given) 
     if len(left) * len(right) > _MOST_TERMS**2:
         return None
     if first == second:
-        pairs = [(a, a, ONE if a.weight == ONE else square(a.weight)) for a in left]
+        pairs = [(a, a, _squared(a.weight)) for a in left]
         pairs += [(a, b, multiply(t.number(2), a.weight, b.weight)) for a, b in combinations(left, 2)]
     else:
         pairs = [(a, b, multiply(a.weight, b.weight)) for a, b in product(left, right)]
@@ -152,7 +178,34 @@ def through_parents(s: Situation, query: Query) -> Move | None:
     return Move("total variance", ("By the law of total variance, ", *on), steps)
 
 
+def common_parents(s: Situation, query: Query) -> Move | None:
+    """The variance of a sum of many variables that are independent given their parents."""
+    if not (isinstance(query, t.Moment) and query.kind == "Var"):
+        return None
+    (node,), given = query.arguments, query.given
+    names, terms = s.variables([node]), [term for term in _terms(s, node, given) if term.part]
+    laws = {name: law for name in names if isinstance(law := s.own_law(name, given), Named)}
+    parents = s.variables(t.Name(parent) for name in names for parent in s.open_parents(name, given))
+    if not (2 < len(names) == len(laws) <= _MOST_TERMS and parents and forms.is_linear(node, s.random)):
+        return None
+    if s.ancestors(parents, given) & laws.keys() or any(len(s.siblings(name)) > 1 for name in names):
+        return None
+    centres, spreads = ({name: families.formula(laws[name], kind) or ZERO for name in laws} for kind in ("E", "Var"))
+    weighted = (multiply(_squared(term.weight), substitute(term.part or ZERO, spreads)) for term in terms)
+    inner = (*map(t.Name, parents), *given)
+    total = add(mean(variance(node, inner), given), variance(mean(node, inner), given))
+    form = add(_mean_by_terms(s, add(*weighted), given), variance(substitute(node, centres), given))
+    words = ("The terms are independent given ", *listed(parents), ", so by the law of total variance,")
+    return Move("total variance", words, (total, form))
+
+
+def _squared(weight: Node) -> Node:
+    return ONE if weight == ONE else square(weight)
+
+
 def shortcut(s: Situation, query: Query) -> Move | None:
+    if s.is_normal(forms.subjects(query), query.given):
+        return None  # the mean of a product would be the harder to find
     match query:
         case t.Moment("Var", (node,), given):
             form = subtract(mean(square(node), given), square(mean(node, given)))

@@ -20,15 +20,15 @@ class Member:
 
     law: Named
     words: Words
-    claim: t.Distributed | None = None
+    claims: tuple[tuple[Node, Node], ...] = ()  # the mean and variance of an updated law, which fix its arguments
 
     def move(self, rule: str, what: str, kind: str, form: Node, *, is_lookup: bool = False) -> Move:
         letters = families.general(self.law.family)
         pattern = families.formula(letters, kind, _X)
         assert pattern
         words = (*self.words, families.written(letters), f" has {what} ", pattern, ", so")
-        if self.claim:
-            return Move("conjugate update", words, (form,), law=self.claim)
+        if self.claims:
+            return Move("conjugate update", words, (form,), claims=self.claims)
         return Move(rule, ("The model gives",) if is_lookup else words, (form,), is_lookup=is_lookup)
 
 
@@ -49,7 +49,9 @@ def _posterior(s: Situation, name: str, given: Given) -> Member | None:
     gains = [gain for item in evidence if (gain := _gain(s, name, prior.family, item, given))]
     if len(gains) < len(evidence):
         return None
-    sums = tuple(t.Add(tuple(map(s.numbers.with_settings, column))) for column in zip(prior.arguments, *gains))
+    sums = tuple(
+        t.Add(tuple(map(s.numbers.with_settings, column))) for column in zip(prior.arguments, *gains, strict=True)
+    )
     law = Named(prior.family, tuple(map(s.numbers.folded, sums)))
     working = (families.written(Named(law.family, sums)), ", that is ") if len(gains) <= 3 else ()
     words = (
@@ -62,7 +64,8 @@ def _posterior(s: Situation, name: str, given: Given) -> Member | None:
         ),
         *(*working, families.written(law), ". The law "),
     )
-    return Member(law, words, t.Distributed((t.Name(name),), given, families.written(law)))
+    moments = (forms.mean(t.Name(name), given), forms.variance(t.Name(name), given))
+    return Member(law, words, tuple((moment, families.formula(law, moment.kind) or ZERO) for moment in moments))
 
 
 def _gain(s: Situation, name: str, prior: str, item: Node, given: Given) -> list[Node] | None:

@@ -9,6 +9,10 @@ from symmnar.model.terms import ONE, ZERO, add, multiply, square, subtract
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
+_MOST_OBSERVATIONS = 8
+_M, _V = families.general("Normal").arguments
+_DENSITY = call("phi", t.Name("x"), _M, _V)
+
 
 def _score(value: Node, node: Node, given: Given) -> Node:
     return t.Div(t.Add((value, t.Neg(mean(node, given)))), root(variance(node, given)))
@@ -50,7 +54,37 @@ def density(s: Situation, query: Query) -> Move | None:
                 form = call("phi", pair[1], *law.arguments)
             else:
                 form = call("phi", pair[1], mean(name, given), variance(name, given))
-            return Move("normal density", (*_why_normal(s, name, given), "its density is"), (form,))
+            words = (
+                *_why_normal(s, name, given),
+                "we use its density ",
+                _DENSITY,
+                ", of mean ",
+                _M,
+                " and variance ",
+                _V,
+                ":",
+            )
+            return Move("normal density", words, (form,))
+    return None
+
+
+def conjugate(s: Situation, query: Query) -> Move | None:
+    """Several normal observations of one normal mean."""
+    match query:
+        case t.Moment("E" | "Var" as kind, (t.Name(name) as node,), given) if s.is_normal([node], given):
+            evidence = s.downstream([name], given)
+            seen = [(s.stated_law(child, given), value) for child, value in s.fixed(evidence).items()]
+            data = [(law.arguments[1], x) for law, x in seen if isinstance(law, Named) and law.arguments[0] == node]
+            if not 1 < len(data) == len(evidence) <= _MOST_OBSERVATIONS:
+                return None
+            rest = tuple(item for item in given if item not in evidence)
+            data.insert(0, (s.pruned(variance(node, rest)), s.pruned(mean(node, rest))))
+            if kind == "Var":
+                words = "In the normal conjugate update, the precisions of the prior and of the observations add:"
+                return Move("conjugate update", (words,), (t.Div(ONE, add(*(t.Div(ONE, v) for v, _ in data))),))
+            form = t.Mul((variance(node, given), add(*(t.Div(x, v) for v, x in data))))
+            words = "The updated mean weights the prior mean and each observation by its precision:"
+            return Move("conjugate update", (words,), (form,))
     return None
 
 

@@ -20,7 +20,7 @@ At = Mapping[str, Node]
 
 def points(s: Situation, names: Sequence[str], given: Given, most: int = MOST_ROWS) -> list[Point]:
     """The values that some variables can take together under a condition; none if they are too many."""
-    ranges = [s.values(name) or () for name in names]
+    ranges = [s.values(name, given) or () for name in names]
     if not names or math.prod(map(len, ranges)) > most:
         return []
     every = (dict(zip(names, values, strict=True)) for values in product(*ranges))

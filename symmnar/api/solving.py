@@ -1,0 +1,43 @@
+"""The worked solution of one question about a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from symmnar import worker
+from symmnar.api.reporting import Report
+from symmnar.derive import Passage, Solution
+from symmnar.model.description import Description
+from symmnar.notation.tree import Node
+from symmnar.report import blocks
+from symmnar.report.renderers import terminal
+from symmnar.report.solutions import solution_blocks
+
+
+@dataclass(frozen=True, repr=False)
+class WorkedSolution(Report):
+    """It prints as text, typesets itself in Jupyter, and can be saved as any report can."""
+
+    passages: tuple[Passage, ...] = field(kw_only=True)
+
+    def to_json(self) -> list[dict[str, object]]:
+        return [{"rule": passage.rule, "text": _text(passage), "latex": _latex(passage)} for passage in self.passages]
+
+
+def _text(passage: Passage) -> str:
+    return terminal.render(blocks.Report(solution_blocks(Solution((passage,)))))
+
+
+def _latex(passage: Passage) -> list[str]:
+    chains = ((chain.first, *(piece for link in chain.links for piece in link)) for chain in passage.chains)
+    return [blocks.math(*pieces).tex for pieces in chains]
+
+
+def solve(
+    description: Description, question: Node, settings: Mapping[str, Node], seconds: float | None
+) -> WorkedSolution:
+    found: Solution = worker.run("symmnar.derive.solving:solve", description, question, settings, seconds=seconds)
+    opening: list[blocks.Inline] = []
+    if settings:
+        opening = ["Here ", *blocks.listed([[blocks.setting(*pair, claim=True)] for pair in settings.items()]), ". "]
+    tree = blocks.Report([blocks.ModelSource(description.text), *solution_blocks(found, opening)])
+    return WorkedSolution(tree, [description.place.file], passages=found.passages)

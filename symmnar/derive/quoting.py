@@ -1,0 +1,54 @@
+"""How a value is written at the end of a line: exactly where a reader can take that in, and as a decimal."""
+
+from typing import Any
+
+from symmnar import numeric
+from symmnar.derive import forms
+from symmnar.derive.solution import Link
+from symmnar.derive.values import Values, is_number, rounded, terminating
+from symmnar.notation import rational_value, to_plain
+from symmnar.notation import tree as t
+from symmnar.notation.tree import Node
+
+_ANSWER_DIGITS, _WORKING_DIGITS = 4, 6
+# The most characters of an exact value: as a fraction, and otherwise.
+_IN_WORKING, _IN_ANSWER = (13, 40), (40, 140)
+
+
+def quotation(values: Values, quantity: Node, reached: Node | None = None) -> Link:
+    """A value as later lines use it. `reached` is the form that its working has come to."""
+    value = values.exact(quantity)
+    exact = _exact(values, value, reached, _IN_WORKING)
+    return ("=", exact) if exact else ("approx", rounded(value, _WORKING_DIGITS))
+
+
+def ending(values: Values, quantity: Node, reached: Node | None, *, is_answer: bool) -> list[Link]:
+    """The exact value and the decimal. A fraction on the way to the answer needs no decimal."""
+    value = values.exact(quantity)
+    exact = _exact(values, value, reached, _IN_ANSWER if is_answer else _IN_WORKING)
+    links: list[Link] = [("=", exact)] if exact else []
+    size = rational_value(exact) if exact else None
+    if not is_number(value) or (size is not None and not is_answer):
+        return links
+    if size is not None and (decimal := terminating(abs(size))):
+        return [*links, ("=", t.Neg(decimal) if size < 0 else decimal)]
+    return [*links, ("approx", rounded(value, _ANSWER_DIGITS if is_answer or exact else _WORKING_DIGITS))]
+
+
+def _exact(values: Values, value: Any, reached: Node | None, longest: tuple[int, int]) -> Node | None:
+    """None for a number that has no short closed form."""
+    if not is_number(value):
+        return _plainer(values.tree(value), reached)
+    if not numeric.has_closed_form(value) or (value.is_Rational and max(abs(value.p), value.q) > 10 ** longest[0]):
+        return None
+    tree = values.tree(value) if value.is_Rational else _plainer(values.tree(value), reached)
+    return tree if len(to_plain(tree)) <= longest[not value.is_Rational] else None
+
+
+def _plainer(tree: Node, reached: Node | None) -> Node:
+    """The form that the working has reached, unless the exact route has a clearly shorter one."""
+    if reached is None or forms.has(reached, (*forms.BINDERS, *forms.QUERIES)):
+        return tree
+    # Tables give Phi at positive points, so 1 - Phi(2) is no worse than Phi(-2).
+    is_tail = any(isinstance(part, t.Call) and part.function == "Phi" for part in t.walk(tree))
+    return tree if len(to_plain(tree)) < (0.65 if is_tail else 0.9) * len(to_plain(reached)) else reached
