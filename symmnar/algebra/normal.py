@@ -12,7 +12,8 @@ import sympy
 from flint import fmpq, fmpz
 from sympy import Expr, I, Rational, S, exp, gamma, log
 
-from symmnar.algebra.field import Field, Polynomial, Ratio, by_power, coefficients
+from symmnar.algebra.binders import standardised
+from symmnar.algebra.field import Field, Polynomial, Ratio, by_power
 from symmnar.algebra.functions import Phi, betainc, expit, gamma_tail, qnorm, qt
 from symmnar.algebra.signs import Known
 
@@ -131,7 +132,11 @@ class NormalForm(Field):
                 value = self.normal(arguments[0])
                 return value * self._orientation(value)
             case sympy.sin() | sympy.cos():
-                turn = self._exponential(self.reduce(self.convert(I) * self.convert(arguments[0])))
+                angle = arguments[0].coeff(sympy.pi).as_coeff_Add()[0] * sympy.pi  # whose sine SymPy may know
+                turn = self._exponential(self.reduce(self.convert(I) * self.convert(arguments[0] - angle)))
+                if angle != 0:
+                    exact = sympy.cos(angle) + I * sympy.sin(angle)
+                    turn *= self.convert(exp(I * angle) if exact.has(sympy.sin, sympy.cos) else exact)
                 return (turn + 1 / turn) / 2 if kind is sympy.cos else (turn - 1 / turn) / (2 * self.convert(I))
             case sympy.Integral() | sympy.Sum():
                 return self._binder(expression)
@@ -181,6 +186,16 @@ class NormalForm(Field):
         return total
 
     def _power(self, base: Expr, exponent: Expr) -> Ratio:
+        if (
+            base.is_Add
+            and base.is_number
+            and exponent.is_Rational
+            and exponent.q == 2
+            and not base.atoms(sympy.Function)
+        ):
+            denested = sympy.sqrtdenest(sympy.sqrt(base))
+            if denested.is_Add:
+                return self.convert(denested) ** int(exponent.p)
         value, power = self.normal(base), self.normal(exponent)
         if not value:
             return self.number(0) if self.known.positive(exponent) else self.generator(S.Zero**exponent)
@@ -277,7 +292,7 @@ class NormalForm(Field):
         if any(len(limit) != 3 for limit in expression.limits):
             return self.generator(expression)
         kind = sympy.Sum if isinstance(expression, sympy.Sum) else sympy.Integral
-        body, x, ends = _standardised(expression, self.known)
+        body, x, ends = standardised(expression, self.known)
         value, total = self.normal(body), self.number(0)
         bound = [generator.has(x) or x.name in getattr(generator, "name", "") for generator in self.generators]
         groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
@@ -319,44 +334,3 @@ def normal_form(expression: Expr, known: Known) -> Expr | None:
     result = field.express(value)
     foreign = result.has(Log, Orientation, _Binder, I) or not result.free_symbols <= expression.free_symbols
     return None if foreign else result
-
-
-def bound_symbol(body: Expr) -> Expr:
-    """One name for each depth of nesting, so that equal sums and integrals are written alike."""
-    return _bound_symbol(_depth(body))
-
-
-def _bound_symbol(depth: int) -> Expr:
-    return sympy.Dummy(f"bound{depth}_", dummy_index=depth, real=True)
-
-
-def _depth(expression: Expr) -> int:
-    own = len(expression.limits) if isinstance(expression, sympy.Integral | sympy.Sum) else 0
-    return own + max(map(_depth, expression.args), default=0)
-
-
-def _standardised(binder: Expr, known: Known) -> tuple[Expr, Expr, tuple[Expr, Expr]]:
-    *inner, (old, lower, upper) = binder.limits
-    body = binder.func(binder.function, *inner) if inner else binder.function
-    x = bound_symbol(body)
-    if isinstance(binder, sympy.Sum):
-        start = S.Zero if lower.is_infinite else lower
-        return body.xreplace({old: x + start}), x, (lower - start, upper - start)
-    if not lower.is_infinite and not upper.is_infinite:
-        return (upper - lower) * body.xreplace({old: lower + (upper - lower) * x}), x, (S.Zero, S.One)
-    centre, scale = _location(body, old, known)
-    if lower == S.Infinity or upper == -S.Infinity:
-        body, lower, upper = -body, upper, lower
-    if lower.is_infinite and upper.is_infinite:
-        return scale * body.xreplace({old: centre + scale * x}), x, (lower, upper)
-    position = upper - scale * x if lower.is_infinite else lower + scale * x
-    return scale * body.xreplace({old: position}), x, (S.Zero, S.Infinity)
-
-
-def _location(body: Expr, x: Expr, known: Known) -> tuple[Expr, Expr]:
-    """The mean and standard deviation of the body's normal kernel, if it has one."""
-    exponent = sympy.Add(*(part.args[0] for part in sympy.Mul.make_args(body) if isinstance(part, exp)))
-    found = coefficients(exponent, x)
-    if not found or max(found) != 2 or not known.nonnegative(-found[2]):
-        return S.Zero, S.One
-    return -found.get(1, S.Zero) / (2 * found[2]), sympy.sqrt(-1 / (2 * found[2]))

@@ -11,7 +11,7 @@ from symmnar.algebra.field import Field, linear
 from symmnar.algebra.functions import Indicator
 from symmnar.algebra.normal import passes
 from symmnar.algebra.signs import Known
-from symmnar.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE, Domains
+from symmnar.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE, Domain, Domains
 from symmnar.errors import LimitError, Undefined
 
 _CASES = 200
@@ -38,24 +38,22 @@ def is_zero(expression: Any, domains: Domains | Known | None = None) -> bool:
 
 
 def _by_cases(expression: Expr, known: Known) -> bool:
-    pending = [(expression, known)]
+    pending, somewhere_defined = [(expression, known)], False
     for _ in range(_CASES):
         expression, known = pending.pop()
         expression = known.refine(expression)
-        if expression != 0 and not _vanishes(expression, known):
-            cases = next(_splits(expression, known), None)
-            if cases is None:
+        needs = [] if expression.has(Indicator) else list(_needs(expression))  # an indicator may guard any part
+        defined = known.assuming(*needs)
+        if all(defined.signs(part) for part, _ in needs):
+            if expression == 0 or any(not value for _, value in passes(expression, defined)):
+                somewhere_defined = True
+            elif (cases := next(_splits(expression, defined), None)) is not None:
+                pending += cases
+            else:
                 return False
-            pending += cases
         if not pending:
-            return True
+            return somewhere_defined
     return False
-
-
-def _vanishes(expression: Expr, known: Known) -> bool:
-    if not expression.has(Indicator):  # an indicator may guard a part that is undefined
-        known = known.assuming(*((part, NON_NEGATIVE) for part in _radicands(expression)))
-    return any(not value for _, value in passes(expression, known))
 
 
 def _outer_parts(expression: Expr) -> Iterator[Expr]:
@@ -66,11 +64,13 @@ def _outer_parts(expression: Expr) -> Iterator[Expr]:
         yield expression
 
 
-def _radicands(expression: Expr) -> Iterator[Expr]:
-    """What cannot be negative if the expression is to be defined."""
+def _needs(expression: Expr) -> Iterator[tuple[Expr, Domain]]:
+    """What must hold if the expression is to be defined."""
     for part in _outer_parts(expression):
-        if isinstance(part, sympy.log) or (part.is_Pow and part.exp.is_Rational and part.exp.q % 2 == 0):
-            yield part.args[0]
+        if isinstance(part, sympy.log):
+            yield part.args[0], POSITIVE
+        elif part.is_Pow and part.exp.is_Rational and part.exp.q % 2 == 0:
+            yield part.base, NON_NEGATIVE
 
 
 def _splits(expression: Expr, known: Known) -> Iterator[list[Case]]:
@@ -84,6 +84,10 @@ def _splits(expression: Expr, known: Known) -> Iterator[list[Case]]:
     for part in parts:
         if isinstance(part, Indicator | sympy.sign):
             yield [_with_sign(expression, part, sign, known) for sign in known.signs(part.args[0])]
+    for need, _ in _needs(expression):  # log(p/(1 - p)) is defined for only some signs of its factors
+        for factor in (part.as_base_exp()[0] for part in need.args if need.is_Mul):
+            if {-1, 1} <= known.signs(factor):
+                yield [_with_sign(expression, sympy.sign(factor, evaluate=False), sign, known) for sign in (0, -1, 1)]
     powers = [part for part in parts if part.is_Pow and not part.exp.is_number and not known.integer(part.exp)]
     for power in powers:
         if not known.nonnegative(power.base):  # a negative base needs a whole exponent

@@ -174,6 +174,10 @@ class _Series:
 
     def _total(self, above: list[Expr], below: list[Expr]) -> Expr:
         z, known, shape = self.z, self.known, (len(above), len(below))
+        may_end = not all(known.positive(a) or (a.is_number and not a.is_Integer) for a in above)
+        beyond = shape[0] > shape[1] + 1 or (shape[0] > shape[1] and known.positive(z**2 - 1))
+        if not self.lengths and may_end and beyond:
+            raise NoClosedForm  # it converges only for parameters that cut it short
         if not self.lengths and shape[0] > shape[1] + 1 and z.is_number:
             raise Divergent("a sum has no finite value")
         if shape == (0, 0):

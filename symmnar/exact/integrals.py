@@ -105,7 +105,9 @@ def _by_substitution(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known
     orders = {p.exp for part in inner for p in part.atoms(sympy.Pow) if p.base == x and not p.exp.has(x)}
     if len(orders) == 1 and {-1, 1} <= known.signs(order := next(iter(orders))) and not order.has(sympy.Dummy):
         cases = ((Above(s * order), known.assuming((s * order, POSITIVE))) for s in (1, -1))
-        return sympy.Add(*(holds * _by_substitution(term, x, lower, upper, facts) for holds, facts in cases))
+        with suppress(Divergent):  # for one sign only, perhaps
+            return sympy.Add(*(holds * _by_substitution(term, x, lower, upper, facts) for holds, facts in cases))
+        raise NoClosedForm
     if term.has(sympy.log(x)):
         u, side = sympy.Dummy("u", real=True), 1
         position, ends = sympy.exp(u), [-S.Infinity if lower == 0 else sympy.log(lower), sympy.log(upper)]

@@ -133,19 +133,24 @@ class Kernel:
         ((distance, order),) = kept
         side, zero, (near, far) = distance.coeff(self.x), self._zero(distance), self._range(distance)
         rate = -side * slope
-        if finite and not self.known.nonnegative(rate) and (rate.is_number or rate.has(sympy.Dummy)):
+        if finite and self._may_fail(rate):
             raise NoClosedForm
         converges_if_positive(rate, self.known)
         terms = []
         for k, weight in sorted(self._in_terms_of(zero + side * self.x).items()):
             shape = cancel(order + k + 1)
-            if near != 0 and not self.known.positive(shape) and (shape.is_number or shape.has(sympy.Dummy)):
+            if near != 0 and self._may_fail(shape):
                 raise NoClosedForm
             converges_if_positive(shape, self.known)
             share = gamma_tail(shape, rate * near) - (0 if far.is_infinite else gamma_tail(shape, rate * far))
             whole = weight * exponential(slope * zero) * gamma(shape) * power(rate, -shape)
             terms += [whole * part for part in sympy.Add.make_args(share)]
         return terms
+
+    def _may_fail(self, quantity: Expr) -> bool:
+        """Whether a formula that needs this to be positive is of no use, though the integral converges."""
+        signs = self.known.signs(quantity)
+        return 1 not in signs or (signs != {1} and bool(quantity.has(sympy.Dummy)))
 
     def _primitive(self, slope: Expr) -> Expr:
         """The polynomial q for which q exp(slope x) is an antiderivative of polynomial * exp(slope x)."""

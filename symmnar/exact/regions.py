@@ -1,7 +1,7 @@
 """Sums and integrals over a region that indicators describe, taken one variable at a time."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import sympy
@@ -36,10 +36,22 @@ def integrate_out(body: Expr, variables: Sequence[Expr], known: Known, first: Ex
     guards = [part for part in sympy.Mul.make_args(body) if isinstance(part, Indicator) and not part.has(*variables)]
     if guards:
         inside = known.assuming(*(_fact(guard, ()) for guard in guards if not isinstance(guard, Equal)))
-        guarded = integrate_out(body.xreplace(dict.fromkeys(guards, S.One)), variables, inside, first)
+        with _only_where(guards):
+            guarded = integrate_out(body.xreplace(dict.fromkeys(guards, S.One)), variables, inside, first)
         return without_points(sympy.Mul(*guards)) * guarded
     pieces = split(body, set(variables))
     return sympy.Add(*(_Piece(conditions, part, list(variables), known, first).value() for conditions, part in pieces))
+
+
+@contextmanager
+def _only_where(conditions: Sequence[Expr]) -> Iterator[None]:
+    """What has no value under conditions on the parameters may have one elsewhere."""
+    try:
+        yield
+    except Undefined as error:
+        if conditions:
+            raise Undecided(f"for some values of the parameters, {error.cause}") from None
+        raise
 
 
 def _fact(condition: Expr, variables: Sequence[Expr]) -> tuple[Expr, Domain]:
@@ -193,7 +205,8 @@ class _Piece(NamedTuple):
         known = self._inside([condition for condition in conditions if condition != 1])
         constant, body = self.body.as_independent(x, as_Add=False)
         body = body.replace(Unsplit, lambda inner: inner)
-        result = (add_up if x.is_integer else integrate)(body, x, lower, upper, known)
+        with _only_where([c for c in conditions if c != 1 and not c.has(*self.variables)]):
+            result = (add_up if x.is_integer else integrate)(body, x, lower, upper, known)
         is_open = any(not body.has(part) for part in result.atoms(sympy.Integral, sympy.Sum))
         return None if closed_only and is_open and len(self.variables) > 1 else constant * result
 

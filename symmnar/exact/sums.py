@@ -34,6 +34,7 @@ _SEARCHED_SIZE = 80
 
 def add_up(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
     """The limits are whole numbers or infinite, and the range is known not to be empty."""
+    lower, upper = _trimmed(body, k, lower, upper)
     if lower.is_infinite:
         mirrored = add_up(body.xreplace({k: -k}), k, S.One if upper.is_infinite else -upper, S.Infinity, known)
         return mirrored + (add_up(body, k, S.Zero, upper, known) if upper.is_infinite else 0)
@@ -50,6 +51,17 @@ def add_up(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
                 return closed + _as_a_whole(rest, k, lower, upper, inside)
             return closed + sympy.Add(*(unevaluated(Sum, p * part, k, lower, upper) for part, p in left.items()))
     return arithmetic.total([known.refine(substitute(body, k, lower + step)) for step in range(count)])
+
+
+def _trimmed(body: Expr, k: Expr, lower: Expr, upper: Expr) -> tuple[Expr, Expr]:
+    """Leave out the terms in which a binomial coefficient is zero."""
+    for part in sympy.Mul.make_args(body):
+        if isinstance(part, sympy.binomial) and part.args[0].is_Integer and part.args[0] >= 0:
+            line = linear(part.args[1], k)
+            if line and line[0] in (1, -1) and line[1].is_Integer and lower.is_number and upper.is_number:
+                first, last = sorted((end - line[1]) / line[0] for end in (0, part.args[0]))
+                lower, upper = max(lower, first), min(upper, last)
+    return lower, upper
 
 
 def _by_kernel(term: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
@@ -143,6 +155,8 @@ def _as_a_whole(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> 
             height = one_sided_limit(body * k * sympy.log(k), k, upper, 1, known)
         if height.is_number and (height.is_infinite or known.sign(height)):
             raise Divergent("a sum has no finite value")
+    if upper.is_infinite and body.free_symbols != {k}:
+        raise NoClosedForm  # the limit would depend on the parameters
     primitive = _telescoped(body, k, known)
     try:
         far = (

@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr, S
 
 from symmnar.algebra import Domain, Field, Known, expit
+from symmnar.algebra.binders import bound_symbol
 from symmnar.algebra.field import coefficients
-from symmnar.algebra.normal import bound_symbol
 from symmnar.algebra.readable import cancel, oriented, size
 from symmnar.algebra.symbols import NON_NEGATIVE, POSITIVE
 from symmnar.errors import Divergent

@@ -119,7 +119,8 @@ def _single(f: Function, ends: tuple[arb, arb], near: tuple[Function, Function],
         {float(x): x for a in anchors for k in steps if low < (x := (a.centre + k * a.width).mid()) < high}.items()
     )
     points = [x for _, x in grid] or [((low + high) / 2).mid()]
-    sizes = [abs(value.mid()) if (value := f(x)).is_finite() else arb(0) for x in points]
+    # A point is blurred, since an integrand need not be defined at each single one.
+    sizes = [abs(value.mid()) if (value := f(with_error(x, tolerance() ** 4))).is_finite() else arb(0) for x in points]
     masses = [(a.min(b) * (y - x)).mid() for (x, a), (y, b) in pairwise(zip(points, sizes, strict=True))]
     goal = max(masses, default=arb(0)) * tolerance() / 16
     live = [i for i, (x, size) in enumerate(zip(points, sizes, strict=True)) if size * (abs(x) + 1) > goal] or [0]

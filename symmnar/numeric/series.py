@@ -49,7 +49,7 @@ class Series:
             if (
                 len(sizes) > 1
                 and sizes[-1] <= sizes[-2] / 2
-                and sizes[-1] < goal
+                and sizes[-1] <= goal
                 and _stays_small(term, end, last, goal)
             ):
                 return with_error(total, 2 * goal)

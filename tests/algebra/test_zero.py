@@ -64,6 +64,10 @@ ROWS = [
     (exp(k * log(p) + (n - k) * log(1 - p)), p**k * (1 - p) ** (n - k), p**k * (1 - p) ** n),
     ((c**a) ** b, c ** (a * b), c ** (a + b)),
     ((x**2) ** (a / 2), Abs(x) ** a, x**a),
+    (a**y * (1 - a) ** (1 - y), (1 - a) * exp(y * log(a / (1 - a))), exp(y * log(a / (1 - a)))),
+    (sqrt(7 - 4 * sqrt(3)), 2 - sqrt(3), sqrt(3) - 2),
+    (2 * sin(x + pi / 6), sqrt(3) * sin(x) + cos(x), sin(x) + sqrt(3) * cos(x)),
+    (sqrt(a * b) ** 3, a * b * sqrt(b * a), a * Abs(b) * sqrt(a * b)),
     (4**x, 2 ** (2 * x), 2 ** (x + 2)),
     ((-1) ** (2 * n), 1, (-1) ** n),
     (factorial(n + 1), (n + 1) * factorial(n), n * factorial(n)),
@@ -102,6 +106,10 @@ def test_proves_what_is_equal_and_nothing_else(left, same, other):
 def test_a_fact_about_a_difference_settles_a_sign():
     assert is_zero(Abs(a - b) - (b - a), {b - a: Domain(Fraction(0))})
     assert not is_zero(Abs(a - b) - (b - a))
+
+
+def test_what_is_defined_nowhere_is_not_proved():
+    assert not is_zero(sqrt(-c) * (Abs(c + a) - c - a), DOMAINS)
 
 
 def random_expression(rng, depth):

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from symmnar import numeric
-from symmnar.algebra import Domain, is_zero, tidy, to_tree
+from symmnar.algebra import Domain, is_zero, symbol, tidy, to_tree
 from symmnar.errors import Divergent, LimitError, Undecided, Undefined
 from symmnar.notation import to_latex, to_plain
 from tests.exact.asking import ask
@@ -24,6 +24,7 @@ IDENTITIES = [
     (r"\sum_{k=1}^{n} k \binom{n}{k}", "n 2^(n - 1)"),
     (r"\sum_{k=0}^{n} \binom{n}{k}^2", r"\binom{2n}{n}"),
     (r"\sum_{k=n}^{\infty} \binom{k-1}{n-1} p^n (1-p)^{k-n}", "1"),
+    (r"\sum_{k=1}^{\infty} k! \binom{3}{k}", "15"),
     (r"\sum_{k=2}^{\infty} x^k/k!", "exp(x) - 1 - x"),
     (r"\sum_{k=0}^{\infty} c^{2k+1}/(2k+1)!", "sinh(c)"),
     (r"\sum_{k=1}^{\infty} 2^{-k}/k", "log(2)"),
@@ -85,6 +86,17 @@ def test_results_read_back(text, printer):
 
 def test_an_antiderivative_with_a_jump_is_not_used():
     assert numeric.digits(ask("", r"\int_0^{2\pi} \frac{1}{5 + 3\cos(x)} dx"), 10) == "1.570796327"  # 2 pi/4
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value", "truth"),
+    [
+        (r"\sum_{k=0}^{\infty} 3^k \binom{m}{k}", "m", 2, "16.000"),
+        (r"\int_0^1 \exp(-x^a) dx", "a", 1, "0.63212"),
+    ],
+)
+def test_what_converges_for_some_parameters_is_not_called_divergent(text, name, value, truth):
+    assert numeric.digits(ask("", text).subs(symbol(name), value), 5) == truth
 
 
 def test_a_derivative_is_taken_before_its_variable_is_set():
