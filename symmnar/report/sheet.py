@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from symmnar import limits
 from symmnar.checker import CheckedFormula
 from symmnar.documents import MARKER, Code, Document, Request, SolutionMark
+from symmnar.errors import LimitError, Place
 from symmnar.model import read_model
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.notation.tree import Node
@@ -58,7 +59,10 @@ class _Sheet:
 
     def build(self) -> b.Report:
         outline = self.document.outline if self.options.solutions else self.without_solutions()
-        prose = read_prose(_REFERENCE.sub(self.reference, outline), self.document.markup)
+        try:
+            prose = read_prose(_REFERENCE.sub(self.reference, outline), self.document.markup)
+        except RecursionError:
+            raise LimitError("the text is nested too deeply to typeset", Place(self.document.file)) from None
         has_own = any(isinstance(part, ModelBlock) for part in self.document.parts)
         opening = [] if has_own or self.options.model == NO_MODEL else self.enter(self.options.model)
         title = self.inlines(prose.title)

@@ -89,6 +89,7 @@ def test_commands_in_a_latex_source_do_not_reach_the_output(report, tmp_path):
     )
     body = (tmp_path / "o.tex").read_text(encoding="utf-8").partition(r"\begin{document}")[2]
     assert "Café" in body
+    assert r"5\%" in body
     assert not any(command in body for command in (r"\write", r"\catcode", r"\openin", r"\immediate"))
 
 
@@ -190,3 +191,8 @@ def test_the_solutions_for_random_models_hold_when_their_latex_is_checked(report
     assert verdicts.pop("given") <= 6  # the setting, in each question and again in its solution
     assert verdicts.keys() <= RIGHT
     assert verdicts.total() >= 10
+
+
+def test_prose_nested_without_end_is_refused(report):
+    with pytest.raises(symmnar.SymmnarError, match="nested too deeply"):
+        report("{" * 5000, "a.tex")

@@ -40,7 +40,7 @@ def _escape(character: str) -> str:
         return _ESCAPES.get(character, character)
     if character in SYMBOLS:
         return rf"\stated{{{SYMBOLS[character].tex}}}"
-    return _script(character) or f"{{[}}U+{ord(character):04X}{{]}}"
+    return _script(character) or rf"{{[}}U+{ord(character):04X}{{]}}\allowbreak{{}}"
 
 
 def _script(character: str) -> str:

@@ -1,6 +1,7 @@
 """LaTeX prose, after its macros are expanded. Its structure and its words are kept; its commands are not."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, Literal
@@ -40,6 +41,9 @@ _TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "longtable": "
 _LISTS = ("itemize", "enumerate", "description", "questions", "parts")
 _ENVIRONMENTS = {**_TABLES, **dict.fromkeys((*_LISTS, "figure", "table"), "["), "minipage": "[{", "multicols": "{"}
 _THEOREMS = "theorem lemma proposition corollary definition example exercise problem remark proof abstract solution"
+_ACCENTS = dict(
+    zip("`'^~=u.\"rHvck", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
+)
 _BREAK = b.Paragraph(())
 _TO_TEXT = LatexNodes2Text()
 
@@ -112,12 +116,21 @@ def _macro(node: Any) -> Iterator[b.Inline | b.Block]:
         yield b.Styled("quiet", ["[picture: " if name == "includegraphics" else "[", *_inlines(last), "]"])
     elif name == "footnote":
         yield from (" (", *_inlines(last), ")")
-    elif name in _LAST_IS_TEXT or (name.isalpha() and len(name) > 1 and name not in _NOT_TEXT and last):
-        yield from _stream(last)
+    elif name in _ACCENTS:
+        letters = "".join(part for part in _inlines(last) if isinstance(part, str)).replace("ı", "i")
+        yield unicodedata.normalize("NFC", letters[:1] + _ACCENTS[name] + letters[1:]) if letters else ""
     elif name not in _NOT_TEXT:
-        yield _TO_TEXT.node_to_text(node)  # an accent, or a named character
+        yield from _stream(last) if last else [_character(name)]
     if "\n\n" in node.macro_post_space:
         yield _BREAK
+
+
+def _character(name: str) -> str:
+    """What a command such as `\\ss` or `\\%` stands for, or nothing."""
+    if name in ("%", "TeX", "LaTeX"):
+        return name
+    text = getattr(_TO_TEXT.latex_context.get_macro_spec(name), "simplify_repl", None)
+    return text if isinstance(text, str) and "%" not in text else ""
 
 
 def _environment(name: str, nodes: Nodes) -> Iterator[b.Inline | b.Block]:

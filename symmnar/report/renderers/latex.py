@@ -64,7 +64,7 @@ class _Writer:
     def block(self, block: b.Block) -> str:
         match block:
             case b.Paragraph(content):
-                text = re.sub(r"[ \t]*\n\s*", "\n", self.inlines(content)).strip()
+                text = self.inlines(content).strip()
                 return f"\\noindent\n{text}" if text.startswith(r"\begin{align") else text  # or TeX sets an empty line
             case b.Heading(level, content):
                 return f"\\{_HEADINGS[min(level, 3) - 1]}*{{{self.inlines(b.run_on(content))}}}"
@@ -130,7 +130,7 @@ class _Writer:
         )
 
     def inlines(self, content: Iterable[b.Inline]) -> str:
-        return "".join(map(self.inline, content))
+        return re.sub(r"[ \t]*\n(?:[ \t]*\n)*", "\n", "".join(map(self.inline, content)))  # no blank line
 
     def inline(self, inline: b.Inline) -> str:
         match inline:
