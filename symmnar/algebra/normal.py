@@ -93,6 +93,8 @@ class NormalForm(Field):
         self._relations: dict[int, tuple[int, Ratio]] = {}  # a power of this generator is that
         self._logarithms: dict[Expr, Ratio] = {}  # of the generators that are exponentials
         self._applied: dict[Any, list[tuple[tuple[Ratio, ...], Ratio]]] = {}
+        self._common = self.number(1)  # the denominator may itself hold exponentials
+        self._common = Ratio(self.convert(grain.denominator).numerator)
 
     def normal(self, expression: Expr) -> Ratio:
         return self.reduce(self.convert(expression))
@@ -213,10 +215,10 @@ class NormalForm(Field):
 
     def _exponential(self, exponent: Ratio) -> Ratio:
         """Split the exponent into a polynomial and a remainder over the common denominator, then into monomials."""
-        common = self.convert(self.grain.denominator)
+        common = self._common
         missing = Ratio((exponent * common).denominator)
         if missing.constant() is None:
-            common *= missing
+            self._common = common = common * missing
             self.grain.denominator, self.grain.changed = self.express(common), True
         scaled, result = exponent * common, self.number(1)
         whole, remainder = divmod(self.lift(scaled.numerator), self.lift(common.numerator))

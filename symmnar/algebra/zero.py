@@ -44,7 +44,7 @@ def _by_cases(expression: Expr, known: Known) -> bool:
         expression = known.refine(expression)
         needs = [] if expression.has(Indicator) else list(_needs(expression))  # an indicator may guard any part
         defined = known.assuming(*needs)
-        if all(defined.signs(part) for part, _ in needs):
+        if all(known.signs(part) - ({-1, 0} if need.lower_open else {-1}) for part, need in needs):
             if expression == 0 or any(not value for _, value in passes(expression, defined)):
                 somewhere_defined = True
             elif (cases := next(_splits(expression, defined), None)) is not None:
@@ -84,10 +84,11 @@ def _splits(expression: Expr, known: Known) -> Iterator[list[Case]]:
     for part in parts:
         if isinstance(part, Indicator | sympy.sign):
             yield [_with_sign(expression, part, sign, known) for sign in known.signs(part.args[0])]
-    for need, _ in _needs(expression):  # log(p/(1 - p)) is defined for only some signs of its factors
-        for factor in (part.as_base_exp()[0] for part in need.args if need.is_Mul):
-            if {-1, 1} <= known.signs(factor):
-                yield [_with_sign(expression, sympy.sign(factor, evaluate=False), sign, known) for sign in (0, -1, 1)]
+    for need, domain in _needs(expression):  # log(p/(1 - p)) is defined for only some signs of its factors
+        for factor, times in (part.as_base_exp() for part in need.args if need.is_Mul):
+            if times.is_Integer and {-1, 1} <= known.signs(factor):
+                signs = (-1, 1) if domain.lower_open or times < 0 else (0, -1, 1)
+                yield [_with_sign(expression, sympy.sign(factor, evaluate=False), sign, known) for sign in signs]
     powers = [part for part in parts if part.is_Pow and not part.exp.is_number and not known.integer(part.exp)]
     for power in powers:
         if not known.nonnegative(power.base):  # a negative base needs a whole exponent

@@ -68,6 +68,7 @@ ROWS = [
     (sqrt(7 - 4 * sqrt(3)), 2 - sqrt(3), sqrt(3) - 2),
     (2 * sin(x + pi / 6), sqrt(3) * sin(x) + cos(x), sin(x) + sqrt(3) * cos(x)),
     (sqrt(a * b) ** 3, a * b * sqrt(b * a), a * Abs(b) * sqrt(a * b)),
+    (exp(2 ** (1 - a)), exp(2 / 2**a), exp(2 * 2**a)),
     (4**x, 2 ** (2 * x), 2 ** (x + 2)),
     ((-1) ** (2 * n), 1, (-1) ** n),
     (factorial(n + 1), (n + 1) * factorial(n), n * factorial(n)),
