@@ -47,14 +47,23 @@ def _candidates(step: Step) -> Iterator[Assumption]:
     yield from _conventions(step)
     yield from _relations(step)
     yield from _uncorrelated(step)
+    yield from _flat_priors(step)
     everything = list(independence_of_all(step))
     if everything and holds(step, tried_under(step, everything[0])):  # or else no milder independence can do
         yield from sorted((*_independences(step), *_structures(step)), key=_strength)
         yield from everything
     yield from chain(_likenesses(step), _supports(step), _shapes(step))
+    for convention, other in product(_conventions(step) if step.ordered else (), (*_supports(step), *_shapes(step))):
+        yield replace(
+            other, words=f"{other.words}, and {convention.words}", rename=partial(_renamed, convention, other)
+        )
     for first, second in product(everything, chain(_supports(step), _shapes(step), _conventions(step))):
         words = f"{first.words}, and {second.words}"
         yield replace(second, words=words, separations=first.separations, is_about_law=True)
+
+
+def _renamed(first: Assumption, second: Assumption, law: Law, names: Names) -> Names:
+    return second.rename(law, first.rename(law, names))
 
 
 def _strength(assumption: Assumption) -> tuple[int, int]:
@@ -70,16 +79,17 @@ def _mends(assumption: Assumption, step: Step) -> bool:
 def _makes_idle(assumption: Assumption, step: Step) -> bool:
     """Nobody who assumes that a term is zero brings it in, as in `Var(X) = E[X^2] + E[X]^2`, or means 0 = 0."""
     brought = [query for query in queries(step.right) if query not in queries(step.left)]
-    brought += [step.left] if isinstance(step.left, t.Probability) else []
     tried = list(trials(step, _TRIALS, assumption))
-    return any(_is_always(0, part, tried) for part in brought) or any(
-        isinstance(part, t.Probability) and _is_always(1, part, tried) for part in brought
+    chances = [query for query in (*brought, step.left) if isinstance(query, t.Probability)]
+    return any(_is_always((0,), query, tried) for query in brought) or any(
+        _is_always((0, 1), query, tried) for query in chances
     )
 
 
-def _is_always(value: int, query: t.Query, tried: list[Trial]) -> bool:
+def _is_always(values: tuple[int, ...], query: t.Query, tried: list[Trial]) -> bool:
     try:
-        return all(are_equal(Evaluator(trial.law).value(query, trial.names), Fraction(value)) for trial in tried)
+        found = (Evaluator(trial.law).value(query, trial.names) for trial in tried)
+        return all(any(are_equal(value, Fraction(other)) for other in values) for value in found)
     except (KeyError, Undefined):  # it varies with an index, or with the outcome
         return False
 
@@ -180,7 +190,8 @@ def _is_whole(lowest: float | Fraction, highest: float | Fraction, value: Fracti
 
 
 def counts(step: Step) -> Iterator[Assumption]:
-    if compared := [name for name in _numeric(step) if any(name in t.free_names(part) for part in step.comparisons)]:
+    named = {name for part in step.comparisons for name in t.free_names(part)}
+    if compared := [name for name in _numeric(step) if name in named and WIDTH + name not in step.names]:
         yield _support(compared, "to take whole values", partial(_is_whole, -inf, inf))
         yield _support(compared, "to take the values 0, 1, 2, ...", partial(_is_whole, 0, inf))
 
@@ -190,7 +201,7 @@ def _supports(step: Step) -> Iterator[Assumption]:
     if smooth := _smooth(step):
         yield _continuous(step, f"{listed(smooth)} to be continuous", partial(reshaping.tieless, smooth))
     for chosen in _each_then_all(_numeric(step)):
-        if all(step.landmarks[name] <= {0, 1} for name in chosen):
+        if all(step.landmarks[name] <= {0, 1} and name not in step.ordered for name in chosen):
             yield Assumption(f"{listed(chosen)} to be 0 or 1", reshape=partial(reshaping.binary, chosen))
         yield _support(chosen, "not to be negative", lambda value: value >= 0)
         yield _support(chosen, "to take the values 1, 2, 3, ...", partial(_is_whole, 1, inf))
@@ -219,6 +230,15 @@ def _uncorrelated(step: Step) -> Iterator[Assumption]:
         yield Assumption(f"{listed(numeric)} to be uncorrelated", reshape=partial(reshaping.uncorrelated, numeric))
 
 
+def _flat_priors(step: Step) -> Iterator[Assumption]:
+    """For a variable that is conditioned on, and whose own probabilities the link does not show."""
+    found = queries(step.right) if len(queries(step.right)) > 1 and not step.separations else []
+    shown = {name for query in found for name in step.variables_in(t.And(getattr(query, "events", ())))}
+    for name in sorted({name for query in found for name in step.variables_in(t.And(query.given))} - shown):
+        words = f"P({name}) = 1/2" if name in step.events else f"the values of {name} to be equally likely"
+        yield Assumption(words, reshape=partial(reshaping.flat, name))
+
+
 def _shapes(step: Step) -> Iterator[Assumption]:
     """A constant, a zero mean, symmetry."""
     numeric = _numeric(step)
@@ -228,7 +248,7 @@ def _shapes(step: Step) -> Iterator[Assumption]:
             yield Assumption(f"{name.removesuffix(OPEN)} to be a constant", reshape=reshape, rename=rename)
     for chosen in _each_then_all(numeric) if step.has(t.Moment) and not step.comparisons else ():
         yield Assumption(listed([f"E[{name}] = 0" for name in chosen]), reshape=partial(reshaping.centred, chosen))
-    for name in numeric if len(numeric) == 1 or step.has(t.Moment) else ():
+    for name in numeric if len(numeric) == 1 else ():
         yield Assumption(f"{name} to be symmetric about 0", reshape=partial(reshaping.symmetric, name))
     for name in _smooth(step):
         yield _continuous(step, f"{name} to be continuous and symmetric about 0", partial(_smoothly_symmetric, name))

@@ -7,17 +7,72 @@ from itertools import pairwise, product
 from math import prod
 
 from symmnar.anylaw import polynomials as p
+from symmnar.anylaw.evaluation import HOLDS
+from symmnar.anylaw.link import Link
 from symmnar.anylaw.proving import OnCells, constant_gap
+from symmnar.anylaw.refuting import refuted
 from symmnar.anylaw.step import Step, queries
-from symmnar.errors import Undecided, Undefined
+from symmnar.anylaw.trials import CONFIRMING, outcomes, trials
+from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.notation import rational_value
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
+from symmnar.verdict import Finding, Verdict
 
 _MOST_CELLS = 32
+_NAMES = {"Var": "a variance", "SD": "a standard deviation", "Corr": "a correlation"}
 
 
-def limits(node: Node) -> tuple[int | None, int | None]:
+def judge_value(left: Node, right: Node) -> Finding | None:
+    """A finding if a lone quantity is set equal to a number that it cannot be."""
+    quantity, value = (left, right) if queries(left) else (right, left)
+    (least, greatest), number = _limits(quantity), rational_value(value)
+    if number is None or least is None or _may_be_other_function(quantity):
+        return None
+    if least <= number and (greatest is None or number <= greatest):
+        return None
+    what = "a probability" if isinstance(quantity, t.Probability) else _NAMES.get(getattr(quantity, "kind", ""), "this")
+    reason = f"{what} is never negative" if greatest is None else f"{what} lies between {least} and {greatest}"
+    if isinstance(quantity, t.Probability) and 2 <= number <= 100:
+        return Finding(Verdict.DOUBTFUL, f"{reason}; a percentage may be meant")
+    return Finding(Verdict.WRONG, reason)
+
+
+def _may_be_other_function(node: Node) -> bool:
+    """P(x), P(2) and P(n, k) may be a polynomial, a price or a count."""
+    if not isinstance(node, t.Probability) or node.given:
+        return False
+    is_capital = any(isinstance(item, t.Name) and item.id[0].isupper() for item in node.events)
+    return not is_capital and not any(isinstance(i, t.Compare | t.And | t.Or | t.Not | t.Label) for i in node.events)
+
+
+def judge_inequality(link: Link, sign: str) -> Finding | None:
+    """It is never merely tested, for `P(A) <= 0.99` holds under most laws."""
+    parts = [part for side in link.plain for part in t.walk(side)]
+    if link.has_open_length or any(isinstance(part, t.Density) or _may_be_other_function(part) for part in parts):
+        return None
+    step = next(link.steps())
+    flipped = replace(step, left=step.right, right=step.left)
+    claimed, opposite = (step, flipped) if sign[0] == ">" else (flipped, step)
+    tried = outcomes(step, trials(step, CONFIRMING))
+    if sign[-1] == "=" and _is_at_least(claimed):
+        verdicts = [outcome.is_equal or HOLDS[sign](outcome.left, outcome.right) for outcome in tried]
+        if not all(verdicts):
+            raise Disagreement("the two routes disagree: the inequality has a proof, and yet a law fails it")
+        return Finding(Verdict.PROVED, "it holds for every law") if verdicts else None
+    failure = next((outcome for outcome in tried if not outcome.is_equal), None) if _is_at_least(opposite) else None
+    if failure is None or HOLDS[sign](failure.left, failure.right):
+        return None
+    reason = "the reverse holds for every law"
+    if sign[-1] != "=":
+        return refuted(Verdict.WRONG, step, failure, reason)
+    if not all(map(queries, step.sides)):
+        return None  # P(A) <= 0 is how one shows that it is 0
+    verdict = Verdict.WRONG if link.is_closed else Verdict.DOUBTFUL
+    return refuted(verdict, step, failure, f"{reason}, so this holds only where the sides are equal")
+
+
+def _limits(node: Node) -> tuple[int | None, int | None]:
     """The least and the greatest value that a lone quantity can have."""
     match node:
         case t.Probability() | t.Call("abs", (t.Moment("Corr"),)) | t.Pow(t.Moment("Corr"), t.Number(2)):
@@ -29,9 +84,9 @@ def limits(node: Node) -> tuple[int | None, int | None]:
     return None, None
 
 
-def is_at_least(step: Step) -> bool:
+def _is_at_least(step: Step) -> bool:
     """Whether there is a proof that left >= right."""
-    least, greatest = limits(step.left)[0], limits(step.right)[1]
+    least, greatest = _limits(step.left)[0], _limits(step.right)[1]
     lower = rational_value(step.left) if least is None else Fraction(least)
     upper = rational_value(step.right) if greatest is None else Fraction(greatest)
     if lower is not None and upper is not None and lower >= upper:

@@ -5,22 +5,38 @@ from math import isqrt
 
 from symmnar.anylaw import polynomials as p
 from symmnar.anylaw.polynomials import ONE, ZERO, Polynomial
-from symmnar.anylaw.step import WIDTH
+from symmnar.anylaw.step import is_positive_name
 
 
 def is_zero(part: Polynomial) -> Polynomial:
     """The indicator that a polynomial is zero."""
     if part.value is not None:
         return ZERO if part else ONE
+    if (plain := _without_positive_factors(part)) is not part:
+        return is_zero(plain)
     return p.atom("zero", (), part / p.constant(_orientation(part)))
 
 
 def is_positive(part: Polynomial) -> Polynomial:
     if part.value is not None:
         return ONE if part.value > 0 else ZERO
+    if (plain := _without_positive_factors(part)) is not part:
+        return is_positive(plain)
     scale = _orientation(part)
     above = p.atom("positive", (), part / p.constant(scale))
     return above if scale > 0 else ONE - above - is_zero(part)
+
+
+def _is_positive_name(atom: p.Atom) -> bool:
+    return atom.kind == "name" and is_positive_name(atom.labels[0])
+
+
+def _without_positive_factors(part: Polynomial) -> Polynomial:
+    """`(x - a)/sigma` has the sign of `x - a`. So has `(x - a)/sqrt(n)`, wherever it has a value."""
+    divisors = (atom for atom, power in part.powers() if power < 0 and atom.labels == ("sqrt",))
+    positive = {atom for atom, _ in part.powers() if _is_positive_name(atom)}.union(divisors)
+    common = [(atom, low) for atom in positive if (low := min(dict(term).get(atom, 0) for term in part.terms))]
+    return part / p.single(common) if common else part
 
 
 def _orientation(part: Polynomial) -> Fraction:
@@ -35,6 +51,8 @@ def call(function: str, *arguments: Polynomial) -> Polynomial:
         return _root(arguments[0] ** 2)
     if function == "sqrt":
         return _root(arguments[0])
+    if function == "exp" or (function == "power" and arguments[0].text == call("e").text):
+        return _exponential(arguments[-1])
     if function == "log" and len(arguments) == 1:
         return _logarithm(arguments[0])
     return p.atom("call", (function,), *arguments)
@@ -57,15 +75,18 @@ def _root(radicand: Polynomial) -> Polynomial:
     return p.product(squares) * (ONE if rest.value == 1 else p.atom("call", ("sqrt",), rest))
 
 
+def _exponential(exponent: Polynomial) -> Polynomial:
+    """A factor for each term."""
+    terms = exponent.terms.items()
+    powers = ((p.single(term) / p.constant(scale.denominator), scale.numerator) for term, scale in terms)
+    return p.product(p.single([(p.Atom("call", ("exp",), (part,)), power)]) for part, power in powers)
+
+
 def _logarithm(argument: Polynomial) -> Polynomial:
     """Factors known to be positive come out as terms."""
     if len(argument.terms) != 1:
         return p.atom("call", ("log",), argument)
-    positive = [
-        (atom, power)
-        for atom, power in argument.powers()
-        if atom.kind == "mass" or (atom.kind == "name" and atom.labels[0].startswith(WIDTH))
-    ]
+    positive = [(atom, power) for atom, power in argument.powers() if atom.kind == "mass" or _is_positive_name(atom)]
     terms = [p.constant(power) * p.atom("call", ("log",), p.single([(atom, 1)])) for atom, power in positive]
     rest = argument / p.single(positive)
     return p.total(terms) + (ZERO if rest.value == 1 else p.atom("call", ("log",), rest))

@@ -83,3 +83,9 @@ def bearing_on(names: Iterable[str], statements: Collection[Separation]) -> tupl
     for _ in statements:
         reached.update(*(statement.names for statement in statements if statement.names & reached))
     return tuple(statement for statement in statements if statement.names <= reached)
+
+
+def within(names: Names, statements: Iterable[Separation]) -> tuple[Separation, ...]:
+    """What each statement says, by decomposition, of these variables alone."""
+    cut = (Separation(item.left & names, item.right & names, item.given) for item in statements)
+    return tuple(item for item in cut if item.left and item.right and item.given <= names)

@@ -7,12 +7,15 @@ from symmnar.anylaw import graphoid, wording
 from symmnar.anylaw.laws import Trial, meets
 from symmnar.anylaw.link import Link
 from symmnar.anylaw.reading import separation
+from symmnar.anylaw.refuting import TOO_LARGE
 from symmnar.anylaw.step import Step
-from symmnar.anylaw.trials import holds, outcomes, special_trials, trials
+from symmnar.anylaw.trials import CONFIRMING, holds, outcomes, small_trials, special_trials, trials
 from symmnar.errors import Disagreement
 from symmnar.model.description import Description
 from symmnar.notation import tree as t
 from symmnar.verdict import Finding, Verdict
+
+_LAWS = 16
 
 
 def judge_independence(description: Description, statement: t.Independent) -> Finding:
@@ -24,13 +27,16 @@ def judge_independence(description: Description, statement: t.Independent) -> Fi
         description, t.Density(left + right, given), t.Mul((t.Density(left, given), t.Density(right, given)))
     )
     step = next(link.steps())
+    is_met = holds(step, trials(step, CONFIRMING))  # first, since this is what refuses too many variables
     if graphoid.follows(claimed, step.separations):
-        if not holds(step, trials(step, 4)):
+        if not is_met:
             raise Disagreement("the two routes disagree: the independence follows, and yet a law fails it")
         return Finding(Verdict.PROVED, "it follows from the indep lines")
     if not link.is_closed:
         return Finding(Verdict.GIVEN, "an assumption")
-    for trial in chain(trials(step, 16), special_trials(step)):
+    if not step.has_every_separation:
+        return TOO_LARGE
+    for trial in chain(small_trials(step), trials(step, _LAWS), special_trials(step)):
         law = trial.law
         if not meets(law.variables, law.weights, claimed) and not all(
             o.is_equal for o in outcomes(step, _at_each_cell(step, trial))

@@ -10,7 +10,7 @@ from symmnar.anylaw.step import Step
 from symmnar.errors import InputError
 from symmnar.model import resolve
 from symmnar.model.description import NO_MODEL, Description
-from symmnar.notation.tree import Node
+from symmnar.notation.tree import Node, free_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,10 @@ class Link:
     @property
     def has_open_length(self) -> bool:
         return unrolling.has_open_length(self.plain)
+
+    @property
+    def has_stated_variables(self) -> bool:
+        return any(name in self.model.factor_of for side in self.plain for name in free_names(side))
 
     @property
     def is_closed(self) -> bool:

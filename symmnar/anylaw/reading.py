@@ -19,6 +19,7 @@ from symmnar.notation.tree import Node
 
 _INFINITIES = (None, t.Constant("oo"), t.Neg(t.Constant("oo")))
 _BINARY = (Fraction(0), Fraction(1))
+_MOST_VARIABLES = 8  # past this, only the independences among those of the link are used
 _FIRST_CODE = 1000  # labels become numbers from here on
 
 
@@ -40,10 +41,19 @@ def read(description: Description, sides: Sequence[Node]) -> Step:
     named = (t.free_names(left) | t.free_names(right)) & reader.variables
     named |= {name.removesuffix(OPEN) for side in (left, right) for name in t.free_names(side) if name.endswith(OPEN)}
     separations = graphoid.bearing_on(named, separations_of(description))
+    is_whole = len(named.union(*(item.names for item in separations))) <= _MOST_VARIABLES or not separations
+    separations = separations if is_whole else graphoid.within(frozenset(named), separations)
     variables = {name: reader.values_of(name) for name in sorted(named.union(*(item.names for item in separations)))}
     words = {code: value_text(value) for value, code in reader.codes.items()}
     return Step(
-        left, right, variables, frozenset(reader.events & named), frozenset(reader.integers), separations, words
+        left,
+        right,
+        variables,
+        frozenset(reader.events & named),
+        frozenset(reader.integers),
+        separations,
+        is_whole,
+        words,
     )
 
 
@@ -70,6 +80,7 @@ class _Reader:
         self._products = {part.factors for part in parts if isinstance(part, t.Mul)}
         binders = [part for part in parts if isinstance(part, t.Series | t.Integral)]
         self._continuous = {self._range(part) for part in binders if isinstance(part, t.Integral)}
+        self._continuous |= {part.variable.id for part in binders if isinstance(part, t.Integral)}
         self._discrete = {self._range(part) for part in binders if isinstance(part, t.Series)}
         self._discrete |= {v for part in parts if isinstance(part, t.Probability) for v, _ in _equalities(part, roles)}
         self._discrete |= {name for name, variable in description.variables.items() if variable.values}
@@ -133,7 +144,9 @@ class _Reader:
 
     def _condition(self, item: Node, bound: frozenset[str], *, inside: bool) -> Node:
         if isinstance(item, t.Compare) and item.sign == "=" and item.left == item.right:
-            item = item.left
+            item = (
+                item.left if t.free_names(item) <= self._description.variables.keys() else item
+            )  # as `resolve` writes it
         if not isinstance(item, t.Name) or item.id in self.events:
             return self._event(item, bound)
         variable = self._roles.variable_for(item.id)
@@ -173,7 +186,7 @@ class _Reader:
 
         event = t.Compare(node.sign, operand(node.left), operand(node.right))
         names = t.free_names(event)
-        if inside and not names & self.variables and not names <= bound:
+        if inside and not names & self.variables:
             raise Undecided("nothing in this event is known to be random")
         if event.sign in ("=", "!=") or not names & (self._continuous - self._discrete):
             return event

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, product
-from math import prod
+from math import lcm, prod
 from operator import itemgetter
 
 from symmnar.anylaw.laws import Cell, Law
@@ -29,6 +29,13 @@ def tieless(chosen: Sequence[str], law: Law) -> Law:
 
 def symmetric(name: str, law: Law) -> Law:
     return law.moved(lambda _: {}, lambda cell: {name: -cell[name]})
+
+
+def flat(name: str, law: Law) -> Law:
+    """Each value of one variable gets the same weight, and the law given it stays as it is."""
+    totals = {cell[name]: weight for cell, weight in law.marginal((name,))}
+    common, place = lcm(*totals.values()), law.variables.index(name)
+    return Law(law.variables, ((cell, weight * common // totals[cell[place]]) for cell, weight in law.weights.items()))
 
 
 def centred(chosen: Sequence[str], law: Law) -> Law:

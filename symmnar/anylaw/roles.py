@@ -43,7 +43,7 @@ def items_of(query: t.Query) -> list[Node]:
 
 def roles_of(sides: Sequence[Node], declared: Collection[str]) -> Roles:
     parts = [part for side in sides for part in t.walk(side)]
-    roles = Roles(set(declared)) if declared else _guessed(parts)
+    roles = Roles(set(declared) - _combined(parts), _combined(parts)) if declared else _guessed(parts)
     for part in parts:
         if isinstance(part, t.Compare) and part.sign == "=":
             for variable, value in ((part.left, part.right), (part.right, part.left)):
@@ -61,16 +61,22 @@ def _letters(event: Node) -> Iterator[str]:
             yield from _letters(child)
 
 
+def _combined(parts: list[Node]) -> set[str]:
+    """The letters that are joined by `or`, complemented or indicated, as only events are."""
+    items = [item for part in parts if isinstance(part, t.Query) for item in items_of(part)]
+    indicators = [part for part in parts if isinstance(part, t.Indicator)]
+    return {name for item in (*items, *indicators) if not isinstance(item, t.Name) for name in _letters(item)}
+
+
 def _guessed(parts: list[Node]) -> Roles:
     """Capitals are random. They are events unless they are compared, averaged or summed over."""
     queries = [part for part in parts if isinstance(part, t.Query)]
     arguments = [argument for query in queries if isinstance(query, t.Moment) for argument in query.arguments]
     comparisons = [part for query in queries for part in t.walk(query) if isinstance(part, t.Compare)]
-    indicators = [part for part in parts if isinstance(part, t.Indicator)]
     items = [item for query in queries for item in items_of(query)]
     bound = {part.variable.id for part in parts if isinstance(part, t.Binder)}
 
-    combined = {name for item in (*items, *indicators) if not isinstance(item, t.Name) for name in _letters(item)}
+    combined = _combined(parts)
     outcomes = {name for query in queries for item in getattr(query, "events", ()) for name in _letters(item)}
     numeric = {name for node in (*arguments, *comparisons) for name in _operands(node)}
     of_events = {name for name in numeric if indicated(name) in outcomes | combined}

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from symmnar.anylaw import assumptions
+from symmnar.anylaw.heads import with_plain_heads
 from symmnar.anylaw.link import Link
-from symmnar.anylaw.step import Step, queries
+from symmnar.anylaw.proving import constant_gap
+from symmnar.anylaw.step import WIDTH, Step, queries
 from symmnar.anylaw.trials import NOTHING, Assumption, holds
 from symmnar.diagnosis.edits import Edit, edits
-from symmnar.errors import SymmnarError
+from symmnar.errors import SymmnarError, Undecided
 from symmnar.notation import tree as t
 from symmnar.notation.numbers import is_decimal
 from symmnar.notation.tree import Node
@@ -18,10 +22,15 @@ _MOST_EDITS = 600
 _COEFFICIENT = re.compile(r"[abcdkw](?![a-z]).*")
 
 
+class Slip(NamedTuple):
+    words: str
+    is_enough: bool  # the changed link is a rule with no assumption at all
+
+
 def may_be_rewriting(step: Step, link: Link) -> bool:
     """A definition brings in a name, an equation joins unrelated variables, and a calculation plugs in numbers."""
     left, right = (step.variables_in(side) for side in step.sides)
-    if not (left and right and (left <= right or right <= left)) or step.has(t.Apply):
+    if not (link.is_closed or left <= right or right <= left) or step.has(t.Apply):
         return False
     before, after = (t.free_names(side).intersection(step.constants) for side in step.sides)
     if after - before or any(not _COEFFICIENT.fullmatch(name) for name in before - after):
@@ -63,8 +72,20 @@ def _is_pushed_inside(left: Node, right: Node) -> bool:
 def has_hidden_meaning(step: Step) -> bool:
     """Words, the range of a variable and Greek letters may all say more to the writer than they show."""
     is_worded = any(name.startswith('"') for name in step.events)
-    is_ranged = any(step.landmarks[name] for name in step.ordered)
-    return is_worded or is_ranged or any(not _COEFFICIENT.fullmatch(name) for name in step.constants)
+    return (
+        is_worded
+        or bool(step.ordered)
+        or _may_omit_flat_density(step)
+        or any(not _COEFFICIENT.fullmatch(name) for name in step.constants)
+    )
+
+
+def _may_omit_flat_density(step: Step) -> bool:
+    """The right side conditions on a continuous variable and shows no density for it, which may be 1."""
+    found = [query for query in queries(step.right) if isinstance(query, t.Probability)]
+    conditions = {name for query in found for name in step.variables_in(t.And(query.given))}
+    outcomes = {name for query in found for name in step.variables_in(t.And(query.events))}
+    return any(WIDTH + name in step.names for name in conditions - outcomes)
 
 
 def _backgrounds(step: Step) -> Iterator[Assumption]:
@@ -73,36 +94,44 @@ def _backgrounds(step: Step) -> Iterator[Assumption]:
     if sum(len(queries(side)) for side in step.sides) > 2:
         yield from assumptions.independence_of_all(step)
         yield from map(assumptions.partition, assumptions.families(step))
-        yield from assumptions.counts(step)
+        yield from assumptions.counts(step) if not step.names else ()
 
 
-def slip(step: Step, link: Link) -> str | None:
+def slip(step: Step, link: Link) -> Slip | None:
     """The small change that would make the link a rule, if there is one."""
     changed = list(islice(_changed(step, link), _MOST_EDITS))
     for background in _backgrounds(step):
-        tried = list(assumptions.tried_under(step, background))
-        found = (
-            edit
-            for edit, other in changed
-            if holds(other, tried) and holds(other, assumptions.tried_under(other, background))
-        )
-        if edit := next(found, None):
-            return edit.words + (f", which still needs {background.words}" if background.words else "")
+        if holds(step, assumptions.tried_under(step, background)):
+            continue  # these laws cannot tell a change that mends it from one that does nothing
+        if edit := next((edit for edit, other in changed if _is_rule(other, background)), None):
+            remark = f", which still needs {background.words}" if background.words else ""
+            return Slip(edit.words + remark, is_enough=not remark)
     return None
+
+
+def _is_rule(step: Step, background: Assumption) -> bool:
+    """It takes a proof, unless the background is one that the symbolic route cannot use."""
+    try:
+        if not holds(step, assumptions.tried_under(step, background)):
+            return False
+    except Undecided:
+        return False
+    assumed = replace(step, separations=step.separations + background.separations)
+    return background.reshape is not NOTHING.reshape or constant_gap(assumed) == 0
 
 
 def _changed(step: Step, link: Link) -> Iterator[tuple[Edit, Step]]:
     """A change must keep every variable and constant, and must not merely copy the other side."""
-    for edit in edits(t.Tuple(link.written)):
-        left, right = t.children(edit.tree)
+    sides = link.written if link.model.variables else with_plain_heads(link.written)[0]
+    for edit in edits(t.Tuple(tuple(sides))):
         try:
-            other = next(Link.of(link.model, left, right).steps())
+            other = next(Link.of(link.model, *t.children(edit.tree)).steps())
         except SymmnarError:
             continue
         is_about_same = other.variables == step.variables and other.constants == step.constants
         if (
             is_about_same
-            and set(other.names) <= set(step.names)
+            and other.value_of.keys() <= step.value_of.keys()
             and set(queries(other.left)) != set(queries(other.right))
         ):
             yield edit, other

@@ -1,5 +1,6 @@
 """A link in the small language that both routes read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,6 +13,12 @@ from symmnar.notation.tree import Node
 
 OPEN = "°"  # `X°` is the value of X where X stands outside every P and E
 WIDTH = "Δ"  # a density of X is its mass over `ΔX`, and an integral is a sum times `ΔX`
+_POSITIVE = re.compile(rf"{WIDTH}.*|sigma(_?[^\W_]|_[a-z]{{3,}})?")
+
+
+def is_positive_name(name: str) -> bool:
+    """A width, or by custom a standard deviation."""
+    return bool(_POSITIVE.fullmatch(name))
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Step:
     events: frozenset[str]
     integers: frozenset[str]  # the variables that a sum with limits runs over
     separations: tuple[Separation, ...]
+    has_every_separation: bool
     words: Mapping[Fraction, str]  # the labels and tuples that numbers stand in for
 
     @property
@@ -71,7 +79,7 @@ class Step:
         found: dict[str, set[Fraction]] = {name: set() for name in self.variables}
         for comparison in self.comparisons:
             ends = {end for side in t.children(comparison) if (end := rational_value(side)) is not None}
-            for name in self.variables_in(comparison):
+            for name in self._compared(comparison):
                 found[name] |= ends
         return {name: frozenset(ends) for name, ends in found.items()}
 
@@ -79,7 +87,13 @@ class Step:
     def ordered(self) -> frozenset[str]:
         """The variables that stand in an inequality."""
         inequalities = (part for part in self.comparisons if part.sign not in ("=", "!="))
-        return frozenset(name for part in inequalities for name in self.variables_in(part))
+        return frozenset(name for part in inequalities for name in self._compared(part))
+
+    def _compared(self, comparison: t.Compare) -> set[str]:
+        """Its variables, and those whose values its indices take."""
+        names = t.free_names(comparison)
+        sums = (part for part in self.parts if isinstance(part, t.Series) and part.variable.id in names)
+        return self.variables_in(comparison) | {part.over.id for part in sums if isinstance(part.over, t.Name)}
 
     def variables_in(self, node: Node) -> set[str]:
         return t.free_names(node) & self.variables.keys()

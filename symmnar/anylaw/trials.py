@@ -10,18 +10,20 @@ from math import prod
 from random import Random
 
 from symmnar.anylaw.evaluation import Evaluator, are_equal
-from symmnar.anylaw.graphoid import Separation
+from symmnar.anylaw.graphoid import Separation, subsets
 from symmnar.anylaw.laws import Law, Trial, random_law, special_laws
-from symmnar.anylaw.step import WIDTH, Step
+from symmnar.anylaw.step import WIDTH, Step, is_positive_name
 from symmnar.errors import Undecided, Undefined
 
 Names = dict[str, Fraction]
 
+CONFIRMING = 4  # laws
 MOST_CELLS = 1024
 _ROOMY = 100  # cells; past this a variable gets two values of its own and not three
 _GRIDS = ("0 1", "1 2 0", "-1 2 1", "1 3 1/2", "2 -2 0", "1 4 2", "-1 -3 1", "3 0 3/2")
 _CONSTANTS = ("2 3 5", "3 -2 2", "-3 1/2 4 -2")
 _SPECIAL_LAWS = 24
+_SMALL_LAWS = 12
 _DRAWS = 3  # of values for the free names, under each law
 
 
@@ -65,6 +67,8 @@ def _grid(step: Step, variable: str, spare: list[Fraction]) -> tuple[Fraction, .
     offsets = (Fraction(k, 2) for k in range(-2, 3) if variable in step.ordered)
     values = {*marks, *(mark + offset for offset in offsets for mark in marks), *spare}
     values |= {(low + high) / 2 for low, high in pairwise(sorted(marks)) if variable in step.ordered and high - low < 1}
+    if variable in step.ordered and not marks and len(spare) > 2:  # as for `X <= k - 1`, some values lie close together
+        values |= {spare[0] + Fraction(1, 2), spare[1] - Fraction(1, 2)}
     if not spare or (values == marks and len(values) > 2):
         values.add(max(values, default=Fraction(0)) + 1)
     return tuple(sorted(value for value in values if value.denominator == 1 or variable not in step.integers))
@@ -91,6 +95,17 @@ def special_trials(step: Step, assumption: Assumption = NOTHING) -> Iterator[Tri
         yield from _at_several_values(step, assumption, law, 0)
 
 
+def small_trials(step: Step) -> Iterator[Trial]:
+    """Laws fit to be shown: light weights, and as few as can be of the variables that the step does not mention."""
+    values, others = grids(step, 0), step.variables.keys() - step.mentioned
+    for kept in islice(subsets(others), _SMALL_LAWS):
+        fewer = {name: grid[:1] if name in others - kept else grid for name, grid in values.items()}
+        for seed in range(_SMALL_LAWS):
+            yield from _at_several_values(
+                step, NOTHING, random_law(fewer, step.separations, Random(seed), 2 + seed // 6), 0
+            )
+
+
 def _at_several_values(step: Step, assumption: Assumption, law: Law, turn: int) -> Iterator[Trial]:
     law, random, seen = assumption.reshape(law), Random(turn), []
     with suppress(Undefined):
@@ -113,7 +128,7 @@ def _names(step: Step, law: Law, random: Random, turn: int) -> Names:
         else:
             options = _CONSTANTS[turn % len(_CONSTANTS)].split()
             names[name] = Fraction(options[(len(names) + turn // len(_CONSTANTS)) % len(options)])
-    return names
+    return {name: (abs(value) or Fraction(1)) if is_positive_name(name) else value for name, value in names.items()}
 
 
 def outcomes(step: Step, tried: Iterable[Trial]) -> Iterator[Outcome]:

@@ -10,7 +10,7 @@ from symmnar.notation import tree as t
 from symmnar.notation.names import index_names, mentions
 from symmnar.notation.tree import Node
 
-LENGTHS = (2, 3, 4)
+LENGTHS = (3, 2, 4)  # with two terms first, n would pass for 2
 _MOST_TERMS = 40
 
 
@@ -44,6 +44,9 @@ def written_out(sides: Sequence[Node], length: int) -> list[Node]:
     series = [part for side in sides for part in t.walk(side) if isinstance(part, t.Series) and _is_indexed(part)]
     indices = {part.variable.id for part in series}
     lengths = sorted({name for part in series if part.upper for name in t.free_names(part.upper)} - indices)
+    moments = [part for side in sides for part in t.walk(side) if isinstance(part, t.Moment)]
+    if any(t.Name(name) in t.children(moment) for moment in moments for name in lengths):
+        raise Undecided("a sum of a random number of terms")
     values = {name: t.number(length + place) for place, name in enumerate(lengths)}
     sides = [_unrolled(substitute(side, values), length) for side in sides]
     loose = sorted({name for side in sides for name in index_names(side)} & {*"ijk"}) if series else []

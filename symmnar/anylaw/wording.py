@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from math import gcd
 
 from symmnar.anylaw.laws import Law
-from symmnar.anylaw.step import OPEN, WIDTH, Step
+from symmnar.anylaw.step import OPEN, WIDTH, Step, is_positive_name
 from symmnar.anylaw.trials import Outcome
 from symmnar.model.terms import conjuncts
 from symmnar.notation import to_plain
@@ -26,10 +27,15 @@ def law_text(law: Law, words: Mapping[Fraction, str]) -> str:
     def group(items: Sequence[str]) -> str:
         return f"({','.join(items)})" if len(items) > 1 else items[0]
 
-    cells = sorted(law.weights)
-    values = ", ".join(group([words.get(value, str(value)) for value in cell]) for cell in cells)
-    weights = " : ".join(str(law.weights[cell]) for cell in cells)
-    return f"{group(law.variables)} takes the values {values} with probabilities in the ratio {weights}"
+    varying = tuple(name for name in law.variables if len(law.values(name)) > 1) or law.variables
+    cells = sorted((tuple(cell.values()), weight) for cell, weight in law.marginal(varying))
+    common = gcd(*(weight for _, weight in cells))
+    values = ", ".join(group([words.get(value, str(value)) for value in cell]) for cell, _ in cells)
+    weights = " : ".join(str(weight // common) for _, weight in cells)
+    fixed = [
+        f"{name} is always {words.get(v, v)}" for name in law.variables if name not in varying for v in law.values(name)
+    ]
+    return listed([*fixed, f"{group(varying)} takes the values {values} with probabilities in the ratio {weights}"])
 
 
 def counterexample(step: Step, outcome: Outcome) -> str:
@@ -46,6 +52,7 @@ def provisos(step: Step, written: Sequence[Node]) -> list[str]:
     inside = {name for part in step.parts if isinstance(part, t.Moment) for name in t.free_names(part)}
     constants = [name for name in step.constants if name in inside]
     positive = list(dict.fromkeys(f"{to_plain(part)} > 0" for side in written for part in _divisors(side)))
+    positive += [f"{name} > 0" for name in step.names if is_positive_name(name) and not name.startswith(WIDTH)]
     if len(positive) > _MOST_PROVISOS:
         positive = [*positive[: _MOST_PROVISOS - 1], "the like"]
     return [

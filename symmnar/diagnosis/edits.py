@@ -18,7 +18,7 @@ _OTHER_SIGNS: dict[str, tuple[t.Sign, ...]] = {"<": ("<=", ">"), "<=": ("<", ">=
 class Edit:
     tree: Node
     words: str  # "the - before 2*n should be +"
-    rank: int  # edits of one rank are equally likely
+    rank: int  # 0 for the likeliest
 
 
 def with_child(node: Node, place: int, child: Node) -> Node:
@@ -95,7 +95,8 @@ def _exponents(part: Node, parent: Node | None, _: Sequence[Node]) -> Iterator[C
     elif isinstance(parent, t.Add | t.Neg | t.Mul | t.Div | t.Moment) and isinstance(
         part, t.Name | t.Number | t.Moment | t.Add
     ):
-        yield should_be(part, t.Pow(part, t.number(2)))
+        if part not in (t.number(0), t.number(1)):
+            yield should_be(part, t.Pow(part, t.number(2)))
         if isinstance(parent, t.Div):
             yield should_be(part, t.Call("sqrt", (part,)))
 
@@ -142,7 +143,10 @@ def _quantities(part: Node, parent: Node | None, parts: Sequence[Node]) -> Itera
     if isinstance(part, t.Probability | t.Density):
         if part.given and isinstance(parent, t.Add | t.Series | t.Integral):
             yield should_be(part, t.Mul((part, replace(part, events=part.given, given=()))))
-        if part.given:
+        if not part.given:
+            conditions = dict.fromkeys(other.given for other in parts if isinstance(other, t.Query) and other.given)
+            yield from (should_be(part, replace(part, events=given)) for given in conditions)
+        else:
             yield should_be(part, replace(part, events=part.events + part.given, given=()))
         for place in range(1, len(items := [event for item in part.events for event in conjuncts(item)])):
             yield should_be(part, replace(part, events=tuple(items[:place]), given=(*items[place:], *part.given)))

@@ -5,7 +5,7 @@ import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import chain, groupby, islice, permutations, product
+from itertools import chain, islice, permutations, product
 
 from symmnar.diagnosis.edits import Edit, edits, places
 from symmnar.model.description import Description
@@ -13,7 +13,7 @@ from symmnar.model.resolution import ancestry
 from symmnar.model.terms import equalities
 from symmnar.notation import to_plain
 from symmnar.notation import tree as t
-from symmnar.notation.numbers import percentage, read_number
+from symmnar.notation.numbers import percentage, read_number, significant_digits
 from symmnar.notation.tree import Node
 
 _MOST_EDITS = 1500
@@ -27,12 +27,11 @@ def mend(
 ) -> str | None:
     """The change in words, if just one of the likeliest kind works. `quantities` are those an operand may stand for."""
     link = t.Tuple(sides)
-    ranked = [list(group) for _, group in groupby(islice(edits(link), _MOST_EDITS), key=lambda edit: edit.rank)]
-    signs, others = ranked[:1], ranked[1:]
+    changes = list(islice(edits(link), _MOST_EDITS))
     kinds: list[Iterable[Edit]] = [
         _with_quantities(link, quantities),
-        chain(*signs, _retyped(link, _slips)),
-        chain(*others, _retyped(link, _other_digits)),
+        chain((edit for edit in changes if edit.rank == 0), _retyped(link, _slips)),
+        chain((replace(edit, rank=0) for edit in changes if edit.rank), _retyped(link, _other_digits)),
     ]
     for kind in kinds:
         found: dict[Node, Edit] = {}
@@ -52,6 +51,7 @@ def _is_telling(sides: tuple[Node, Node], left: Node, right: Node) -> bool:
 
 def _clearest(found: list[Edit], sides: tuple[Node, Node]) -> str | None:
     """A change to the right side may be undone on the left just as well. The left is what the writer started from."""
+    found = [edit for edit in found if edit.rank == 0] or found
     is_rewriting = all(t.free_names(side) for side in sides)
     later = [edit for edit in found if t.children(edit.tree)[0] == sides[0]] if is_rewriting else []
     return chosen[0].words if len(chosen := later or found) == 1 else None
@@ -75,13 +75,15 @@ def _with_quantities(link: Node, quantities: Sequence[tuple[Node, t.Number]]) ->
 
 
 def _retyped(link: Node, variants: Callable[[str], Iterable[str]]) -> Iterator[Edit]:
-    for number, _, put in _printed(link):
+    """A share is likelier to stay a share. A result is not mended by showing less of it."""
+    for number, parent, put in _printed(link):
         digits = number.text.removesuffix("%")
         for text in dict.fromkeys(variants(digits) if digits.replace(".", "").isdigit() else ()):
             if _NUMERAL.fullmatch(text):
                 typed = read_number(text, number.offset)
                 typed = percentage(typed) if digits != number.text else typed
-                yield Edit(put(typed), f"{number.text} should be {typed.text}", 0)
+                if parent is not link or significant_digits(typed) >= significant_digits(number):
+                    yield Edit(put(typed), f"{number.text} should be {typed.text}", int(number.value < 1 < typed.value))
 
 
 def _slips(text: str) -> Iterator[str]:

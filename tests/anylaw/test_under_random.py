@@ -31,6 +31,9 @@ E[S / P(S=1 | W)] = 1 ::: proved
 E[S / P(S=1 | W)] = 2 ::: wrong
 E[S (U - g(W)) / P(S=1 | W) + g(W)] = E[U] ::: proved
 E[S U | W] = P(S=1 | W) E[U | W] ::: proved
+E[S / P(S=0 | W)] = 1 ::: wrong
+\operatorname{Cov}(S, U) = 0 ::: wrong
+f(u | s) = f(u | w) ::: wrong
 E[S^2] = E[S] ::: proved
 E[U^2] = E[U] ::: wrong
 \operatorname{Cov}(S, U | W) = 0 ::: proved
@@ -71,6 +74,11 @@ def test_the_law_shown_is_a_counterexample():
     assert f"the left side is {left} and the right side is {right}" in reason
 
 
+def test_random_letters_may_be_events():
+    assert verdict(r"P(A \cup B) = 1 - P(A^c) P(B^c)", "random A, B; A indep B") == "proved"
+    assert verdict(r"P(A \cup B) = 1 - P(A^c) P(B^c)", "random A, B") == "wrong"
+
+
 def test_let_names_are_expanded():
     model = "random U, V, S; let f_s(u, v) = f(u, v | S=s)"
     assert verdict(r"\int f_s(u, v) \, dv = f(u | S=s)", model) == "proved"
@@ -80,7 +88,7 @@ def test_let_names_are_expanded():
 def test_labels_are_values():
     model = "random U, H; H in {low, mid, high}"
     assert verdict(r"P(H = low | U) = 1 - P(H = mid | U) - P(H = high | U)", model) == "proved"
-    assert "(low," in finding(r"P(H = low | U) = 1 - P(H = mid | U)", model).reason
+    assert "(high," in finding(r"P(H = low | U) = 1 - P(H = mid | U)", model).reason
 
 
 def test_another_law_does_not_inherit_the_independences():
@@ -107,3 +115,11 @@ A indep B ::: A indep Q ::: given
 def test_an_independence_follows_or_has_a_counterexample(assumed, claimed, expected):
     model = read_model("random A, B, C, D\n" + assumed.replace("; ", "\n"))
     assert judge_independence(model, parse_statement(claimed)).verdict == expected
+
+
+def test_in_a_large_model_a_step_is_proved_but_never_refuted():
+    names = [f"U{visit}" for visit in range(1, 15)]
+    lines = [f"{names[k]} indep ({', '.join(names[: k - 1])}) | {names[k - 1]}" for k in range(3, len(names))]
+    model = "; ".join([f"random {', '.join(names)}", *lines])
+    assert verdict("f(u_9 | u_8, u_2) = f(u_9 | u_8)", model) == "proved"
+    assert verdict("f(u_9 | u_7, u_2) = f(u_9 | u_7)", model) == "unchecked"  # true, through U8

@@ -19,6 +19,7 @@ P(1 < U \le 3) = P(U \le 3) - P(U \le 1)
 P(U > 5 \mid U > 2) = P(U > 5) / P(U > 2)
 P(U > V) + P(U = V) + P(U < V) = 1
 P(2U + 1 \le 7) = P(U \le 3)
+P(U \le u) = P(\frac{U - \mu}{\sigma} \le \frac{u - \mu}{\sigma})
 P(U = u) = \sum_v P(U = u \mid V = v) P(V = v)
 P(U + V = n) = \sum_k P(U = k, V = n - k)
 P(U + V = n) = \sum_k P(U = n - k, V = k)
@@ -56,7 +57,7 @@ E[c] = c
 \operatorname{Corr}(2U + 1, V) = \operatorname{Corr}(U, V)
 E[(\hat\theta - \theta)^2] = \operatorname{Var}(\hat\theta) + (E[\hat\theta] - \theta)^2
 \operatorname{Var}(y) = E[y^2] - E[y]^2
-E[e^{t(U + b)}] = E[e^{t(b + U)}]
+E[e^{t(aU + b)}] = e^{tb} E[\exp(atU)]
 E[\sum_{i=1}^3 a_i U_i] = \sum_{i=1}^3 a_i E[U_i]
 P(C) \le 1
 0 \le P(U > u \mid V = v)
@@ -78,19 +79,23 @@ f(u_1, u_2, u_3 \mid w) = f(u_1 \mid w) f(u_2 \mid w) f(u_3 \mid w) ::: U1, U2 a
 f(u_1, u_2, u_3, u_4) = f(u_1) f(u_2 | u_1) f(u_3 | u_2) f(u_4 | u_3) ::: U1, U2, U3 and U4 to be a Markov chain
 P(U + V = n) = \sum_k P(U = k) P(V = n - k) ::: U independent of V
 P(C \cup D) = P(C) + P(D) ::: C and D to be disjoint
-P(C) = \sum_{i=1}^n P(C | D_i) P(D_i) ::: D1 and D2 to be complements
+P(C) = \sum_{i=1}^n P(C | D_i) P(D_i) ::: D1, D2 and D3 to be a partition
 P(C) = P(C D_1) + P(C D_2) + P(C D_3) ::: D1, D2 and D3 to be a partition
+P(C | D) = \frac{P(D | C)}{P(D | C) + P(D | C^c)} ::: P(C) = 1/2
+P(a \le U \le b) = P(U \le b) - P(U \le a) ::: U to be continuous, and a < b
 P(C | D) = P(C) / P(D) ::: C to imply D
+E[UV] - E[U] E[V] = 0 ::: U and V to be uncorrelated
 E[UV] = E[U] E[V] ::: U and V to be uncorrelated
 E[U^2 V] = E[U^2] E[V] ::: U independent of V
-\operatorname{Var}(\sum_{i=1}^n U_i) = \sum_{i=1}^n \operatorname{Var}(U_i) ::: U1 and U2 to be uncorrelated
-E[\sum_{i=1}^n U_i] = n E[U_1] ::: U1 and U2 to have one distribution
+\operatorname{Var}(\sum_{i=1}^n U_i) = \sum_{i=1}^n \operatorname{Var}(U_i) ::: U1, U2 and U3 to be uncorrelated
+E[\sum_{i=1}^n U_i] = n E[U_1] ::: U1, U2 and U3 to have one distribution
 \operatorname{Var}(U + V) = 2 \operatorname{Var}(U) ::: U and V to be independent, with one distribution
 \operatorname{Var}(U) = E[U^2] ::: E[U] = 0
 \operatorname{Var}(U) = E[U^2] - \mu^2 ::: mu = E[U]
 E[U^2] = E[U] ::: U to be 0 or 1
 E[AU] = A E[U] ::: A to be a constant
 P(U > 0) = 1 - P(U = 0) ::: U to take the values 0, 1, 2, ...
+P(U = k) = P(U \le k) - P(U \le k - 1) ::: U to take whole values
 P(U < 6) = P(U \le 5) ::: U to take whole values
 P(U > V) = 1 - P(V > U) ::: U and V to be continuous
 P(U < -u) = P(U > u) ::: U to be symmetric about 0
@@ -110,12 +115,14 @@ f(u | w) = \int f(u | v, w) f(v, w) \, dv ::: wrong ::: f(v, w) should be f(v | 
 \operatorname{Var}(U) = E[U^2] + E[U]^2 ::: wrong ::: the + before E[U]^2 should be -
 \operatorname{Var}(aU + b) = a \operatorname{Var}(U) ::: wrong ::: a should be a^2
 \operatorname{Var}(aU + b) = a^2 \operatorname{Var}(U) + b ::: wrong ::: the term b should go
-\operatorname{Var}(U - V) = \operatorname{Var}(U) - \operatorname{Var}(V) ::: wrong ::: should be +, which still needs
-\operatorname{Var}(U + V) = \operatorname{Var}(U) + \operatorname{Var}(V) + \operatorname{Cov}(U, V) ::: wrong ::: a factor 2
+\operatorname{Var}(U - V) = \operatorname{Var}(U) - \operatorname{Var}(V) ::: doubtful ::: which still needs
+Var(U + V) = Var(U) + Var(V) + Cov(U, V) ::: wrong ::: a factor 2
+f_{U|V}(u | v) = f(u, v) / f_U(u) ::: wrong ::: should be f(V=v
 P(C) + P(C^c) = 2 ::: wrong ::: no law
 P(C) = 1.3 ::: wrong ::: between 0 and 1
 \operatorname{Var}(U) = -4 ::: wrong ::: never negative
 P(C \cap D) > P(C) ::: wrong ::: the reverse
+p(a | u) = p(u | a) / p(u) ::: doubtful ::: should be p(u, a)
 P(C) = 30 ::: doubtful ::: percentage
 P(C \cup D) \ge P(C) + P(D) ::: doubtful ::: the reverse
 E[1/U] = 1/E[U] ::: doubtful ::: no general rule
@@ -134,6 +141,10 @@ P(U = 1) = 3 P(U = 2)
 P(U = k + 1) = \frac{\lambda}{k + 1} P(U = k)
 P(U > s + t \mid U > s) = P(U > t)
 P(HT) = P(TH)
+P(U > s + t) = P(U > s) P(U > t)
+E[\sum_{i=1}^N U_i] = E[N] E[U_1]
+P(|U - 100| < 3) = P(|U - 100| < 4)
+\sum_{k=50}^\infty P(U = k) = \sum_{k=51}^\infty P(U = k)
 P(HH) = P(H) P(H)
 P(x) = 7
 E[U] = \mu
