@@ -1,12 +1,12 @@
 """`like`, `shift`, `scale` and `tilt`, worked out into ordinary cases so that no later layer meets them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 
 from symmnar.errors import InputError
-from symmnar.model.description import Case, Definition, Law, Named, Point, Table, Value, Variable
+from symmnar.model.description import Case, Definition, Factor, Law, Named, Point, Table, Value, Variable
 from symmnar.model.events import implies, possible
 from symmnar.model.families import FAMILIES
 from symmnar.model.rules import Departure, Derived, Like, Rule, change_nodes, names_in
@@ -27,8 +27,8 @@ from symmnar.model.terms import (
     value_node,
     value_of,
 )
-from symmnar.notation import rational_value
-from symmnar.notation.tree import Compare, Name, Node, Not, Probability, Tuple, number
+from symmnar.notation import rational_value, substitute
+from symmnar.notation.tree import Compare, Name, Node, Not, Probability, Tuple, free_names, number
 
 NewHelper = Callable[[str, list[Case]], str]  # adds a helper variable with these cases to the model, and names it
 
@@ -49,8 +49,14 @@ Piece = tuple[Node | None, list[Component]]  # where it holds, and the mixture t
 class Lowering:
     """The rules of one factor. `parents` are all that any of its rules mentions."""
 
-    def __init__(self, rules: Sequence[Rule], parents: Sequence[str], variables: Mapping[str, Variable]) -> None:
-        self.rules, self.parents, self.variables = rules, parents, variables
+    def __init__(
+        self,
+        rules: Sequence[Rule],
+        parents: Sequence[str],
+        variables: Mapping[str, Variable],
+        factors: Mapping[str, Factor],
+    ) -> None:
+        self.rules, self.parents, self.variables, self.factors = rules, parents, variables, factors
         self.subject = ", ".join(rules[0].variables)
 
     def cases(self, new_helper: NewHelper) -> list[Case]:
@@ -113,10 +119,19 @@ class Lowering:
 
     def _sources(self, event: Node, pins: Point) -> list[tuple[Point, Node]]:
         """The values of the parents that the event allows, each with its probability given the other parents."""
-        named = [name for name in names_in(event) if name in self.parents]
+        # An event on response indicators may speak of a dropout time through their definitions, or the reverse.
+        event = substitute(event, self._definitions(name for name in names_in(event) if name not in self.parents))
+        implied = {
+            name: node
+            for name, node in self._definitions(self.parents).items()
+            if free_names(node) <= free_names(event)
+        }
+        named = [name for name in names_in(event) if name in (*self.parents, *names_in(*implied.values()))]
         options = [self._options(name, event) for name in named]
         points = [dict(zip(named, row, strict=True)) for row in product(*options)]
         points = [point for point in points if restrict(event, point) is not False]
+        for point in points:
+            point |= {name: value for name, node in implied.items() if (value := value_of(node, point)) is not None}
         if not points:
             raise InputError(f"the event of like({event_text(event)}) cannot happen")
         if len(points) == 1:
@@ -125,13 +140,17 @@ class Lowering:
         for name in varying:
             if self.variables[name].role == "covariate":
                 raise InputError(f"like({event_text(event)}) averages over {name}, but a covariate has no law")
-        others = tuple(Name(name) for name in self.parents if name not in named)
-        kept = {name: value for name, value in pins.items() if name not in named}
+        others = tuple(Name(name) for name in self.parents if name not in points[0])
+        kept = {name: value for name, value in pins.items() if name not in points[0]}
         given = (*conjuncts(event), *others)
         return [
             ({**pins, **point}, plug(Probability(equalities({name: point[name] for name in varying}), given), kept))
             for point in points
         ]
+
+    def _definitions(self, names: Iterable[str]) -> dict[str, Node]:
+        factors = (self.factors[name] for name in names if name in self.factors)
+        return {factor.variables[0]: factor.definition for factor in factors if factor.definition}
 
     def _options(self, name: str, event: Node) -> Sequence[Value]:
         for part in conjuncts(event):

@@ -55,6 +55,12 @@ class Factor:
     parents: tuple[str, ...]
     cases: tuple[Case, ...]
 
+    @property
+    def definition(self) -> Node | None:
+        """The expression that the variable always equals, if there is one."""
+        law = self.cases[0].law
+        return law.expression if len(self.cases) == 1 and isinstance(law, Definition) else None
+
 
 @dataclass(frozen=True, slots=True)
 class Support:

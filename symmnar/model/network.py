@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, product
 
@@ -69,9 +70,10 @@ class Network:
         return list(done)
 
     def _asked_about(self, group: Group) -> list[str]:
-        """The variables inside the probabilities and moments that a law holds."""
-        nodes = [node for rule in self._groups[group] for node in written_nodes(rule.law)]
-        return names_in(*nodes)
+        """The variables inside the probabilities and moments that a law holds, and in the events of its `like`."""
+        rules = self._groups[group]
+        self._check_references(group, rules)
+        return names_in(*(node for rule in rules for node in (*written_nodes(rule.law), *_references(rule.law))))
 
     def _build(self, group: Group) -> None:
         rules, subject = self._groups[group], ", ".join(group)
@@ -92,8 +94,7 @@ class Network:
         if not any(isinstance(rule.law, Derived) for rule in rules):
             self._add(group, stated, parents)
             return
-        self._check_references(group, rules)
-        cases = Lowering(rules, parents, self.variables).cases(lambda word, cases: self._helper(group, word, cases))
+        cases = Lowering(rules, parents, self.variables, self.factor_of).cases(partial(self._helper, group))
         for case in cases:
             self.properness.check(group, case, derived=True)
         self._add(group, cases, self._mentioned(cases))

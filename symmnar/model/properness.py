@@ -192,8 +192,7 @@ class Properness:
     def _inlined(self, node: Node) -> Node:
         for _ in range(4):  # a long chain of definitions is left to the routes
             factors = (self.factors[name] for name in free_names(node) if name in self.factors)
-            laws = {item.variables[0]: item.cases[0].law for item in factors if len(item.cases) == 1}
-            defined = {name: law.expression for name, law in laws.items() if isinstance(law, Definition)}
+            defined = {item.variables[0]: item.definition for item in factors if item.definition}
             if not defined:
                 break
             node = substitute(node, defined)

@@ -20,6 +20,7 @@ from symmnar.notation.tree import And, Compare, Density, Independent, Name, Node
 from symmnar.region.atoms import ANY_SIGN, SIGNS, ZERO, Atom
 from symmnar.region.monotone import increasing
 from symmnar.region.ring import coefficients, factored, generators
+from symmnar.region.solving import with_poles
 
 Alternatives = list[tuple[Atom, ...]]  # one of them holds, and in it every atom
 MOST_ALTERNATIVES = 64
@@ -49,7 +50,8 @@ def alternatives(description: Description, condition: Condition) -> Alternatives
         signs = SIGNS[event.sign] if is_true else ANY_SIGN - SIGNS[event.sign]
         gap = next((end for end in (sympy.oo, -sympy.oo) if end in sympy.Add.make_args(gap)), gap)
         if gap.free_symbols.isdisjoint(loose):
-            return [(Atom(gap, signs, condition),)]
+            atom = Atom(gap, signs, condition)
+            return [with_poles(atom) if signs == ZERO else (atom,)]
         if signs != ZERO:
             raise Undecided(f"an inequality for every value of {loose[0]} cannot be used", condition.place)
         return [tuple(Atom(part, ZERO, condition) for part in vanishing(gap, loose))]

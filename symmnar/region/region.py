@@ -24,7 +24,7 @@ from symmnar.region.conditions import alternatives, both, model_alternatives
 from symmnar.region.line import Interval, rational_bounds
 from symmnar.region.ring import factored
 from symmnar.region.search import Sampler, Values, allowed, find
-from symmnar.region.solving import Branch, Solver
+from symmnar.region.solving import Branch, Solver, with_poles
 from symmnar.region.wording import branch_text, plain, values_text
 
 ExactPoint = dict[str, Value | Node]  # a number that is not rational is given as its tree
@@ -240,7 +240,7 @@ class Region:
             if claim.signs == SIGNS["!="] and _is_zero_on(base, claim.expression):
                 continue
             doubts = 0
-            for branch in self._solver().branches(base.also(claim)):
+            for branch in self._solver().branches(base.also(*with_poles(claim))):
                 try:
                     if (point := self._witness(branch, claim, integers)) is not None:
                         return point, branch_text(base, branch, claim, point, self.description), False

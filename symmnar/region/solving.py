@@ -37,6 +37,12 @@ class Branch:
         return replace(self, atoms=tuple(atom.at(values) for atom in self.atoms), solution=solution)
 
 
+def with_poles(atom: Atom) -> tuple[Atom, ...]:
+    """The atom, and that its denominators are not zero: a later substitution might cancel them."""
+    poles = factored(atom.expression).poles if atom.symbols else []
+    return atom, *(replace(atom, expression=pole, signs=NONZERO) for pole in poles)
+
+
 class Solver:
     """Given the choice, it solves for the symbol latest in `order`, and not for `integers` or the `free` ones."""
 

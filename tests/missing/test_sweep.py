@@ -75,6 +75,11 @@ def test_a_transcendental_tangency_at_a_simple_value_is_exact():
     assert (tip.quantity.exact, tip.touches) == ("1", True)
 
 
+def test_a_jump_across_the_threshold_is_no_tipping_point_but_is_noted():
+    found = run(TILT.replace("tilt", "shift"), "P(Y > 2)", "d=0:3", "0.05")
+    assert not found.tipping and "jump" in found.notes[0]
+
+
 def test_the_root_of_a_cubic():
     (tip,) = run(SHIFT, "E[(Y - 2)^3]", "d=0:5", "2").tipping
     assert tip.quantity.value == pytest.approx(brentq(lambda d: (d**3 + 3 * d) / 4 - 2, 0, 5), rel=1e-10)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from symmnar.model import read_model
 from symmnar.model.description import Definition, Named
 from symmnar.model.terms import restrict
-from symmnar.notation.tree import Add, Call, Div, Mul, Name, Neg, Number, Pow, Probability, children
+from symmnar.notation.tree import Add, Call, Div, Indicator, Mul, Name, Neg, Number, Pow, Probability, children
 
 OPERATIONS = {
     Add: lambda *x: sum(x),
@@ -23,6 +23,8 @@ def number(node, point, rows=()):
         return node.value
     if isinstance(node, Name):
         return point[node.id]
+    if isinstance(node, Indicator):
+        return Fraction(holds([node.event], point))
     if isinstance(node, Probability):
         events = [item for item in node.given if not isinstance(item, Name)]
         same = [item.id for item in node.given if isinstance(item, Name)]

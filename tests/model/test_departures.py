@@ -100,3 +100,15 @@ def test_a_vector_law_in_one_case_and_separate_laws_in_another():
     text = "R ~ Bernoulli(1/2)\n(Y1, Y2) | R=1 ~ N([1, 2], [[4, 2], [2, 9]])\nY1 | R=0 ~ N(0, 1)\nY2 | R=0 ~ like(R=1)"
     for case in read_model(text).factor_of["Y2"].cases:
         assert [rational_value(node, {"Y1": F(5)}) for node in case.law.arguments] == [2 + (5 - 1) / 2, 9 - 2**2 / 4]
+
+
+@pytest.mark.parametrize(
+    ("seen", "unseen", "reference"), [("D>=2", "D=1", "R=1"), ("R=1", "R=0", "D=3"), ("R=1", "R=0", "D>=2")]
+)
+def test_a_dropout_time_and_its_indicator_stand_for_each_other(seen, unseen, reference):
+    law = "1/10 + D/5" if seen == "D>=2" else "1/3"
+    text = (
+        f"Y | {seen} ~ Bernoulli({law})\nY | {unseen} ~ like({reference})\n"
+        "R = 1[D >= 2]\nD ~ Categorical({1: 1/2, 2: 1/8, 3: 3/8})"
+    )
+    assert conditional(text, "Y", lambda d: d == 1) == conditional(text, "Y", lambda d: d >= 2)

@@ -52,6 +52,7 @@ NORMAL = "X ~ Normal(0, 1)\n"
         (COIN + "X + 1", 2, "not a statement"),
         (COIN + "for t in 1..3:\nY[t] ~ N(0, 1)", 2, "indented"),
         (COIN + "for t in 1..n:\n  Y[t] ~ N(0, 1)", 2, "whole numbers"),
+        (COIN + "Y | X=0 ~ Bernoulli(0.5)\nY | X=1 ~ like(X=0, R=1)\nR ~ Bernoulli(Y/2)", 3, "R, which depends on Y"),
         (COIN + "Y | X=0 ~ like(X=1)\nY | X=1 ~ like(X=0)", 2, "cycle"),
         (COIN + "Y | X=1 ~ Beta(1, 2)\nY | X=0 ~ tilt(like(X=1), d)", 3, "cannot be tilted"),
     ],

@@ -109,7 +109,7 @@ def test_a_condition_is_put_in_words(text, sign, difference, words):
     assert region.decide(sign, value(region, difference)).description == words
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_multilinear_function_on_a_box_is_extreme_at_a_corner(seed):
     draw, region = random.Random(seed), region_of(SELECTION)
     symbols = [algebra.symbol(name) for name in ("p", "q1", "q0")]

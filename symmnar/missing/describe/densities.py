@@ -35,7 +35,7 @@ def with_densities(region: Region, value: Expr, outcomes: Sequence[Symbol]) -> N
         return product * sympy.exp(exponent)
 
     merged = sympy.powsimp(value, combine="exp", deep=True) if value.has(sympy.exp) else value
-    changed = merged.xreplace({part: rewritten(part.args[0]) for part in merged.atoms(sympy.exp)})
+    changed = merged.xreplace({part: rewritten(part.args[0]) for part in sorted(merged.atoms(sympy.exp), key=str)})
     if densities and not (changed := algebra.tidy(changed, domains)).has(sympy.pi):
         tree = substitute(tree_of(changed, description), densities)
         if algebra.is_zero(exact.evaluate(description, tree, domains=domains) - value, domains):

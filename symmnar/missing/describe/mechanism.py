@@ -165,10 +165,15 @@ def _is_sum(polynomial: Expr) -> bool:
 
 
 def _by_trial(region: Region, selections: Sequence[Selection]) -> list[Equations]:
-    """Where the equations are out of reach, look for parameters that give MAR when they are 0 or 1."""
+    """Where the equations are out of reach, look for parameters that give MAR when they are 0 or 1.
+
+    Entries of free tables are not tried: at 0 or 1 their law degenerates.
+    """
     description = region.description
     names = {name for item in selections for name in open_names(description, item.node)}
-    free = [name for name in description.parameters if name in names and name not in region.at and name[:2] != "P("]
+    free = [
+        name for name in description.parameters if name in names and name not in region.at and not name.startswith("P(")
+    ]
 
     def gives_mar(values: dict[str, int]) -> bool:
         try:

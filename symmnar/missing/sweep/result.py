@@ -112,7 +112,7 @@ class Sweep:
         name, start = self.ranges[-1].name, f"{subject} equals {to_plain(self.threshold)}"
         if tips:
             places = (f"{tip.name} = {tip.quantity}" + " (without crossing)" * tip.touches for tip in tips)
-            return f"{start} {'at' if len(self.ranges) == 1 else 'along'} {', and at '.join(places)}."
+            return f"{start} {'at' if len(self.ranges) == 1 else 'along'} {', and at '.join(places)}"
         if self.line:
             points = ", ".join(f"({x:.4g}, {y:.4g})" for x, y in self.line[:: max(len(self.line) // 4, 1)])
             return f"{start} along a line through ({self.ranges[0].name}, {name}) = {points}."

@@ -43,7 +43,7 @@ def enclosed_roots(expression: Expr, x: Symbol, lower: Fraction, upper: Fraction
             elif abs(values) < 1e-9 * (1 + abs(slopes if slopes.is_finite() else 0)):  # not a pole or a jump
                 is_new = not found or middle - found[-1] > 1000 * FINEST * (upper - lower)
                 found += [middle] if is_new else []
-    raise Undecided("the curve stays too close to the threshold to tell where it meets it")
+    raise Undecided("the target stays at or very near the threshold over a stretch, so it has no single tipping point")
 
 
 def _ball(low: Fraction, high: Fraction) -> arb:

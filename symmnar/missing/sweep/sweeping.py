@@ -134,7 +134,11 @@ class _Sweeper:
         ):
             found = replace(found, notes=(*found.notes, f"Only {intervals_text(curve.x.name, curve.valid)} is valid."))
         tips = () if level is None else tuple(self._tips(curve, level))
-        return replace(found, grid=(tuple(map(float, axis)),), heights=tuple(map(curve.height, axis)), tipping=tips)
+        heights = tuple(map(curve.height, axis))
+        sides = {height > found.level for height in heights if height is not None and found.level is not None}
+        if len(sides) > 1 and not tips:
+            found = replace(found, notes=(*found.notes, "It passes the threshold by a jump, without equalling it."))
+        return replace(found, grid=(tuple(map(float, axis)),), heights=heights, tipping=tips)
 
     def _tips(self, curve: Curve, level: Expr) -> Iterator[Tip]:
         roots = curve.roots(level)
