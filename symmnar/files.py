@@ -11,16 +11,16 @@ from symmnar.errors import InputError, LimitError, Place
 PathLike = str | os.PathLike[str]
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, *, most_bytes: int | None = None) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line end."""
-    place = Place(os.fspath(path))
+    place, most_bytes = Place(os.fspath(path)), most_bytes or limits.FILE_BYTES
     try:
         with open(path, "rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            data = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"cannot read this file: {error.strerror}", place) from None
-    if len(data) > limits.FILE_BYTES:
-        raise LimitError(f"the file is larger than the limit of {limits.FILE_BYTES // 10**6} MB", place)
+    if len(data) > most_bytes:
+        raise LimitError(f"the file is larger than the limit of {most_bytes // 10**6} MB", place)
     text = _decode(data)
     if "\0" in text or text.startswith("%PDF-"):
         raise InputError("this is not a text file; save it as UTF-8 text", place)

@@ -7,6 +7,7 @@ from symmnar import limits, worker
 from symmnar.api.evaluation import Evaluation, evaluate
 from symmnar.documents import find_model
 from symmnar.errors import Place
+from symmnar.estimate.data.source import DataLike, as_data
 from symmnar.files import PathLike
 from symmnar.model import read_model, read_settings, scope
 from symmnar.notation import parse_expression
@@ -14,6 +15,7 @@ from symmnar.notation.tree import Node
 from symmnar.source import Excerpt
 
 if TYPE_CHECKING:
+    from symmnar.api.estimation import Fit
     from symmnar.api.solving import WorkedSolution
     from symmnar.missing.describe.result import Account
     from symmnar.missing.identification import Identification
@@ -85,6 +87,21 @@ class Model:
             "symmnar.missing.sweep.sweeping:sweep", self.description, *question, seconds=time_limit
         )
         return found
+
+    def fit(
+        self,
+        data: DataLike,
+        targets: str | Sequence[str] = (),
+        *,
+        weights: str | None = None,
+        at: Settings = (),
+        starts: int | None = None,
+        mask: bool = False,
+    ) -> "Fit":
+        """Maximum observed-data likelihood, from a pandas frame or a file. `mask` adds the masking check."""
+        from symmnar.api.estimation import fit
+
+        return fit(self, as_data(data, weights), targets, at, starts, mask)
 
     def __repr__(self) -> str:
         return f"Model({self.description.text!r})"

@@ -28,6 +28,8 @@ COMMANDS = {
     "describe": Command("factor a model both ways, and name its mechanism", warm="symmnar.missing.describe.account"),
     "identify": Command("prove what the recorded data determine", warm="symmnar.missing.identification.verdicts"),
     "sweep": Command("follow a target along a parameter to its tipping points", warm="symmnar.missing.sweep.sweeping"),
+    "fit": Command("fit a model to data with gaps"),
+    "compare": Command("fit several models to the same records, and test the nested ones"),
     "report": Command("typeset documents with verdicts and worked solutions", warm="symmnar.checker.judge"),
     "init": Command("write a sample document to start from"),
 }

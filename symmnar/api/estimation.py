@@ -1,0 +1,103 @@
+"""Fits, comparisons and studies, as results that show themselves in a terminal, a notebook or a file."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from symmnar.api.model import Model, Settings, load
+from symmnar.errors import InputError
+from symmnar.estimate import results
+from symmnar.estimate.comparing import results as comparing
+from symmnar.estimate.data.source import Data, DataLike, as_data
+from symmnar.files import PathLike
+from symmnar.model import read_settings
+from symmnar.notation.tree import Node
+
+if TYPE_CHECKING:
+    from symmnar.report.blocks import Report
+
+Progress = Callable[[int, int], None]
+
+
+class Shown:
+    """A result with a report."""
+
+    def report(self) -> "Report":
+        raise NotImplementedError
+
+    def save(self, path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
+        """As .html, .pdf, .tex or .txt."""
+        from symmnar.report.output import write_report
+
+        write_report(self.report(), path, inputs=inputs)
+
+    def __repr__(self) -> str:
+        from symmnar.report.renderers import terminal
+
+        return terminal.render(self.report())
+
+    def _repr_html_(self) -> str:
+        from symmnar.report.renderers import html
+
+        return html.fragment(self.report())
+
+
+class Fit(Shown, results.Fit):
+    def report(self) -> "Report":
+        from symmnar.report.analyses.fit import fit_report
+
+        return fit_report(self)
+
+
+class Comparison(Shown, comparing.Comparison):
+    def report(self) -> "Report":
+        from symmnar.report.analyses.comparison import comparison_report
+
+        return comparison_report(self)
+
+
+def read_targets(model: Model, targets: str | Sequence[str]) -> dict[str, Node]:
+    return {text: model.parse(text) for text in ([targets] if isinstance(targets, str) else targets)}
+
+
+def fit(model: Model, data: Data, targets: str | Sequence[str], at: Settings, starts: int | None, mask: bool) -> Fit:
+    from symmnar.estimate import analysis
+
+    question = read_targets(model, targets), read_settings(model.description, at)
+    return Fit(**vars(analysis.fit(model.description, data, *question, starts, mask)))
+
+
+def compare(
+    models: Sequence[Model | PathLike] | Mapping[str, Model | PathLike],
+    data: DataLike,
+    targets: str | Sequence[str] = (),
+    *,
+    weights: str | None = None,
+    at: Settings = (),
+    bootstrap: int = 0,
+    starts: int | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Fit several models to the same records, and test each pair that is nested. A mapping gives them names.
+
+    `at` sets a parameter in each model that has it. `bootstrap` calibrates the tests on that many simulated data sets.
+    """
+    from symmnar.estimate.comparing import comparison
+
+    if not isinstance(models, Mapping):
+        models = {f"model {at}" if isinstance(item, Model) else str(item): item for at, item in enumerate(models, 1)}
+    loaded = {name: item if isinstance(item, Model) else load(item) for name, item in models.items()}
+    settings = _shared_settings(loaded, at)
+    candidates = {
+        name: comparison.Candidate(model.description, read_targets(model, targets), settings[name])
+        for name, model in loaded.items()
+    }
+    found = comparison.compare(candidates, as_data(data, weights), bootstrap, starts, progress)
+    return Comparison(tuple(Fit(**vars(item)) for item in found.models), found.tests, found.notes)
+
+
+def _shared_settings(models: Mapping[str, Model], at: Settings) -> dict[str, dict[str, Node]]:
+    read = {name: read_settings(model.description, at) for name, model in models.items()}
+    kept = {name: {x: value for x, value in read[name].items() if x in models[name].parameters} for name in models}
+    if unused := {x for settings in read.values() for x in settings}.difference(*kept.values()):
+        raise InputError(f"{min(unused)} is not a parameter of any of the models")
+    return kept

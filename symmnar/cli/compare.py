@@ -1,0 +1,35 @@
+"""Fit several models to the same records: log-likelihood, AIC and targets side by side, and tests of nested pairs."""
+
+from argparse import ArgumentParser, Namespace
+
+from symmnar.api.estimation import compare
+from symmnar.cli.common import Output, add_settings, progress_bar
+from symmnar.cli.data import DATA_HELP, add_fitting, add_reading, check_output, files_of, read_data
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("models", nargs="+", metavar="MODEL", help="a .model file, or a document as FILE or FILE#name")
+    parser.add_argument("--data", required=True, metavar="FILE", help=DATA_HELP)
+    add_fitting(parser)
+    parser.add_argument(
+        "--bootstrap", type=int, default=0, metavar="B", help="calibrate the tests on B simulated data sets"
+    )
+    add_reading(parser)
+    add_settings(parser)
+
+
+def run(options: Namespace) -> Output:
+    check_output(options.output)
+    with progress_bar("bootstrap") as advance:
+        found = compare(
+            options.models,
+            read_data(options),
+            options.target,
+            at=options.at,
+            bootstrap=options.bootstrap,
+            starts=options.starts,
+            progress=advance,
+        )
+    if options.output:
+        found.save(options.output, inputs=[*files_of(options.models), options.data])
+    return Output(str(found), found.to_json())

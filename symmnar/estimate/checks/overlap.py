@@ -1,0 +1,41 @@
+"""Whether the cases that lack a value resemble any that have it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from symmnar.estimate.data.records import Records, by_stored
+from symmnar.missing.recorded import data_variables
+from symmnar.model import Description
+from symmnar.model.resolution import ancestry
+from symmnar.model.terms import value_text
+
+_CHANCE, _SHARE = 0.05, 0.02
+
+
+def extrapolations(description: Description, records: Records) -> Iterator[str]:
+    """Even where gaps fall at random, the most extreme row may have one, so a few cases outside are not reported."""
+    names = [name for name in data_variables(description) if name in records.values]
+    for name in (name for name in names if not records.known(name).all() and records.known(name).any()):
+        related = ancestry(description, {name}) | {*description.factor_of[name].variables}
+        for predictor in (other for other in names if other in related and other != name):
+            if found := _outside(description, records, name, predictor):
+                yield found
+
+
+def _outside(description: Description, records: Records, name: str, predictor: str) -> str:
+    x, variable = records.values[predictor], description.variables[predictor]
+    has, lacks = (mask & records.known(predictor) for mask in (records.known(name), ~records.known(name)))
+    if not has.any() or not lacks.any():
+        return ""
+    low, high = x[has].min(), x[has].max()
+    beyond = lacks & (~np.isin(x, x[has]) if variable.values else (x < low) | (x > high))
+    count, missing = records.weights[beyond].sum(), records.weights[lacks].sum()
+    is_chance = (missing / records.weights[has | lacks].sum()) ** count > _CHANCE or count < _SHARE * missing
+    if not count or (is_chance and not variable.values and low < high):
+        return ""
+    start = f"{count:g} of the {missing:g} cases that lack {name} have {predictor}"
+    if variable.values:
+        values = " or ".join(value_text(by_stored(variable)[code]) for code in np.unique(x[beyond]))
+        return f"{start} = {values}, at which {name} is never recorded"
+    return f"{start} outside [{low:.6g}, {high:.6g}], its range where {name} is recorded"

@@ -1,0 +1,146 @@
+"""`compare`, put together."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, permutations
+
+import numpy as np
+from numpy.random import Generator
+from scipy import special
+
+from symmnar.errors import InputError, SymmnarError
+from symmnar.estimate.analysis import checked, checked_starts
+from symmnar.estimate.checks.counts import Counts
+from symmnar.estimate.comparing.nesting import Embedding, as_read_by, embedding, redrawn
+from symmnar.estimate.comparing.records import incomparable
+from symmnar.estimate.comparing.results import Bootstrap, Comparison, Test
+from symmnar.estimate.data.gaps import complete
+from symmnar.estimate.data.reading import read_records
+from symmnar.estimate.data.records import Records
+from symmnar.estimate.data.source import Data
+from symmnar.estimate.fitting.fitter import Fitted, Fitter
+from symmnar.estimate.fitting.search import tolerance
+from symmnar.estimate.likelihood.sampler import recorded
+from symmnar.estimate.numerics.graph import Array
+from symmnar.estimate.results import Fit, Flag
+from symmnar.model import Description
+from symmnar.notation.tree import Node
+
+_RECORDS_A_PARAMETER = 3
+_MOST_REDRAWN = 10_000_000
+_BOOTSTRAP_STARTS = 3
+
+
+@dataclass(frozen=True)
+class Candidate:
+    description: Description
+    targets: Mapping[str, Node]
+    settings: Mapping[str, Node]
+
+
+def compare(
+    candidates: Mapping[str, Candidate],
+    data: Data,
+    bootstrap: int = 0,
+    starts: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Comparison:
+    if len(candidates) < 2:
+        raise InputError("a comparison needs two different models at least")
+    if bootstrap < 0:
+        raise InputError("the number of bootstrap replicates cannot be negative")
+    fitters = {name: Fitter(item.description, item.targets, item.settings) for name, item in candidates.items()}
+    read = {name: read_records(fitter.compiler, data) for name, fitter in fitters.items()}
+    if cause := incomparable({name: (fitters[name].description, records) for name, (records, _) in read.items()}):
+        raise InputError(f"these likelihoods cannot be compared: {cause}")
+    fits = {name: fitter.fit(read[name][0], checked_starts(starts)) for name, fitter in fitters.items()}
+    tests = list(_tests(fits))
+    for at, test in enumerate(tests if bootstrap else ()):
+        statistics = []
+        for statistic in _redrawn_statistics(fits[test.small], fits[test.large], bootstrap):
+            statistics.append(statistic)
+            if progress:
+                progress(at * bootstrap + len(statistics), len(tests) * bootstrap)
+        tests[at] = replace(test, bootstrap=_calibrated(test.statistic, statistics))
+    models = tuple(checked(fitted, name, read[name][1]) for name, fitted in fits.items())
+    return Comparison(models, tuple(tests), tuple(_disagreements(models)))
+
+
+def _tests(fits: Mapping[str, Fitted]) -> Iterator[Test]:
+    for (name, small), (other, large) in permutations(fits.items(), 2):
+        if small.shape.free < large.shape.free and (place := embedding(small, large)):
+            gain, df = large.loglik - small.loglik, max(large.rank - small.rank, 0)
+            statistic = 2 * gain if gain > tolerance(large.objective) else 0.0
+            faults = list(_faults(name, small, other, large, place))
+            if gain < -10 * tolerance(large.objective):
+                faults.append(f"the search missed the highest maximum of {other}; try more --starts")
+            reason = "; ".join(faults) or "the null is regular, identified and interior, and the counts are adequate"
+            p = float(special.chdtrc(df, statistic)) if df else None
+            yield Test(name, other, statistic, df, p, not faults, reason)
+
+
+def _faults(name: str, small: Fitted, other: str, large: Fitted, place: Embedding) -> Iterator[str]:
+    """Each reason not to refer the statistic to chi-square."""
+    for label, fitted in ((name, small), (other, large)):
+        if Flag.NOT_IDENTIFIED in fitted.warnings:
+            yield f"{label} is not identified"
+        if Flag.BOUNDARY in fitted.warnings:
+            yield f"the maximum of {label} is on the boundary"
+        if Flag.NOT_CONVERGED in fitted.warnings:
+            yield f"the fit of {label} did not converge"
+    if place.is_on_boundary:
+        yield f"{name} lies on the boundary of {other}"
+    elif place.is_singular and Flag.NOT_IDENTIFIED not in large.warnings:
+        yield f"{other} is not identified where {name} holds"
+    if small.is_converged and (sparse := Counts(small).sparseness()):
+        yield sparse
+    if large.objective.size < _RECORDS_A_PARAMETER * large.shape.free:
+        yield f"{large.objective.size:g} records are too few for {large.shape.free} parameters"
+
+
+def _redrawn_statistics(small: Fitted, large: Fitted, count: int) -> Iterator[float | None]:
+    weights = small.records.weights
+    if (weights % 1).any() or weights.sum() > _MOST_REDRAWN:
+        raise InputError(f"a bootstrap needs whole counts, of {_MOST_REDRAWN:,} records at most")
+    rows = np.arange(len(weights)).repeat(weights.astype(int))
+    for replicate in range(count):
+        try:
+            records, others = _redrawn_records(small, large, rows, np.random.default_rng(replicate))
+            null = small.fitter.fit(records, _BOOTSTRAP_STARTS if small.objective.is_summed else 1)
+            full = large.fitter.fit(others, _BOOTSTRAP_STARTS if large.objective.is_summed else 1)
+            yield 2 * (full.loglik - null.loglik) if null.is_converged and full.is_converged else None
+        except SymmnarError:
+            yield None
+
+
+def _redrawn_records(small: Fitted, large: Fitted, rows: Array, random: Generator) -> tuple[Records, Records]:
+    """Under an ignorable likelihood nothing gives the gaps a law, so each row keeps its own."""
+    drawn, own = redrawn(small, large, small.x, rows, random)
+    records = recorded(small.fitter.description, drawn)
+    values = {name: records.values[name] for name in small.records.values}
+    if small.is_ignorable:
+        values = {name: np.where(small.records.known(name)[rows], column, np.nan) for name, column in values.items()}
+    records = replace(records, values=values)
+    return complete(small.fitter.compiler, records), as_read_by(large, small, records, own)
+
+
+def _calibrated(observed: float, statistics: Sequence[float | None]) -> Bootstrap:
+    exceeding = sum(statistic is None or max(statistic, 0) >= observed - 1e-6 for statistic in statistics)
+    p = (exceeding + 1) / (len(statistics) + 1)
+    return Bootstrap(len(statistics), statistics.count(None), p, math.sqrt(p * (1 - p) / len(statistics)))
+
+
+def _disagreements(models: Sequence[Fit]) -> Iterator[str]:
+    for first, second in combinations(models, 2):
+        is_equal = abs(first.loglik - second.loglik) < 1e-3
+        for text, a in first.targets.items() if is_equal or abs(first.aic - second.aic) < 2 else ():
+            b = second.targets[text]
+            if a.estimate is None or b.estimate is None:
+                continue
+            least = 1e-4 * abs(a.estimate) + 1e-6 if is_equal else min(a.se or math.inf, b.se or math.inf)
+            if abs(a.estimate - b.estimate) > least:
+                yield (
+                    f"{first.name} and {second.name} fit {'equally' if is_equal else 'almost equally'} well but disagree "
+                    f"about {text}: {a.estimate:.6g} against {b.estimate:.6g}. The data cannot choose between them."
+                )

@@ -1,0 +1,1 @@
+"""Tables of data, and their rows as records of a model."""

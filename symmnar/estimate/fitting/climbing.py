@@ -1,0 +1,199 @@
+"""From one start to one maximum: Newton's method in a trust region, with a barrier for the constraints.
+
+Each coordinate is measured by the curvature of the likelihood in it, so units do not matter.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from symmnar.errors import LimitError
+from symmnar.estimate.likelihood.observed import Objective
+from symmnar.estimate.numerics.chain import Linearised
+from symmnar.estimate.numerics.graph import Array
+from symmnar.estimate.numerics.quadrature import HIGHEST_LEVEL
+from symmnar.estimate.numerics.sums import Jet
+
+MOST_STEPS = 300
+_PATIENCE = 80  # steps allowed to a start that is still below a maximum already found
+_GAIN = 1e-10  # a maximum is reached when Newton's method promises no more than this
+_FIRST_BARRIER, _LAST_BARRIER, _BARRIER_CUT = 1e-3, 1e-9, 0.03  # the first two for each record
+QUADRATURE_ERROR = 1e-8  # in the log-likelihood, for each record
+
+
+@dataclass(frozen=True)
+class Summit:
+    x: Array
+    jet: Jet
+    level: int
+    pressures: Array  # the multiplier of each constraint: zero unless it binds
+    is_converged: bool
+    is_sharp: bool  # the last steps converged as fast as they do at a regular maximum
+
+    @property
+    def value(self) -> float:
+        return self.jet.value
+
+
+class _Point(NamedTuple):
+    x: Array
+    jet: Jet
+    slacks: Linearised
+
+
+def is_valid(objective: Objective, x: Array) -> bool:
+    with np.errstate(all="ignore"):
+        return bool((objective.compiler.slacks.values(x) > 0).all()) and np.isfinite(objective.value(x))
+
+
+def accurate_level(objective: Objective, x: Array, level: int = 0) -> int | None:
+    """The first level of quadrature from which the next makes no difference, if there is one."""
+    if not objective.has_integrals:
+        return level
+    value = objective.value(x, level)
+    try:
+        for finer in range(level + 1, HIGHEST_LEVEL + 1):
+            value, coarse = objective.value(x, finer), value
+            if abs(value - coarse) <= QUADRATURE_ERROR * max(objective.size, 100):
+                return finer - 1
+            if finer > level + 4 and not np.isfinite(value):
+                break
+    except LimitError:
+        pass
+    return None
+
+
+@np.errstate(all="ignore")
+def climb(
+    objective: Objective, x: Array, *, held: Array | None = None, to_beat: float = -np.inf, gain: float = _GAIN
+) -> Summit | None:
+    """None if the likelihood cannot be evaluated at the start. `held` coordinates stay as they are."""
+    moving = np.arange(objective.compiler.space.free)
+    climber = _Climber(objective, moving if held is None else np.setdiff1d(moving, held), gain)
+    start = climber.point(x)
+    if start is None and (level := accurate_level(objective, x)):
+        climber.level = level
+        start = climber.point(x)
+    return start and climber.run(start, to_beat)
+
+
+class _Climber:
+    def __init__(self, objective: Objective, moving: Array, gain: float) -> None:
+        self.objective, self.moving, self.block = objective, moving, np.ix_(moving, moving)
+        self.size, self.gain, self.level = objective.size, gain, 0
+        coordinates = objective.compiler.space.coordinates
+        is_unitless = [item.is_stretched or np.isfinite(item.upper - item.lower) for item in coordinates]
+        self.least_scale = np.array(is_unitless, dtype=float)[moving] * min(self.size, 1)
+        self.scale, self.radius = np.zeros(len(moving)), 2 * np.sqrt(self.size)
+
+    def point(self, x: Array) -> _Point | None:
+        slacks = self.objective.compiler.slacks.at(x)
+        if not (slacks.values > 0).all():
+            return None
+        jet = self.objective.jet(x, self.level)
+        return _Point(x, jet, slacks) if np.isfinite(jet.value + jet.hessian[self.block].sum()) else None
+
+    def run(self, here: _Point, to_beat: float) -> Summit:
+        self.barrier = _FIRST_BARRIER * self.size if len(here.slacks.values) else 0.0
+        self.duals = self._pushes(here)
+        earlier, last_promise, is_converged, is_sharp = here.slacks.values, np.inf, False, False
+        for count in range(1, MOST_STEPS if len(self.moving) else 0):
+            model = self._model(here)
+            is_flat = model.promise < max(self.gain, self.barrier / 100, 1e-17 * self.size)
+            if is_flat and self.barrier > _LAST_BARRIER * self.size:
+                earlier, self.barrier = here.slacks.values, self.barrier * _BARRIER_CUT
+                continue
+            if is_flat or count % 12 == 0:
+                level = accurate_level(self.objective, here.x, self.level)
+                if level is None or (here.jet.value < to_beat and (count > _PATIENCE or level > 5)):
+                    break
+                if level > self.level:
+                    self.level, self.radius = level, max(self.radius, 1)
+                    here = self.point(here.x) or here
+                    continue
+            after = self._off_saddle(here, model) if is_flat else self._advanced(here, model)
+            if after is None:
+                is_converged = is_flat or model.promise < 1e-6
+                is_sharp = is_flat and model.promise < last_promise / 100
+                break
+            here, last_promise = after, model.promise
+        binds = here.slacks.values < earlier / 3  # a slack that shrinks with the barrier is zero without it
+        pressures = np.where(binds, self._pushes(here), 0)
+        return Summit(here.x, here.jet, self.level, pressures, is_converged or not len(self.moving), is_sharp)
+
+    def _pushes(self, point: _Point) -> Array:
+        """The barrier is log(s / (1 + s)), which unlike log(s) does not drive a slack to infinity."""
+        pushes: Array = self.barrier / (point.slacks.values * (1 + point.slacks.values))
+        return pushes
+
+    def _height(self, point: _Point) -> float:
+        return point.jet.value - self.barrier * float(np.log1p(1 / point.slacks.values).sum())
+
+    def _stiffness(self, point: _Point) -> Array:
+        slacks = point.slacks.values
+        stiffness: Array = self.duals * (1 / slacks + 1 / (1 + slacks))
+        return stiffness
+
+    def _model(self, here: _Point) -> "_Quadratic":
+        gradient, bend = here.jet.gradient[self.moving], -here.jet.hessian[self.block]
+        own = np.sqrt(np.maximum(np.abs(bend.diagonal()), gradient**2 / self.size))
+        self.scale = np.maximum(np.maximum(own, self.scale / 3), self.least_scale)
+        if self.barrier:
+            normals = here.slacks.jacobian[:, self.moving]
+            gradient = gradient + self._pushes(here) @ normals
+            bend += (normals.T * self._stiffness(here)) @ normals - here.slacks.curvature(self.duals)[self.block]
+        return _Quadratic(gradient, bend, np.where(self.scale > 0, self.scale, 1))
+
+    def _moved(self, here: _Point, step: Array) -> _Point | None:
+        x = here.x.copy()
+        x[self.moving] += step
+        return self.point(x)
+
+    def _advanced(self, here: _Point, model: "_Quadratic") -> _Point | None:
+        """The next point, or None if no step helps however short."""
+        noise = 1e-14 * (abs(here.jet.value) + self.size)
+        for _ in range(40):
+            step, length, promise = model.step(self.radius)
+            change = here.slacks.jacobian[:, self.moving] @ step
+            share = 0.99 / np.max(-change / here.slacks.values, initial=0.99)
+            after = self._moved(here, share * step)
+            ratio = (self._height(after) - self._height(here) + noise) / (share * promise) if after else -1
+            if after and ratio > 1e-4:
+                self.radius = max(self.radius, 3 * length) if ratio > 0.6 else length if ratio > 0.2 else length / 2
+                duals, pushes = self._pushes(here) - self._stiffness(here) * change, self._pushes(after)
+                self.duals = np.clip(duals, pushes / 30, pushes * 30)
+                return after
+            self.radius = share * length / 3
+            if promise < noise:
+                break
+        return None
+
+    def _off_saddle(self, here: _Point, model: "_Quadratic") -> _Point | None:
+        if model.bends[0] > -1e-5:
+            return None
+        direction = model.axes[:, 0] / model.scale / np.sqrt(-model.bends[0])
+        trials = (self._moved(here, length * direction) for length in (1, -1, 0.2, -0.2, 0.02, -0.02))
+        return next((after for after in trials if after and self._height(after) > self._height(here) + 1e-6), None)
+
+
+class _Quadratic:
+    """The local model. A direction that curves the wrong way is given the opposite curvature."""
+
+    def __init__(self, gradient: Array, bend: Array, scale: Array) -> None:
+        self.scale = scale
+        self.bends, self.axes = np.linalg.eigh(bend / scale / scale[:, None])
+        self.sizes = np.maximum(np.abs(self.bends), 1e-15 * max(self.bends[-1], 1))
+        self.slopes = (gradient / scale) @ self.axes
+        self.promise = float(self.slopes**2 @ (0.5 / self.sizes))
+
+    def step(self, radius: float) -> tuple[Array, float, float]:
+        """The best step within the radius, its scaled length, and the gain that it promises."""
+        damping = 0.0
+        for _ in range(30):
+            moves = self.slopes / (self.sizes + damping)
+            length = float(np.sqrt(moves @ moves))
+            if length <= 1.1 * radius:
+                break
+            damping += (length / radius - 1) * length**2 / (moves**2 @ (1 / (self.sizes + damping)))
+        return self.axes @ moves / self.scale, length, float(moves @ (self.slopes - self.sizes * moves / 2))

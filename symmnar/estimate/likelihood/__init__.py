@@ -1,0 +1,1 @@
+"""The law of a record: its likelihood, and a sampler of it."""

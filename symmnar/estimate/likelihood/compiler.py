@@ -1,0 +1,113 @@
+"""The trees of one model as functions of its coordinates and of rows, by way of the exact route."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from symmnar import algebra, exact
+from symmnar.errors import InputError
+from symmnar.estimate.data.records import by_value, is_coded
+from symmnar.estimate.likelihood.space import read_space
+from symmnar.estimate.likelihood.vectors import residual_variances
+from symmnar.estimate.numerics.chain import Chain
+from symmnar.estimate.numerics.graph import Array, Graph, Step, Varies
+from symmnar.estimate.numerics.lowering import Lowering
+from symmnar.estimate.numerics.sums import Formula, Rows, Sum
+from symmnar.model import Description, Point, open_names
+from symmnar.model.description import Variable
+from symmnar.model.terms import random_names
+from symmnar.notation import to_plain
+from symmnar.notation.tree import Name, Node
+
+CAREFUL_LEVEL = 3  # of quadrature, for an integral inside a law
+
+
+class Compiler:
+    def __init__(
+        self, description: Description, settings: Mapping[str, Node] = MappingProxyType({}), held: Sequence[str] = ()
+    ) -> None:
+        self.description, self.space = description, read_space(description, settings, held)
+        self.graph = Graph()
+        self.lowering = Lowering(self.graph, self._meaning)
+        self.inputs = [self.graph.input(item.name, Varies.PARAMETERS) for item in self.space.coordinates]
+        self._meanings: dict[Expr, Expr | Node | Step] = dict(self.space.solution)
+        for item, step in zip(self.space.coordinates, self.inputs, strict=True):
+            self._meanings[u := sympy.Dummy(real=True)] = step
+            self._meanings[algebra.symbol(item.name)] = item.parameter(u)
+        self._abbreviations: dict[Node, Name] = {}
+        self._formulas: dict[Step, Formula] = {}
+        self._sums: dict[tuple[Formula, ...], Sum] = {}
+        self._compiled: dict[tuple[object, ...], Formula] = {}
+        variances = map(self.step, residual_variances(description, self.abbreviate))
+        self.slacks = Chain(self.graph, self.inputs, [*map(self.lowering.value, self.space.slacks), *variances])
+        self.parameters = Chain(self.graph, self.inputs, [self.step(Name(name)) for name in description.parameters])
+
+    def _meaning(self, symbol: Expr) -> Step:
+        if symbol not in self._meanings:
+            if symbol.name not in self.description.variables:
+                raise InputError(f"{symbol.name} is neither a variable nor a parameter of the model")
+            return self.graph.input(symbol.name, Varies.ROWS)
+        meaning = self._meanings[symbol]
+        if isinstance(meaning, Step):
+            return meaning
+        return self.step(meaning) if isinstance(meaning, Node) else self.lowering.value(meaning)
+
+    def abbreviate(self, node: Node) -> Name:
+        """A new name for a tree, so that the exact route carries it whole instead of multiplying it out."""
+        if node not in self._abbreviations:
+            self._abbreviations[node] = name = Name(f"part {len(self._abbreviations)}")
+            self._meanings[algebra.symbol(name.id)] = node
+        return self._abbreviations[node]
+
+    def placeholder(self, number: int) -> Name:
+        """A name for one more input, beyond the coordinates."""
+        name = Name(f"input {number}")
+        self._meanings[algebra.symbol(name.id)] = self.graph.input(name.id, Varies.PARAMETERS)
+        return name
+
+    def expression(self, node: Node, point: Point = MappingProxyType({})) -> Expr:
+        found = exact.evaluate(self.description, node, point)
+        if found.is_Matrix:
+            raise InputError(f"{to_plain(node)} is not one number")
+        return found
+
+    def step(self, node: Node, point: Point = MappingProxyType({})) -> Step:
+        return self.lowering.value(self.expression(node, point))
+
+    def formula(self, step: Step) -> Formula:
+        if step not in self._formulas:
+            self._formulas[step] = Formula(self.graph, step)
+        return self._formulas[step]
+
+    def compiled(self, node: Node, point: Point) -> Formula:
+        key = (node, *point.items())
+        if key not in self._compiled:
+            self._compiled[key] = self.formula(self.step(node, point))
+        return self._compiled[key]
+
+    def sum(self, formulas: Sequence[Formula]) -> Sum:
+        key = tuple(formulas)
+        if key not in self._sums:
+            self._sums[key] = Sum(self.graph, self.inputs, key)
+        return self._sums[key]
+
+    def coded_in(self, node: Node) -> list[Variable]:
+        """The variables with labels that a tree is a function of. It is compiled once for each of their values."""
+        names = random_names(node) | open_names(self.description, node)
+        return [item for name, item in self.description.variables.items() if name in names and is_coded(item)]
+
+    def evaluate(self, node: Node, x: Array, values: Mapping[str, Array], rows: Array) -> Array:
+        """A tree on some rows in which its variables are known. An event gives 1 or 0."""
+        found = np.empty(len(rows))
+        coded = self.coded_in(node)
+        for point, group in by_value(
+            coded, {item.name: values[item.name][rows] for item in coded}, np.arange(len(rows))
+        ):
+            formula = self.compiled(node, point)
+            own = Rows({name: values[name][rows[group]] for name in formula.columns}, np.ones(len(group)))
+            with np.errstate(all="ignore"):
+                (found[group],) = self.sum([formula]).each(x, [own], CAREFUL_LEVEL)
+        return found

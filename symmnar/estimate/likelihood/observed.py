@@ -1,0 +1,114 @@
+"""The observed-data log-likelihood."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+import numpy as np
+
+from symmnar.estimate.data.records import Records, by_value, collapsed, groups
+from symmnar.estimate.likelihood.compiler import Compiler
+from symmnar.estimate.likelihood.components import Component, components, listed_variables, log_likelihood
+from symmnar.estimate.numerics.graph import Array
+from symmnar.estimate.numerics.sums import Formula, Jet, Rows
+from symmnar.model import Description, Point, check_recording
+from symmnar.model.terms import negation
+from symmnar.notation.tree import Node, free_names
+
+Pattern = tuple[frozenset[str], tuple[tuple[str, bool], ...]]  # what is known, and which `observe` events held
+
+
+class Likelihood:
+    """Of one model. It remembers its formulas, so another data set costs no algebra."""
+
+    def __init__(
+        self, description: Description, settings: Mapping[str, Node] = MappingProxyType({}), held: Sequence[str] = ()
+    ) -> None:
+        check_recording(description)
+        self.description, self.compiler = description, Compiler(description, settings, held)
+        self._components: dict[Component, _Compiled] = {}
+        self._patterns: dict[Pattern, list[_Compiled]] = {}
+
+    def of(self, records: Records) -> "Objective":
+        pooled: dict[_Compiled, list[Array]] = {}
+        known = {name: records.known(name) for name in records.values}
+        varying = [mask for mask in known.values() if mask.any() != mask.all()]
+        for rows in groups([*varying, *records.seen.values()], len(records)):
+            names = frozenset(name for name, mask in known.items() if mask[rows[0]])
+            seen = tuple((name, bool(held[rows[0]])) for name, held in records.seen.items() if held[rows[0]] >= 0)
+            for component in self._parts((names, seen)):
+                pooled.setdefault(component, []).append(rows)
+        terms = [
+            (component.formula(point), rows)
+            for component, parts in pooled.items()
+            for point, rows in by_value(component.listed, records.values, np.concatenate(parts))
+        ]
+        is_summed = any(item.component.hidden for item in pooled)
+        return Objective(self.compiler, records, [t for t in terms if t[0].step != self.compiler.graph.zero], is_summed)
+
+    def _parts(self, pattern: Pattern) -> list["_Compiled"]:
+        if pattern not in self._patterns:
+            (known, seen), observed_if = pattern, self.description.observed_if
+            events = (observed_if[name] if held else negation(observed_if[name]) for name, held in seen)
+            telling = [event for event in dict.fromkeys(events) if not known.issuperset(free_names(event))]
+            self._patterns[pattern] = [
+                self._components.setdefault(item, _Compiled(self.compiler, item))
+                for item in components(self.compiler, known, telling)
+            ]
+        return self._patterns[pattern]
+
+
+class _Compiled:
+    def __init__(self, compiler: Compiler, component: Component) -> None:
+        self.compiler, self.component = compiler, component
+        self.listed = listed_variables(compiler.description, component)
+        self._formulas: dict[tuple[object, ...], Formula] = {}
+
+    def formula(self, point: Point) -> Formula:
+        key = tuple(point.values())
+        if key not in self._formulas:
+            self._formulas[key] = self.compiler.formula(log_likelihood(self.compiler, self.component, point))
+        return self._formulas[key]
+
+
+class Objective:
+    """The log-likelihood of some records, as a function of the coordinates and the level of quadrature."""
+
+    def __init__(
+        self, compiler: Compiler, records: Records, terms: Sequence[tuple[Formula, Array]], is_summed: bool
+    ) -> None:
+        self.compiler, self.records = compiler, records
+        self.is_summed = is_summed  # whether anything hidden is summed out, which is what makes several maxima likely
+        self.size = float(records.weights.sum())
+        self._sum = compiler.sum([formula for formula, _ in terms])
+        self.has_integrals = self._sum.has_integrals
+        self._rows: list[Rows] = []
+        self._origins: list[tuple[Array, Array]] = []
+        for formula, rows in terms:
+            own, kind = collapsed(records, formula.columns, rows)
+            self._rows.append(own)
+            self._origins.append((rows.astype(np.int32), kind.astype(np.int32)))
+        self.distinct_rows = sum(len(own.weights) for own in self._rows)
+
+    @np.errstate(all="ignore")
+    def value(self, x: Array, level: int = 0) -> float:
+        return self._sum.value(x, self._rows, level)
+
+    @np.errstate(all="ignore")
+    def jet(self, x: Array, level: int = 0) -> Jet:
+        return self._sum.jet(x, self._rows, level)
+
+    @np.errstate(all="ignore")
+    def each(self, x: Array, level: int = 0) -> Array:
+        """The log-likelihood of each record, unweighted."""
+        return self._by_record(self._sum.each(x, self._rows, level), ())
+
+    @np.errstate(all="ignore")
+    def scores(self, x: Array, level: int = 0) -> Array:
+        """The gradient of each record's log-likelihood."""
+        return self._by_record(self._sum.slopes(x, self._rows, level), x.shape)
+
+    def _by_record(self, parts: Sequence[Array], shape: tuple[int, ...]) -> Array:
+        total = np.zeros((len(self.records), *shape))
+        for part, (rows, kind) in zip(parts, self._origins, strict=True):
+            total[rows] += part[kind]
+        return total

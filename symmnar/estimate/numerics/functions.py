@@ -1,0 +1,77 @@
+"""The array form of each SymPy function. Derivatives are not listed: they come from the function's own `fdiff`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import sympy
+from scipy import special
+from sympy import Expr
+
+from symmnar import algebra
+from symmnar.algebra.functions import gamma_tail
+
+
+class log_abs(sympy.Function):
+    """The logarithm of a factor of a positive product, whatever its own sign."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return 1 / self.args[0]
+
+
+class log_expit(sympy.Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return algebra.expit(-self.args[0])
+
+
+class log_Phi(sympy.Function):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sympy.exp(-(self.args[0] ** 2) / 2 - self) / sympy.sqrt(2 * sympy.pi)
+
+
+class frozen(sympy.Function):
+    """A value that is taken out of a formula and put back, so that its derivative may be left out of both."""
+
+
+def _indicator(test: Callable[..., Any]) -> Callable[[Any], Any]:
+    return lambda x: np.where(np.isnan(x), np.nan, test(x, 0))[()]
+
+
+FUNCTIONS: Mapping[Any, Callable[..., Any]] = {
+    sympy.exp: np.exp,
+    sympy.log: np.log,
+    sympy.Abs: np.abs,
+    sympy.sign: np.sign,
+    sympy.floor: np.floor,
+    sympy.ceiling: np.ceil,
+    sympy.Max: np.maximum,
+    sympy.Min: np.minimum,
+    sympy.Heaviside: np.heaviside,
+    sympy.sin: np.sin,
+    sympy.cos: np.cos,
+    sympy.tan: np.tan,
+    sympy.asin: np.arcsin,
+    sympy.acos: np.arccos,
+    sympy.atan: np.arctan,
+    sympy.sinh: np.sinh,
+    sympy.cosh: np.cosh,
+    sympy.tanh: np.tanh,
+    sympy.erf: special.erf,
+    sympy.erfc: special.erfc,
+    sympy.loggamma: special.gammaln,
+    sympy.polygamma: lambda order, x: special.polygamma(order, x)[()],
+    algebra.expit: lambda x: 1 / (1 + np.exp(-x)),
+    algebra.Phi: special.ndtr,
+    algebra.qnorm: special.ndtri,
+    algebra.betainc: special.betainc,
+    algebra.Above: _indicator(np.greater),
+    algebra.AtLeast: _indicator(np.greater_equal),
+    algebra.Equal: _indicator(np.equal),
+    gamma_tail: special.gammaincc,
+    log_abs: lambda x: np.log(np.abs(x)),
+    log_expit: lambda x: np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x))),
+    log_Phi: special.log_ndtr,
+    frozen: lambda x: x,
+}
+STEPWISE = frozenset({sympy.sign, sympy.floor, sympy.ceiling, sympy.Heaviside, frozen})  # their derivative is zero
+LOGARITHMS: Mapping[Any, Any] = {algebra.expit: log_expit, algebra.Phi: log_Phi}

@@ -1,0 +1,127 @@
+"""Integrals and sums, put in a standard form for which one fixed rule serves every row.
+
+Each rule is the trapezoid rule after a change of variable, so its error falls geometrically with the number of nodes.
+A higher `level` is both finer and wider, and the difference between two levels is the check on the error.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+from sympy import Expr, S, oo
+
+from symmnar.algebra import AtLeast, expit
+from symmnar.errors import Undecided
+
+HIGHEST_LEVEL = 11
+
+
+def _grid(level: int, step: float, reach: float) -> tuple[Any, float]:
+    step /= 1.5**level
+    count = round(reach / step)
+    return step * np.arange(-count, count + 1), step
+
+
+def _normal(level: int) -> tuple[Any, Any]:
+    z, _ = _grid(level, 0.5, 6.5 + level / 2)
+    weights = np.exp(-z * z / 2)
+    return z, weights / weights.sum()
+
+
+def _half_line(level: int) -> tuple[Any, Any]:
+    u, step = _grid(level, 0.125, 3.5 + level / 6)
+    x = np.exp(u - np.exp(-u) + np.exp(u - 2) / 4)
+    return x, step * x * (1 + np.exp(-u) + np.exp(u - 2) / 4)
+
+
+def _unit_interval(level: int) -> tuple[Any, Any]:
+    """The nodes are logits, since near 1 a double cannot tell them apart."""
+    u, step = _grid(level, 0.2, 3.2 + level / 5)
+    logits = np.pi * np.sinh(u)
+    return logits, step * np.pi * np.cosh(u) / (2 + 2 * np.cosh(logits))
+
+
+def _counts(level: int) -> tuple[Any, Any]:
+    return np.arange(32.0 * 2**level), np.ones(32 * 2**level)
+
+
+Rule = Callable[[int], tuple[Any, Any]]  # from the level to the nodes and weights
+
+
+class Axis(NamedTuple):
+    """The label of a rule's nodes (`part` 0) or weights (1), inside `depth` other integrals."""
+
+    rule: Rule
+    depth: int
+    part: int
+
+
+@cache
+def axis_values(axes: tuple[Axis, ...], level: int) -> tuple[Mapping[Axis, Any], int]:
+    """The arrays of some axes, shaped to broadcast against rows and each other, and the nodes that they give a row."""
+    values = {axis: axis.rule(level)[axis.part].reshape(-1, *[1] * (axis.depth + 1)) for axis in axes}
+    sizes = ([len(values[axis]) for axis in axes if axis.depth == depth] for depth in {axis.depth for axis in axes})
+    return values, int(np.prod([max(lengths) for lengths in sizes]))
+
+
+class Standard(NamedTuple):
+    """`factor` times the sum over the rule's nodes of weight times `body`, with `node` at each."""
+
+    factor: Expr
+    body: Expr
+    node: Expr
+    rule: Rule
+
+
+def standardise(whole: sympy.Integral | sympy.Sum) -> Standard:
+    """The outermost variable only: the others stay in the body."""
+    *inner, (t, lower, upper) = whole.limits
+    body, z = whole.func(whole.function, *inner) if inner else whole.function, sympy.Dummy("z", real=True)
+    if isinstance(whole, sympy.Sum):
+        if lower == -oo:
+            raise Undecided("a sum with no first term cannot be computed")
+        inside = S.One if upper == oo else AtLeast(upper - lower - z)
+        return _separated(S.One, inside * _put(body, t, lower + z, z), z, _counts)
+    exponent, rest = _kernel(body, t)
+    slope, bend = exponent.diff(t).subs(t, 0), -exponent.diff(t, 2)
+    if lower != -oo and upper != oo:
+        stretched = _put(body, t, lower + (upper - lower) * z, z).xreplace({z: expit(z)})
+        return _separated(upper - lower, stretched, z, _unit_interval)
+    if lower != -oo or upper != oo:
+        end, sign = (lower, 1) if upper == oo else (upper, -1)
+        scale = 1 / sympy.sqrt(bend) if bend else 1 / sympy.Abs(slope) if slope else S.One
+        return _separated(scale, _put(body, t, end + sign * scale * z, z), z, _half_line)
+    if not bend:
+        return _separated(S.One, _put(body, t, z, z) + _put(body, t, -z, z), z, _half_line)
+    centre, scale = slope / bend, sympy.sqrt(1 / bend)
+    height = sympy.sqrt(2 * sympy.pi) * scale * sympy.exp(exponent.xreplace({t: centre}))
+    return _separated(height, _put(rest, t, centre + scale * z, z), z, _normal)
+
+
+def _kernel(body: Expr, t: Expr) -> tuple[Expr, Expr]:
+    """The body as exp(a polynomial in t of degree 2 at most) times the rest."""
+    exponent, rest = S.Zero, S.One
+    for factor in sympy.Mul.make_args(body):
+        if isinstance(factor, sympy.exp) and factor.exp.is_polynomial(t) and factor.exp.diff(t, 3) == 0:
+            exponent += factor.exp
+        else:
+            rest *= factor
+    return exponent, rest
+
+
+def _put(body: Expr, t: Expr, value: Expr, z: Expr) -> Expr:
+    """Each sum that is linear in z becomes a + b z, which costs two operations a node however long it was."""
+
+    def is_linear(part: Expr) -> bool:
+        return bool(part.is_Add and part.has(z) and part.is_polynomial(z) and not part.diff(z).has(z))
+
+    return body.xreplace({t: value}).replace(is_linear, lambda part: part.xreplace({z: S.Zero}) + part.diff(z) * z)
+
+
+def _separated(factor: Expr, body: Expr, z: Expr, rule: Rule) -> Standard:
+    constant, varying = body.as_independent(z, as_Add=False)
+    if rule is not _normal:  # a constant such as exp(-mean) is what keeps the other factors from overflowing
+        constant, varying = S.One, body
+    return Standard(factor * constant, varying, z, rule)
