@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from symmnar.errors import SymmnarError
 from symmnar.model import scope
 from symmnar.model.description import Description
 from symmnar.notation import Scope, parse_statement, to_latex, to_plain
-from symmnar.notation.tree import Node, Or, Tuple
+from symmnar.notation.tree import Apply, Distributed, Name, Node, Or, Set, Tuple, children
 from symmnar.report import blocks as b
 
 _KEYWORD = re.compile(r"(^(?:observe|latent|known|covariates?|random|let)\s+|\s+if\s+)")
@@ -50,6 +51,9 @@ def _typeset(text: str, names: Scope) -> b.Inline:
         case Or(values) if "{" in text:  # `Y in {0, 5}` is read as its alternatives
             variable = to_latex(values[0]).partition("=")[0]
             tex = rf"{variable} \in \{{{', '.join(to_latex(value).partition('=')[2] for value in values)}\}}"
+        case Distributed(_, _, Apply(Name("Categorical") as head, (Set(pairs),))):
+            entries = ", ".join(r"\colon ".join(map(to_latex, children(pair))) for pair in pairs)
+            tex = rf"{to_latex(replace(node, law=head))}(\{{{entries}\}})"
         case _:
             tex = to_latex(node).replace(r"\sim \Gamma", r"\sim \mathrm{Gamma}")  # the law, not the function
     return b.Math(tex, text)

@@ -35,11 +35,9 @@ def test_a_model_is_never_guessed(read, text, name, cause):
         find_model(read(text).file + name)
 
 
-PIECES = [
-    *"$ $$ \\( \\) \\[ \\] { } [ ] ` ``` % # #1 = a 5 \\ > - | <!-- --> --- \\def \\newcommand \\a \\let".split(),
-    *r"\begin{align} \end{align} \begin{model} \end{model} \text{ \ensuremath \iffalse model math".split(),
-    *(" ", "    ", "\t", "\n", "\n", "\n\n", "\ufdd00\ufdd1", "symmnar: skip"),
-]
+WORDS = r"""$ $$ \( \) \[ \] { } [ ] ` ``` % # #1 = a 5 \ > - | <!-- --> --- \def \newcommand \a \let model math
+    \begin{align} \end{align} \begin{model} \end{model} \text{ \ensuremath \iffalse"""
+PIECES = [*WORDS.split(), " ", "    ", "\t", "\n", "\n", "\n\n", "\ufdd00\ufdd1", "symmnar: skip"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=400, suppress_health_check=list(HealthCheck))

@@ -19,7 +19,8 @@ FORMULAS = [
     *(f"a {spelling} b^{{{spelling} }}" for spelling in SYMBOLS if spelling != "$"),
     *(rf"{command}{{x}}" for command in (*ACCENTS, *FONTS)),
     *(rf"\begin{{{name}}} 1,5 & 2 \\ [3] \end{{{name}}}" for name in (*FENCED_GRIDS, "matrix", "aligned")),
-    r"\left\{ \sqrt[3]{x} \right. \underbrace{a+b}_{n} \overset{d}{=} \sum_{\substack{i \\ j}} \not\perp \binom12 x^a^b",
+    r"\left\{ \sqrt[3]{x} \right. \underbrace{a+b}_{n} \overset{d}{=} \sum_{\substack{i \\ j}}",
+    r"\not\perp \binom12 x^a^b",
     rf"\text{{{HOSTILE.replace('$ }', '')}}}",
     r"\input{secret.txt} \csname input\endcsname \immediate\write18{x} #x",
     HOSTILE,
@@ -119,12 +120,14 @@ def test_an_unknown_format_is_refused(tmp_path):
         write_report(b.Report([]), tmp_path / "a.docx")
 
 
+PIECES = r"""a 1 , + = ^ _ ' { } { } ( ) [ ] * & \\ | ~ \frac \sqrt \left( \right) \right. \text{ \bar \mathbb \mathcal
+    \not \sum \over \quad \overset \underbrace \operatorname \substack{ \begin{cases} \end{cases} \begin{aligned}
+    \end{aligned} \begin{array}{c} \end{array} \label{x} é ² δ # $ " \ """
+
+
 def random_formulas(seed, count):
-    pieces = r"""a 1 , + = ^ _ ' { } { } ( ) [ ] * & \\ | ~ \frac \sqrt \left( \right) \right. \text{ \bar \mathbb \mathcal
-        \not \sum \over \quad \overset \underbrace \operatorname \substack{ \begin{cases} \end{cases} \begin{aligned}
-        \end{aligned} \begin{array}{c} \end{array} \label{x} é ² δ # $ " \ """.split()  # fmt: skip
     rng = random.Random(seed)
-    texts = (" ".join(rng.choices(pieces, k=rng.randint(1, 7))) for _ in range(count))
+    texts = (" ".join(rng.choices(PIECES.split(), k=rng.randint(1, 7))) for _ in range(count))
     return [b.Math(text, claim=True, verdicts={text.find("="): Verdict.WRONG}) for text in texts]
 
 

@@ -196,3 +196,15 @@ def test_the_solutions_for_random_models_hold_when_their_latex_is_checked(report
 def test_prose_nested_without_end_is_refused(report):
     with pytest.raises(symmnar.SymmnarError, match="nested too deeply"):
         report("{" * 5000, "a.tex")
+
+
+@pytest.mark.parametrize(
+    ("statement", "tex"),
+    [
+        ("Y ~ Categorical({0: 0.2, 5: 0.8})", r"Y \sim \mathrm{Categorical}(\{0\colon 0.2, 5\colon 0.8\})"),
+        ("Y1 ~ Gamma(2, lambda)", r"Y_{1} \sim \mathrm{Gamma}(2, \lambda)"),
+    ],
+)
+def test_a_model_is_typeset_as_it_was_stated(report, statement, tex):
+    (line,) = report(f"```model\n{statement}\n```").tree.blocks[1].blocks[0].content
+    assert line.tex == tex

@@ -39,7 +39,8 @@ def _block(block: b.Block, columns: int) -> str:
         case b.ItemList(items, start):
             labels = ("-" if start is None else f"{start + index}." for index in range(len(items)))
             bodies = (textwrap.indent(_blocks(item, columns - 4), _INDENT).lstrip() for item in items)
-            return "\n".join(f"{label:3} {body}" for label, body in zip(labels, bodies, strict=True))
+            gap = "\n\n" if any(len(item) > 1 for item in items) else "\n"
+            return gap.join(f"{label:3} {body}" for label, body in zip(labels, bodies, strict=True))
         case b.Box(_, title, blocks):
             return f"{title}\n{textwrap.indent(_blocks(blocks, columns - 4), _INDENT)}".lstrip("\n")
         case b.Table():

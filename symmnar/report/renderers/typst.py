@@ -97,7 +97,9 @@ def _inline(inline: b.Inline) -> str:
             case b.Math():
                 items, key = inline_items(inline), mark(inline)
                 text = f"${to_typst(items)}$"
-                sign = f"#super(typographic: false, text(fill: colours.{key})[{MARKS[key]}]);" if key else ""
+                sign = (
+                    f"#super(typographic: false, size: 0.85em, text(fill: colours.{key})[{MARKS[key]}]);" if key else ""
+                )
                 return (f"#fit(box({text}));" if widest_piece(items) > _ROOM else text) + sign
             case b.Display():
                 parts = (" \\\n  ".join(map(_line, part)) for part in in_pages(display_lines(inline, _ROOM)))
