@@ -40,7 +40,7 @@ def outside_queries(node: Node) -> Iterator[Node]:
     """The nodes that no `P`, `f` or `E` encloses, and the outermost of those themselves."""
     yield node
     if not isinstance(node, t.Query):
-        for child in t.children(node):
+        for child in [node.body] if isinstance(node, t.Series) and node.over else t.children(node):
             yield from outside_queries(child)
 
 

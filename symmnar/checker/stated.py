@@ -1,6 +1,7 @@
 """Links about a model whose laws are stated: settings, claims and conditions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
@@ -50,7 +51,11 @@ def judge_stated(claim: Claim) -> Ruling:
 def _is_event(claim: Claim) -> bool:
     """Variables stand bare, and not as in `E[Y | X] = 2 X`, where they are what a moment is a function of."""
     bare = {name for side in claim.sides for name in written_names(side)} & claim.model.variables.keys()
-    queries = [part for side in claim.sides for part in t.walk(side) if isinstance(part, t.Query)]
+    sides = list(claim.sides)
+    if bare and claim.link.head:
+        with suppress(InputError):
+            sides.append(models.resolve(claim.model, claim.link.head))
+    queries = [part for side in sides for part in t.walk(side) if isinstance(part, t.Query)]
     return bool(bare - {name for query in queries for name in models.open_names(claim.model, query)})
 
 

@@ -37,6 +37,8 @@ def series(operator: Literal["sum", "product"], below: Node | None, above: Node 
             return over(variable, lower=lower if sign == ">=" else Add((lower, number(1))), upper=tree.Constant("oo"))
         case Or((Compare("=", Name() as variable), *_) as choices):
             return over(variable, over=tree.Set(tuple(tree.children(choice)[1] for choice in choices)))
+        case tree.Apply(Name("in"), (Name() as variable, Name() as space)) if is_whole_range(space, variable):
+            return over(variable)
         case tree.Tuple(variables) if all(isinstance(variable, Name) for variable in variables):
             first, rest = (
                 series(operator, part, None, offset)
@@ -44,6 +46,15 @@ def series(operator: Literal["sum", "product"], below: Node | None, above: Node 
             )
             return replace(first, apply=lambda body: first.apply(rest.apply(body)))
     raise Unreadable(f"cannot tell what this {operator} runs over", offset)
+
+
+def is_whole_range(space: Node, variable: Name | None = None) -> bool:
+    """Whether a set is named as all the values of a variable, as `\\mathcal X` is."""
+    return (
+        isinstance(space, Name)
+        and space.base.endswith("_cal")
+        and (not variable or space.id[0].lower() == variable.id[0])
+    )
 
 
 def _implied_index(body: Node) -> Name:

@@ -129,16 +129,21 @@ def _tokens(text: str, document: bool) -> Iterator[Piece]:
         if kind == "text":
             position = _closing_brace(text, position)
             content = text[found.end() : position - 1]
-            if _NUMERIC_TEXT.fullmatch(content):
-                spellings = [(piece.kind, piece.text) for piece in _tokens(content, document)]
-            else:
-                prose = re.sub(r"\\[ ,;]|~|\s+", " ", content)
-                spellings = [("gap", "") if "inter" in found[0] else ("text", prose)] if prose.strip() else []
+            spellings = [("gap", "")] if "inter" in found[0] else _spell_text(content, document)
         else:
             spellings = _spell(kind, found)
         for kind, spelling in spellings:
             yield Piece(kind, spelling, start, position, spaced)
             spaced = False
+
+
+def _spell_text(content: str, document: bool) -> list[tuple[str, str]]:
+    if _NUMERIC_TEXT.fullmatch(content):
+        return [(piece.kind, piece.text) for piece in _tokens(content, document)]
+    prose = re.sub(r"\\[ ,;]|~|\s+", " ", content)
+    if joined := re.fullmatch(r"(.*\S)( (?:and|or) )", prose):  # as in P(Y = \text{yes and } X = 1)
+        return [*_spell_text(joined[1], document), ("text", joined[2])]
+    return [("text", prose)] if prose.strip() else []
 
 
 def _closing_brace(text: str, start: int) -> int:
@@ -181,6 +186,8 @@ def _sign(sign: str) -> list[tuple[str, str]]:
     for kind, table in tables.items():
         if sign in table:
             return [(kind, table[sign])]
+    if sign in (r"\iint", r"\iiint"):
+        return [("symbol", "integral")] * sign.count("i")
     if sign in ("~", "&"):
         return [("relation" if sign == "~" else "amp", sign)]
     if sign[0] == "\\":

@@ -158,6 +158,7 @@ class _Terminals:
             yield self.leaf(operators.evaluated(self.parse(piece.items), below or Label(""), above or None))
         elif piece.is_group("{") and len(piece.items) == 1 and piece.items[0].kind in ("letters", "word", "text"):
             cursor.pending.append(piece.items[0])
+            cursor.last = self.previous
         else:
             yield from self.enclosed("OPEN", bracket_for(piece), piece)
 
@@ -261,7 +262,9 @@ class _Terminals:
                 "PREFIX", operators.series("sum" if kind == "sum" else "product", lower, upper, offset), offset
             )
         self.open_integrals += 1
-        if lower and not upper:
+        if lower and not upper and operators.is_whole_range(lower):
+            lower = None
+        elif lower and not upper:
             if lower != Name("R_bb"):
                 raise Unreadable("an integral over a set is not understood", offset)
             lower, upper = tree.Neg(Constant("oo")), Constant("oo")

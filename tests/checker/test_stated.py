@@ -14,6 +14,7 @@ $P(D=1 \mid T=1) = \frac{P(T=1 \mid D=1) P(D=1)}{P(T=1)}$ ::: proved
 $P(D=1 \mid T=1) = \frac{P(T=1 \mid D=1) P(D=1)}{P(T=0)}$ ::: wrong
 $P(T=1) = \sum_d P(T=1 \mid D=d) P(D=d)$ ::: proved
 $P(T=1 \mid D) = c + (0.9 - c) D$ ::: proved
+$P(T=1 \mid D) = c(1 - D) + 0.9 D = c + (0.9 - c) D = c + D$ ::: proved proved wrong
 $P(T=1 \mid D) = c + 0.9 D$ ::: wrong
 $P(D=d) = p^d (1-p)^{1-d}$ ::: proved
 $P(D=1, T=1) = 0.45$ ::: given
@@ -92,10 +93,15 @@ def test_verdicts(model, text, expected):
     assert verdicts(text, model) == expected
 
 
+def test_a_sum_runs_over_worded_values():
+    model = "H in {low, high}\nP(H=high) = 0.3\nY | H=low ~ N(0, 1)\nY | H=high ~ N(1, 1)"
+    assert verdicts(r"$E[Y] = \sum_h P(H=h) E[Y \mid H=h] = \sum_h E[Y \mid H=h]$", model) == "proved wrong"
+
+
 def test_a_condition_says_which_values_meet_it():
     (step,) = steps("$P(D=1, T=1) = 0.45$", SCREENING)
     assert "p = 1/2" in step.reason
 
 
 def test_at_sets_a_parameter_throughout():
-    assert verdicts("$P(D=1, T=1) = 0.45$\n\n$P(D=1, T=1) = 0.5$", SCREENING, at={"p": "0.5"}) == "proved wrong"
+    assert verdicts("$P(D=1, T=1) = 0.45$\n\n$P(D=1, T=1) = 0.6$", SCREENING, at={"p": "0.5"}) == "proved wrong"

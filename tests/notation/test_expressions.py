@@ -79,6 +79,8 @@ def test_arithmetic(text, value):
         (r"\prod_{i=1}^n x_i \cdot c", "(prod_{i=1}^{n} x_i)*c"),
         (r"\int_0^1\int_0^y xy\,dx\,\mathrm{d}y", "int_{0}^{1} int_{0}^{y} x*y dx dy"),
         (r"\frac{\partial^2}{\partial x \partial y} x y", "d/dx (d/dy (x*y))"),
+        (r"\iint f(x, y)\,dx\,dy + \sum_{x \in \mathcal X} p(x)", "int int f(x, y) dx dy + sum_{x} p(x)"),
+        (r"P(Y = \text{yes and } X = {\text{no}})", "P(Y=yes and X=no)"),
         (r"\frac{d_1}{d_2}", "d1/d2"),
         (r"\left[x^2\right]_0^1", "lim_{x -> 1} x^2 - lim_{x -> 0} x^2"),
         (r"\ln 2\pi + \log_2 8 + \sin^2 x", "log(2*pi) + log(8, 2) + sin(x)^2"),
