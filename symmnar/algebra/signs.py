@@ -282,6 +282,10 @@ class Known:
                 if any(other is not item and self.nonnegative(side * (other - item)) for other in kept):
                     kept.remove(item)
             return part if len(kept) == len(part.args) else part.func(*kept)
+        if isinstance(part, sympy.binomial):
+            n, k = part.args
+            counts = self.integer(n) and self.integer(k) and self.nonnegative(n)
+            return S.Zero if counts and (self.positive(-k) or self.positive(k - n)) else part
         (x,) = part.args
         signs = self.signs(x)
         if isinstance(part, Indicator):
@@ -293,7 +297,7 @@ class Known:
         return x if self.integer(x) else part
 
 
-_PIECEWISE = (Indicator, sympy.Abs, sympy.sign, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling)
+_PIECEWISE = (Indicator, sympy.Abs, sympy.sign, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling, sympy.binomial)
 
 
 def _core(expression: Expr) -> tuple[Fraction, Fraction, Expr]:

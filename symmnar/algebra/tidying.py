@@ -8,7 +8,8 @@ import sympy
 from sympy import Expr, S
 
 from symmnar.algebra.field import linear
-from symmnar.algebra.functions import Above, AtLeast, Equal, Indicator, Sigmoid
+from symmnar.algebra.functions import Above, AtLeast, Equal, Indicator, Sigmoid, expit
+from symmnar.algebra.normal import normal_form
 from symmnar.algebra.readable import cancel, size
 from symmnar.algebra.signs import Known
 from symmnar.algebra.symbols import Domains, from_value, to_fraction
@@ -34,6 +35,8 @@ def _tidy(expression: Expr) -> Expr:
         options.append(cancel(expression))
         options += [cancel(_one_tail(expression))] if expression.has(Sigmoid) else []
         options += [collected(expression), _by_intervals(expression)]
+        if expression.has(sympy.log) and expression.has(sympy.exp, expit) and not expression.has(Indicator):
+            options += [form for form in [normal_form(expression, Known())] if form is not None]
     except SymmnarError:
         return expression
     return min(map(_merged_powers, options), key=size)

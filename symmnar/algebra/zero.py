@@ -77,9 +77,10 @@ def _splits(expression: Expr, known: Known) -> Iterator[list[Case]]:
     """Ways to divide the domain into cases, each of which makes the expression simpler."""
     parts = list(dict.fromkeys(_outer_parts(expression)))
     for x in (part for part in parts if part.is_Symbol):
-        lower, upper = known.span(x)[:2]
+        lower, upper, lower_open, upper_open = known.span(x)
         if lower == upper or (known.integer(x) and upper < lower + _LISTED_VALUES):
-            values = [lower] if lower == upper else range(math.ceil(lower), math.floor(upper) + 1)
+            values = [lower] if lower == upper else list(range(math.ceil(lower), math.floor(upper) + 1))
+            values = [v for v in values if not (lower_open and v == lower) and not (upper_open and v == upper)]
             yield [(expression.xreplace({x: sympy.Rational(value)}), known) for value in values]
     for part in parts:
         if isinstance(part, Indicator | sympy.sign):

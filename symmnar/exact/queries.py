@@ -31,6 +31,7 @@ from symmnar.notation import substitute, to_plain, tree
 from symmnar.notation.tree import Compare, Name, Node, Query
 
 _REMEMBERED = 512
+_LONG_TERMS = 24
 
 
 class Engine:
@@ -206,7 +207,8 @@ class _Ratios:
 
     def _moment(self, query: tree.Moment, order: int, total: Scalar) -> Expr:
         def mean(*weights: Node) -> Scalar:
-            return self._orders(list(weights)).get(order, 0) / total
+            value = self._orders(list(weights)).get(order, 0) / total
+            return self.field.generator(self._expressed(value)) if self._is_long(value) else value
 
         def covariance(a: Node, b: Node) -> Scalar:
             if a == b:
@@ -229,12 +231,20 @@ class _Ratios:
             raise Undefined("the correlation with a constant")
         return cancel(value / (spreads[0] * spreads[1]))
 
+    def _is_long(self, value: Scalar) -> bool:
+        """Whether it is a sum of so many irrational numbers that multiplying out would only make it longer."""
+        if not isinstance(value, Ratio) or len(value.numerator) + len(value.denominator) <= _LONG_TERMS:
+            return False
+        return all(generator.is_number or generator == WIDTH for generator in self.field.generators)
+
     def _expressed(self, value: Scalar) -> Expr:
         if not isinstance(value, Ratio) or all(generator.is_Symbol for generator in self.field.generators):
             return readable(self.field, value)
         if sum(isinstance(generator, sympy.Integral) for generator in self.field.generators) > 1:
             merged = merged_integrals(self.field.expand(value.numerator), self.scope.known)
             value = self.field.convert(merged) / Ratio(value.denominator)
+        if self._is_long(value) or any(generator.is_Add or generator.is_Mul for generator in self.field.generators):
+            return self.field.express(value)
         if any(generator.is_Pow and generator.exp.is_Rational for generator in self.field.generators):
             return collected(cancel(self.field.express(value)))  # on the way out, SymPy squares the roots
         return collected(readable(self.field, value))

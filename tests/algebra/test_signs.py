@@ -60,6 +60,7 @@ def test_refining_settles_only_what_is_known():
 
 
 def test_tidy_forms():
+    assert tidy(log(expit(x) / (1 - expit(x)))) == x
     assert tidy(1 / (1 + b * (1 / p - 1) / a)) == a * p / (a * p + b * (1 - p))
     assert tidy(sympy.gamma(a + 2) / sympy.gamma(a + 1)) == a + 1
     assert tidy(x * Above(x) - x * Above(x - 1)) == x * Above(x) * AtLeast(1 - x)

@@ -54,6 +54,8 @@ CLOSED_FORMS = [
     (TRIALS, "E[T | X=k]", "(a + k)/(a + b + n)"),
     (TRIALS, "Var(X)", "n a b (a + b + n)/((a + b)^2 (a + b + 1))"),
     (TRIALS, "E[M^2]", "n p (1 - p) + (n p)^2"),
+    (TRIALS, "P(M >= 1)", "1 - (1 - p)^n"),
+    (TRIALS, "P(M = k)", "binom(n, k) p^k (1 - p)^(n - k)"),
     (TRIALS, "E[2^M]", "(1 + p)^n"),
     (RATES, "P(J=k)", "Gamma(r + k)/(Gamma(r) k!) * (v/(v + 1))^r/(v + 1)^k"),
     (RATES, "E[L | J=3, W=2]", "(r + 4)/(v + 3)"),
