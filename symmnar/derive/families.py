@@ -46,6 +46,15 @@ _UPDATES: Mapping[tuple[str, str], tuple[str, str]] = {
     ("Gamma", "Gamma"): ("a", "c x"),
 }
 
+# The family of a sum of c independent copies, and its arguments.
+_SUMS: Mapping[str, tuple[str, ...]] = {
+    "Bernoulli": ("Binomial", "c", "p"),
+    "Binomial": ("Binomial", "c n", "p"),
+    "Poisson": ("Poisson", "c lambda"),
+    "Exponential": ("Gamma", "c", "lambda"),
+    "Gamma": ("Gamma", "c a", "lambda"),
+}
+
 
 @cache
 def _parsed(text: str) -> Node:
@@ -76,7 +85,7 @@ def entry(law: Law | None, values: tuple[Value, ...]) -> Node | None:
         case Table(entries):
             return dict(entries).get(values, ZERO)
         case Named("Bernoulli", (p,)):
-            return p if values == (1,) else subtract(ONE, p) if values == (0,) else ZERO
+            return p if values[0] == 1 else subtract(ONE, p) if values[0] == 0 else ZERO
     return None
 
 
@@ -85,3 +94,10 @@ def update(prior: str, observation: Named, x: Node, multiple: Node) -> list[Node
     if texts is None or (prior == "Beta" and multiple != ONE):
         return None
     return [substitute(_parsed(text), {**_arguments(observation), "x": x, "c": multiple}) for text in texts]
+
+
+def sum_of(law: Named, count: int) -> Named | None:
+    if law.family not in _SUMS:
+        return None
+    family, *texts = _SUMS[law.family]
+    return Named(family, tuple(substitute(_parsed(text), {**_arguments(law), "c": t.number(count)}) for text in texts))

@@ -1,16 +1,17 @@
 """The shapes of expressions and events that the rules look for, and ways to build them."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from symmnar.model.terms import ONE, ZERO, add, divide, multiply
-from symmnar.notation import rational_value
+from symmnar.notation import rational_value, substitute
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
 Given = tuple[Node, ...]
 Chance = t.Probability | t.Density
 BINDERS = (t.Series, t.Integral, t.Derivative, t.Limit)
+MOST_TERMS = 10  # of an expression that is written out term by term
 QUERIES = (t.Probability, t.Density, t.Moment)
 MIRRORED: dict[t.Sign, t.Sign] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -64,6 +65,32 @@ def names_in(nodes: Iterable[Node]) -> set[str]:
 
 def has(node: Node, kind: type | tuple[type, ...]) -> bool:
     return any(isinstance(part, kind) for part in t.walk(node))
+
+
+def put(node: Node, values: Mapping[str, Node]) -> Node:
+    """With values for some variables. In a probability or a moment they stand only for bare names after the bar."""
+
+    def rule(part: Node) -> Node | None:
+        if isinstance(part, Query):
+            bare: dict[Node, Node] = {
+                t.Name(name): equals(name, value) for name, value in values.items() if value != t.Name(name)
+            }
+            return replace(part, given=tuple(bare.get(item, item) for item in part.given))
+        return None if has(part, QUERIES) else substitute(part, values)
+
+    return t.rewrite(node, rule)
+
+
+def written_out(node: Node) -> Node:
+    """With each sum over a few listed values as its terms."""
+
+    def rule(part: Node) -> Node | None:
+        match part:
+            case t.Series("sum", variable, body, over=t.Set(items)) if len(items) <= MOST_TERMS:
+                return add(*(written_out(substitute(body, {variable.id: item})) for item in items))
+        return None
+
+    return t.rewrite(node, rule)
 
 
 def flattened(node: Node) -> Node:
@@ -125,6 +152,7 @@ def interval(events: Sequence[Node], random: Set[str]) -> Interval | None:
     for event in events:
         if not isinstance(event, t.Compare) or event.sign in ("=", "!="):
             return None
+        sign: t.Sign
         sign, subject, end = event.sign, event.left, event.right
         if not t.free_names(subject) & random:
             sign, subject, end = MIRRORED[sign], end, subject

@@ -1,6 +1,6 @@
 """What a rule is given, and what it gives back."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from symmnar.derive import forms
@@ -18,7 +18,7 @@ class Situation(Structure):
     def __init__(self, model: Description, values: Values, earlier: Iterable[Node]) -> None:
         super().__init__(model)
         self.numbers = values
-        self._spellings: dict[Hashable, Node] = {}
+        self._spellings: dict[tuple[object, ...], Node] = {}
         facts = (
             fact.event.left for fact in model.facts if isinstance(fact.event, t.Compare) and fact.event.sign == "="
         )

@@ -82,7 +82,11 @@ class Planner:
     def _candidates(self, node: Node) -> Iterator[Move]:
         s = self._situation
         if not isinstance(node, Query):
-            yield Move("arithmetic", ("Putting these together," if any(forms.queries(node)) else "We have",), (node,))
+            yield Move(
+                "arithmetic",
+                ("Putting these together," if any(forms.queries(node)) else "We have",),
+                (forms.written_out(node),),
+            )
             return
         opposite = self._spelt(by_opposite(s, node))
         is_found = opposite and all(part in self._plan or part in self._known for part in opposite.parts)
@@ -120,7 +124,10 @@ class Planner:
         then = self._first_move(restated, (*above, node))
         if then is None or len(move.forms + then.forms) > 5:
             return move
-        words = move.words if then.is_lookup or then.words == move.words else _run_on(move.words, then.words)
+        if then.is_lookup or then.rule == move.rule:
+            words: Words | None = move.words if then.is_lookup else then.words
+        else:
+            words = _run_on(move.words, then.words)
         if words is None:
             return move
         is_lookup = then.is_lookup and move.rule in ("independence", "condition")

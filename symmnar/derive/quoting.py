@@ -12,27 +12,31 @@ from symmnar.notation.tree import Node
 
 _ANSWER_DIGITS, _WORKING_DIGITS = 4, 6
 # The most characters of an exact value: as a fraction, and otherwise.
-_IN_WORKING, _IN_ANSWER = (13, 40), (40, 140)
+_QUOTED, _ON_THE_WAY, _IN_ANSWER = (13, 21), (13, 44), (40, 140)
 
 
 def quotation(values: Values, quantity: Node, reached: Node | None = None) -> Link:
     """A value as later lines use it. `reached` is the form that its working has come to."""
-    value = values.exact(quantity)
-    exact = _exact(values, value, reached, _IN_WORKING)
-    return ("=", exact) if exact else ("approx", rounded(value, _WORKING_DIGITS))
+    exact = _exact(values, values.exact(quantity), reached, _QUOTED)
+    return ("=", exact) if exact else approximation(values, quantity)
+
+
+def approximation(values: Values, quantity: Node) -> Link:
+    return "approx", rounded(values.exact(quantity), _WORKING_DIGITS)
 
 
 def ending(values: Values, quantity: Node, reached: Node | None, *, is_answer: bool) -> list[Link]:
-    """The exact value and the decimal. A fraction on the way to the answer needs no decimal."""
+    """The exact value and the decimal, with spare digits if later lines use it. A fraction on the way needs none."""
     value = values.exact(quantity)
-    exact = _exact(values, value, reached, _IN_ANSWER if is_answer else _IN_WORKING)
+    exact = _exact(values, value, reached, _IN_ANSWER if is_answer else _ON_THE_WAY)
     links: list[Link] = [("=", exact)] if exact else []
     size = rational_value(exact) if exact else None
     if not is_number(value) or (size is not None and not is_answer):
         return links
     if size is not None and (decimal := terminating(abs(size))):
         return [*links, ("=", t.Neg(decimal) if size < 0 else decimal)]
-    return [*links, ("approx", rounded(value, _ANSWER_DIGITS if is_answer or exact else _WORKING_DIGITS))]
+    is_used = not is_answer and not _exact(values, value, reached, _QUOTED)
+    return [*links, ("approx", rounded(value, _WORKING_DIGITS if is_used else _ANSWER_DIGITS))]
 
 
 def _exact(values: Values, value: Any, reached: Node | None, longest: tuple[int, int]) -> Node | None:

@@ -49,6 +49,6 @@ class Solution:
 
 def listed(items: Iterable[str | Node | Chain]) -> Words:
     """`X, Y and Z`. A string is the name of a variable."""
-    *most, last = [Name(item) if isinstance(item, str) else item for item in items] or [""]
-    commas = [word for item in most for word in (item, ", ")]
-    return (*commas[:-1], " and ", last) if most else (last,)
+    named = [Name(item) if isinstance(item, str) else item for item in items]
+    words = [word for item in named for word in (", ", item)][1:]
+    return (*words[:-2], " and ", words[-1]) if len(named) > 1 else tuple(words)

@@ -1,7 +1,7 @@
 """What a model's structure says about a quantity: what its condition fixes, what bears on it, which law applies."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
 
@@ -13,6 +13,16 @@ from symmnar.model.terms import ZERO, conjunction, conjuncts, restrict, value_of
 from symmnar.notation import substitute
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
+
+
+@dataclass(frozen=True, slots=True)
+class Copies:
+    """`weight` times the sum of `count` independent variables with one law."""
+
+    first: Node
+    count: int
+    weight: Node
+    law: Law
 
 
 class Structure:
@@ -180,10 +190,10 @@ class Structure:
             return None
         match law := cases[0].law:
             case Named(family, arguments):
-                return Named(family, tuple(substitute(argument, fixed) for argument in arguments))
+                return Named(family, tuple(forms.put(argument, fixed) for argument in arguments))
             case Table(entries):
-                return Table(tuple((values, substitute(entry, fixed)) for values, entry in entries))
-        return Definition(substitute(law.expression, fixed))
+                return Table(tuple((values, forms.put(entry, fixed)) for values, entry in entries))
+        return Definition(forms.put(law.expression, fixed))
 
     def own_law(self, name: str, given: Given) -> Law | None:
         """The stated law, of one component if it is a vector's, unless the condition holds evidence that changes it."""
@@ -200,6 +210,20 @@ class Structure:
     def settled_law(self, name: str, given: Given) -> Law | None:
         """The variable's own law, if nothing random is left in it."""
         return None if self.open_parents(name, given) else self.own_law(name, given)
+
+    def copies(self, node: Node, given: Given) -> Copies | None:
+        """What an expression, or the variable that it defines, adds up."""
+        if isinstance(node, t.Name) and node.id in self.random:
+            law = self.own_law(node.id, given)
+            node = law.expression if isinstance(law, Definition) else node
+        terms = forms.linear_terms(node, self.unfixed(given))
+        names = {term.part.id for term in terms if isinstance(term.part, t.Name) and not term.is_negative}
+        if not 1 < len(names) == len(terms) or any(len(self.siblings(name)) > 1 for name in names):
+            return None
+        (law, *others), weights = {self.settled_law(name, given) for name in names}, {term.weight for term in terms}
+        if others or len(weights) > 1 or not isinstance(law, Named | Table):
+            return None
+        return Copies(t.Name(self.variables([node])[0]), len(terms), weights.pop(), law)
 
     def is_normal(self, nodes: Sequence[Node], given: Given) -> bool:
         """Whether some expressions are jointly normal under a condition."""

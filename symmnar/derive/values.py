@@ -8,15 +8,18 @@ from typing import Any
 
 from symmnar import algebra, answer, numeric
 from symmnar.checker.routes import Routes
-from symmnar.derive.forms import flattened
+from symmnar.derive.forms import BINDERS, QUERIES, flattened, has
 from symmnar.model.description import Description
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ONE, ZERO, add, multiply
-from symmnar.notation import rational_value, substitute
+from symmnar.notation import rational_value, substitute, to_plain
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
 
 _LONGEST_DECIMAL = 8  # places; past that a fraction or a rounding is easier to read
+
+_LARGEST_WORKED = 10**10
+_NOT_ARITHMETIC = (*QUERIES, *BINDERS, t.Name, t.Constant, t.Label, t.Tuple, t.Matrix, t.Compare)
 
 
 class Values:
@@ -24,6 +27,7 @@ class Values:
         self.model, self._routes = model, Routes(model, settings)
         laws = (node for factor in model.factors for case in factor.cases for node in written_nodes(case.law))
         self.in_decimals = _has_decimals([question, *settings.values(), *(fact.event for fact in model.facts), *laws])
+        self._trees: dict[Any, Node] = {}
         self._settings = {**self._fixed_by_facts(), **settings}
 
     def _fixed_by_facts(self) -> dict[str, Node]:
@@ -42,8 +46,12 @@ class Values:
     def tree(self, value: Any) -> Node:
         if getattr(value, "is_Rational", False):
             return self.number(algebra.to_fraction(value))
-        tree = answer.tree_of(algebra.tidy(value, self._routes.domains), self.model)
-        return t.rewrite(tree, _with_decimals) if self.in_decimals else tree
+        if value not in self._trees:
+            options = dict.fromkeys([algebra.tidy(value, self._routes.domains), value])
+            trees = [answer.tree_of(option, self.model) for option in options]
+            trees = [t.rewrite(tree, _with_decimals) for tree in trees] if self.in_decimals else trees
+            self._trees[value] = min(trees, key=lambda tree: len(to_plain(tree)))
+        return self._trees[value]
 
     def number(self, value: Fraction) -> Node:
         if value < 0:
@@ -69,37 +77,43 @@ class Values:
 
     def _gathered_sum(self, node: t.Add) -> Node:
         terms = t.children(add(*node.terms)) if any(isinstance(term, t.Add) for term in node.terms) else node.terms
-        numbers = [term for term in terms if rational_value(term) is not None]
-        if len(numbers) < 2:
+        numbers = [term for term in terms if self.rational(term) is not None]
+        if len(numbers) < 2 or self.rational(t.Add(tuple(numbers))) is None:
             return add(*terms)
         return add(self.folded(t.Add(tuple(numbers))), *(term for term in terms if term not in numbers))
 
     def _gathered_product(self, node: t.Mul | t.Div) -> Node:
         """With its numbers as one, in front."""
         top, divisor = (
-            (node.numerator, rational_value(node.denominator)) if isinstance(node, t.Div) else (node, Fraction(1))
+            (node.numerator, self.rational(node.denominator)) if isinstance(node, t.Div) else (node, Fraction(1))
         )
         factors = t.children(flattened(t.Mul((top,))))
-        numbers = [value for factor in factors if (value := rational_value(factor)) is not None]
+        numbers = [value for factor in factors if (value := self.rational(factor)) is not None]
         if not divisor or (not numbers and divisor.denominator == 1):
             return node
         weight = math.prod(numbers) / divisor
-        size = multiply(self.number(abs(weight)), *(factor for factor in factors if rational_value(factor) is None))
+        if max(abs(weight.numerator), weight.denominator) >= _LARGEST_WORKED:
+            return node
+        size = multiply(self.number(abs(weight)), *(factor for factor in factors if self.rational(factor) is None))
         return t.Neg(size) if weight < 0 else size
 
     def rational(self, node: Node) -> Fraction | None:
-        """The value of what a reader would work out by hand, if it is a fraction."""
-        if (value := rational_value(node)) is not None:
-            return value
-        for part in t.walk(node):
-            if isinstance(part, t.Name | t.Query | t.Binder | t.Constant | t.Label | t.Tuple | t.Matrix | t.Compare):
-                return None
-        found = self.exact(node)
-        return algebra.to_fraction(found) if found.is_Rational else None
+        """The value of what a reader would work out by hand, if it is a fraction of modest size."""
+        value = rational_value(node)
+        if value is None and not has(node, _NOT_ARITHMETIC) and (found := self.exact(node)).is_Rational:
+            value = algebra.to_fraction(found)
+        return value if value is not None and max(abs(value.numerator), value.denominator) < _LARGEST_WORKED else None
 
 
 def _has_decimals(nodes: Iterable[Node]) -> bool:
-    return any(isinstance(part, t.Number) and "." in part.text for node in nodes for part in t.walk(node))
+    return any(isinstance(part, t.Number) and {".", "%"} & set(part.text) for node in nodes for part in t.walk(node))
+
+
+def without_percents(node: Node) -> Node:
+    """`30%` as `0.3`, which is what one multiplies by."""
+    return t.rewrite(
+        node, lambda part: terminating(part.value) if isinstance(part, t.Number) and "%" in part.text else None
+    )
 
 
 def _ratio(value: Fraction) -> Node:

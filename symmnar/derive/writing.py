@@ -7,15 +7,15 @@ from symmnar import numeric
 from symmnar.derive import forms
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.planning import BY_RECURSION, Plan
-from symmnar.derive.quoting import ending, quotation
+from symmnar.derive.quoting import approximation, ending, quotation
 from symmnar.derive.recursion import Recursion
 from symmnar.derive.rules.sums import product_of
 from symmnar.derive.solution import Link, Passage, Sign, Table, Words
-from symmnar.derive.values import is_number
+from symmnar.derive.values import is_number, without_percents
 from symmnar.derive.verifying import Verifier
 from symmnar.errors import SymmnarError
 from symmnar.model.terms import ONE, add
-from symmnar.notation import to_plain
+from symmnar.notation import rational_value, to_plain
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
@@ -50,7 +50,7 @@ class Writer:
                 elif node in silent:
                     self.results[node] = self._in_place(node, plan[node], is_tabled=silent[node])
                 elif node not in repeated:
-                    passages += self._passage(node, node, plan[node], is_answer=False)
+                    passages += self._passage(node, self._as_written(node), plan[node], is_answer=False)
             except SymmnarError:  # a quantity on the way may have no value where the question has one
                 raise Rejected(node, plan[node]) from None
         return passages
@@ -70,7 +70,7 @@ class Writer:
     def _is_worked(self, form: Node) -> bool:
         """Whether a stated value takes arithmetic that a reader should see, as `10 + 2 * 1` does."""
         is_complement = isinstance(form, t.Add) and form.terms[0] == ONE and all(map(_is_literal, form.terms))
-        return isinstance(form, t.Add | t.Mul) and not is_complement and self._values.rational(form) is not None
+        return isinstance(form, t.Add | t.Mul) and not is_complement and rational_value(form) is not None
 
     def _has_helper(self, node: Node) -> bool:
         return not self._situation.helpers.isdisjoint(t.free_names(node))
@@ -90,30 +90,35 @@ class Writer:
         links = {query: self.results[query] for query in forms.queries(form)}
         filled = t.rewrite(form, lambda part: links[part][1] if isinstance(part, Query) else None)
         sign: Sign = "approx" if any(sign == "approx" for sign, _ in links.values()) else "="
-        return sign, forms.flattened(self._values.with_settings(filled))
+        return sign, forms.flattened(without_percents(self._values.with_settings(filled)))
 
     def _passage(self, node: Node, written: Node, move: Move, *, is_answer: bool) -> list[Passage]:
         if not all(self._verifier.links(left, "=", right) for left, right in move.claims):
             raise Rejected(node, move)
         table, working = self._table(node, move) if move.table else (None, self._working(move))
-        is_rounded = any(sign == "approx" for sign, _ in working)
-        reached = working[-1][1] if working and not is_rounded else None
-        result = ending(self._values, node, reached, is_answer=is_answer)
-        # An exact result cannot follow from rounded operands, so it is stated apart.
-        is_apart = is_rounded and result[0][0] == "="
-        if is_apart and (result[-1][0] == "=" or not is_answer):
-            working, is_apart = [], False
+        reached = working[-1][1] if working and working[-1][0] == "=" else None
+        result = close = ending(self._values, node, reached, is_answer=is_answer)
+        self.results[node] = quotation(self._values, node, reached)
+        if working and not reached:  # an exact result cannot follow from rounded operands
+            value = self._values.exact(node)
+            if not is_number(value) or (value.is_Rational and not is_answer and result[0][0] == "="):
+                working = []
+            elif is_answer:
+                close = [("approx", result[-1][1])]
+            else:
+                self.results[node] = approximation(self._values, node)
+                close = [self.results[node]]
         rule: list[Link] = [("=", self._as_written(form)) for form in move.forms if not self._has_helper(form)]
-        first = written if is_answer else self._as_written(node)
-        chain = self._verifier.chain(first, rule, working, result[-1:] if is_apart else result)
+        chain = self._verifier.chain(written, rule, working, close)
+        if not chain and table:  # the table says as much as the sum in symbols
+            chain = self._verifier.chain(written, [], working, close)
         if chain is None:
             raise Rejected(node, move)
-        self.results[node] = quotation(self._values, node, reached)
         self.shown.append(node)
         if not chain.links:  # a parameter of a free table, or an expression that is its own value
             return [Passage(move.rule, ("There is nothing to work out: ", written, " stands as it is."))] * is_answer
         passages = [Passage(move.rule, self._words(node, move), (chain,), table)]
-        if is_apart and (exactly := self._verifier.chain(first, [], [], result)):
+        if is_answer and close != result and (exactly := self._verifier.chain(written, [], [], result)):
             passages.append(Passage("exact value", ("Without rounding on the way,",), (exactly,)))
         return passages
 
@@ -136,7 +141,7 @@ class Writer:
 
     def _words(self, node: Node, move: Move) -> Words:
         words = [
-            "the reference law" if isinstance(word, Node) and self._has_helper(word) else word for word in move.words
+            "the reference case" if isinstance(word, Node) and self._has_helper(word) else word for word in move.words
         ]
         is_integral = any(forms.has(form, t.Integral) for form in move.forms)
         if (
@@ -160,10 +165,10 @@ class Writer:
         if sign == "approx":
             return [(sign, filled)]
         reduced, size = self._values.reduced(filled), len(to_plain(filled))
-        if forms.has(filled, forms.BINDERS):
-            is_telling = len(to_plain(reduced)) < 0.85 * size
+        if self._values.rational(filled) is None:
+            is_telling = len(to_plain(reduced)) < 0.9 * size
         else:
-            is_telling = size > _OBVIOUS or isinstance(filled, t.Div) or self._values.rational(filled) is None
+            is_telling = size > _OBVIOUS or isinstance(filled, t.Div)
         return [(sign, filled), (sign, reduced)] if is_telling else [(sign, filled)]
 
     def _table(self, node: Node, move: Move) -> tuple[Table, list[Link]]:
@@ -203,12 +208,9 @@ class Writer:
         self.results |= dict(zip(nodes, cells, strict=True))
         letter = self._situation.value_name("T", ())
         header = (letter, *(recursion.at(node, letter.id) for node in nodes))
-        words = (
-            *("The values at each ", letter, " follow from those before, by the step that is written out below for"),
-            " the last. Working forward from the start gives these",
-            ", with long ones rounded:" if any(sign != "=" for sign, _ in cells) else ":",
-        )
-        return Passage("recursion", words, (), Table(header, tuple(rows)))
+        words = "The last step of the chain is written out below. Taking each step like it from the start gives"
+        words += " these values, the long ones rounded:" if any(sign != "=" for sign, _ in cells) else " these values:"
+        return Passage("recursion", (words,), (), Table(header, tuple(rows)))
 
 
 def _is_literal(node: Node) -> bool:

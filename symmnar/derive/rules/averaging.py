@@ -1,14 +1,14 @@
 """Averaging over a variable: total probability, total expectation, and the sums and integrals that define a mean."""
 
 from symmnar.derive import families, forms
-from symmnar.derive.forms import Given, mean, variance
+from symmnar.derive.forms import Given, mean
 from symmnar.derive.move import Move, Situation
-from symmnar.derive.rules.named import member
+from symmnar.derive.rules.moments import tower
+from symmnar.derive.rules.named import member, support_of
 from symmnar.derive.rules.sums import MOST_ROWS, points, product_of, summed, weights
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named, Point, Table
-from symmnar.model.families import FAMILIES
-from symmnar.model.terms import add, equalities, square, subtract, value_node
+from symmnar.model.terms import add, conjunction, equalities, restrict, square, subtract, value_node
 from symmnar.notation import substitute
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
@@ -20,6 +20,8 @@ def _pivots(s: Situation, query: Query) -> list[str]:
     """What would make a quantity easier if it were known: its other variables, and the open parents of all of them."""
     *earlier, last = s.variables(forms.subjects(query))
     names = [*earlier, last]
+    if max(len(names), len(s.open_parents(last, query.given))) > forms.MOST_TERMS:
+        return []  # knowing one of so many would not help
     if not s.open_parents(last, query.given) and not earlier:  # then the difficulty is in the condition
         names += s.variables(item for item in query.given if not s.assignment(item))
     parents = (parent for name in reversed(names) for parent in s.open_parents(name, query.given))
@@ -69,10 +71,8 @@ def total_variance(s: Situation, query: Query) -> Move | None:
             parts = [(weights(s, at, given), s.at(query, at), s.at(mean(node, given), at)) for at in ats]
             within = [t.Mul((*weight, spread)) for weight, spread, _ in parts]
             between = [t.Mul((*weight, square(subtract(centre, mean(node, given))))) for weight, _, centre in parts]
-            inner = (t.Name(names[0]), *given)
-            law = add(mean(variance(node, inner), given), variance(mean(node, inner), given))
             words = ("By the law of total variance, within and between the values of ", *listed(names), ",")
-            return Move("total variance", words, (law, add(*within, *between)))
+            return Move("total variance", words, (*tower(query, names), add(*within, *between)))
     return None
 
 
@@ -86,6 +86,36 @@ def mean_by_values(s: Situation, query: Query) -> Move | None:
         return None  # a mean in each case is shorter than the whole marginal law
     words = ("Weighting each value of ", node, " by its probability,")
     return summed(s, query, "mean", words, over, lambda at: [substitute(node, at), *weights(s, at, given)])
+
+
+def mean_on_event(s: Situation, query: Query) -> Move | None:
+    """A mean given an event on finite variables: the sum over that event, divided by its probability."""
+    if not (isinstance(query, t.Moment) and query.kind == "E"):
+        return None
+    (node,), rest = query.arguments, tuple(filter(s.assignment, query.given))
+    events = tuple(item for item in query.given if item not in rest)
+    if not (event := conjunction(*events)) or len(points(s, s.variables([node]), query.given)) < 2:
+        return None
+    if not points(s, s.variables([node, event]), rest, 4 * MOST_ROWS) or s.downstream(s.variables([event]), rest):
+        return None
+    form = t.Div(mean(t.Mul((node, t.Indicator(event))), rest), s.chance(events, rest))
+    return Move(
+        "conditional", ("A mean given an event is the total over that event, divided by its probability:",), (form,)
+    )
+
+
+def total_on_event(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("E", (t.Mul((node, t.Indicator(event))),), given):
+            every = points(s, s.variables([node, event]), given, 4 * MOST_ROWS)
+            verdicts = [restrict(s.numbers.with_settings(event), point) for point in every]
+            inside = [point for point, holds in zip(every, verdicts, strict=True) if holds]
+            words = ("Weighting each value of ", node, " in the event by its probability,")
+            if all(isinstance(holds, bool) for holds in verdicts):
+                return summed(
+                    s, query, "mean", words, inside, lambda at: [substitute(node, at), *weights(s, at, given)]
+                )
+    return None
 
 
 def mean_of_probability(s: Situation, query: Query) -> Move | None:
@@ -102,10 +132,9 @@ def mean_of_probability(s: Situation, query: Query) -> Move | None:
 
 
 def _range(s: Situation, name: str, given: Given, span: forms.Interval | None) -> tuple[Node, Node]:
-    found, support = member(s, name, given), s.model.variables[name].support
-    support = FAMILIES[found.law.family].support(*found.law.arguments) if found else support
-    lower = forms.tighter(support.lower, span and span.lower, 1)
-    upper = forms.tighter(support.upper, span and span.upper, -1)
+    support = support_of(s, name, given)
+    lower = forms.tighter(support.lower, span.lower if span else None, 1)
+    upper = forms.tighter(support.upper, span.upper if span else None, -1)
     return lower or t.Neg(_INFINITY), upper or _INFINITY
 
 
@@ -118,6 +147,8 @@ def _over(s: Situation, name: str, letter: t.Name, body: Node, given: Given, spa
 
 def _can_average(s: Situation, name: str, given: Given) -> bool:
     """Whether a variable has a density, or a mass on a run of whole numbers."""
+    if 0 < len(s.values(name) or ()) <= 3:
+        return False  # so few values are better listed
     laws = [case.law for case in s.cases(name, given)]
     is_count = s.model.variables[name].support.integer and not any(isinstance(law, Table) for law in laws)
     return is_count or all(isinstance(law, Named) for law in laws) or s.is_normal([t.Name(name)], given)

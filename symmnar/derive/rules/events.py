@@ -6,8 +6,9 @@ from itertools import combinations, permutations
 
 from symmnar.derive import forms
 from symmnar.derive.move import Move, Situation
+from symmnar.derive.rules.named import member, support_of
 from symmnar.derive.rules.sums import MOST_ROWS, points, summed, weights
-from symmnar.derive.solution import listed
+from symmnar.derive.solution import Words, listed
 from symmnar.model.description import Named
 from symmnar.model.terms import (
     ONE,
@@ -161,11 +162,12 @@ def counts(s: Situation, query: Query) -> Move | None:
     span = forms.interval(query.events, s.random) if isinstance(query, t.Probability) else None
     if not (span and isinstance(span.subject, t.Name)) or len(s.siblings(name := span.subject.id)) > 1:
         return None
-    if not all(isinstance(case.law, Named) for case in s.cases(name, query.given)) and s.values(name):
+    found = member(s, name, query.given)
+    if s.values(name) and not (found or all(isinstance(case.law, Named) for case in s.cases(name, query.given))):
         return None
-    support = s.model.variables[name].support
+    support = support_of(s, name, query.given)
     bottom, top, lower, upper = (
-        end and rational_value(s.numbers.with_settings(end))
+        rational_value(s.numbers.with_settings(end)) if end else None
         for end in (support.lower, support.upper, span.lower, span.upper)
     )
     if not support.integer or bottom is None or (span.lower and lower is None) or (span.upper and upper is None):
@@ -194,7 +196,7 @@ def _masses(s: Situation, name: str, first: int, last: int, query: Query) -> Nod
     return t.Series("sum", index, mass(index), t.number(first), t.number(last))
 
 
-def _adding(names: list[str]) -> tuple[str | Node, ...]:
+def _adding(names: list[str]) -> Words:
     return ("Adding over the values of ", *listed(names), " that make up the event,")
 
 
@@ -215,4 +217,10 @@ def cells(s: Situation, query: Query) -> Move | None:
     if len(inside) in (0, len(verdicts)):
         words = f"{'Every' if inside else 'No'} outcome that can occur is in this event, so"
         return Move("sure or impossible", (words,), (t.number(bool(inside)),), is_lookup=True)
+    if (
+        len(query.events) == 1
+        and isinstance(query.events[0], t.Compare)
+        and len(inside) > 3 * (len(verdicts) - len(inside)) + 1
+    ):
+        return Move("complement", _COMPLEMENT, (subtract(ONE, forms.about(query, map(negation, query.events))),))
     return summed(s, query, "sum of values", _adding(names), inside, lambda at: weights(s, at, query.given))

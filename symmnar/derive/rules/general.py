@@ -63,7 +63,8 @@ def definition(s: Situation, query: Query) -> Move | None:
     items = forms.subjects(query)
     for name in s.variables(items)[-1:]:
         law = s.stated_law(name, query.given)
-        if isinstance(law, Definition) and not isinstance(query, t.Density):
+        is_short = isinstance(law, Definition) and len(s.variables([law.expression])) <= forms.MOST_TERMS
+        if isinstance(law, Definition) and is_short and not isinstance(query, t.Density):
             changed = forms.about(query, (substitute(item, {name: law.expression}) for item in items))
             return Move("definition", ("Write ", t.Name(name), " out by its definition:"), (s.pruned(changed),))
     return None

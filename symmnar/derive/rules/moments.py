@@ -3,7 +3,7 @@
 from itertools import combinations, product
 
 from symmnar.derive import families, forms
-from symmnar.derive.forms import Given, Term, covariance, mean, variance
+from symmnar.derive.forms import MOST_TERMS, Given, Term, covariance, mean, variance
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named
@@ -11,8 +11,6 @@ from symmnar.model.terms import ONE, ZERO, add, conjuncts, multiply, square, sub
 from symmnar.notation import substitute
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
-
-_MOST_TERMS = 10
 
 
 def standard_deviation(s: Situation, query: Query) -> Move | None:
@@ -79,7 +77,7 @@ def _mean_by_terms(s: Situation, node: Node, given: Given) -> Node:
 def _covariance_by_terms(s: Situation, first: Node, second: Node, given: Given) -> tuple[Node, bool] | None:
     """The expansion, and whether independence has spared it some covariances."""
     left, right = ([term for term in _terms(s, node, given) if term.part] for node in (first, second))
-    if len(left) * len(right) > _MOST_TERMS**2:
+    if len(left) * len(right) > MOST_TERMS**2:
         return None
     if first == second:
         pairs = [(a, a, _squared(a.weight)) for a in left]
@@ -91,12 +89,12 @@ def _covariance_by_terms(s: Situation, first: Node, second: Node, given: Given) 
         for a, b, weight in pairs
         if a.part and b.part and not s.are_independent(a.part, b.part, given)
     ]
-    return (forms.signed_sum(terms), len(terms) < len(pairs)) if len(terms) <= _MOST_TERMS else None
+    return (forms.signed_sum(terms), len(terms) < len(pairs)) if len(terms) <= MOST_TERMS else None
 
 
 def linearity(s: Situation, query: Query) -> Move | None:
     match query:
-        case t.Moment("E", (node,), given) if 1 < len(terms := _terms(s, node, given)) <= _MOST_TERMS or (
+        case t.Moment("E", (node,), given) if 1 < len(terms := _terms(s, node, given)) <= MOST_TERMS or (
             len(terms) == 1 and terms[0].part != node
         ):
             return Move("linearity", ("By linearity,",), (_mean_by_terms(s, node, given),))
@@ -147,6 +145,37 @@ def _has_easy_variance(s: Situation, node: Node, given: Given) -> bool:
     return s.is_normal([node], given)
 
 
+def mean_of_mean(s: Situation, query: Query) -> Move | None:
+    match query:
+        case t.Moment("E", (t.Moment("E", (node,), inner),), ()) if all(isinstance(item, t.Name) for item in inner):
+            return Move("iterated expectation", ("By iterated expectation,",), (mean(node, ()),))
+    return None
+
+
+def identical_terms(s: Situation, query: Query) -> Move | None:
+    """A long sum of like terms with one law, which are independent since that law has nothing random left in it."""
+    if not (isinstance(query, t.Moment) and query.kind in ("E", "Var")):
+        return None
+    found = s.copies(query.arguments[0], query.given)
+    if not found or found.count <= 3:
+        return None
+    weight = found.weight if query.kind == "E" else _squared(found.weight)
+    form = multiply(t.number(found.count), weight, s.pruned(forms.about(query, [found.first])))
+    adding = "means" if query.kind == "E" else "variances"
+    words = f"The {found.count} terms are independent and have one law, and their {adding} add:"
+    return Move("linearity" if query.kind == "E" else "linear form", (words,), (form,))
+
+
+def tower(query: t.Moment, names: list[str]) -> tuple[Node, ...]:
+    """The law of iterated expectation or of total variance in symbols. Under a condition it is too long to help."""
+    node, inner = query.arguments[0], tuple(map(t.Name, names))
+    if query.given:
+        return ()
+    if query.kind == "E":
+        return (mean(mean(node, inner), ()),)
+    return (add(mean(variance(node, inner), ()), variance(mean(node, inner), ())),)
+
+
 def through_parents(s: Situation, query: Query) -> Move | None:
     """Condition on the parents of the latest variable, whose mean and variance are then its family's."""
     if not isinstance(query, t.Moment) or not (names := s.variables(query.arguments)):
@@ -161,10 +190,9 @@ def through_parents(s: Situation, query: Query) -> Move | None:
         return None
     if all(map(s.values, parents)) and not forms.is_linear(centre, s.unfixed(given)):
         return None  # a sum over their values is plainer
-    inner = (*map(t.Name, parents), *given)
     on = ("conditioning on ", *listed(parents), ",")
     if query.kind == "E":
-        steps = mean(mean(name, inner), given), mean(centre, given), _mean_by_terms(s, centre, given)
+        steps = *tower(query, parents), mean(centre, given), _mean_by_terms(s, centre, given)
         return Move("iterated expectation", ("By iterated expectation, ", *on), steps)
     expanded = _covariance_by_terms(s, centre, others[0] if others else centre, given)
     if expanded is None:
@@ -172,9 +200,12 @@ def through_parents(s: Situation, query: Query) -> Move | None:
     if others:
         words = ("The noise in ", name, " is uncorrelated with ", others[0], ", so only its conditional mean counts:")
         return Move("covariance", words, (covariance(centre, others[0], given), expanded[0]))
-    total = add(mean(variance(name, inner), given), variance(mean(name, inner), given))
     within = mean(spread, given) if t.free_names(spread) & s.unfixed(given) else spread
-    steps = total, add(within, variance(centre, given)), add(_mean_by_terms(s, spread, given), expanded[0])
+    steps = (
+        *tower(query, parents),
+        add(within, variance(centre, given)),
+        add(_mean_by_terms(s, spread, given), expanded[0]),
+    )
     return Move("total variance", ("By the law of total variance, ", *on), steps)
 
 
@@ -186,17 +217,15 @@ def common_parents(s: Situation, query: Query) -> Move | None:
     names, terms = s.variables([node]), [term for term in _terms(s, node, given) if term.part]
     laws = {name: law for name in names if isinstance(law := s.own_law(name, given), Named)}
     parents = s.variables(t.Name(parent) for name in names for parent in s.open_parents(name, given))
-    if not (2 < len(names) == len(laws) <= _MOST_TERMS and parents and forms.is_linear(node, s.random)):
+    if not (2 < len(names) == len(laws) <= MOST_TERMS and parents and forms.is_linear(node, s.random)):
         return None
     if s.ancestors(parents, given) & laws.keys() or any(len(s.siblings(name)) > 1 for name in names):
         return None
     centres, spreads = ({name: families.formula(laws[name], kind) or ZERO for name in laws} for kind in ("E", "Var"))
     weighted = (multiply(_squared(term.weight), substitute(term.part or ZERO, spreads)) for term in terms)
-    inner = (*map(t.Name, parents), *given)
-    total = add(mean(variance(node, inner), given), variance(mean(node, inner), given))
     form = add(_mean_by_terms(s, add(*weighted), given), variance(substitute(node, centres), given))
     words = ("The terms are independent given ", *listed(parents), ", so by the law of total variance,")
-    return Move("total variance", words, (total, form))
+    return Move("total variance", words, (*tower(query, parents), form))
 
 
 def _squared(weight: Node) -> Node:
@@ -204,7 +233,7 @@ def _squared(weight: Node) -> Node:
 
 
 def shortcut(s: Situation, query: Query) -> Move | None:
-    if s.is_normal(forms.subjects(query), query.given):
+    if s.is_normal(items := forms.subjects(query), query.given) or len(s.variables(items)) > MOST_TERMS:
         return None  # the mean of a product would be the harder to find
     match query:
         case t.Moment("Var", (node,), given):

@@ -1,4 +1,4 @@
-"""A variable whose law is of a named family, as stated or after a conjugate update."""
+"""A variable whose law is of a named family, as stated, after a conjugate update, or as a sum of copies."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ from symmnar.derive import families, forms
 from symmnar.derive.forms import Given
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import Words
-from symmnar.model.description import Named
+from symmnar.model.description import Named, Support
+from symmnar.model.families import FAMILIES
 from symmnar.model.terms import ONE, ZERO, add, subtract
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
@@ -20,15 +21,16 @@ class Member:
 
     law: Named
     words: Words
-    claims: tuple[tuple[Node, Node], ...] = ()  # the mean and variance of an updated law, which fix its arguments
+    rule: str = ""  # by which a law that is not stated was found
+    claims: tuple[tuple[Node, Node], ...] = ()  # the mean and variance of such a law, which fix its arguments
 
     def move(self, rule: str, what: str, kind: str, form: Node, *, is_lookup: bool = False) -> Move:
         letters = families.general(self.law.family)
         pattern = families.formula(letters, kind, _X)
         assert pattern
         words = (*self.words, families.written(letters), f" has {what} ", pattern, ", so")
-        if self.claims:
-            return Move("conjugate update", words, (form,), claims=self.claims)
+        if self.rule:
+            return Move(self.rule, words, (form,), claims=self.claims)
         return Move(rule, ("The model gives",) if is_lookup else words, (form,), is_lookup=is_lookup)
 
 
@@ -36,7 +38,12 @@ def member(s: Situation, name: str, given: Given) -> Member | None:
     if name not in s.unfixed(given):
         return None
     law = s.settled_law(name, given)
-    return Member(law, ("The law ",)) if isinstance(law, Named) else _posterior(s, name, given)
+    return Member(law, ("The law ",)) if isinstance(law, Named) else _posterior(s, name, given) or _sum(s, name, given)
+
+
+def support_of(s: Situation, name: str, given: Given) -> Support:
+    found = member(s, name, given)
+    return FAMILIES[found.law.family].support(*found.law.arguments) if found else s.model.variables[name].support
 
 
 def _posterior(s: Situation, name: str, given: Given) -> Member | None:
@@ -64,8 +71,28 @@ def _posterior(s: Situation, name: str, given: Given) -> Member | None:
         ),
         *(*working, families.written(law), ". The law "),
     )
+    return Member(law, words, "conjugate update", _moments(name, given, law))
+
+
+def _sum(s: Situation, name: str, given: Given) -> Member | None:
+    found = s.copies(t.Name(name), given)
+    if not (found and found.weight == ONE and isinstance(found.law, Named)):
+        return None
+    if not (law := families.sum_of(found.law, found.count)):
+        return None
+    words = (
+        f"As a sum of {found.count} independent ",
+        families.written(found.law),
+        " variables, ",
+        t.Name(name),
+        " is ",
+    )
+    return Member(law, (*words, families.written(law), ". The law "), "sum of copies", _moments(name, given, law))
+
+
+def _moments(name: str, given: Given, law: Named) -> tuple[tuple[Node, Node], ...]:
     moments = (forms.mean(t.Name(name), given), forms.variance(t.Name(name), given))
-    return Member(law, words, tuple((moment, families.formula(law, moment.kind) or ZERO) for moment in moments))
+    return tuple((moment, families.formula(law, moment.kind) or ZERO) for moment in moments)
 
 
 def _gain(s: Situation, name: str, prior: str, item: Node, given: Given) -> list[Node] | None:

@@ -3,7 +3,7 @@
 from symmnar.derive import families, forms
 from symmnar.derive.forms import Given, call, covariance, mean, root, variance
 from symmnar.derive.move import Move, Situation
-from symmnar.derive.solution import Words
+from symmnar.derive.solution import Words, listed
 from symmnar.model.description import Named
 from symmnar.model.terms import ONE, ZERO, add, multiply, square, subtract
 from symmnar.notation import tree as t
@@ -20,7 +20,8 @@ def _score(value: Node, node: Node, given: Given) -> Node:
 
 def _why_normal(s: Situation, node: Node, given: Given) -> Words:
     if isinstance(node, t.Name) and s.settled_law(node.id, given):
-        return ("Here " if given else "Since ", node, " is normal" + (", so " if given else ", "))
+        opening = ("Given ", *listed(s.fixed(given)), ", ") if s.fixed(given) else ("In the model, ",)
+        return (*opening, node, " is normal, so ")
     if s.downstream(s.variables([node]), given):
         return ("A conditional of a joint normal law is normal, so ",)
     return ("As a linear combination of normal variables, ", node, " is normal, so ")
