@@ -5,13 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from symmnar.api import Model, check, load
+    from symmnar.api.estimation import compare, simulate
     from symmnar.errors import SymmnarError
+    from symmnar.estimate.data.source import Data
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `import symmnar` and `symmnar --help` are instant.
-_HOMES = {"Model": "symmnar.api", "load": "symmnar.api", "check": "symmnar.api", "SymmnarError": "symmnar.errors"}
-__all__ = ["Model", "SymmnarError", "check", "load"]
+_HOMES = {
+    "Model": "symmnar.api",
+    "load": "symmnar.api",
+    "check": "symmnar.api",
+    "SymmnarError": "symmnar.errors",
+    "compare": "symmnar.api.estimation",
+    "simulate": "symmnar.api.estimation",
+    "Data": "symmnar.estimate.data.source",
+}
+__all__ = ["Data", "Model", "SymmnarError", "check", "compare", "load", "simulate"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """Fits, comparisons and studies, as results that show themselves in a terminal, a notebook or a file."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from symmnar.api.model import Model, Settings, load
@@ -8,7 +10,8 @@ from symmnar.errors import InputError
 from symmnar.estimate import results
 from symmnar.estimate.comparing import results as comparing
 from symmnar.estimate.data.source import Data, DataLike, as_data
-from symmnar.files import PathLike
+from symmnar.estimate.study import results as study
+from symmnar.files import PathLike, write_whole
 from symmnar.model import read_settings
 from symmnar.notation.tree import Node
 
@@ -18,11 +21,11 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 
-class Shown:
+class Shown(ABC):
     """A result with a report."""
 
-    def report(self) -> "Report":
-        raise NotImplementedError
+    @abstractmethod
+    def report(self) -> "Report": ...
 
     def save(self, path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
         """As .html, .pdf, .tex or .txt."""
@@ -53,6 +56,18 @@ class Comparison(Shown, comparing.Comparison):
         from symmnar.report.analyses.comparison import comparison_report
 
         return comparison_report(self)
+
+
+class Study(Shown, study.Study):
+    def report(self, *, in_full: bool = True) -> "Report":
+        from symmnar.report.analyses.study import study_report
+
+        return study_report(self, in_full=in_full)
+
+    def __repr__(self) -> str:
+        from symmnar.report.renderers import terminal
+
+        return terminal.render(self.report(in_full=False))
 
 
 def read_targets(model: Model, targets: str | Sequence[str]) -> dict[str, Node]:
@@ -101,3 +116,28 @@ def _shared_settings(models: Mapping[str, Model], at: Settings) -> dict[str, dic
     if unused := {x for settings in read.values() for x in settings}.difference(*kept.values()):
         raise InputError(f"{min(unused)} is not a parameter of any of the models")
     return kept
+
+
+def simulate(
+    path: PathLike,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    folder: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Study:
+    """Run the study in a TOML file, on `jobs` local workers or on a Dask cluster.
+
+    With a `folder`, replicates are saved there as they finish, and another run takes up where this one stopped.
+    """
+    from symmnar.estimate.study import running, store
+    from symmnar.estimate.study.design import read_design
+
+    design = read_design(path, lambda name: load(name).description)
+    found = Study(**vars(running.simulate(design, jobs, cluster, folder, progress)))
+    if folder is not None:
+        from symmnar.estimate.study.plot import draw
+
+        write_whole(Path(folder, store.PLOT), draw(found, "png"), inputs=design.files)
+        found.save(Path(folder, store.REPORT), inputs=design.files)
+    return found

@@ -61,12 +61,23 @@ class Model:
         return found
 
     def identify(
-        self, target: str | None = None, *, at: Settings = (), time_limit: float | None = 60
+        self,
+        target: str | None = None,
+        *,
+        data: "DataLike | None" = None,
+        weights: str | None = None,
+        at: Settings = (),
+        time_limit: float | None = 60,
     ) -> "Identification":
         """Whether what is recorded determines the target, or with none each parameter, and the evidence."""
         from symmnar.api.identification import identify
 
         question = None if target is None else self.parse(target)
+        if data is not None:
+            from symmnar.api import with_data
+
+            settings = read_settings(self.description, at)
+            return with_data.identify(self.description, as_data(data, weights), question, settings, time_limit)
         return identify(self.description, question, read_settings(self.description, at), time_limit)
 
     def sweep(
@@ -75,6 +86,8 @@ class Model:
         vary: str | Sequence[str] | Mapping[str, Sequence[object]],
         *,
         threshold: object = None,
+        data: "DataLike | None" = None,
+        weights: str | None = None,
         at: Settings = (),
         time_limit: float | None = 60,
     ) -> "Sweep":
@@ -83,6 +96,10 @@ class Model:
 
         level = None if threshold is None else self.parse(str(threshold))
         question = self.parse(target), read_ranges(self.description, vary), level, read_settings(self.description, at)
+        if data is not None:
+            from symmnar.estimate.sweeping import sweep
+
+            return sweep(self.description, as_data(data, weights), *question)
         found: Sweep = worker.run(
             "symmnar.missing.sweep.sweeping:sweep", self.description, *question, seconds=time_limit
         )

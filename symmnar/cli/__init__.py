@@ -30,6 +30,9 @@ COMMANDS = {
     "sweep": Command("follow a target along a parameter to its tipping points", warm="symmnar.missing.sweep.sweeping"),
     "fit": Command("fit a model to data with gaps"),
     "compare": Command("fit several models to the same records, and test the nested ones"),
+    "simulate": Command(
+        "measure candidate analyses against a known generator", warm="symmnar.estimate.study.generator"
+    ),
     "report": Command("typeset documents with verdicts and worked solutions", warm="symmnar.checker.judge"),
     "init": Command("write a sample document to start from"),
 }

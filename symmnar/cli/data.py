@@ -18,6 +18,11 @@ def add_reading(parser: ArgumentParser) -> None:
     parser.add_argument("--decimal", choices=(".", ","), metavar="MARK", help=". or , where the file leaves it open")
 
 
+def add_optional_data(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--data", metavar="FILE", help=purpose)
+    add_reading(parser)
+
+
 def read_data(options: Namespace) -> Data:
     return Data(options.data, options.weights, options.missing, options.decimal)
 

@@ -4,15 +4,18 @@ from argparse import ArgumentParser, Namespace
 
 from symmnar.api import load
 from symmnar.cli.common import Output, add_model, add_settings, add_time_limit
+from symmnar.cli.data import add_optional_data, optional_data
 
 
 def configure(parser: ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument("target", nargs="?", metavar="TARGET", help='such as "P(Y=1)" (default: every parameter)')
+    add_optional_data(parser, "ask among the laws that fit this table")
     add_settings(parser)
     add_time_limit(parser, of="the verdict, which is then `undecided`", default=60)
 
 
 def run(options: Namespace) -> Output:
-    found = load(options.model).identify(options.target, at=options.at, time_limit=options.time_limit)
+    data = optional_data(options)
+    found = load(options.model).identify(options.target, data=data, at=options.at, time_limit=options.time_limit)
     return Output(str(found), found.to_json())

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from symmnar.api import load
 from symmnar.cli.common import Output, add_model, add_settings, add_time_limit
+from symmnar.cli.data import add_optional_data, optional_data
 from symmnar.missing.sweep.result import plot_format
 
 
@@ -15,8 +16,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--threshold", metavar="T", help="find where the target equals T")
     parser.add_argument("--plot", metavar="FILE", help="write a picture: .png, .pdf or .svg")
+    add_optional_data(parser, "estimate the other parameters from this table, and give confidence limits")
     add_settings(parser)
-    add_time_limit(parser, of="the whole sweep", default=60)
+    add_time_limit(parser, of="a sweep without data", default=60)
 
 
 def run(options: Namespace) -> Output:
@@ -24,8 +26,13 @@ def run(options: Namespace) -> Output:
         plot_format(options.plot)  # refuse a bad name before the work
     model = load(options.model)
     found = model.sweep(
-        options.target, options.vary, threshold=options.threshold, at=options.at, time_limit=options.time_limit
+        options.target,
+        options.vary,
+        threshold=options.threshold,
+        data=optional_data(options),
+        at=options.at,
+        time_limit=options.time_limit,
     )
     if options.plot:
-        found.plot(options.plot, inputs=[model.description.place.file])
+        found.plot(options.plot, inputs=[model.description.place.file, *filter(None, [options.data])])
     return Output(str(found), found.to_json())

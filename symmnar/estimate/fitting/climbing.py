@@ -19,6 +19,7 @@ MOST_STEPS = 300
 _PATIENCE = 80  # steps allowed to a start that is still below a maximum already found
 _GAIN = 1e-10  # a maximum is reached when Newton's method promises no more than this
 _FIRST_BARRIER, _LAST_BARRIER, _BARRIER_CUT = 1e-3, 1e-9, 0.03  # the first two for each record
+_FINEST = 1e13  # a peak narrower than rounding error is a likelihood with no bound, as when a variance tends to 0
 QUADRATURE_ERROR = 1e-8  # in the log-likelihood, for each record
 
 
@@ -100,6 +101,8 @@ class _Climber:
         earlier, last_promise, is_converged, is_sharp = here.slacks.values, np.inf, False, False
         for count in range(1, MOST_STEPS if len(self.moving) else 0):
             model = self._model(here)
+            if (self.scale * np.abs(here.x[self.moving]) > _FINEST).any():
+                break
             is_flat = model.promise < max(self.gain, self.barrier / 100, 1e-17 * self.size)
             if is_flat and self.barrier > _LAST_BARRIER * self.size:
                 earlier, self.barrier = here.slacks.values, self.barrier * _BARRIER_CUT

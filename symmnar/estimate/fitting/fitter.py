@@ -53,6 +53,7 @@ class Fitted:
         self.is_converged = self.shape.summit.is_converged
         wall = None if self.is_converged else at_wall(self.objective, self.shape.summit)
         self.is_at_wall, self.summit = wall is not None, wall or self.shape.summit
+        self._bound_targets: dict[Target, BoundTarget] = {}
         self.x, self.loglik = self.summit.x, self.summit.value
 
     @cached_property
@@ -85,16 +86,17 @@ class Fitted:
             return Estimate(value, note="on the boundary" if gradient[: self.shape.free].any() else "set")
         return Estimate(value, se, max(value - Z_95 * se, limits[0]), min(value + Z_95 * se, limits[1]))
 
-    @cached_property
-    def bound_targets(self) -> dict[str, BoundTarget]:
-        return {text: target.on(self.records) for text, target in self.fitter.targets.items()}
+    def estimate(self, target: Target) -> Estimate:
+        return self._estimate(self._bound(target).at, (0, 1) if target.is_probability else _ANYWHERE, is_target=True)
+
+    def _bound(self, target: Target) -> BoundTarget:
+        if target not in self._bound_targets:
+            self._bound_targets[target] = target.on(self.records)
+        return self._bound_targets[target]
 
     @cached_property
     def targets(self) -> dict[str, Estimate]:
-        limits = {text: (0, 1) if item.is_probability else _ANYWHERE for text, item in self.fitter.targets.items()}
-        return {
-            text: self._estimate(item.at, limits[text], is_target=True) for text, item in self.bound_targets.items()
-        }
+        return {text: self.estimate(target) for text, target in self.fitter.targets.items()}
 
     @cached_property
     def parameters(self) -> dict[str, Estimate]:
@@ -178,5 +180,5 @@ class Fitted:
 
     def _maximum(self, peak: Peak) -> Maximum:
         summit = self.summit if peak is self.peak else peak.shape.summit
-        values = {text: target.at(summit.x)[0] for text, target in self.bound_targets.items()}
+        values = {text: self._bound(target).at(summit.x)[0] for text, target in self.fitter.targets.items()}
         return Maximum(summit.value, len(peak.shapes), {k: v if math.isfinite(v) else None for k, v in values.items()})

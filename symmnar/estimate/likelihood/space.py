@@ -47,6 +47,12 @@ class Space:
     free: int  # how many are estimated
     solution: Mapping[Expr, Expr]  # each parameter that is set, or that the equations of the model determine
     slacks: tuple[Expr, ...]  # what else must not be negative
+    limits: tuple[Atom, ...]  # on the held parameters alone
+
+    def allows(self, held: Sequence[float]) -> bool:
+        pairs = zip(self.coordinates[self.free :], held, strict=True)
+        values = {algebra.symbol(item.name): sympy.Rational(f"{x:.15g}") for item, x in pairs}
+        return all(atom.at(values).holds() for atom in self.limits)
 
 
 def read_space(description: Description, settings: Mapping[str, Node], held: Sequence[str] = ()) -> Space:
@@ -67,9 +73,10 @@ def read_space(description: Description, settings: Mapping[str, Node], held: Seq
     domains = region.domains()
     free = [_coordinate(name, domains[name]) for name in names if name not in held]
     known = algebra.Known({item.name: domains[item.name] for item in free if item.is_stretched})
-    slacks = (slack for atom in branch.atoms if (slack := _slack(atom)) is not None)
+    limits = tuple(atom for atom in branch.atoms if atom.symbols <= set(map(algebra.symbol, held)))
+    slacks = (slack for atom in branch.atoms if atom not in limits and (slack := _slack(atom)) is not None)
     needed = (slack for slack in dict.fromkeys(slacks) if not known.nonnegative(slack))
-    return Space((*free, *map(Coordinate, held)), len(free), branch.solution, tuple(needed))
+    return Space((*free, *map(Coordinate, held)), len(free), branch.solution, tuple(needed), limits)
 
 
 def _coordinate(name: str, domain: algebra.Domain) -> Coordinate:
@@ -81,4 +88,4 @@ def _coordinate(name: str, domain: algebra.Domain) -> Coordinate:
 
 def _slack(atom: Atom) -> Expr | None:
     signs = atom.signs - ZERO
-    return atom.expression * min(signs) if len(signs) == 1 and atom.symbols else None
+    return atom.expression * min(signs) if len(signs) == 1 else None

@@ -1,9 +1,5 @@
 """The picture of a sweep: a curve, or a map with its tipping line."""
 
-import io
-from typing import Any
-
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
@@ -12,29 +8,22 @@ from matplotlib.figure import Figure
 from symmnar.errors import InputError
 from symmnar.missing.sweep.result import Sweep
 from symmnar.notation import to_plain
+from symmnar.pictures import picture
 
 _CURVE, _TIPPING = "#1f4e79", "#b3261e"
-_STYLE: Any = {
-    "text.parse_math": False,
-    "svg.hashsalt": "symmnar",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
-_NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
 def draw(sweep: Sweep, kind: str) -> bytes:
     """As "png", "pdf" or "svg"."""
     if not sweep.grid:
         raise InputError("a plot needs a value for every other parameter; set each with --at NAME=VALUE")
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(6, 3.8), layout="constrained")
+
+    def fill(figure: Figure) -> None:
         axes = figure.add_subplot()
         axes.set_xlabel(sweep.ranges[0].name)
         (_curve if len(sweep.ranges) == 1 else _map)(sweep, axes)
-        picture = io.BytesIO()
-        figure.savefig(picture, format=kind, dpi=150, metadata=_NO_DATE[kind])
-    return picture.getvalue()
+
+    return picture(fill, kind, (6, 3.8))
 
 
 def _curve(sweep: Sweep, axes: Axes) -> None:

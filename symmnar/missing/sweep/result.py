@@ -70,7 +70,7 @@ class Sweep:
     ranges: tuple[Range, ...]
     curve: Quantity
     formula: Node | None  # the curve's tree; None without a closed form
-    crosscheck: Crosscheck
+    crosscheck: Crosscheck | None  # None if the curve is estimated from data
     threshold: Node | None = None
     level: float | None = None  # the threshold as a number
     tipping: tuple[Tip, ...] = ()
@@ -88,7 +88,7 @@ class Sweep:
             "curve": {**self.curve.to_json(), "latex": self.curve.latex, "grid": grid, "values": self.heights, **bands},
             **{key: [{**tip.quantity.to_json(), "name": tip.name} for tip in found] for key, found in tips.items()},
             **({"tipping_line": self.line} if len(self.ranges) == 2 else {}),
-            "crosscheck": asdict(self.crosscheck),
+            "crosscheck": self.crosscheck and asdict(self.crosscheck),
             "notes": self.notes,
         }
 
@@ -100,7 +100,8 @@ class Sweep:
 
     def __repr__(self) -> str:
         target = to_plain(self.target)
-        curve = f"{target} = {self.curve.exact}" if self.curve.exact else f"{target} has no closed form"
+        source = "as estimated from the data" if self.bands else "has no closed form"
+        curve = f"{target} = {self.curve.exact}" if self.curve.exact else f"{target} {source}"
         lines = [f"{curve}, for {' and '.join(map(str, self.ranges))}", *self._table()]
         if self.threshold is not None:
             lines.append(self._tipping("It", self.tipping))

@@ -1,0 +1,45 @@
+"""`identify` and `sweep` on data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+
+from symmnar.api import identification
+from symmnar.api.estimation import Fit
+from symmnar.estimate.analysis import checked
+from symmnar.estimate.data.reading import read_records
+from symmnar.estimate.data.source import Data
+from symmnar.estimate.fitting.fitter import Fitter
+from symmnar.estimate.identifying import Facts, Identifier
+from symmnar.missing.identification import Identification
+from symmnar.model import Description
+from symmnar.notation.tree import Node
+
+
+@dataclass(frozen=True, repr=False)
+class FittedIdentification(Identification):
+    """A verdict among the laws that give the recorded law of `fit`."""
+
+    fit: Fit = field(kw_only=True)
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, object]:
+        return {**super().to_json(), "notes": self.notes, "fit": self.fit.to_json()}
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), "", *self.notes])
+
+
+def identify(
+    description: Description, data: Data, target: Node | None, settings: Mapping[str, Node], seconds: float | None
+) -> FittedIdentification:
+    def ask(question: Node | None, at: Mapping[str, Node], facts: Facts) -> Identification:
+        return identification.identify(description, question, at, seconds, facts)
+
+    fitter = Fitter(description, settings=settings)
+    records, notes = read_records(fitter.compiler, data)
+    fitted = fitter.fit(records)
+    found, basis = Identifier(fitted, settings, ask).verdict(target)
+    fit = Fit(**vars(checked(fitted, description.place.file, notes)))
+    caution = "No allowance is made for sampling error; `fit` gives that."
+    own = {item.name: getattr(found, item.name) for item in fields(found)}
+    return FittedIdentification(**own, fit=fit, notes=tuple(filter(None, (basis, *fit.notes, caution))))

@@ -1,0 +1,172 @@
+"""`identify --data`: the question is asked among the laws whose recorded part is the fitted one."""
+
+import math
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+import sympy
+
+from symmnar import algebra, exact
+from symmnar.errors import InputError
+from symmnar.estimate.data.gaps import covariates
+from symmnar.estimate.data.records import by_value, stored
+from symmnar.estimate.fitting.fitter import Fitted
+from symmnar.estimate.fitting.targets import Target
+from symmnar.estimate.numerics.graph import Array
+from symmnar.missing.identification import Amount, Bounds, Identification, Outcome
+from symmnar.missing.recorded import data_variables, indicators, recorded_cells
+from symmnar.model import Point, open_names, resolve
+from symmnar.model.terms import add, equalities, multiply, negation
+from symmnar.notation import parse_expression
+from symmnar.notation.tree import Moment, Node, Number, Probability, free_names, rewrite
+from symmnar.region import Region
+from symmnar.verdict import Quantity
+
+Facts = Sequence[tuple[Node, Fraction]]
+Ask = Callable[[Node | None, Mapping[str, Node], Facts], Identification]  # from a target, settings and facts
+
+_ROUNDINGS: tuple[Callable[[float], Fraction], ...] = (
+    lambda x: Fraction(f"{x:.8g}"),
+    lambda x: Fraction(math.trunc(x * 10**8), 10**8),  # which never takes a row of a table past 1
+)
+_FITTED = "The recorded law is the fitted one"
+
+
+@dataclass
+class Identifier:
+    fitted: Fitted
+    settings: Mapping[str, Node]
+    ask: Ask
+
+    def __post_init__(self) -> None:
+        self.description, self.records = self.fitted.fitter.description, self.fitted.records
+
+    def verdict(self, target: Node | None) -> tuple[Identification, str]:
+        """With a sentence on which recorded law was used."""
+        if not self.fitted.is_converged:
+            return Identification(target, Outcome.UNDECIDED, "the model could not be fitted to these data"), ""
+        is_finite = all(self.description.variables[name].values for name in data_variables(self.description))
+        found = self._by_cells(target) if is_finite and not self.fitted.is_ignorable else None
+        return found or self._by_parameters(target)
+
+    def _by_cells(self, target: Node | None) -> tuple[Identification, str] | None:
+        cells = [
+            (query, count, self._count(rows))
+            for given, rows in self._strata()
+            for query, count in self._cells(given, rows)
+        ]
+        saturated = sum(float(count) * math.log(count / total) for _, count, total in cells if count)
+        deviance, question = 2 * (saturated - self.fitted.loglik), target and self._averaged(target)
+        if deviance < 1e-5:
+            found = self.ask(question, self.settings, [(query, count / total) for query, count, total in cells])
+            if found.verdict is not Outcome.INFEASIBLE:
+                return replace(
+                    found, target=target
+                ), "The model reproduces the observed shares: they are the recorded law."
+        if facts := self._fitted_facts([query for query, _, _ in cells]):
+            lack = f"{_FITTED}, which misses the observed shares by a deviance of {deviance:.3f}."
+            return _rounded(replace(self.ask(question, self.settings, facts), target=target)), lack
+        return None
+
+    def _strata(self) -> Iterator[tuple[Point, Array]]:
+        given = [self.description.variables[name] for name in covariates(self.description)]
+        return by_value(given, self.records.values, np.arange(len(self.records)))
+
+    def _count(self, rows: Array) -> Fraction:
+        weights, times = np.unique(self.records.weights[rows], return_counts=True)
+        return Fraction(sum(Fraction(str(weight)) * int(n) for weight, n in zip(weights, times, strict=True)))
+
+    def _cells(self, given: Point, rows: Array) -> Iterator[tuple[Node, Fraction]]:
+        """Each record that can be seen with these covariates, and how often it was."""
+        description, records = self.description, self.records
+        unread = {name for name in indicators(description) if not records.known(name).all()}
+        usable = records.values.keys() - unread - given.keys()
+        cells = {
+            (pattern.missing, *((name, x) for name, x in {**pattern.point, **point}.items() if name in usable)): None
+            for pattern, point in recorded_cells(description)
+        }
+        for missing, *pairs in cells:
+            matches = [records.values[name][rows] == stored(description.variables[name], x) for name, x in pairs]
+            matches += [seen[rows] == (name not in missing) for name, seen in records.seen.items()]
+            open_events = (
+                (name, e) for name, e in description.observed_if.items() if not free_names(e) <= dict(pairs).keys()
+            )
+            events = (negation(event) if name in missing else event for name, event in open_events)
+            query = Probability((*equalities(dict(pairs)), *dict.fromkeys(events)), equalities(given))
+            yield query, self._count(rows[np.all(matches, axis=0)])
+
+    def _averaged(self, target: Node) -> Node:
+        """A mean or a probability that leaves covariates open, as its average over the rows."""
+        names, total = set(covariates(self.description)), self._count(np.arange(len(self.records)))
+
+        def average(node: Node) -> Node | None:
+            if not isinstance(node, Probability | Moment) or getattr(node, "kind", "E") != "E":
+                return None
+            loose = names & open_names(self.description, resolve(self.description, node))
+            if not loose or any(free_names(item) & (loose | self.description.factor_of.keys()) for item in node.given):
+                return node
+            own = (({x: point[x] for x in point if x in loose}, self._count(rows)) for point, rows in self._strata())
+            return add(
+                *(multiply(Number(n / total), replace(node, given=(*node.given, *equalities(at)))) for at, n in own)
+            )
+
+        return rewrite(target, average)
+
+    def _fitted_facts(self, queries: Sequence[Node]) -> Facts:
+        """The recorded law at the estimates, rounded to valid fractions. Nothing if its probabilities are irrational."""
+        for rounding in _ROUNDINGS:
+            with suppress(InputError):
+                free = (item.name for item in self.fitted.fitter.compiler.space.coordinates)
+                (branch,) = Region(self.description, {**self.settings, **self._estimates(free, rounding)}).general
+                at = {symbol.name: value for symbol, value in branch.solution.items()}
+                values = {query: exact.evaluate(self.description, query, at) for query in queries}
+                is_rational = all(value.is_Rational for value in values.values())
+                return [(query, algebra.to_fraction(value)) for query, value in values.items() if is_rational]
+        return []
+
+    def _estimates(self, names: Iterator[str], rounding: Callable[[float], Fraction]) -> dict[str, Node]:
+        return {name: Number(rounding(self.fitted.parameters[name].estimate or 0)) for name in names}
+
+    def _by_parameters(self, target: Node | None) -> tuple[Identification, str]:
+        """The general verdict, at the estimates. Those alone give the recorded law if the rest never enter it."""
+        fitted, found = self.fitted, self.ask(target, self.settings, ())
+        free = [item.name for item in fitted.fitter.compiler.space.coordinates]
+        fixed = [name for name in free if fitted.parameters[name].note != "not identified"]
+        if found.verdict is not Outcome.IDENTIFIED and fitted.rank == len(fixed) < len(free):
+            with suppress(InputError):
+                settings = {**self.settings, **self._estimates(iter(fixed), _ROUNDINGS[0])}
+                return (_rounded(self.ask(target, settings, ())) if target else self._valued(found)), f"{_FITTED}."
+        if found.verdict is Outcome.NOT_IDENTIFIED:
+            return self._valued(found), "This verdict is the general one: its witnesses need not share the fitted law."
+        return self._valued(found), f"{_FITTED}."
+
+    def _valued(self, found: Identification) -> Identification:
+        found = replace(found, parts=tuple(map(self._valued, found.parts)))
+        if found.verdict is Outcome.IDENTIFIED and found.target and not found.parts:
+            with suppress(InputError):
+                estimate = self.fitted.estimate(Target(self.fitted.fitter.compiler, found.target))
+                if estimate.estimate is not None and estimate.note != "not identified":
+                    return replace(found, value=_approximate(estimate.estimate))
+        return found
+
+
+def _approximate(value: float) -> Amount:
+    digits = f"{value:.6g}"
+    return Amount(parse_expression(digits), Quantity(None, value, digits, digits), pickle.dumps(sympy.Float(value)))
+
+
+def _rounded(found: Identification) -> Identification:
+    """What rests on rounded estimates is not shown as exact."""
+
+    def rounded(amount: Amount) -> Amount:
+        return amount if amount.value is None or amount.value in (0, 1) else _approximate(amount.value)
+
+    ends = (found.bounds.lower, found.bounds.upper) if found.bounds else ()
+    bounds = Bounds(*(replace(bound, end=rounded(bound.end)) for bound in ends)) if ends else None
+    return replace(
+        found, value=found.value and rounded(found.value), bounds=bounds, parts=tuple(map(_rounded, found.parts))
+    )

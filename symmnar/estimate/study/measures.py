@@ -1,0 +1,68 @@
+"""Performance measures, with the Monte Carlo errors of Morris, White and Crowther (2019)."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from math import sqrt
+from statistics import fmean, median
+
+from symmnar.estimate.study.design import Scenario
+from symmnar.estimate.study.results import Performance, Replicate
+
+LARGE_SE = 10  # times the median
+_TIE = 1e-4  # in AIC
+
+Measure = tuple[float | None, float | None]  # with its Monte Carlo error
+
+
+def performance(
+    scenario: Scenario, name: str, at: int, rivals: Collection[int], truth: float, replicates: Sequence[Replicate]
+) -> Performance:
+    """Of the candidate at a position. `rivals` are the positions of all with which it can be ranked, its own too."""
+    outcomes = [replicate[at] for replicate in replicates]
+    kept = [(o.estimate or 0.0, o.se or 0.0, o.lower or 0.0, o.upper or 0.0) for o in outcomes if not o.failure]
+    errors, ses = [estimate - truth for estimate, *_ in kept], [se for _, se, *_ in kept]
+    typical, is_ranked = median(ses or [0]), len(rivals) > 1 or len(replicates[0]) == 1
+    return Performance(
+        scenario.values,
+        name,
+        truth,
+        len(outcomes),
+        len(outcomes) - len(kept),
+        dict(Counter(outcome.failure for outcome in outcomes if outcome.failure).most_common()),
+        sum(outcome.boundary for outcome in outcomes),
+        sum(se > LARGE_SE * typical for se in ses),
+        *_mean(errors),
+        *_sd(errors),
+        *_root(_mean([error * error for error in errors])),
+        *_mean([float(lower <= truth <= upper) for *_, lower, upper in kept]),
+        *_mean([upper - lower for *_, lower, upper in kept]),
+        *_mean([_win(replicate, at, rivals) for replicate in replicates if is_ranked]),
+    )
+
+
+def _sd(values: Sequence[float]) -> Measure:
+    """Its error uses the fourth moment, since estimates under selection can be far from normal."""
+    if (count := len(values)) < 2:
+        return None, None
+    centre = fmean(values)
+    squares = [(value - centre) * (value - centre) for value in values]
+    variance = fmean(squares)
+    spread = sqrt(fmean((square - variance) * (square - variance) for square in squares) / count)
+    return _root((variance * count / (count - 1), spread))
+
+
+def _mean(values: Sequence[float]) -> Measure:
+    sd, _ = _sd(values)
+    return fmean(values) if values else None, None if sd is None else sd / sqrt(len(values))
+
+
+def _root(measure: Measure) -> Measure:
+    value, error = measure
+    return (value and sqrt(value)), (error / (2 * sqrt(value)) if value and error else error)
+
+
+def _win(replicate: Replicate, at: int, rivals: Collection[int]) -> float:
+    """A tie is shared, and a fit that did not converge wins nothing."""
+    scores = {rival: aic for rival in rivals if (aic := replicate[rival].aic) is not None}
+    winners = [rival for rival, aic in scores.items() if aic <= min(scores.values()) + _TIE]
+    return 1 / len(winners) if at in winners else 0.0

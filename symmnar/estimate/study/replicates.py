@@ -1,0 +1,89 @@
+"""The work of a study, as it is done in a worker: drawing one replicate, and fitting the candidates to it."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from symmnar.errors import InputError, SymmnarError
+from symmnar.estimate.comparing.records import incomparable
+from symmnar.estimate.data.gaps import complete, required, translated
+from symmnar.estimate.data.records import Records
+from symmnar.estimate.fitting.fitter import Fitter
+from symmnar.estimate.likelihood.compiler import Compiler
+from symmnar.estimate.likelihood.sampler import draw, recorded
+from symmnar.estimate.results import Flag
+from symmnar.estimate.study.design import Scenario, Subject
+from symmnar.estimate.study.results import Outcome, Replicate
+from symmnar.model import check_recording
+
+NO_COORDINATES = np.zeros(0)
+_PILOT = 2000
+_one_at_a_time = threading.Lock()  # the threads of a Dask worker share the compiled models, which grow as they are used
+
+
+@lru_cache(maxsize=64)
+def generator_of(subject: Subject) -> Compiler:
+    check_recording(subject.description)
+    compiler = Compiler(subject.description, subject.read_settings())
+    if names := ", ".join(item.name for item in compiler.space.coordinates):
+        raise InputError(f"the generator needs a value for {names}, under `scenarios`", subject.description.place)
+    return compiler
+
+
+@lru_cache(maxsize=64)
+def _fitter_of(subject: Subject) -> Fitter:
+    return Fitter(subject.description, {subject.target: subject.parse(subject.target)}, subject.read_settings())
+
+
+def stream(seed: int, scenario: Scenario, replicate: int) -> np.random.Generator:
+    """It depends on what the scenario is, not on where it stands, so adding another changes no result."""
+    values = sorted(
+        (name, value if isinstance(value, str) else float(value)) for name, value in scenario.values.items()
+    )
+    key = int.from_bytes(hashlib.sha256(repr(values).encode()).digest()[:8])
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(key, replicate)))
+
+
+def _drawn(generator: Subject, size: int, random: np.random.Generator) -> Records:
+    return recorded(generator.description, draw(generator_of(generator), NO_COORDINATES, size, random))
+
+
+def _as_read_by(candidate: Subject, generator: Subject, records: Records) -> Records:
+    return complete(_fitter_of(candidate).compiler, translated(records, generator.description, candidate.description))
+
+
+def rivals(generator: Subject, candidates: Sequence[tuple[str, Subject]]) -> list[list[int]]:
+    """For each candidate, those whose likelihood is of the same records. It refuses one that cannot read them."""
+    records, readings = _drawn(generator, _PILOT, np.random.default_rng(0)), []
+    for name, candidate in candidates:
+        try:
+            if absent := [x for x in required(candidate.description) if x not in records.values]:
+                raise InputError(f"the generator records no {', '.join(absent)}")
+            readings.append((candidate.description, _as_read_by(candidate, generator, records)))
+        except InputError as error:
+            raise InputError(f"for the candidate {name}, {error.cause}", candidate.description.place) from None
+    return [[at for at, other in enumerate(readings) if not incomparable({"": own, " ": other})] for own in readings]
+
+
+def run_batch(
+    scenario: Scenario, candidates: Sequence[Subject], seed: int, starts: int | None, numbers: range
+) -> list[Replicate]:
+    with _one_at_a_time:
+        drawn = (_drawn(scenario.generator, scenario.n, stream(seed, scenario, number)) for number in numbers)
+        return [[_outcome(item, scenario.generator, records, starts) for item in candidates] for records in drawn]
+
+
+def _outcome(candidate: Subject, generator: Subject, records: Records, starts: int | None) -> Outcome:
+    try:
+        fitted = _fitter_of(candidate).fit(_as_read_by(candidate, generator, records), starts)
+        found = fitted.targets[candidate.target]
+    except SymmnarError:
+        return Outcome(failure="could not be fitted")
+    if Flag.NOT_CONVERGED in fitted.warnings:
+        return Outcome(failure="not converged")
+    aic, is_on_boundary = 2 * (fitted.shape.free - fitted.loglik), Flag.BOUNDARY in fitted.warnings
+    failure = f"target {found.note}" if found.note else ""
+    return Outcome(found.estimate, found.se, found.lower, found.upper, aic, is_on_boundary, failure)

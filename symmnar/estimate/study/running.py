@@ -1,0 +1,108 @@
+"""`simulate`, put together. The mathematics is all done in workers, so this process stays light."""
+
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict
+
+from symmnar import limits, worker
+from symmnar.errors import InputError, SymmnarError
+from symmnar.estimate.study import pools, store
+from symmnar.estimate.study.design import Design, Subject
+from symmnar.estimate.study.measures import performance
+from symmnar.estimate.study.results import GeneratorCheck, Outcome, Replicate, Study
+from symmnar.estimate.study.store import Store
+from symmnar.files import PathLike
+from symmnar.notation import to_plain
+from symmnar.notation.tree import Probability
+
+BATCH = 10
+_GENERATOR = "symmnar.estimate.study.generator"
+_TRUTH_SECONDS = 300
+_TOLERATED = 5  # Monte Carlo errors
+
+Progress = Callable[[int, int], None]
+
+
+def simulate(
+    design: Design, jobs: int | None, cluster: str | None, folder: PathLike | None, progress: Progress | None
+) -> Study:
+    if jobs is not None and (jobs < 1 or cluster):
+        raise InputError("--jobs counts local workers: it must be 1 or more, and cannot go with --cluster")
+    jobs = min(jobs or _cores(), math.ceil(design.replicates / BATCH) * len(design.scenarios))
+    worker.warm(_GENERATOR, 1 if cluster else jobs)
+    generators = list(dict.fromkeys(scenario.generator for scenario in design.scenarios))
+    truths = {item: worker.run(f"{_GENERATOR}:truth", item, seconds=_TRUTH_SECONDS) for item in generators}
+    rivals = worker.run(f"{pools.REPLICATES}:rivals", generators[0], design.candidates, seconds=None)
+    saved = None if folder is None else Store(folder, design)
+    checks = tuple(_generator_checks(generators, design.seed))
+    replicates = _replicates(design, saved, jobs, cluster, progress or (lambda done, total: None))
+    results = tuple(
+        performance(scenario, name, at, rivals[at], truths[scenario.generator], own)
+        for scenario, own in zip(design.scenarios, replicates, strict=True)
+        for at, (name, _) in enumerate(design.candidates)
+    )
+    study = Study(generators[0].target, results, checks, tuple(_ranking_notes(design, rivals)))
+    if saved:
+        _write_tables(saved, design, study, replicates)
+    return study
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _generator_checks(generators: Sequence[Subject], seed: int) -> Iterator[GeneratorCheck]:
+    is_worth_trying = True  # quantities come easiest first, so after one runs out of time the rest would too
+    for generator in generators:
+        for quantity, value, rows, mcse in worker.run(f"{_GENERATOR}:sampled", generator, seed, seconds=None):
+            exact = math.nan
+            try:
+                if is_worth_trying or not isinstance(quantity, Probability):
+                    exact = worker.run(f"{_GENERATOR}:exact_value", generator, quantity, seconds=limits.LINK_SECONDS)
+            except SymmnarError as error:
+                is_worth_trying &= "time limit" not in error.cause
+            if isinstance(quantity, Probability) and math.isfinite(exact):
+                mcse = math.sqrt(max(exact * (1 - exact), 0) / rows)
+            is_close = abs(value - exact) <= _TOLERATED * mcse + (1 + abs(exact)) / rows
+            known = (exact, value, mcse, is_close) if math.isfinite(exact) else (None, value, mcse, None)
+            yield GeneratorCheck(dict(generator.settings), to_plain(quantity), *known)
+
+
+def _replicates(
+    design: Design, saved: Store | None, jobs: int, cluster: str | None, progress: Progress
+) -> list[list[Replicate]]:
+    spans = [range(design.replicates)[start : start + BATCH] for start in range(0, design.replicates, BATCH)]
+    keys = [(at, numbers) for numbers in spans for at in range(len(design.scenarios))]
+    done = {key: batch for key in keys if saved and (batch := saved.load(*key))}
+    pending, candidates = [key for key in keys if key not in done], [item for _, item in design.candidates]
+    batches = [(design.scenarios[at], candidates, design.seed, design.starts, numbers) for at, numbers in pending]
+    with closing(pools.on_cluster(batches, cluster) if cluster and batches else pools.on_cores(batches, jobs)) as pool:
+        for at, batch in pool:
+            done[pending[at]] = batch
+            if saved:
+                saved.save(*pending[at], batch)
+            progress(len(done), len(keys))
+    return [[row for numbers in spans for row in done[at, numbers]] for at in range(len(design.scenarios))]
+
+
+def _ranking_notes(design: Design, rivals: Sequence[Sequence[int]]) -> Iterator[str]:
+    groups = dict.fromkeys(", ".join(design.candidates[at][0] for at in group) for group in rivals)
+    if len(groups) > 1:
+        yield f"These likelihoods are of different records, so AIC ranks only within each group: {'; '.join(groups)}."
+
+
+def _write_tables(saved: Store, design: Design, study: Study, replicates: Sequence[Sequence[Replicate]]) -> None:
+    varied = list(design.scenarios[0].values)
+    entries = [asdict(result) for result in study.results]
+    measures = [key for key in entries[0] if key not in ("scenario", "failures")]
+    rows = ([*entry["scenario"].values(), *(entry[key] for key in measures)] for entry in entries)
+    saved.write_table(store.RESULTS, [*varied, *measures], rows)
+    outcomes = (
+        [*scenario.values.values(), number, name, *outcome]
+        for scenario, own in zip(design.scenarios, replicates, strict=True)
+        for number, replicate in enumerate(own, 1)
+        for (name, _), outcome in zip(design.candidates, replicate, strict=True)
+    )
+    saved.write_table(store.REPLICATES, [*varied, "replicate", "candidate", *Outcome._fields], outcomes)

@@ -1,0 +1,105 @@
+"""The folder of a study: which study it is, and its replicates so far. docs/simulation.md describes the format."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from symmnar import __version__
+from symmnar.errors import InputError, Place
+from symmnar.estimate.study.design import Design, Subject
+from symmnar.estimate.study.results import Outcome, Replicate
+from symmnar.files import PathLike, write_whole
+
+FORMAT = 1
+MANIFEST, BATCHES = "study.json", "replicates"
+RESULTS, REPLICATES, REPORT, PLOT = "results.csv", "replicates.csv", "report.html", "results.png"
+_KINDS = (float | None,) * 5 + (bool, str)
+
+
+class Store:
+    """Each batch is one file, written whole, so a study killed at any moment loses only the batches in hand."""
+
+    def __init__(self, folder: PathLike, design: Design) -> None:
+        self.folder, self._design = Path(folder), design
+        manifest = json.loads(json.dumps(_manifest(design)))
+        if (self.folder / MANIFEST).exists():
+            self._check(manifest)
+        elif taken := [name for name in (BATCHES, RESULTS, REPLICATES, REPORT, PLOT) if (self.folder / name).exists()]:
+            raise self._error(f"this folder already has a {taken[0]} that is no study's")
+        else:
+            self.write(MANIFEST, json.dumps(manifest, indent=2) + "\n")
+        for draft in (self.folder / BATCHES).glob(".*.part"):
+            draft.unlink(missing_ok=True)
+
+    def _error(self, cause: str) -> InputError:
+        return InputError(f"{cause}; choose another folder", Place(str(self.folder)))
+
+    def _check(self, manifest: dict[str, Any]) -> None:
+        saved = _read(self.folder / MANIFEST)
+        if not isinstance(saved, dict) or "format" not in saved:
+            raise self._error(f"its {MANIFEST} is not one that symmnar wrote")
+        if saved["format"] != FORMAT:
+            raise self._error(f"its replicates are in format {saved['format']}, and this version reads {FORMAT}")
+        if differing := [key for key, value in manifest.items() if saved.get(key) != value]:
+            raise self._error(f"this folder holds a different study (it differs in: {', '.join(differing)})")
+
+    def write(self, name: str, data: str | bytes) -> None:
+        write_whole(self.folder / name, data, inputs=self._design.files)
+
+    def load(self, scenario: int, numbers: range) -> list[Replicate] | None:
+        """None unless the whole batch is there and sound."""
+        try:
+            rows = _read(self.folder / _name(scenario, numbers))[: len(numbers)]
+            batch = [[Outcome(*(item[field] for field in Outcome._fields)) for item in row] for row in rows]
+        except (TypeError, KeyError):
+            return None
+        is_whole = [len(row) for row in batch] == [len(self._design.candidates)] * len(numbers)
+        return batch if is_whole and all(all(map(isinstance, item, _KINDS)) for row in batch for item in row) else None
+
+    def save(self, scenario: int, numbers: range, batch: Sequence[Replicate]) -> None:
+        self.write(_name(scenario, numbers), json.dumps([[item._asdict() for item in row] for row in batch]) + "\n")
+
+    def write_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(map(_cell, header))
+        writer.writerows(map(_cell, row) for row in rows)
+        self.write(name, text.getvalue())
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+
+
+def _name(scenario: int, numbers: range) -> str:
+    return f"{BATCHES}/{scenario + 1}-{numbers.start + 1}.json"
+
+
+def _read(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _manifest(design: Design) -> dict[str, object]:
+    """All that decides a replicate. Their number does not, so a study can be made longer."""
+
+    def candidate(name: str, subject: Subject) -> dict[str, object]:
+        return {"name": name, "model": subject.description.text, "at": dict(subject.settings)}
+
+    generator = design.scenarios[0].generator
+    return {
+        "format": FORMAT,
+        "symmnar": __version__,
+        "generator": generator.description.text,
+        "target": generator.target,
+        "seed": design.seed,
+        "starts": design.starts,
+        "scenarios": [scenario.values for scenario in design.scenarios],
+        "candidates": [candidate(*item) for item in design.candidates],
+    }
