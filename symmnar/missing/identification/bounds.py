@@ -66,7 +66,7 @@ def _by_cells(laws: Laws, target: Target, side: int) -> Limit:
 
 
 def _check_attained(laws: Laws, target: Target, spot: Spot, end: Expr) -> None:
-    question, parameters = laws.problem.question, laws.problem.parameters_at(spot)
+    question, parameters = laws.problem.question.original, laws.problem.parameters_at(spot)
     if not verification.is_valid(question, parameters):
         raise Undecided("the law at the bound is not valid")
     verification.confirm_value(question, target.node, parameters, end)
@@ -164,7 +164,9 @@ def _checked_at_a_law(laws: Laws, target: Target, function: Ratio, ends: list[Ra
     problem, guide = laws.problem, laws.guides[0]
     if not problem.is_finite:  # only moments went into the family
         other = Finder(guide.approximation, grain=None, roam=True).find(witnesses.fibre(problem, laws.starts[0], guide))
-        if not (other and verification.look_alike(problem.question, *map(problem.parameters_at, (guide, other)))):
+        if not (
+            other and verification.look_alike(problem.question.original, *map(problem.parameters_at, (guide, other)))
+        ):
             raise Undecided("the family is wider than the laws that look alike")
     if not ends:
         return False

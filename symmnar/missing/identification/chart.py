@@ -13,19 +13,22 @@ from sympy import Dummy, Expr, Symbol
 
 from symmnar.algebra import Field, Phi, Ratio, expit, qnorm
 from symmnar.algebra.field import Polynomial
+from symmnar.errors import Undecided
 from symmnar.missing.identification.solving.polynomials import by_monomial, ratio_variables
 from symmnar.region.atoms import POSITIVE, SIGNS, ZERO, Signs
+from symmnar.region.ring import generators
 
 _HIGHEST_POWER = 24
+_MOST_TERMS = 50_000
 
 
 class Chart(Field):
-    def __init__(self, parameters: Sequence[Symbol], laws: Sequence[Expr]) -> None:
+    def __init__(self, parameters: Sequence[Symbol], laws: Sequence[Expr], targets: Sequence[Expr] = ()) -> None:
         super().__init__()
         self.images: dict[Symbol, Expr] = {}  # each parameter that is not a coordinate itself, in the coordinates
         self._powers: dict[Symbol, tuple[Symbol, Expr]] = {}  # x and step, where x = exp(step * parameter)
         self._shares: dict[Expr, Symbol] = {}  # by the argument of Phi
-        self._chart_exponentials(parameters, laws)
+        self._chart_exponentials(parameters, laws, targets)
         self._chart_probits(parameters, laws)
         kept = (
             self._powers[p][0] if p in self._powers else p
@@ -34,8 +37,12 @@ class Chart(Field):
         )
         self.coordinates = [self.index(symbol) for symbol in (*kept, *self._shares.values())]
 
-    def _chart_exponentials(self, parameters: Sequence[Symbol], laws: Sequence[Expr]) -> None:
+    def _chart_exponentials(self, parameters: Sequence[Symbol], laws: Sequence[Expr], targets: Sequence[Expr]) -> None:
         forms, outside = _arguments(laws, (sympy.exp, expit))
+        charted = {parameter for form in forms.values() for parameter in form}
+        forms |= {
+            key: form for key, form in _arguments(targets, (sympy.exp, expit))[0].items() if form.keys() - charted
+        }
         for parameter in (each for each in parameters if each not in outside):
             if slopes := [form[parameter] for form in forms.values() if parameter in form]:
                 step = abs(sympy.gcd(slopes))
@@ -131,6 +138,15 @@ class Chart(Field):
         return Ratio(self.lift(ratio.numerator), self.lift(ratio.denominator))
 
 
+def is_chartable(value: Expr) -> bool:
+    """Whether an expression is rational in parameters and in the links of linear forms."""
+    links = (sympy.exp, expit, Phi)
+    return all(
+        part.is_Symbol or part.is_number or (isinstance(part, links) and _linear_form(part.args[0]) is not None)
+        for part in generators(value)
+    )
+
+
 def _is_root(generator: Expr) -> bool:
     return bool(generator.is_Pow and generator.exp == sympy.S.Half and generator.base.is_rational_function())
 
@@ -148,15 +164,14 @@ def _arguments(laws: Sequence[Expr], kinds: tuple[type, ...]) -> tuple[dict[Expr
     pending, seen = list(laws), set(laws)
     while pending:
         part = pending.pop()
-        if isinstance(part, kinds) and (form := _linear_form(part.args[0])) is not None:  # type: ignore[attr-defined]
-            argument = sympy.expand(part.args[0])  # type: ignore[attr-defined]
-            if -argument not in forms:
+        if type(part) in kinds and (form := _linear_form(part.args[0])) is not None:
+            if -(argument := sympy.expand(part.args[0])) not in forms:
                 forms[argument] = form
-        elif part.is_Symbol:  # type: ignore[attr-defined]
+        elif part.is_Symbol:
             outside.add(part)
         else:
-            pending += [each for each in part.args if each not in seen]  # type: ignore[attr-defined]
-            seen.update(part.args)  # type: ignore[attr-defined]
+            pending += [each for each in part.args if each not in seen]
+            seen.update(part.args)
     return forms, outside
 
 
@@ -182,8 +197,10 @@ class Row:
             levels.setdefault(int(sum(powers[i] for i in self.entries) + powers[self.remainder]), {})[powers] = (
                 coefficient
             )
-        total = self.total(polynomial)
-        return sum(ring.from_dict(terms) * total ** (max(levels) - degree) for degree, terms in levels.items())
+        total, top = self.total(polynomial), max(levels)
+        if sum(len(terms) * len(total) ** (top - degree) for degree, terms in levels.items()) > _MOST_TERMS:
+            raise Undecided("the equations grow too large")
+        return sum(ring.from_dict(terms) * total ** (top - degree) for degree, terms in levels.items())
 
     def shortest(self, polynomial: Polynomial) -> Polynomial:
         """The same where the row sums to 1, in as few terms as can easily be had."""

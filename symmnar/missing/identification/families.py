@@ -16,6 +16,7 @@ from symmnar.missing.identification import cells, writing
 from symmnar.missing.identification.formulas import factored
 from symmnar.missing.identification.laws import Laws, in_some_order
 from symmnar.missing.identification.problem import Problem
+from symmnar.missing.identification.proofs import Prover
 from symmnar.missing.identification.results import Family
 from symmnar.missing.identification.solving.branches import Branch, Condition, expanded, holding, times
 from symmnar.missing.identification.solving.effort import effort
@@ -172,7 +173,7 @@ def _is_first(start: Branch, branch: Branch, seed: int, finder: Finder) -> bool:
 
 
 def _in_general(laws: Laws, seed: int) -> Members:
-    solution = laws.solving(seed, is_closed=True)
+    solution = Prover(laws).solving(seed, is_closed=True)
     branch = solution.finished()
     if not branch or branch.equations:
         raise Undecided("the family cannot be written down")
@@ -192,7 +193,7 @@ def family(laws: Laws, found: Members) -> Family:
     }
     solution = {
         each.name: writing.tree(problem, _cancelled(problem.chart.images.get(each, each).xreplace(values)))
-        for each in problem.question.unknowns
+        for each in problem.question.original.unknowns
         if each.name not in free.values() and each.name in problem.description.parameters
     }
     member = None
@@ -208,10 +209,10 @@ def _cancelled(value: Expr) -> Expr:
 def _mar_member(laws: Laws, free: tuple[str, ...]) -> dict[str, Node] | None:
     """The one member without a zero probability in which no pattern depends on what it hides."""
     problem = laws.problem
-    if not (laws.inside and set(free) <= set(problem.description.parameters)):
+    if not (laws.inside and set(free) <= set(problem.question.original.description.parameters)):
         return None
     gaps = [part for gap in cells.mar_gaps(problem) for part in holding(gap, ZERO)]
-    spots = list(Finder().each(laws.inside[0].assuming(gaps)))
+    spots = [spot for _, spot in Finder().each(laws.inside[0].assuming(gaps))]
     if len(spots) != 1 or spots[0].branch.free:
         return None
     values = problem.parameters_at(spots[0])

@@ -5,10 +5,12 @@ found here is only a candidate, until `verification` has proved it.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 from sympy import Expr
 
 from symmnar.algebra import Ratio
@@ -16,6 +18,7 @@ from symmnar.algebra.field import Polynomial, from_fmpq
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification.problem import Observable, Problem
 from symmnar.missing.identification.solving.branches import Branch, holding
+from symmnar.missing.identification.solving.effort import check_effort
 from symmnar.missing.identification.solving.elimination import follow, named
 from symmnar.missing.identification.solving.polynomials import (
     Values,
@@ -26,25 +29,13 @@ from symmnar.missing.identification.solving.polynomials import (
     ratio_at,
     ratio_variables,
     sign,
+    substituted,
     variables,
 )
 from symmnar.region.atoms import ZERO, Signs
 
 _FACTORED_TERMS = 200
-
-
-def rank(problem: Problem, ratios: Sequence[Ratio], point: Values) -> int:
-    """Of the Jacobian matrix. If a target adds to the rank of the recorded law, it moves while that stands still."""
-    order, entries = sorted(problem.unknowns), []
-    for ratio in ratios:
-        top, bottom, used = at(ratio.numerator, point), at(ratio.denominator, point), ratio_variables(ratio)
-        for index in order:
-            slopes = [
-                at(part.derivative(index), point) if index in used else 0
-                for part in (ratio.numerator, ratio.denominator)
-            ]
-            entries.append(slopes[0] * bottom - slopes[1] * top)
-    return int(fmpq_mat(len(ratios), len(order), entries).rank()) if entries else 0
+_LONGEST = 150  # terms in an equation; giving one up does no harm, since a formula must still be proved
 
 
 class Solution:
@@ -60,13 +51,19 @@ class Solution:
     ) -> None:
         self.problem = problem
         guide = {**point, **{each.index: ratio_at(each.value, point) for each in observed}}
-        ground = replace(problem.ground, guide=guide, symbols=frozenset(each.index for each in observed))
+        ground = replace(
+            problem.ground,
+            guide=guide,
+            symbols=frozenset(each.index for each in observed),
+            longest=_LONGEST * (1 + seed),
+        )
         equations = [(each.value - ground.variable(each.index), ZERO) for each in observed]
         self.branch = Branch(ground, problem.unknowns).assuming(
             part for value, signs in (*conditions, *equations) for part in holding(value, signs)
         )
         self._roots: dict[int, Expr] = {}
         self._written: dict[int, Expr] = {}
+        self._flat: dict[int, Ratio | None] = {}
         self._steps = self._solving(seed)
 
     def _solving(self, seed: int) -> Iterator[Branch]:
@@ -77,14 +74,19 @@ class Solution:
             branch = self._rooted(self.branch) if self.branch else None
 
     def _rooted(self, branch: Branch) -> Branch | None:
-        """Solve a quadratic in one unknown, taking the root at which the guide lies."""
+        """Solve a quadratic, or take a root of a power, choosing the solution at which the guide lies."""
         for product in branch.equations:
             factor, unknowns = product[0][0], branch.unknowns(product)
-            if len(product) == len(unknowns) == 1 and factor.degrees[index := min(unknowns)] == 2:
-                c, b, a = (self.written(Ratio(part)) for part in coefficients(factor.polynomial, index))
-                side = sign(at(factor.polynomial.derivative(index), branch.ground.guide or {}))
-                discriminant = sympy.factor(b**2 - 4 * a * c)
-                self._roots[index] = (side * sympy.sqrt(discriminant) - b) / (2 * a)
+            if not len(product) == len(unknowns) == 1:
+                continue
+            (index,), guide = unknowns, branch.ground.guide or {}
+            *lower, lead = coefficients(factor.polynomial, index)
+            if len(lower) == 2 or not any(lower[1:]):
+                centre = Ratio(-lower[-1], 2 * lead)
+                power = centre * centre - Ratio(lower[0], lead)
+                side, degree = sign(guide[index] - ratio_at(centre, guide)), len(lower)
+                root = self.written(power * side**degree) ** sympy.Rational(1, degree)
+                self._roots[index] = self.written(centre) + side * root
                 return named(replace(branch.without(product), whole=False), index)
         return None
 
@@ -102,16 +104,28 @@ class Solution:
         branch = self.finished()
         if not branch:
             return []
-        guide, found = branch.ground.guide or {}, []
-        try:
-            if all(self._is_known(index) for index in ratio_variables(quantity)):
-                found.append(self.written(quantity))
-            if not found or len(quantity.numerator) < _FACTORED_TERMS:
-                found += self._constant(branch, branch.value(quantity), guide)
-        except (Undecided, Undefined):
-            pass
-        found += [self._cancelled(each) for each in found[:1] if sympy.count_ops(each) < _FACTORED_TERMS]
-        return sorted(dict.fromkeys(found), key=lambda each: len(str(each)))
+        found = []
+        with suppress(Undecided, Undefined):
+            if self.fixes(quantity):
+                found += self._ways(quantity)
+            else:
+                found += self._ways(self._constant(branch, branch.value(quantity)))
+        return sorted(dict.fromkeys(found), key=length)
+
+    def fixes(self, quantity: Ratio) -> bool:
+        return all(map(self._is_known, ratio_variables(quantity)))
+
+    def _ways(self, value: Ratio | None) -> Iterator[Expr]:
+        """As it stands, cancelled as a whole, and cancelled term by term."""
+        if value is None:
+            return
+        yield (nested := self.written(value))
+        if (whole := self._cancelled(value)) is not None and 2 * _terms(whole) < length(nested) + 8:
+            yield self._spelt(whole)
+        if value.denominator.is_one() and 1 < len(value.numerator) <= _FACTORED_TERMS // 8:
+            ring = value.numerator.context()
+            terms = (Ratio(ring.term(coefficient, powers)) for powers, coefficient in value.numerator.terms())
+            yield sympy.Add(*(min(self._ways(term), key=length) for term in terms))
 
     def _is_known(self, index: int) -> bool:
         assert self.branch
@@ -120,35 +134,58 @@ class Solution:
             value is not None and all(map(self._is_known, ratio_variables(value)))
         )
 
-    def _constant(self, branch: Branch, value: Ratio, guide: Values) -> list[Expr]:
+    def _constant(self, branch: Branch, value: Ratio) -> Ratio | None:
         """A quotient that the free unknowns do not move equals the quotient of any two matching coefficients."""
         top, bottom = branch.ground.pruned(value.numerator), branch.ground.pruned(value.denominator)
-        known = {index: guide[index] for index in branch.ground.known}
+        known = {index: guide for index, guide in (branch.ground.guide or {}).items() if index in branch.ground.known}
         if Ratio(partly_at(top, known), partly_at(bottom, known)).constant() is None:
-            return []
+            return None
         above, below = by_monomial(top, branch.free), by_monomial(bottom, branch.free)
         key = min(below, key=lambda powers: len(below[powers]) + len(above.get(powers, ())))
-        return [self.written(Ratio(above.get(key, 0 * top), below[key]))]
+        return Ratio(above.get(key, 0 * top), below[key])
 
     def written(self, value: Ratio) -> Expr:
         """With each solved unknown replaced by its own formula."""
-        return factored(self.problem, value).xreplace(
-            {self.problem.chart.generators[index]: self._formula(index) for index in ratio_variables(value)}
-        )
+        formulas = {self.problem.chart.generators[index]: self._formula(index) for index in ratio_variables(value)}
+        return factored(self.problem, value).xreplace(formulas)
 
     def _formula(self, index: int) -> Expr:
         assert self.branch
         if index not in self._written:
             value = dict(self.branch.steps).get(index)
             own = self._roots.get(index, self.problem.chart.generators[index])
-            self._written[index] = own if value is None else self.written(value)
+            self._written[index] = own if value is None else min(self._ways(value), key=length)
         return self._written[index]
 
-    def _cancelled(self, formula: Expr) -> Expr:
-        try:
-            return factored(self.problem, self.problem.chart.lifted(self.problem.converted(formula)))
-        except (Undecided, Undefined):
-            return formula
+    def _cancelled(self, value: Ratio) -> Ratio | None:
+        """With the solved unknowns multiplied out, unless that grows long."""
+        assert self.branch
+        steps = dict(self.branch.steps)
+        solved = ratio_variables(value) & steps.keys()
+        if not solved:
+            return value
+        for index in sorted(solved):
+            if index not in self._flat:
+                self._flat[index] = self._cancelled(steps[index])
+            flat = self._flat[index]
+            if flat is None or max(_terms(flat), _terms(value)) > _FACTORED_TERMS:
+                return None
+            value = substituted(value, index, flat)
+        return value if _terms(value) <= _FACTORED_TERMS else None
+
+    def _spelt(self, value: Ratio) -> Expr:
+        roots = {self.problem.chart.generators[index]: root for index, root in self._roots.items()}
+        return factored(self.problem, value).xreplace(roots)
+
+
+def _terms(value: Ratio) -> int:
+    return len(value.numerator) + len(value.denominator)
+
+
+@lru_cache(maxsize=65536)
+def length(formula: Expr) -> int:
+    """How many names and numbers it takes to write."""
+    return sum(map(length, formula.args)) or 1
 
 
 def factored(problem: Problem, value: Ratio) -> Expr:
@@ -171,9 +208,9 @@ def _parts(problem: Problem, polynomial: Polynomial) -> tuple[fmpq, list[Expr]]:
 
 def _grouped(problem: Problem, polynomial: Polynomial) -> Expr:
     """As a sum over the cases x and 1 - x, which is how total probability reads, where that is shorter."""
-    plain = problem.chart.expand(polynomial)
+    check_effort()
     if len(polynomial) < 3:
-        return plain
+        return problem.chart.expand(polynomial)
     degrees = polynomial.degrees()
     index = max(
         (each for each in variables(polynomial) if degrees[each] == 1),
@@ -181,7 +218,7 @@ def _grouped(problem: Problem, polynomial: Polynomial) -> Expr:
         default=None,
     )
     if index is None or len(slope := polynomial.derivative(index)) < 2:
-        return plain
+        return problem.chart.expand(polynomial)
     x, rest = problem.chart.generators[index], polynomial.subs({index: 0})
     if len(rest + slope) < len(slope):
         return x * factored(problem, Ratio(rest + slope)) + sympy.Mul(1 - x, factored(problem, Ratio(rest)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, product
 
 from symmnar.missing.recorded import Pattern, data_variables, indicators, recorded_cells
 from symmnar.model import Description, Point, Value, open_names
@@ -42,6 +42,21 @@ def record_queries(description: Description) -> Iterator[Node]:
             given = equalities({**fixed, **point})
             yield from [Probability(events, given)] if events else []
             yield from _moments(spread, (*events, *given)) if has_moments else ()
+
+
+def margin_queries(description: Description) -> Iterator[Node]:
+    """The probabilities of records with some variables left out, together with their own indicators."""
+    names = [name for name in data_variables(description) if name not in covariates(description)]
+    cells = [record_events(description, *cell) for cell in recorded_cells(description)]
+    for kept in (kept for count in range(1, min(len(names), 3)) for kept in combinations(names, count)):
+        flags = (free_names(description.observed_if[name]) for name in kept if name in description.observed_if)
+        shown = set(kept).union(*flags)
+        for events, given in cells:
+            margin = tuple(event for event in events if shown.issuperset(_variables(description, event)))
+            if all(
+                is_recorded(description, name, margin) for event in margin for name in _variables(description, event)
+            ):
+                yield from [Probability(margin, equalities(given))] if margin else []
 
 
 def _selects_on_infinite(description: Description, factor: Factor) -> bool:

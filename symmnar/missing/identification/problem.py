@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 
 import sympy
@@ -13,8 +14,8 @@ from symmnar.algebra import Ratio
 from symmnar.algebra.field import Polynomial
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import observables
-from symmnar.missing.identification.chart import Chart, Row
-from symmnar.missing.identification.question import Question, Requirement
+from symmnar.missing.identification.chart import Chart, Row, is_chartable
+from symmnar.missing.identification.question import Kind, Question, Requirement
 from symmnar.missing.identification.solving.branches import Branch, holding
 from symmnar.missing.identification.solving.ground import Ground
 from symmnar.missing.identification.solving.points import Spot
@@ -50,29 +51,44 @@ class Target:
         return self.outer.xreplace({symbol: spot.expression(part) for symbol, part in self.parts.items()})
 
 
-class Problem:
-    """With `local_only`, the probabilities of whole records are left out: in a long study they are the costly part."""
+class Extent(IntEnum):
+    """Which observables are used. Each extent includes those before it."""
 
-    def __init__(self, question: Question, *, local_only: bool = False) -> None:
+    FACTORS = 0  # each factor among the records that show it: all that a long monotone study needs
+    RECORDS = 1
+    MARGINS = 2  # redundant, but their equations are smaller
+
+
+class Problem:
+    def __init__(self, question: Question, extent: Extent) -> None:
         self.question, self.description = question, question.description
         self.is_finite = observables.is_finite(self.description)
-        queries = dict(self._queries(local_only))
-        equations = [r.atom.expression for each in question.requirements for r in each if r.is_fact]
-        self.chart = chart = Chart(question.unknowns, [*(value for value, _ in queries.values()), *equations])
+        queries = dict(self._queries(extent))
+        equations = [r.atom.expression for each in question.requirements for r in each if r.is_on_law]
+        self.chart = chart = Chart(
+            question.unknowns, [*(value for value, _ in queries.values()), *equations], [*question.targets.values()]
+        )
         values = {query: chart.convert(value) for query, (value, _) in queries.items()}
         values = {query: value for query, value in values.items() if self.is_finite or not chart.functions(value)}
         required = [[(r, chart.signed(r.atom.expression)) for r in each] for each in question.requirements]
         targets = [self._target(node, value) for node, value in question.targets.items()]
         functions = chart.functions(*values.values(), *(value for each in required for _, value in each))
         ranges = list(chart.ranges(functions))
-        self.rows = self._rows([value for r, value in required[0] if r.is_proper and r.atom.signs == SIGNS[">="]])
+        self.rows = self._rows(
+            [value for r, value in required[0] if r.kind is Kind.PROPER and r.atom.signs == SIGNS[">="]]
+        )
         self.is_loose = any(map(chart.is_loose, functions))
         self.unknowns = frozenset((*chart.coordinates, *functions, *(row.remainder for row in self.rows)))
         indices = {query: chart.index(Symbol(to_plain(query))) for query in values}
         spares = tuple(chart.index(Dummy()) for _ in range(_SPARES))
         # From here on the ring is fixed.
         constants = {index: each for index, each in enumerate(chart.generators) if each.is_number}
-        self.ground = Ground(chart, spares, constants)
+        constrained = (
+            value
+            for r, value in required[0]
+            if r.kind is Kind.CONSTRAINT or (r.kind is Kind.ASSUMPTION and r.atom.signs != ZERO)
+        )
+        self.ground = Ground(chart, spares, constants, last=frozenset().union(*map(ratio_variables, constrained)))
         self.observables = [Observable(q, indices[q], self._short(v), queries[q][1]) for q, v in values.items()]
         self.targets = [
             replace(
@@ -86,7 +102,7 @@ class Problem:
         self._ranges += [(Ratio(row.total(chart.ring.gen(0)) - 1), ZERO) for row in self.rows]
         self._required = [[(r, self._short(value)) for r, value in each] for each in required]
 
-    def _queries(self, local_only: bool) -> Iterator[tuple[Node, tuple[Expr, bool]]]:
+    def _queries(self, extent: Extent) -> Iterator[tuple[Node, tuple[Expr, bool]]]:
         question, description = self.question, self.description
         seen = set()
         for factor in description.factors:
@@ -97,19 +113,25 @@ class Problem:
                 if value is not None and is_own and value.free_symbols and value not in seen:
                     seen.add(value)
                     yield query, (value, self.is_finite)
-        for query in () if local_only else observables.record_queries(description):
+        for query in () if extent < Extent.RECORDS else observables.record_queries(description):
             if (value := self._closed_form(query)) is not None and value != 0:
                 if self.is_finite or value not in seen:
+                    seen.add(value)
                     yield query, (value, False)
             elif value is None and self.is_finite:
                 raise Undecided(f"{to_plain(query)} has no closed form")
+        for query in observables.margin_queries(description) if extent is Extent.MARGINS and self.is_finite else ():
+            if (value := self._closed_form(query)) is not None and value.free_symbols and value not in seen:
+                seen.add(value)
+                yield query, (value, True)
         yield from ((node, (algebra.symbol(node.id), False)) for node in question.open_variables)
 
     def _closed_form(self, query: Node) -> Expr | None:
         with suppress(Undefined, Undecided):
             value = self.question.evaluate(query)
             is_open = not value.free_symbols.issubset(self.question.unknowns)
-            return None if is_open or value.has(sympy.Integral, sympy.Sum) or is_undefined(value) else value
+            is_closed = not value.has(sympy.Integral, sympy.Sum) if self.is_finite else is_chartable(value)
+            return value if is_closed and not is_open and not is_undefined(value) else None
         return None
 
     def _target(self, node: Node, value: Expr) -> Target:
@@ -161,7 +183,7 @@ class Problem:
     def _remainder(self, entry: int) -> Symbol:
         """Named as the probability that it is, like the entries of an `any` table."""
         name = Name(self.chart.generators[entry].name)
-        for factor, case in ((factor, case) for factor in self.description.factors for case in factor.cases):
+        for factor, case in ((each, case) for each in self.description.factors for case in each.cases):
             if isinstance(case.law, Table) and name in (node for _, node in case.law.entries):
                 for values, node in case.law.entries:
                     if node != name and name in walk(node):
@@ -191,7 +213,7 @@ class Problem:
 
         def follows(requirement: Requirement, value: Ratio) -> bool:
             """That entries of a row sum to at most 1, or to at least 0."""
-            if not requirement.is_proper or len(value.numerator) < 2 or not ratio_variables(value) <= in_rows:
+            if requirement.kind is not Kind.PROPER or len(value.numerator) < 2 or not ratio_variables(value) <= in_rows:
                 return False
             return requirement.atom.signs == SIGNS[">="] and self.sign(value.numerator) == 1
 
@@ -214,7 +236,10 @@ class Problem:
         positive = {index for row in self.rows for index in (*row.entries, row.remainder)}
         positive |= {index for index, constant in self.ground.constants.items() if constant.is_positive}
         below_one = set()
-        for value, signs in (*self._ranges, *((v, r.atom.signs) for r, v in self._required[0] if r.is_proper)):
+        for value, signs in (
+            *self._ranges,
+            *((v, r.atom.signs) for r, v in self._required[0] if r.kind is Kind.PROPER),
+        ):
             if len(used := ratio_variables(value)) == 1 and value.denominator.is_one() and signs not in (ZERO, NONZERO):
                 rising = value.numerator * (1 if 1 in signs else -1)
                 x = self.chart.ring.gen(min(used))
@@ -240,10 +265,12 @@ class Problem:
     def parameters_at(self, spot: Spot) -> dict[str, Expr]:
         generators = self.chart.generators
         values = {generators[index]: spot.expression(self.ground.variable(index)) for index in self.chart.coordinates}
-        return {each.name: self.chart.images.get(each, each).xreplace(values) for each in self.question.unknowns}
+        return {
+            each.name: self.chart.images.get(each, each).xreplace(values) for each in self.question.original.unknowns
+        }
 
     @cached_property
     def statements(self) -> list[Condition]:
         """The facts, constraints and independences, which the user could give up."""
-        found = (r.atom.origin for r, _ in self._required[0] if not r.is_proper)
+        found = (r.atom.origin for r, _ in self._required[0] if r.kind is not Kind.PROPER)
         return list(dict.fromkeys(origin for origin in found if origin))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from fractions import Fraction
 from functools import cached_property
 
@@ -10,14 +11,14 @@ from sympy import Expr, Symbol
 
 from symmnar import algebra, exact
 from symmnar.errors import InputError
+from symmnar.missing.identification.observables import complete_case
 from symmnar.model import Description, Point, check_recording, open_names, resolve
 from symmnar.model.description import Condition
 from symmnar.model.settings import no_parameter
-from symmnar.model.terms import equalities, plug, value_of
+from symmnar.model.terms import conjuncts, equalities, plug, value_of
 from symmnar.notation import to_plain
 from symmnar.notation.tree import (
     Compare,
-    Independent,
     Name,
     Node,
     Number,
@@ -28,23 +29,27 @@ from symmnar.notation.tree import (
     walk,
 )
 from symmnar.region import Region
-from symmnar.region.atoms import NONZERO, Atom
+from symmnar.region.atoms import NONZERO, ZERO, Atom
 from symmnar.region.conditions import alternatives, both, finite_points, model_alternatives
 
 Facts = Sequence[tuple[Node, Fraction]]
 
 
+class Kind(Enum):
+    PROPER = "keeps a law proper"
+    CONSTRAINT = "on the parameters"
+    ASSUMPTION = "on the law: an independence, or a relation between probabilities"
+    FACT = "a number that the law must reproduce"
+
+
 @dataclass(frozen=True)
 class Requirement:
-    """One condition on the parameters. A fact speaks of the law: it is a `known` line, or an independence."""
-
     atom: Atom
-    is_proper: bool
-    is_fact: bool
+    kind: Kind
 
     @property
-    def is_known(self) -> bool:
-        return self.is_fact and not (self.atom.origin and isinstance(self.atom.origin.event, Independent))
+    def is_on_law(self) -> bool:
+        return self.kind in (Kind.FACT, Kind.ASSUMPTION) or (self.kind is Kind.PROPER and self.atom.signs == ZERO)
 
 
 class Question:
@@ -53,8 +58,10 @@ class Question:
     ) -> None:
         _check_model(description)
         self.description = description
+        self.original = self  # the one that the checker answers to, where this is a rewriting of it
         self.recorded = tuple(Condition(Compare("=", query, Number(p)), description.place) for query, p in recorded)
-        self.facts = (*description.facts, *self.recorded)
+        self.stated = (*description.facts, *self.recorded)
+        self.facts = tuple(each for each in self.stated if _is_fact(description, each.event))
         self._values: dict[Node, Expr] = {}
         self.settings = _parameter_settings(description, settings)
         self.at = {symbol.name: value for symbol, value in self.settings.items()}
@@ -140,19 +147,29 @@ class Question:
     def requirements(self) -> list[list[Requirement]]:
         """One of these lists holds at every valid law."""
         description = self.description
-        proper, constraints = set(description.proper), set(description.constraints)
-        defined = tuple(Atom(chance, NONZERO, fact) for fact in self.facts for chance in self.conditioning(fact.event))
+        groups = {Kind.PROPER: description.proper, Kind.CONSTRAINT: description.constraints, Kind.FACT: self.facts}
+        kinds = {condition: kind for kind, group in groups.items() for condition in group}
+        defined = tuple(Atom(chance, NONZERO, fact) for fact in self.stated for chance in self.conditioning(fact.event))
         parts = [
             model_alternatives(description),
             *(alternatives(description, fact) for fact in self.recorded),
             [defined],
         ]
 
-        def requirement(atom: Atom) -> Requirement:
-            is_proper = atom.origin in proper
-            return Requirement(atom.at(self.settings), is_proper, not is_proper and atom.origin not in constraints)
+        return [
+            [Requirement(atom.at(self.settings), kinds.get(atom.origin, Kind.ASSUMPTION)) for atom in atoms]  # type: ignore[arg-type]
+            for atoms in both(parts)
+        ]
 
-        return [[requirement(atom) for atom in atoms] for atoms in both(parts)]
+
+def _is_fact(description: Description, event: Node) -> bool:
+    """It gives the value of some quantity, or a limit on a recorded one."""
+    comparisons = [part for part in conjuncts(event) if isinstance(part, Compare)]
+    return not comparisons or any(
+        not free_names(number) and (part.sign == "=" or complete_case(description, other) == other)
+        for part in comparisons
+        for number, other in ((part.left, part.right), (part.right, part.left))
+    )
 
 
 def _check_model(description: Description) -> None:

@@ -12,6 +12,7 @@ from symmnar.algebra.field import Polynomial, from_fmpq
 from symmnar.errors import Undecided
 from symmnar.missing.identification import verification
 from symmnar.missing.identification.cells import Cells
+from symmnar.missing.identification.chart import Row
 from symmnar.missing.identification.formulas import Solution
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
@@ -23,6 +24,7 @@ from symmnar.missing.identification.solving.points import Finder, Spot
 from symmnar.missing.identification.solving.polynomials import (
     Values,
     at,
+    box_sign,
     partly_at,
     ratio_at,
     substituted,
@@ -32,13 +34,13 @@ from symmnar.missing.identification.solving.simplex import minimise
 from symmnar.missing.identification.witnesses import defined
 from symmnar.model.terms import conjuncts, subtract
 from symmnar.notation.tree import Compare, Node
-from symmnar.region.atoms import NONZERO, SIGNS, ZERO
+from symmnar.region.atoms import NONZERO, SIGNS, ZERO, Signs
 
 
 class Relaxation:
     def __init__(self, laws: Laws, target: Target) -> None:
         self.laws, self.problem, self.target = laws, laws.problem, target
-        self.facts = [event for fact in self.problem.question.facts for event in conjuncts(fact.event)]
+        self.facts = [event for fact in self.problem.question.stated for event in conjuncts(fact.event)]
         self.cells = Cells(self.problem, [target.node, *self.facts])
         self.ring, self.count = self.cells.field.ring, len(self.cells.listed)
         self.function = self.cells.ratio(target.node)
@@ -163,7 +165,18 @@ class Relaxation:
         values = {generators[i]: solution.written(branch.ground.variable(i)).xreplace(left) for i in problem.unknowns}
         conditions += [(each.value - branch.ground.variable(each.index), ZERO) for each in filled]
         for value, signs in conditions:
-            for guide in self.laws.guides:
-                found = verification.in_parameters(problem, problem.chart.express(value).xreplace(values), guide.branch)
-                if problem.sign(found.numerator * found.denominator) not in signs:
-                    raise Undecided("the extreme law is not always a law of the model")
+            if not self._always(problem.chart.express(value).xreplace(values), signs):
+                raise Undecided("the extreme law is not always a law of the model")
+
+    def _always(self, expression: Expr, signs: Signs) -> bool:
+        """Whether a formula in the records has such a sign: for any shares of them, or for those the model allows."""
+        problem, cells = self.problem, self.cells
+        value = problem.converted(expression)
+        product = value.numerator * value.denominator
+        for stratum in cells.strata():
+            first, *others = {cells.records[cells.listed[place].record].index for place in stratum}
+            product = Row(others, first).homogeneous(product)
+        if {0 if product.is_zero() else box_sign(product, variables(product), ())} <= signs:
+            return True
+        found = (verification.in_parameters(problem, expression, branch) for branch, _ in self.laws.pieces)
+        return all(problem.sign(each.numerator * each.denominator) in signs for each in found)

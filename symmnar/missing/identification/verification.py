@@ -1,11 +1,12 @@
 """The checker. It trusts nothing that a search found: each formula, witness and bound must pass here to be shown."""
 
+import math
 import operator
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, partial, reduce
 
 import sympy
 from flint import fmpq
@@ -13,30 +14,39 @@ from sympy import Expr
 
 from symmnar import algebra, crosscheck, numeric
 from symmnar.algebra import Ratio
+from symmnar.algebra.field import from_fmpq, to_fmpq
 from symmnar.answer import confirm
 from symmnar.errors import Undecided
+from symmnar.missing.identification.chart import Chart
 from symmnar.missing.identification.observables import record_events
 from symmnar.missing.identification.problem import Problem
 from symmnar.missing.identification.question import Question
 from symmnar.missing.identification.solving.branches import Branch
+from symmnar.missing.identification.solving.effort import check_effort
 from symmnar.missing.identification.solving.simplex import Optimum, Row
 from symmnar.missing.recorded import recorded_cells
 from symmnar.model import Value
 from symmnar.model.terms import equalities
 from symmnar.notation.tree import Compare, Density, Name, Node, Probability
+from symmnar.region.atoms import Atom
 
 Parameters = Mapping[str, Expr]
 
+_MOST_PRODUCTS = 2_000_000
 
-def is_valid(question: Question, parameters: Parameters, *, with_facts: bool = True) -> bool:
+
+def is_valid(question: Question, parameters: Parameters) -> bool:
     """Whether values of the parameters keep every law proper and meet every constraint, independence and fact."""
     values = {algebra.symbol(name): value for name, value in parameters.items()}
     if not all(parameters[name].is_integer for name in question.description.integers & parameters.keys()):
         return False
-    return any(
-        all(each.atom.at(values).holds() for each in requirements if with_facts or not each.is_known)
-        for requirements in question.requirements
-    )
+    return any(all(_holds(each.atom.at(values)) for each in requirements) for requirements in question.requirements)
+
+
+def _holds(atom: Atom) -> bool:
+    if atom.expression.has(sympy.CRootOf) and _is_algebraic_zero(atom.expression):
+        return 0 in atom.signs
+    return atom.holds()
 
 
 def value_at(question: Question, node: Node, parameters: Parameters) -> Expr:
@@ -84,18 +94,18 @@ def _law_at(question: Question, query: Node, parameters: Parameters) -> Expr:
 
 
 def is_equal(one: Expr, other: Expr) -> bool:
-    if one == other or algebra.is_zero(one - other):
-        return True
-    return bool((one - other).has(sympy.CRootOf)) and _is_algebraic_zero(one - other)
+    gap = one - other
+    return _is_algebraic_zero(gap) if gap.has(sympy.CRootOf) else algebra.is_zero(gap)
 
 
 def _is_algebraic_zero(value: Expr) -> bool:
-    """A rational function of one root is zero if its numerator is a multiple of the root's least polynomial."""
-    roots, x = value.atoms(sympy.CRootOf), sympy.Dummy()
-    if len(roots) > 1 or value.free_symbols:
-        return False
-    top = sympy.numer(sympy.together(value.xreplace({(root := roots.pop()): x})))
-    return bool(sympy.rem(sympy.expand(top), root.poly.as_expr().xreplace({root.poly.gen: x}), x) == 0)
+    """A rational function of roots is zero if their least polynomials leave no remainder in its numerator."""
+    field = Chart([], [])
+    top = field.convert(value).numerator
+    for root in value.atoms(sympy.CRootOf):
+        x = field.generator(root).numerator
+        top = field.lift(top) % sum(to_fmpq(c) * x**power for power, c in enumerate(root.poly.all_coeffs()[::-1]))
+    return bool(top.is_zero())
 
 
 def is_formula(problem: Problem, formula: Expr, quantity: Ratio, branch: Branch) -> bool:
@@ -112,29 +122,45 @@ def in_parameters(problem: Problem, formula: Expr, branch: Branch) -> Ratio:
     def evaluated(part: Expr) -> Ratio:
         if part in symbols or part.is_number:
             return branch.value(symbols[part] if part in symbols else problem.converted(part))
-        if part.is_Add or part.is_Mul:
-            return reduce(operator.add if part.is_Add else operator.mul, map(evaluated, part.args))
+        if part.is_Add:
+            return reduce(partial(_guarded, operator.add), map(evaluated, part.args))
         if part.is_Pow and part.exp.is_Integer:
             return evaluated(part.base) ** int(part.exp)
-        if part.is_Pow and (2 * part.exp).is_Integer:
-            return _root(problem, evaluated(part.base), branch) ** int(2 * part.exp)
-        raise Undecided("the formula holds something that is not recorded")
+        if not (part.is_Mul or (part.is_Pow and part.exp.is_Rational)):
+            raise Undecided("the formula holds something that is not recorded")
+        roots = [each for each in sympy.Mul.make_args(part) if each.is_Pow and each.exp.is_Rational and each.exp.q > 1]
+        values = [evaluated(each) for each in sympy.Mul.make_args(part) if each not in roots]
+        if roots:  # taken together, since SymPy splits sqrt(3 v) into two that do not come out alone
+            degree = math.lcm(*(each.exp.q for each in roots))
+            power = reduce(operator.mul, (evaluated(each.base) ** int(each.exp * degree) for each in roots))
+            values.append(_root(problem, power, degree, branch))
+        return reduce(partial(_guarded, operator.mul), values)
 
     return evaluated(formula)
 
 
-def _root(problem: Problem, square: Ratio, branch: Branch) -> Ratio:
-    """The square root, if it is a rational function whose sign never changes."""
-    product = square.numerator * square.denominator
-    scale, parts = product.factor()
-    size = sympy.sqrt(sympy.Rational(int(scale.p), int(scale.q)))
-    if not size.is_Rational or any(power % 2 for _, power in parts):
-        raise Undecided("a square root does not come out")
-    top = product.sqrt()
-    side = branch.sign_of(top * square.denominator) or problem.sign(top * square.denominator)
-    if not side:
-        raise Undecided("cannot tell which root is meant")
-    return Ratio(top * side, square.denominator)
+def _guarded(operation: Callable[[Ratio, Ratio], Ratio], a: Ratio, b: Ratio) -> Ratio:
+    check_effort()
+    if (len(a.numerator) + len(a.denominator)) * (len(b.numerator) + len(b.denominator)) > _MOST_PRODUCTS:
+        raise Undecided("the recorded law fixes it locally, but its formula is too long to check")
+    return operation(a, b)
+
+
+def _root(problem: Problem, power: Ratio, degree: int, branch: Branch) -> Ratio:
+    """The positive root, if it is a rational function whose sign never changes."""
+    scale, parts = power.factors()
+    size = from_fmpq(abs(scale)) ** sympy.Rational(1, degree)
+    if not size.is_Rational or any(count % degree for _, count in parts):
+        raise Undecided("a root in the formula does not come out")
+    root = problem.converted(size)
+    for part, count in parts:
+        side = branch.sign_of(part) or problem.sign(part) if count // degree % 2 else 1
+        if not side:
+            raise Undecided("cannot tell which of several roots is meant")
+        root *= Ratio(part * side) ** (count // degree)
+    if root**degree - power:
+        raise Undecided("a root in the formula is not real")
+    return root
 
 
 def is_optimal(optimum: Optimum, cost: Row, rows: Sequence[Row], right: Sequence[fmpq]) -> bool:

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 import sympy
 
 from symmnar import exact, numeric
+from symmnar.algebra import Ratio
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import verification
 from symmnar.missing.identification.observables import covariates
 from symmnar.missing.identification.problem import Problem, Target
 from symmnar.missing.identification.results import Amount, Witness
 from symmnar.missing.identification.solving.branches import Branch, holding
-from symmnar.missing.identification.solving.effort import effort
-from symmnar.missing.identification.solving.points import Finder, Spot
+from symmnar.missing.identification.solving.points import Finder, Spot, pinned
+from symmnar.missing.identification.solving.polynomials import Values, partly_at
 from symmnar.missing.identification.writing import amount
 from symmnar.model import Point
 from symmnar.notation.tree import Node
@@ -23,21 +23,25 @@ from symmnar.region.atoms import NONZERO, ZERO
 from symmnar.region.conditions import finite_points
 
 _MOST_CELLS = 5000
-_FIBRE_SECONDS = 2.0
+
+_TRANSCENDENTAL = "the equations are not algebraic, and no exact solution of them was found"
+_BEYOND_MOMENTS = "the recorded moments that have a closed form do not fix it, but the shape of the recorded law might"
 
 
 def defined(start: Branch | None, target: Target) -> Branch | None:
     return start and start.assuming((divisor, NONZERO) for divisor in target.divisors)
 
 
-def fibre(problem: Problem, start: Branch, spot: Spot) -> Branch | None:
-    """The points of a system that have the same recorded law as this one."""
+def fibre(problem: Problem, start: Branch, spot: Spot, held: Values | None = None) -> Branch | None:
+    """The points of a system that have the same recorded law as this one, and the `held` values."""
     conditions = []
     for each in problem.observables:
         if not each.is_local or _is_inside(start):
             with suppress(Undefined):
-                conditions += holding(each.value - spot.value(each.value), ZERO)
-    return replace(start, ground=spot.branch.ground).assuming(conditions)
+                value = Ratio(*(partly_at(part, held or {}) for part in (each.value.numerator, each.value.denominator)))
+                conditions += holding(value - spot.value(each.value), ZERO)
+    rest = pinned(replace(start, ground=spot.branch.ground), held or {})
+    return rest and rest.assuming(conditions)
 
 
 def _is_inside(start: Branch) -> bool:
@@ -46,24 +50,19 @@ def _is_inside(start: Branch) -> bool:
 
 def differing(start: Branch | None, target: Target, spot: Spot, finder: Finder) -> Iterator[Spot]:
     """Points at which some part of the target is not what it is at this one. If there are none, that is a proof."""
-    for part in target.parts.values():
-        if start:
-            system = replace(start, ground=spot.branch.ground).assuming(holding(part - spot.value(part), NONZERO))
-            if found := finder.find(system):
-                yield found
+    for part in target.parts.values() if start else ():
+        assert start
+        gap = start.value(part) - spot.value(part)
+        if found := finder.find(replace(start, ground=spot.branch.ground).assuming(holding(gap, NONZERO))):
+            yield found
 
 
 def twin(
-    problem: Problem, starts: Sequence[Branch], target: Target, spot: Spot, *, grain: int | None = 0
+    problem: Problem, starts: Sequence[Branch], target: Target, spot: Spot, finder: Finder, held: Values
 ) -> Spot | None:
-    """A point with the recorded law of this one and another value of the target, if one is found."""
-    for start, seed in product(starts, range(3)):
-        with suppress(Undecided, Undefined), effort(_FIBRE_SECONDS):
-            finder = Finder(spot.approximation, seed=seed, grain=grain, roam=True)
-            others = differing(fibre(problem, start, spot), target, spot, finder)
-            if (found := next((each for each in others if differs(target, spot, each)), None)) or start is starts[-1]:
-                return found
-    return None
+    """A point with the recorded law of this one and another value of the target."""
+    others = (other for start in starts for other in differing(fibre(problem, start, spot, held), target, spot, finder))
+    return next((other for other in others if differs(target, spot, other)), None)
 
 
 def differs(target: Target, one: Spot, other: Spot) -> bool:
@@ -77,12 +76,12 @@ def height(problem: Problem, *spots: Spot) -> int:
 
 def verified(problem: Problem, target: Target, one: Spot, other: Spot) -> tuple[Witness, Witness]:
     """The pair as it is shown, the lower target first. Raises Undecided unless the checker accepts it."""
-    question = problem.question
+    question = problem.question.original
     first, second = problem.parameters_at(one), problem.parameters_at(other)
     if not (verification.is_valid(question, first) and verification.is_valid(question, second)):
-        raise Undecided("found no two laws that can be shown to be valid and to look alike")
+        raise Undecided(_TRANSCENDENTAL)
     if not verification.look_alike(question, first, second):
-        raise Undecided("two laws agree in the moments tried, but not provably in all that is recorded")
+        raise Undecided(_TRANSCENDENTAL if problem.is_finite else _BEYOND_MOMENTS)
     values = [verification.value_at(question, target.node, each) for each in (first, second)]
     if not (side := numeric.sign(values[1] - values[0])):
         raise Undecided("found no two laws that look alike and differ in the target")
@@ -96,7 +95,7 @@ def verified(problem: Problem, target: Target, one: Spot, other: Spot) -> tuple[
 
 
 def _law(problem: Problem, parameters: verification.Parameters) -> tuple[tuple[Point, Amount], ...] | None:
-    description = problem.description
+    description = problem.question.original.description
     given = covariates(description)
     names = [name for name in description.factor_of if description.variables[name].role == "stated"]
     sizes = [len(description.variables[name].values or ()) for name in (*given, *names)]
@@ -109,13 +108,9 @@ def _law(problem: Problem, parameters: verification.Parameters) -> tuple[tuple[P
     )
 
 
-def recorded_at(
-    problem: Problem, spot: Spot, symbols: set[sympy.Symbol] | None = None
-) -> tuple[tuple[Node, Amount], ...]:
-    """The recorded law at a point, or only some of the observables."""
+def recorded_at(problem: Problem, spot: Spot) -> tuple[tuple[Node, Amount], ...]:
     found = []
-    for each in problem.observables:
-        if not each.is_local if symbols is None else problem.chart.generators[each.index] in symbols:
-            with suppress(Undefined):
-                found.append((each.query, amount(problem, spot.expression(each.value))))
+    for each in (each for each in problem.observables if not each.is_local):
+        with suppress(Undefined):
+            found.append((each.query, amount(problem, spot.expression(each.value))))
     return tuple(found)

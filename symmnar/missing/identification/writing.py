@@ -2,14 +2,12 @@
 
 import pickle
 from collections.abc import Iterator
-from contextlib import suppress
 
 import sympy
 from sympy import Expr
 
 from symmnar import algebra
 from symmnar.answer import quantity, tree_of
-from symmnar.errors import Undecided
 from symmnar.missing.identification.problem import Problem
 from symmnar.missing.identification.results import Amount
 from symmnar.model import Description
@@ -44,10 +42,11 @@ def amount(problem: Problem, expression: Expr) -> Amount:
 def tidied(number: Expr) -> Expr:
     if number.is_Atom or number.has(sympy.CRootOf):
         return number
-    is_surd = all(power.exp.is_Rational for power in number.atoms(sympy.Pow)) and not number.atoms(sympy.Function)
-    with suppress(Undecided):
-        return sympy.expand(sympy.radsimp(number)) if is_surd and not number.has(sympy.E) else algebra.tidy(number)
-    return number
+    if not number.atoms(sympy.Function) and not number.has(sympy.E, sympy.pi):
+        return sympy.expand(sympy.radsimp(number))
+    if isinstance(number, sympy.log):
+        return sympy.log(tidied(number.args[0]))
+    return min(factored(number).product, algebra.tidy(number), key=lambda form: len(str(form)))
 
 
 def provisos(problem: Problem, formula: Expr) -> tuple[Node, ...]:

@@ -1,9 +1,10 @@
 """A set of points: some unknowns solved, and sign conditions on the rest."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import prod
+from math import inf, prod
 
 from symmnar.algebra import Ratio
 from symmnar.algebra.field import Polynomial
@@ -89,28 +90,40 @@ class Branch:
         solved = replace(self, free=self.free - {index}, steps=(*self.steps, (index, value)))
         kept, pending = {}, []
         below = factors(value.denominator)[1]
-        images: dict[Factor, tuple[int, dict[Factor, int]]] = {}
+        images: dict[Factor, tuple[int, dict[Factor, int]] | None] = {}
         for product, signs in self.conditions.items():
             if all(index not in factor.variables for factor, _ in product):
                 kept[product] = signs
                 continue
-            scale, powers = 1, dict[Factor, int]()
-            for factor, power in product:
-                if factor not in images:
-                    images[factor] = solved._image(factor, index, value, below)
-                scale *= images[factor][0] ** power
-                for part, count in images[factor][1].items():
-                    powers[part] = powers.get(part, 0) + count * power
-            pending.append(_scaled(scale, powers, signs))
+            images |= {f: solved._image(f, index, value, below) for f, _ in product if f not in images}
+            parts = [(image, power) for factor, power in product if (image := images[factor])]
+            if len(parts) < len(product):
+                solved = replace(solved, whole=False)
+                continue
+            powers: Counter[Factor] = Counter()
+            for (_, own), power in parts:
+                powers.update({part: count * power for part, count in own.items()})
+            pending.append(_scaled(prod(scale**power for (scale, _), power in parts), powers, signs))
         return solved._joined(kept, pending)
 
     def _image(
         self, factor: Factor, index: int, value: Ratio, below: dict[Factor, int]
-    ) -> tuple[int, dict[Factor, int]]:
+    ) -> tuple[int, dict[Factor, int]] | None:
+        """What a factor becomes, or None if it is given up."""
         if index not in factor.variables:
             return 1, {factor: 1}
+        longest = self.ground.longest or inf
+        if (
+            len(factor.polynomial) * (len(value.numerator) + len(value.denominator)) ** factor.degrees[index]
+            > 40 * longest
+        ):
+            return None
         top, degree = cleared(factor.polynomial, index, value.numerator, value.denominator)
+        if len(top) > 4 * longest:
+            return None
         scale, powers = self._split(top)
+        if any(len(part.polynomial) > longest for part in powers):
+            return None
         for part, power in below.items():
             powers[part] = powers.get(part, 0) + power * degree
         return scale, powers

@@ -8,18 +8,22 @@ from contextvars import ContextVar
 
 from symmnar.errors import Undecided
 
-_DEADLINE = ContextVar("deadline", default=math.inf)
+_DEADLINES = ContextVar("deadlines", default=(math.inf, math.inf))  # in processor time, and by the clock
 
 
 @contextmanager
-def effort(seconds: float) -> Iterator[None]:
-    token = _DEADLINE.set(min(_DEADLINE.get(), time.process_time() + seconds))
+def effort(seconds: float = math.inf, *, elapsed: float = math.inf) -> Iterator[None]:
+    work, clock = _DEADLINES.get()
+    token = _DEADLINES.set((min(work, time.process_time() + seconds), min(clock, time.monotonic() + elapsed)))
     try:
         yield
     finally:
-        _DEADLINE.reset(token)
+        _DEADLINES.reset(token)
 
 
 def check_effort() -> None:
-    if time.process_time() > _DEADLINE.get():
-        raise Undecided("the equations are too hard to solve in the time allowed")
+    work, clock = _DEADLINES.get()
+    if time.monotonic() > clock:
+        raise Undecided("the time limit was reached")
+    if time.process_time() > work:
+        raise Undecided("the equations are too hard to solve")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from math import inf
 from typing import NamedTuple
 
 from symmnar.algebra import Ratio
@@ -98,6 +99,7 @@ def cases(branch: Branch, seed: int) -> list[Case] | None:
 def _easiest(branch: Branch, factor: Factor, linear: list[int], noise: random.Random | None) -> int:
     """The unknown that disturbs the fewest other equations. Of equals the last, so that the first stay free."""
     uses = Counter(index for product in branch.equations for index in branch.unknowns(product))
+    linear = [index for index in linear if index not in branch.ground.last] or linear
     if noise:
         return min(linear, key=lambda index: uses[index] * noise.uniform(1, 3))
     return min(linear, key=lambda index: (uses[index], -index))
@@ -153,6 +155,8 @@ def _remainder_cases(branch: Branch, first: Factor, second: Factor) -> list[Case
     x, degree = low.polynomial.context().gen(index), low.degrees[index]
     lead, remainder = coefficients(low.polynomial, index)[-1], high.polynomial
     while len(parts := coefficients(remainder, index)) > degree:
+        if len(remainder) * len(lead) > 20 * (branch.ground.longest or inf):
+            return [Case(((high, 1),), [], lambda rest: replace(rest, whole=False))]
         if len(remainder) * len(lead) > 20 * MOST_TERMS:
             raise Undecided("the equations grow too large")
         remainder = lead * remainder - parts[-1] * x ** (len(parts) - 1 - degree) * low.polynomial

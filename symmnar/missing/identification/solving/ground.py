@@ -32,7 +32,9 @@ class Ground:
     spares: tuple[int, ...]  # indices kept for the roots that turn up
     constants: Mapping[int, Expr] = field(default_factory=dict)
     minimal: tuple[Polynomial, ...] = ()  # the least polynomial of each constant that is a root
+    last: frozenset[int] = frozenset()  # unknowns to solve for only when no other will do
     symbols: frozenset[int] = frozenset()
+    longest: int | None = None  # with symbols: a condition with more terms than this is given up
     guide: Values | None = None  # with symbols: a general solution, at which to tell what is zero
 
     @cached_property

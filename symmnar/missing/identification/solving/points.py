@@ -86,15 +86,15 @@ class Finder:
 
     def find(self, start: Branch | None) -> Spot | None:
         """None is a proof that there is no point. Otherwise it raises Undecided."""
-        return next(self.each(start), None)
+        return next((spot for _, spot in self.each(start)), None)
 
-    def each(self, start: Branch | None) -> Iterator[Spot]:
-        """A point of each branch that has one. Raises Undecided at the end if some branch was left in doubt."""
+    def each(self, start: Branch | None) -> Iterator[tuple[Branch, Spot]]:
+        """Each branch that has a point, with one. Raises Undecided at the end if some branch was left in doubt."""
         doubt = None
         for branch in solve(start, self.seed) if start else ():
             try:
                 if start and (spot := self.on(branch, start)):
-                    yield spot
+                    yield branch, spot
             except Undecided as error:
                 doubt = error
         if doubt:

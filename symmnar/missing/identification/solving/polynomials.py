@@ -14,6 +14,9 @@ Values = Mapping[int, fmpq]
 MOST_TERMS = 6000  # past this, one call to factor a polynomial can outlast any time limit
 
 
+_QUICK_TERMS = 12
+
+
 class Factor:
     """An irreducible monic polynomial that can be a key."""
 
@@ -38,10 +41,26 @@ def factors(polynomial: Polynomial) -> tuple[int, dict[Factor, int]]:
     check_effort()
     if len(polynomial) > MOST_TERMS:
         raise Undecided("the equations grow too large")
-    lead = sign(polynomial.leading_coefficient())
-    if polynomial.total_degree() == 1:
-        return lead, {Factor(monic(polynomial)): 1}
-    return lead, {Factor(monic(part)): int(power) for part, power in polynomial.factor()[1]}
+    found: dict[Factor, int] = {}
+    for part, power in _irreducible(polynomial):
+        factor = Factor(monic(part))
+        found[factor] = found.get(factor, 0) + power
+    return sign(polynomial.leading_coefficient()), found
+
+
+def _irreducible(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
+    """What is linear in a variable splits into one irreducible part and a gcd, which is far quicker to find."""
+    if polynomial.total_degree() <= 1:
+        return [] if polynomial.is_constant() else [(polynomial, 1)]
+    if len(polynomial) > _QUICK_TERMS:
+        if not (monomial := polynomial.term_content()).is_constant():
+            return _irreducible(monomial) + _irreducible(polynomial / monomial)
+        if 1 in (degrees := polynomial.degrees()):
+            common = polynomial.derivative(degrees.index(1)).gcd(polynomial.subs({degrees.index(1): 0}))
+            return [(polynomial / common, 1), *_irreducible(common)]
+        if len(polynomial) > MOST_TERMS // 4:
+            raise Undecided("the equations grow too large")
+    return [(part, int(power)) for part, power in polynomial.factor()[1]]
 
 
 def monic(polynomial: Polynomial) -> Polynomial:

@@ -1,0 +1,165 @@
+"""What each search allows one to say about a target."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from symmnar.errors import Disagreement, Undecided, Undefined
+from symmnar.missing.identification import verification, witnesses
+from symmnar.missing.identification.bounds import sharp_bounds
+from symmnar.missing.identification.families import Members, family, members
+from symmnar.missing.identification.laws import Laws
+from symmnar.missing.identification.pairs import Pair, pairs
+from symmnar.missing.identification.problem import Problem, Target
+from symmnar.missing.identification.proofs import Formula, Prover
+from symmnar.missing.identification.question import Kind, Requirement
+from symmnar.missing.identification.results import Family, Identification, Outcome
+from symmnar.missing.identification.solving.effort import effort
+from symmnar.missing.identification.solving.points import Finder
+from symmnar.missing.identification.writing import amount
+from symmnar.model.description import Condition
+from symmnar.notation import to_plain
+from symmnar.notation.tree import Compare, Name, Node, Query, walk
+
+_FAMILY_SECONDS, _BOUNDS_SECONDS, _CONFLICT_SECONDS = 1.5, 5.0, 5.0
+
+
+class Judge:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.question = problem, problem.question.original
+        self.targets = {target.node: target for target in problem.targets}
+        self.general = Laws(problem, with_facts=False)
+        self.laws = Laws(problem, with_facts=True) if self.question.facts else self.general
+        self._provers = {laws: Prover(laws) for laws in (self.general, self.laws)}
+        self._pairs: list[Pair] = []
+        self._varying: set[Node] = set()  # the targets that the facts are known not to fix
+        self._valid: dict[
+            Node, verification.Parameters
+        ] = {}  # for each target with a value, a law that meets the facts
+
+    def verdict(self, node: Node | None) -> Identification:
+        """With the evidence that settles it, and nothing more. Raises Undecided, and may then be asked again."""
+        if self.laws.first is None:
+            return Identification(node, Outcome.INFEASIBLE, "no law of the model meets them all")
+        if node is None:
+            return Identification(node, Outcome.IDENTIFIED)
+        doubts = []
+        for search in (self._fixed_by_facts, self._by_formula, self._by_witnesses):
+            try:
+                if found := search(self.targets[node]):
+                    return found
+            except Disagreement:
+                raise
+            except Undecided as doubt:
+                doubts.append(doubt)
+        raise doubts[0] if doubts else Undecided("found neither a formula nor two laws that look alike")
+
+    def _fixed_by_facts(self, target: Target) -> Identification | None:
+        spot = self.laws.point_with(target)
+        if spot is None:
+            raise Undefined(
+                f"{to_plain(target.node)} has no value at any law of the model: its condition cannot happen"
+            )
+        is_constant = all(part.constant() is not None for part in target.parts.values())
+        if not (self.question.facts or is_constant):
+            return None
+        if self.laws.varies(target, spot):
+            self._varying.add(target.node)
+            return None
+        parameters, value = self.problem.parameters_at(spot), target.at(spot)
+        if not verification.is_valid(self.question, parameters):
+            raise Undecided("found no law that can be shown to meet the facts")
+        verification.confirm_value(self.question, target.node, parameters, value)
+        self._valid[target.node] = parameters
+        reason = "every law " + ("that meets the facts" if self.question.facts else "of the model") + " gives one value"
+        return Identification(target.node, Outcome.IDENTIFIED, reason, value=amount(self.problem, value))
+
+    def general_formula(self, node: Node) -> Formula | None:
+        return self._provers[self.general].formula(self.targets[node])
+
+    def with_formula(self, found: Identification, formula: Formula | None) -> Identification:
+        """A value, with a general formula beside it if the facts are no exception to that."""
+        assert found.target
+        parameters = self._valid[found.target]
+        if not formula or not formula.applies(self.question, parameters):
+            return found
+        queries = dict.fromkeys(part for part in walk(formula.tree) if isinstance(part, Query))
+        is_shown = self.laws.fix_records and formula.tree not in queries
+        inputs = [(q, amount(self.problem, self.question.value_at(q, parameters))) for q in queries if is_shown]
+        return replace(found, reason="", formula=formula.tree, provided=formula.provided, recorded=tuple(inputs))
+
+    def _by_formula(self, target: Target) -> Identification | None:
+        if self.laws.with_facts and (self.laws.fix_records or target.node not in self._varying):
+            return None
+        for laws, prover in self._provers.items():
+            formula = prover.formula(target)
+            guides = self.laws.guides if laws is not self.laws else []
+            if formula and all(formula.applies(self.question, self.problem.parameters_at(each)) for each in guides):
+                reason = "the facts do not fix its value" if self.laws.with_facts else ""
+                return Identification(target.node, Outcome.IDENTIFIED, reason, formula.tree, formula.provided)
+        return None
+
+    def _by_witnesses(self, target: Target) -> Identification | None:
+        doubt = None
+        for pair in self._candidates(target):
+            try:
+                shown = witnesses.verified(self.problem, target, *pair)
+            except Undefined:
+                continue
+            except Undecided as error:
+                doubt = error
+                continue
+            self._pairs += [] if pair in self._pairs else [pair]
+            recorded = witnesses.recorded_at(self.problem, pair[0])
+            return Identification(target.node, Outcome.NOT_IDENTIFIED, witnesses=shown, recorded=recorded)
+        if doubt:
+            raise doubt
+        return None
+
+    def _candidates(self, target: Target) -> Iterator[Pair]:
+        """A pair that served for another target may serve for this one."""
+        for pair in list(self._pairs):
+            with suppress(Undefined):
+                yield from [pair] if witnesses.differs(target, *pair) else []
+        yield from pairs(self.laws, target)
+
+    def completed(self, found: Identification) -> Identification:
+        """With what adds to a verdict: the family and the bounds, or the statements in conflict."""
+        if found.verdict is Outcome.INFEASIBLE:
+            settings = [Compare("=", Name(n), amount(self.problem, v).tree) for n, v in self.question.at.items()]
+            return replace(found, conflict=(*(statement.event for statement in self._conflict()), *settings))
+        if found.verdict is Outcome.NOT_IDENTIFIED and found.target:
+            found = replace(found, family=self._family)
+            with effort(_BOUNDS_SECONDS / len(self.targets) ** 0.5):
+                return replace(found, bounds=sharp_bounds(self.laws, self.targets[found.target], self._members))  # type: ignore[index]
+        return found
+
+    def _conflict(self) -> list[Condition]:
+        """Statements that cannot all hold. Each that can be spared, as far as can be proved in time, is left out."""
+
+        def among(statements: list[Condition]) -> Callable[[Requirement], bool]:
+            return lambda each: each.kind is Kind.PROPER or each.atom.origin in statements
+
+        kept = list(self.problem.statements)
+        with effort(_CONFLICT_SECONDS):
+            for statement in kept[::-1]:
+                fewer = [each for each in kept if each != statement]
+                with suppress(Undecided), effort(_CONFLICT_SECONDS / 10):
+                    starts = self.problem.starts(among(fewer))
+                    systems = (*(start.interior() for start in starts), *starts)
+                    kept = kept if any(map(Finder().find, systems)) else fewer
+        return kept
+
+    @cached_property
+    def _members(self) -> Members | None:
+        with suppress(Undecided, Undefined), effort(_FAMILY_SECONDS):
+            return members(self.laws)
+        return None
+
+    @cached_property
+    def _family(self) -> Family | None:
+        found = self._members
+        with suppress(Undecided, Undefined), effort(_FAMILY_SECONDS):
+            return family(self.laws, found) if found else None
+        return None

@@ -1,0 +1,167 @@
+"""Verified formulas for targets, on the laws of a model."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy
+from sympy import Expr
+
+from symmnar import algebra
+from symmnar.algebra import Ratio
+from symmnar.errors import Undecided, Undefined
+from symmnar.missing.identification import verification, writing
+from symmnar.missing.identification.formulas import Solution, length
+from symmnar.missing.identification.laws import Laws
+from symmnar.missing.identification.observables import complete_case
+from symmnar.missing.identification.pairs import has_twin
+from symmnar.missing.identification.problem import Target
+from symmnar.missing.identification.question import Question
+from symmnar.missing.identification.solving.branches import Branch
+from symmnar.missing.identification.solving.effort import check_effort, effort
+from symmnar.missing.identification.solving.elimination import solve
+from symmnar.missing.identification.solving.polynomials import ratio_at
+from symmnar.notation.tree import Node
+from symmnar.region.atoms import NONZERO, ZERO
+
+_ORDERS = 12
+_SOLVING_SECONDS, _PROOF_SECONDS = 2.0, 4.0
+_CHOICE_SECONDS = 0.15  # spent on looking for a shorter formula, once there is one
+_SHORT, _LONGEST = 25, 30_000  # symbols in a formula
+
+
+@dataclass(frozen=True)
+class Formula:
+    tree: Node
+    provided: tuple[Node, ...]
+
+    def applies(self, question: Question, parameters: verification.Parameters) -> bool:
+        try:
+            return all(question.value_at(condition, parameters) == 1 for condition in self.provided)
+        except Undefined:
+            return False
+
+
+class Prover:
+    def __init__(self, laws: Laws) -> None:
+        self.laws, self.problem = laws, laws.problem
+        self._solutions: dict[int, Solution] = {}
+
+    def solution(self, seed: int = 0) -> Solution:
+        """The equations of the recorded law, solved in symbols."""
+        if seed not in self._solutions:
+            solution = self.solving(seed, is_closed=False)
+            with effort(_SOLVING_SECONDS):
+                solution.finished()
+            self._solutions[seed] = solution
+        return self._solutions[seed]
+
+    def solving(self, seed: int, *, is_closed: bool) -> Solution:
+        """A closed solution takes no probability to be positive unless the equations show it."""
+        point = self.laws.guides[0].approximation
+        stated = [
+            (value, signs if signs == ZERO else NONZERO)
+            for value, signs in self.laws.conditions[0]
+            if signs == ZERO or (ratio_at(value, point) and not (is_closed and 0 in signs))
+        ]
+        return Solution(self.problem, stated, self.laws.observables, point, seed)
+
+    def formula(self, target: Target) -> Formula | None:
+        """A verified formula in recorded quantities, if one is found."""
+        if not self.laws.guides or len(set(self.laws.ranks(target, self.laws.guides[0]))) > 1:
+            return None
+        if direct := self._complete_case(target):
+            return direct
+        if self._has_twin(target):
+            return None
+        if (parts := self._part_formulas(target)) is None:
+            raise Undecided("the recorded law fixes it locally, but no formula could be proved")
+        expression = target.outer.xreplace(parts)
+        tree = writing.tree(self.problem, expression)
+        try:
+            self._confirm(target, tree)
+        except Undefined:
+            return None
+        provided = writing.provisos(self.problem, expression)
+        return Formula(tree, provided)
+
+    def _has_twin(self, target: Target) -> bool:
+        """A quick look for a second, isolated solution, as when labels can be switched."""
+        with suppress(Undecided):
+            if not self.solution().has_roots and all(map(self.solution().fixes, target.parts.values())):
+                return False
+        return has_twin(self.laws, target, self.laws.guides[0])
+
+    def _part_formulas(self, target: Target) -> dict[sympy.Symbol, Expr] | None:
+        """Orders of elimination are tried until one gives short formulas, or long enough has gone by."""
+        found: list[dict[sympy.Symbol, Expr]] = []
+        began = time.process_time()
+        for seed in range(_ORDERS):
+            if not found:
+                check_effort()
+            with suppress(Undecided):
+                solution = self.solution(seed)
+                with effort(_PROOF_SECONDS):
+                    found.append({symbol: self._proved(part, solution) for symbol, part in target.parts.items()})
+            best = min(found, key=lambda parts: sum(map(length, parts.values())), default=None)
+            is_late = time.process_time() - began > _CHOICE_SECONDS / len(self.problem.targets)
+            if best is not None and (is_late or sum(map(length, best.values())) <= _SHORT):
+                break
+        return best
+
+    def _proved(self, quantity: Ratio, solution: Solution) -> Expr:
+        for candidate in (each for each in solution.formulas(quantity) if length(each) <= _LONGEST):
+            with suppress(Undecided, Undefined):
+                if self._cones and all(
+                    verification.is_formula(self.problem, candidate, quantity, c) for c in self._cones
+                ):
+                    return candidate
+            if all(self._holds_on(candidate, quantity, branch) for branch, _ in self.laws.pieces):
+                return candidate
+        raise Undecided("no formula could be proved")
+
+    @cached_property
+    def _cones(self) -> list[Branch]:
+        """The laws, with the rows of tables free to have any sum. Most formulas hold even so, and check far faster."""
+        if not self.problem.rows or len(self.laws.starts) > 1:
+            return []
+        totals = [Ratio(row.total(self.problem.chart.ring.gen(0)) - 1) for row in self.problem.rows]
+        equations = (value for value in self.laws.equations if all(value - total for total in totals))
+        start = (
+            self.laws.starts[0].without(*self.laws.starts[0].equations).assuming((e.numerator, ZERO) for e in equations)
+        )
+        with suppress(Undecided), effort(1):
+            return list(solve(start)) if start else []
+        return []
+
+    def _holds_on(self, formula: Expr, quantity: Ratio, branch: Branch) -> bool:
+        try:
+            return verification.is_formula(self.problem, formula, quantity, branch)
+        except Undefined:  # an exception to the provisos, which must be a rare one
+            return len(branch.free) < len(self.laws.guides[0].branch.free)
+
+    def _complete_case(self, target: Target) -> Formula | None:
+        question, tree = self.problem.question, complete_case(self.problem.description, target.node)
+        if tree is None:
+            return None
+        with suppress(Undecided, Undefined):
+            gap = question.evaluate(tree) - question.targets[target.node]
+            if algebra.is_zero(gap) or (
+                self.laws.equations
+                and not any(branch.value(self.problem.converted(gap)) for branch, _ in self.laws.pieces)
+            ):
+                self._confirm(target, tree)
+                provided = tuple(dict.fromkeys(writing.conditioning(self.problem.description, tree)))
+                return Formula(tree, provided)
+        return None
+
+    def _confirm(self, target: Target, formula: Node) -> None:
+        """The numeric route must find the formula, as it is printed, equal to the target."""
+        parameters = self.problem.parameters_at(self.laws.guides[0])
+        verification.confirm_value(
+            self.problem.question.original,
+            formula,
+            parameters,
+            self.problem.question.original.value_at(target.node, parameters),
+        )
