@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import sympy
 from sympy import Expr
 
-from symmnar import algebra
 from symmnar.algebra import Ratio
 from symmnar.algebra.field import Polynomial
 from symmnar.errors import Undecided, Undefined
@@ -25,10 +24,11 @@ from symmnar.missing.identification.solving.points import Finder
 from symmnar.missing.identification.solving.polynomials import coefficients, factors, substituted, variables
 from symmnar.model.terms import ZERO as ZERO_TREE
 from symmnar.notation import to_plain
-from symmnar.notation.tree import And, Compare, Node
-from symmnar.region.atoms import NONZERO, SIGNS, ZERO
+from symmnar.notation.tree import And, Compare, Node, Or, Sign
+from symmnar.region.atoms import NONZERO, SIGNS, ZERO, Atom, Signs
+from symmnar.region.line import solution_set
 
-_RELATIONS = {signs: relation for relation, signs in SIGNS.items()}
+_RELATIONS: dict[Signs, Sign] = {SIGNS[relation]: relation for relation in get_args(Sign)}
 _ALLOWANCES = (0.5, 0.5, 1)
 
 
@@ -111,10 +111,29 @@ class Members:
     def in_parameters(self, value: Ratio) -> Expr:
         return self.written(value).xreplace(self.problem.chart.inverses())
 
+    def _solved_range(self) -> Node | None:
+        """With one free parameter and numbers for all else, the range is worked out as intervals."""
+        ground, (index, *others) = self.branch.ground, self.branch.free
+        x = ground.names.generators[index]
+        if others or ground.guide or x in self.problem.chart.inverses():
+            return None
+        atoms = [Atom(ground.expression(polynomial), signs) for polynomial, signs in self.others]
+        for (_, side), ends in self.ends.items():
+            atoms += [Atom(side * (ground.expression(e.value) - x), SIGNS[">" if e.is_open else ">="]) for e in ends]
+        pieces = []
+        for lower, upper, *is_open in solution_set(tuple(atoms), x):
+            low, name, high = (writing.amount(self.problem, each).tree for each in (lower, x, upper))
+            below, above = (_RELATIONS[SIGNS["<" if each else "<="]] for each in is_open)
+            pieces.append(And((Compare(below, low, name), Compare(above, name, high))))
+        return pieces[0] if len(pieces) == 1 else Or(tuple(pieces))
+
     def relations(self) -> Iterator[Node]:
         def tree(value: Ratio) -> Node:
             return writing.tree(self.problem, self.in_parameters(value))
 
+        if self.others and (solved := self._solved_range()):
+            yield solved
+            return
         for index in sorted(self.branch.free):
             x = tree(self.branch.ground.variable(index))
             is_exponential = isinstance(self.in_parameters(self.branch.ground.variable(index)), sympy.exp)
@@ -126,8 +145,10 @@ class Members:
             above = [Compare("<" if e.is_open else "<=", x, tree(e.value)) for e in self.ends.get((index, 1), ())]
             yield from [And((*below, *above))] if len(below) == len(above) == 1 else (*below, *above)
         for polynomial, signs in self.others:
-            flip = -1 if -1 in signs and signs != NONZERO else 1
-            yield Compare(_RELATIONS[times(signs, flip)], tree(Ratio(polynomial * flip)), ZERO_TREE)  # type: ignore[arg-type]
+            scale, product = self.in_parameters(Ratio(polynomial)).as_coeff_Mul()
+            yield Compare(
+                _RELATIONS[times(signs, 1 if scale > 0 else -1)], writing.tree(self.problem, product), ZERO_TREE
+            )
 
 
 def members(laws: Laws) -> Members | None:
@@ -192,7 +213,7 @@ def family(laws: Laws, found: Members) -> Family:
         generators[i]: found.in_parameters(branch.value(branch.ground.variable(i))) for i in problem.chart.coordinates
     }
     solution = {
-        each.name: writing.tree(problem, _cancelled(problem.chart.images.get(each, each).xreplace(values)))
+        each.name: writing.tree(problem, problem.chart.images.get(each, each).xreplace(values))
         for each in problem.question.original.unknowns
         if each.name not in free.values() and each.name in problem.description.parameters
     }
@@ -200,10 +221,6 @@ def family(laws: Laws, found: Members) -> Family:
     with suppress(Undecided, Undefined), effort(0.3):
         member = _mar_member(laws, tuple(free.values())) if laws.with_facts else None
     return Family(tuple(free.values()), solution, tuple(found.relations()), found.whole, member)
-
-
-def _cancelled(value: Expr) -> Expr:
-    return algebra.tidy(value) if value.is_number else value
 
 
 def _mar_member(laws: Laws, free: tuple[str, ...]) -> dict[str, Node] | None:

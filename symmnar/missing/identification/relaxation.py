@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from flint import fmpq
 from sympy import Expr
@@ -102,14 +103,22 @@ class Relaxation:
         law = {place: optimum.primal.get(place, 0) / optimum.primal[scale] for place in range(self.count)}
         return at(top, law) / at(bottom, law), law
 
-    def _with_cells(self, law: Values) -> Spot | None:
+    def _at_corner(self, law: Values) -> Spot | None:
+        """With as many parameters as possible at 0 or 1, where they need not change with the recorded law."""
+        fixed: list[Condition] = []
+        for index, value in product(sorted(self.problem.unknowns), (0, 1)):
+            corner = (self.problem.ground.variable(index).numerator - value, ZERO)
+            fixed += [corner] if self._with_cells(law, *fixed, corner) else []
+        return self._with_cells(law, *fixed)
+
+    def _with_cells(self, law: Values, *further: Condition) -> Spot | None:
         conditions = [
             part
             for place, chance in enumerate(self.cells.chances)
             for part in (*holding(chance - law[place], ZERO), *holding(chance, NONZERO if law[place] else ZERO))
         ]
         with suppress(Undecided), effort(1):
-            return self._find(conditions)
+            return self._find([*conditions, *further])
         return None
 
     def _with_value(self, value: fmpq) -> Spot | None:
@@ -139,7 +148,10 @@ class Relaxation:
         gap = (end.numerator * function.denominator - function.numerator * end.denominator) * side
         if not self._is_positive(function.denominator * end.denominator) or any(c < 0 for c in gap.coeffs()):
             raise Undecided("which cells are extreme depends on the recorded law")
-        self._prove_attained(law, chosen)
+        try:
+            self._prove_attained(self._with_cells(law), chosen)
+        except Undecided:
+            self._prove_attained(self._at_corner(law), chosen)
         return cells.field.express(end)
 
     def _is_positive(self, denominator: Polynomial) -> bool:
@@ -149,14 +161,16 @@ class Relaxation:
             value = substituted(value, self.cells.record_index(record), Ratio(self._total(group)))
         return all(coefficient > 0 for coefficient in value.numerator.coeffs())
 
-    def _prove_attained(self, law: Values, chosen: dict[Node, int]) -> None:
+    def _prove_attained(self, spot: Spot | None, chosen: dict[Node, int]) -> None:
         """Write down parameters, in the observables, that give the extreme law, and check that they are valid."""
-        problem, cells, spot = self.problem, self.cells, self._with_cells(law)
+        problem, cells = self.problem, self.cells
         if spot is None or spot.branch.ground.constants or len(self.laws.conditions) > 1:
             raise Undecided("the model does not reach the bound that its cells allow")
         empty = [(chance, ZERO) for place, chance in enumerate(cells.chances) if place not in chosen.values()]
         filled = [replace(cells.records[record], value=cells.chances[place]) for record, place in chosen.items()]
+        corners = [(index, value) for index in problem.unknowns if (value := spot.approximation[index]) in (0, 1)]
         conditions = [*self.laws.conditions[0], *empty]
+        conditions += [(problem.ground.variable(index) - value, ZERO) for index, value in corners]
         solution = Solution(problem, [each for each in conditions if each[1] == ZERO], filled, spot.approximation)
         if not (branch := solution.finished()):
             raise Undecided("the extreme law cannot be written down")
@@ -172,11 +186,11 @@ class Relaxation:
         """Whether a formula in the records has such a sign: for any shares of them, or for those the model allows."""
         problem, cells = self.problem, self.cells
         value = problem.converted(expression)
-        product = value.numerator * value.denominator
+        signed = value.numerator * value.denominator
         for stratum in cells.strata():
             first, *others = {cells.records[cells.listed[place].record].index for place in stratum}
-            product = Row(others, first).homogeneous(product)
-        if {0 if product.is_zero() else box_sign(product, variables(product), ())} <= signs:
+            signed = Row(others, first).homogeneous(signed)
+        if {0 if signed.is_zero() else box_sign(signed, variables(signed), ())} <= signs:
             return True
         found = (verification.in_parameters(problem, expression, branch) for branch, _ in self.laws.pieces)
         return all(problem.sign(each.numerator * each.denominator) in signs for each in found)

@@ -3,72 +3,93 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from symmnar.missing.identification.legend import Legend
 from symmnar.missing.identification.results import Amount, Bounds, Family, Identification, Outcome
 from symmnar.model.terms import point_text
 from symmnar.notation import to_plain
 from symmnar.notation.tree import And, Compare, Node
 
 _MOST_ROWS = 40
-_LONGEST_FORMULA = 1500
+_LONGEST_LINE = 1500
 
 
 def describe(result: Identification) -> str:
     if result.verdict is Outcome.INFEASIBLE:
         lines = ["infeasible: no law of the model meets all of these", *_listed(map(to_plain, result.conflict))]
-    elif result.parts:
-        lines = [*(line for part in result.parts for line in _finding(part)), *_evidence(result)]
-    else:
-        lines = [*_finding(result), *_evidence(result)]
-    is_listed = result.target is None or result.witnesses or result.verdict is Outcome.INFEASIBLE
+        return "\n".join(lines)
+    lines = [line for part in result.parts or [result] for line in _finding(part, result.parameters)]
+    if result.family:
+        lines += ["", *_family(result.family, result.parameters)]
+    if result.witnesses:
+        lines += ["", "two valid laws that look alike:", *_witnesses(result), "both give"]
+        lines += _listed(f"{to_plain(query)} = {amount.text}" for query, amount in result.recorded)
+    elif result.target and (named := [name for name in result.parameters if not name.startswith("P(")]):
+        lines.append(f"parameters: {_names(named)}")  # so that a misspelt variable shows
     return "\n".join(
-        [*lines, *(() if is_listed or not result.parameters else [f"parameters: {_names(result.parameters)}"])]
+        line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} ... (see --json)" for line in lines
     )
 
 
-def _finding(result: Identification) -> Iterator[str]:
+def _finding(result: Identification, taken: Sequence[str]) -> Iterator[str]:
     name = to_plain(result.target) if result.target else "the model"
     yield f"{name} is {result.verdict}" + (f": {result.reason}" if result.reason else "")
-    if result.formula:
-        yield f"  {name} = {_short(to_plain(result.formula))}"
-    if result.provided:
-        yield from _listed(f"provided {_short(to_plain(condition))}" for condition in result.provided)
-    if result.value:
-        yield f"  at the facts, {name} = {result.value}"
+    ends = [bound.end.tree for bound in (result.bounds.lower, result.bounds.upper)] if result.bounds else []
+    legend = Legend([*([result.formula] if result.formula else []), *result.provided, *ends], taken)
+    if result.formula and result.formula != result.target:
+        yield f"  {name} = {to_plain(legend.shortened(result.formula))}"
+    elif result.formula:
+        yield "  it is itself a feature of the recorded law"
+    conditions = [to_plain(legend.shortened(condition)) for condition in result.provided]
+    yield from _listed(f"provided {line}" for line in _joined(conditions))
     if result.bounds:
-        yield f"  sharp bounds: {interval(result.bounds, name)}"
+        yield f"  sharp bounds: {_interval(result.bounds, name, legend)}"
     elif result.verdict is Outcome.NOT_IDENTIFIED:
         yield "  no bounds could be proved sharp"
+    yield from _key(legend, {} if result.witnesses else dict(result.recorded))
+    if result.value:
+        yield f"  so {name} = {result.value}" if result.recorded else f"  its value is {result.value}"
 
 
-def interval(bounds: Bounds, name: str) -> str:
+def _joined(conditions: Sequence[str]) -> list[str]:
+    lines: list[str] = []
+    for condition in conditions:
+        if lines and len(lines[-1]) + len(condition) < 80:
+            lines[-1] += f" and {condition}"
+        else:
+            lines.append(condition)
+    return lines
+
+
+def _key(legend: Legend, values: dict[Node, Amount]) -> Iterator[str]:
+    rows = [[name, part] for part, name in legend.parts.items()]
+    rows += [[name, query] for query, name in legend.quantities.items()] or [[query] for query in values]
+    texts = ([*map(to_plain, row), *([values[row[-1]].text] if row[-1] in values else [])] for row in rows)
+    yield from _listed(("      " if number else "where ") + " = ".join(text) for number, text in enumerate(texts))
+
+
+def _interval(bounds: Bounds, name: str, legend: Legend) -> str:
     """With `<` at an end that laws approach and do not reach."""
     below, above = ("<=" if bound.attained else "<" for bound in (bounds.lower, bounds.upper))
     ends = bounds.lower.end, bounds.upper.end
-    text = f"{ends[0].text} {below} {name} {above} {ends[1].text}"
-    digits = [end.quantity.digits or end.text for end in ends]
-    is_plain = digits == [end.text for end in ends] or all(end.quantity.digits is None for end in ends)
-    return text if is_plain else f"{text}, that is, from {digits[0]} to {digits[1]}"
+    texts = [to_plain(legend.shortened(end.tree)) if legend.quantities else end.text for end in ends]
+    digits = [end.quantity.digits or text for end, text in zip(ends, texts, strict=True)]
+    return f"{texts[0]} {below} {name} {above} {texts[1]}" + (
+        "" if digits == texts else f", or {digits[0]} to {digits[1]}"
+    )
 
 
-def _evidence(result: Identification) -> Iterator[str]:
-    if result.family:
-        yield from ("", *_family(result.family))
-    if result.witnesses:
-        yield from ("", "two valid laws that look alike:", *_witnesses(result), "", "both give")
-    elif result.recorded:
-        yield "where"
-    yield from _listed(f"{to_plain(query)} = {amount.text}" for query, amount in result.recorded)
-
-
-def _family(family: Family) -> Iterator[str]:
+def _family(family: Family, taken: Sequence[str]) -> Iterator[str]:
+    legend = Legend([*family.solution.values(), *family.valid], taken)
     yield f"{'all the' if family.whole else 'a family of'} solutions, with {_names(family.free)} free:"
-    yield from _listed(f"{name} = {_short(to_plain(value))}" for name, value in family.solution.items())
-    yield from _listed(f"for {_short(relation(condition))}" for condition in family.valid)
+    equations = ((name, to_plain(legend.shortened(value))) for name, value in family.solution.items())
+    yield from _listed(f"{name} = {text}" if name != text else f"{name} is as recorded" for name, text in equations)
+    yield from _listed(f"for {_relation(legend.shortened(condition))}" for condition in family.valid)
+    yield from _key(legend, {})
     if family.mar_member:
         yield "  the MAR member has " + ", ".join(f"{n} = {to_plain(value)}" for n, value in family.mar_member.items())
 
 
-def relation(condition: Node) -> str:
+def _relation(condition: Node) -> str:
     match condition:
         case And((Compare() as first, Compare() as second)) if first.right == second.left:
             return f"{to_plain(first)} {second.sign} {to_plain(second.right)}"
@@ -78,7 +99,7 @@ def relation(condition: Node) -> str:
 def _witnesses(result: Identification) -> Iterator[str]:
     first, second = result.witnesses
     asked = next((part for part in result.parts if part.witnesses), result).target
-    rows: list[tuple[str, Amount, Amount]] = [(n, value, second.parameters[n]) for n, value in first.parameters.items()]
+    rows = [(name, value, second.parameters[name]) for name, value in first.parameters.items()]
     cells = zip(first.law or (), second.law or (), strict=True)
     law = [(f"cell {point_text(point)}", one, other) for (point, one), (_, other) in cells if one.value or other.value]
     target = (f"target {to_plain(asked)}" if asked else "target", first.target, second.target)
@@ -96,12 +117,8 @@ def _listed(lines: Iterable[str]) -> Iterator[str]:
     rest = iter(lines)
     yield from (f"  {line}" for line in islice(rest, _MOST_ROWS))
     if more := sum(1 for _ in rest):
-        yield f"  ... and {more} more, which --json lists"
+        yield f"  ... and {more} more (see --json)"
 
 
 def _names(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_ROWS]) + (", ..." if len(names) > _MOST_ROWS else "")
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_FORMULA else f"{text[:_LONGEST_FORMULA]} ... (--json has all of it)"

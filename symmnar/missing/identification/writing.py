@@ -11,13 +11,11 @@ from symmnar.answer import quantity, tree_of
 from symmnar.missing.identification.problem import Problem
 from symmnar.missing.identification.results import Amount
 from symmnar.model import Description
-from symmnar.model.terms import ZERO
+from symmnar.model.terms import ONE, ZERO
 from symmnar.notation import to_latex, to_plain
 from symmnar.notation.tree import Compare, Density, Name, Node, Probability, Query, free_names, rewrite, walk
 from symmnar.region.ring import factored
 from symmnar.verdict import Quantity
-
-_FACTORED_SIZE = 300
 
 
 def tree(problem: Problem, expression: Expr) -> Node:
@@ -50,29 +48,29 @@ def tidied(number: Expr) -> Expr:
 
 
 def provisos(problem: Problem, formula: Expr) -> tuple[Node, ...]:
-    """What the recorded law must meet for a formula to have a value."""
-    positive = {problem.chart.generators[e.index] for e in problem.observables if isinstance(e.query, Probability)}
+    """What the recorded law must meet for a formula to have a value: its conditions can happen, no divisor is zero."""
+    chances = {problem.chart.generators[e.index] for e in problem.observables if isinstance(e.query, Probability)}
     found = list(conditioning(problem.description, tree(problem, formula)))
-    divisors = (power.base for power in sympy.postorder_traversal(formula) if power.is_Pow and power.exp.is_negative)
-    for divisor in dict.fromkeys(divisors):
-        for factor in factored(divisor).zeros if sympy.count_ops(divisor) < _FACTORED_SIZE else [divisor]:
-            factor = -factor if factor.could_extract_minus_sign() else factor
-            terms = [term.as_coeff_Mul()[0] for term in sympy.Add.make_args(factor)]
-            is_sum = factor.free_symbols <= positive and factor.is_polynomial() and all(each > 0 for each in terms)
-            if (len(terms) == 2 and (factor - 1).is_Mul and (1 - factor).is_Symbol) or (factor + 1).is_Symbol:
-                (symbol,) = factor.free_symbols
-                found.append(
-                    Compare("<" if symbol in positive else "!=", tree(problem, symbol), tree(problem, sympy.S.One))
-                )
-            elif factor.free_symbols:
-                found.append(
-                    Compare(
-                        ">" if is_sum and sympy.count_ops(divisor) < _FACTORED_SIZE else "!=",
-                        tree(problem, factor),
-                        ZERO,
-                    )
-                )
+    for divisor in _divisors(formula, set()):
+        divisor = -divisor if divisor.could_extract_minus_sign() else divisor
+        if complement := chances & {1 - divisor, 1 + divisor}:
+            found.append(Compare("<", tree(problem, complement.pop()), ONE))
+        else:
+            as_positive = divisor.xreplace(
+                {chance: sympy.Dummy(positive=True) for chance in divisor.free_symbols & chances}
+            )
+            found.append(Compare(">" if as_positive.is_positive else "!=", tree(problem, divisor), ZERO))
     return tuple(dict.fromkeys(found))
+
+
+def _divisors(formula: Expr, seen: set[Expr]) -> Iterator[Expr]:
+    """Innermost first, each once."""
+    if formula not in seen:
+        seen.add(formula)
+        for part in formula.args:
+            yield from _divisors(part, seen)
+        if formula.is_Pow and formula.exp.is_negative and formula.base.free_symbols:
+            yield formula.base
 
 
 def conditioning(description: Description, formula: Node) -> Iterator[Node]:
