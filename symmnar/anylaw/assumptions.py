@@ -100,7 +100,7 @@ def _numeric(step: Step) -> list[str]:
 
 
 def _each_then_all(names: list[str]) -> list[list[str]]:
-    return [[name] for name in names] + ([names] if len(names) > 1 else [])
+    return [[name] for name in names if len(names) < _MOST_SEARCHED] + ([names] if len(names) > 1 else [])
 
 
 def _conventions(step: Step) -> Iterator[Assumption]:
@@ -226,7 +226,7 @@ def _continuous(step: Step, words: str, reshape: Callable[[Law], Law]) -> Assump
 def _uncorrelated(step: Step) -> Iterator[Assumption]:
     numeric = _numeric(step)
     is_plain = not step.comparisons and not any(query.given for side in step.sides for query in queries(side))
-    if len(numeric) > 1 and is_plain and not step.separations:
+    if 1 < len(numeric) < _MOST_SEARCHED and is_plain and not step.separations:
         yield Assumption(f"{listed(numeric)} to be uncorrelated", reshape=partial(reshaping.uncorrelated, numeric))
 
 

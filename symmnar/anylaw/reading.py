@@ -40,6 +40,9 @@ def read(description: Description, sides: Sequence[Node]) -> Step:
     left, right = (reader.expression(side, frozenset(), inside=False) for side in sides)
     named = (t.free_names(left) | t.free_names(right)) & reader.variables
     named |= {name.removesuffix(OPEN) for side in (left, right) for name in t.free_names(side) if name.endswith(OPEN)}
+    indices = {part.variable.id for side in (left, right) for part in t.walk(side) if isinstance(part, t.Series)}
+    if any(name + "'" in indices for side in (left, right) for name in t.free_names(side) if name.endswith(OPEN)):
+        raise Undecided("an outcome is random in one place and fixed in another")
     separations = graphoid.bearing_on(named, separations_of(description))
     is_whole = len(named.union(*(item.names for item in separations))) <= _MOST_VARIABLES or not separations
     separations = separations if is_whole else graphoid.within(frozenset(named), separations)
@@ -128,16 +131,21 @@ class _Reader:
     def _query(self, node: t.Query, bound: frozenset[str], *, inside: bool) -> Node:
         given = tuple(self._condition(part, bound, inside=inside) for item in node.given for part in conjuncts(item))
         if isinstance(node, t.Moment):
+            match given:
+                case (t.Compare("=", t.Name(variable), t.Name(value)),) if inside and value not in bound:
+                    raise Undecided(f"{value} may be fixed, or stand loosely for {variable}")
             arguments = tuple(self.expression(item, bound, inside=True) for item in node.arguments)
             return t.Moment(node.kind, arguments, given)
         items = [part for item in node.events for part in conjuncts(item)]
         events = tuple(self._condition(item, bound, inside=inside) for item in items)
-        if any(isinstance(event, t.Name) for event in events):
-            raise Undecided("the probability of a random outcome")
+        if len(set(events)) < len(events):
+            raise Undecided("a repeated outcome, so its place may say which variable it is of")
         fixed = list(_equalities(node, self._roles)) if isinstance(node, t.Density) else []
         if isinstance(node, t.Density) and not _is_density_of_variables(events, fixed, self.events):
             raise Undecided("a density that may need a Jacobian")
-        return divide(t.Probability(events, given), multiply(*(self._width(name) for name, _ in fixed)))
+        return divide(
+            _at_random_outcome(t.Probability(events, given)), multiply(*(self._width(name) for name, _ in fixed))
+        )
 
     def _width(self, variable: str) -> Node:
         return t.number(1) if variable in self._discrete else t.Name(WIDTH + variable)
@@ -207,7 +215,7 @@ class _Reader:
         is_integral, is_limited = isinstance(node, t.Integral), node.lower is not None or node.upper is not None
         if getattr(node, "over", None) or (inside and index == variable) or index in index_names(node.body):
             raise Undecided("could not tell what the sum runs over")
-        if is_integral or is_limited:
+        if is_limited or (is_integral and variable not in self._description.variables):
             if not self._vanishes(node.body, node.variable, t.Density if is_integral else t.Query):
                 raise Undecided("a sum or integral that is not against the law of a variable")
             self.integers |= set() if is_integral else {variable}
@@ -236,6 +244,17 @@ class _Reader:
         if isinstance(node, t.Add | t.Mul):
             return all(found) if isinstance(node, t.Add) else any(found)
         return isinstance(node, t.Neg | t.Div) and found[0]
+
+
+def _at_random_outcome(query: t.Probability) -> Node:
+    """Inside a mean, `P(R | X)` is the sum over r of 1[r = R] P(R=r | X)."""
+    variable = next((event for event in query.events if isinstance(event, t.Name)), None)
+    if variable is None:
+        return query
+    value = t.Name(variable.id + OPEN + "'")
+    events = tuple(t.Compare("=", variable, value) if event == variable else event for event in query.events)
+    body = t.Mul((t.Indicator(t.Compare("=", value, variable)), _at_random_outcome(replace(query, events=events))))
+    return t.Series("sum", value, body, over=variable)
 
 
 def _is_density_of_variables(events: tuple[Node, ...], fixed: list[tuple[str, Node]], letters: set[str]) -> bool:

@@ -69,7 +69,7 @@ def _combined(parts: list[Node]) -> set[str]:
 
 
 def _guessed(parts: list[Node]) -> Roles:
-    """Capitals are random. They are events unless they are compared, averaged or summed over."""
+    """Capitals are random. They are events unless they are compared, averaged, summed over or given values."""
     queries = [part for part in parts if isinstance(part, t.Query)]
     arguments = [argument for query in queries if isinstance(query, t.Moment) for argument in query.arguments]
     comparisons = [part for query in queries for part in t.walk(query) if isinstance(part, t.Compare)]
@@ -83,6 +83,9 @@ def _guessed(parts: list[Node]) -> Roles:
     conditions = {item.id for item in items if isinstance(item, t.Name)}
 
     variables = {name for name in (numeric | bound) - of_events if name[0].isupper()}
+    variables |= {capitalised(name) for name in conditions if name[0].islower()} & (outcomes - combined)
+    averaged = (part for argument in arguments for part in t.walk(argument) if isinstance(part, t.Density))
+    variables |= {name for part in averaged for item in part.events for name in _letters(item) if name[0].isupper()}
     events = ({name for name in outcomes if name[0].isupper()} - variables) | combined
     if events & variables:
         raise Undecided("a letter is used both as an event and as a number")

@@ -10,7 +10,7 @@ from symmnar.anylaw import assumptions
 from symmnar.anylaw.heads import with_plain_heads
 from symmnar.anylaw.link import Link
 from symmnar.anylaw.proving import constant_gap
-from symmnar.anylaw.step import WIDTH, Step, queries
+from symmnar.anylaw.step import OPEN, WIDTH, Step, queries
 from symmnar.anylaw.trials import NOTHING, Assumption, holds
 from symmnar.diagnosis.edits import Edit, edits
 from symmnar.errors import SymmnarError, Undecided
@@ -70,14 +70,12 @@ def _is_pushed_inside(left: Node, right: Node) -> bool:
 
 
 def has_hidden_meaning(step: Step) -> bool:
-    """Words, the range of a variable and Greek letters may all say more to the writer than they show."""
+    """Words, Greek letters, the range of a variable and X beside x may all say more to the writer than they show."""
     is_worded = any(name.startswith('"') for name in step.events)
-    return (
-        is_worded
-        or bool(step.ordered)
-        or _may_omit_flat_density(step)
-        or any(not _COEFFICIENT.fullmatch(name) for name in step.constants)
-    )
+    is_named = any(not _COEFFICIENT.fullmatch(name) for name in step.constants)
+    shown = {part.id for part in step.parts if isinstance(part, t.Name)}
+    is_loose = any(name.endswith(OPEN) and name.removesuffix(OPEN).lower() in shown for name in shown)
+    return is_worded or is_named or is_loose or bool(step.ordered) or _may_omit_flat_density(step)
 
 
 def _may_omit_flat_density(step: Step) -> bool:

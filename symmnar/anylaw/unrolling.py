@@ -1,10 +1,11 @@
 """Sums and products over an index, such as that of `X_i`, written out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import floor
 
 from symmnar.errors import Undecided
+from symmnar.model.terms import conjuncts
 from symmnar.notation import rational_value, substitute
 from symmnar.notation import tree as t
 from symmnar.notation.names import index_names, mentions
@@ -20,13 +21,23 @@ def over_values(node: Node) -> Node:
     if not isinstance(node, t.Series) or node.operator != "sum" or node.over is not None:
         return node
     is_whole = node.lower in (None, t.number(0), t.number(1)) and isinstance(node.upper, t.Name | t.Constant | None)
-    for part in t.walk(node.body) if is_whole else ():
-        match part:
-            case t.Compare("=", t.Name(index=()), t.Name(base=base, index=(index,)) as value) if index == node.variable:
-                body = substitute(node.body, {value.id: t.Name(f"{base}'")})
-                if base.islower() and not mentions(body, node.variable.id):
-                    return t.Series("sum", t.Name(f"{base}'"), body)
+    for value in _outcomes(node.body) if is_whole else ():
+        if isinstance(value, t.Name) and value.base.islower() and value.index == (node.variable,):
+            name = t.Name(f"{value.base}'" if mentions(node.body, value.base) else value.base)
+            if not mentions(body := substitute(node.body, {value.id: name}), node.variable.id):
+                return t.Series("sum", name, body)
     return node
+
+
+def _outcomes(term: Node) -> Iterator[Node]:
+    """The values whose probability is a factor of a term."""
+    match term:
+        case t.Probability(events) | t.Density(events):
+            for item in (part for event in events for part in conjuncts(event)):
+                is_fixed = isinstance(item, t.Compare) and item.sign == "=" and not index_names(item.left)
+                yield t.children(item)[1] if is_fixed else item
+        case t.Mul() | t.Series():
+            yield from (value for child in t.children(term) for value in _outcomes(child))
 
 
 def _is_indexed(node: Node) -> bool:

@@ -8,13 +8,14 @@ from random import Random
 
 from symmnar import crosscheck, diagnosis
 from symmnar import model as models
-from symmnar.checker import rounding
+from symmnar.checker import data_sums, rounding
 from symmnar.checker.claim import Claim, reworded
 from symmnar.checker.link import Ruling
+from symmnar.checker.opaque import veiled
 from symmnar.checker.routes import At, Routes
 from symmnar.checker.sampling import counting_names
 from symmnar.checker.shapes import contains, is_term, literal
-from symmnar.errors import LimitError, SymmnarError
+from symmnar.errors import LimitError, SymmnarError, Undecided
 from symmnar.model.description import NO_MODEL, Description, Value
 from symmnar.notation import rational_value
 from symmnar.notation import tree as t
@@ -23,6 +24,7 @@ from symmnar.notation.tree import Node
 _SECONDS = 1.0  # for each of the two searches; one that is cut short says nothing
 _DIGITS = 14
 _POINTS = 3
+_LENGTH = 3  # of a sum over data
 
 
 def explained(claim: Claim, ruling: Ruling) -> Ruling:
@@ -43,6 +45,7 @@ class _Comparer:
     """Whether two sides agree, to the digits shown, at a few values of their free names."""
 
     def __init__(self, claim: Claim) -> None:
+        self.allows_rounding = True
         self._claim = claim
         self._deadline = time.monotonic() + _SECONDS
         self._points = _points(claim)
@@ -81,7 +84,7 @@ class _Comparer:
         first, second = self.value(model, left, place), self.value(self._claim.model, right, place)
         if first is None or second is None:
             return False
-        printed = ((literal(side), value) for side, value in ((left, second), (right, first)))
+        printed = ((literal(side), value) for side, value in ((left, second), (right, first)) if self.allows_rounding)
         is_approximate = self._claim.sign == "approx"
         return abs(first - second) * 10**10 <= abs(first) or any(
             number and rounding.shortening(number, value, approx=is_approximate) == "rounded"
@@ -109,6 +112,8 @@ def _points(claim: Claim) -> list[At]:
 def _with_mistake(claim: Claim, ruling: Ruling) -> Ruling | None:
     """Where both sides hold quantities of the law, the right one is taken as the writer's account of the left."""
     quantity, printed = claim.sides if contains(claim.left, t.Query) else claim.sides[::-1]
+    if not contains(quantity, t.Query):
+        return None
     comparer = _Comparer(claim)
     with suppress(LimitError):
         if found := diagnosis.diagnose(claim.model, quantity, lambda model, tree: comparer.agree(model, tree, printed)):
@@ -118,18 +123,38 @@ def _with_mistake(claim: Claim, ruling: Ruling) -> Ruling | None:
 
 
 def _with_pointer(claim: Claim, ruling: Ruling) -> Ruling:
-    model, comparer = claim.model, _Comparer(claim)
+    model, comparer = claim.model, _Comparer(_computable(claim))
     subject = next((side for side in claim.sides if isinstance(side, t.Query)), None)
     nearby = diagnosis.nearby_quantities(model, subject) if subject and not all(map(is_term, claim.sides)) else []
     values = [(node, comparer.value(model, node)) for node in nearby if not models.open_names(model, node)]
     quantities = [(node, _shown(value)) for node, value in values if value]
 
+    comparer.allows_rounding = not _is_near_miss(claim, comparer)
+
     def holds(left: Node, right: Node) -> bool:
-        is_subject_kept = subject is None or subject in (left, right)
-        return is_subject_kept and comparer.agree(model, left, right)
+        with suppress(Undecided):
+            is_subject_kept = subject is None or subject in (left, right)
+            return is_subject_kept and comparer.agree(model, *_computable(claim.between(left, right)).sides)
+        return False
 
     pointer = diagnosis.mend(claim.sides, quantities, holds)
     return reworded(ruling, after=pointer) if pointer else ruling
+
+
+def _computable(claim: Claim) -> Claim:
+    """With unknown functions as names, and sums over data written out."""
+    if claim.model.factors or not any(contains(side, t.Series | t.Apply) for side in claim.sides):
+        return claim
+    sides = data_sums.with_means(tuple(data_sums.with_limits(veiled(side)) for side in claim.sides))
+    lengths = {name: _LENGTH + place for place, name in enumerate(data_sums.lengths_of(sides))}
+    return claim.between(*(data_sums.written_out(side, lengths) for side in sides))
+
+
+def _is_near_miss(claim: Claim, comparer: _Comparer) -> bool:
+    """Whether a result is off by a unit or two in its last digit, which almost any small change would make up."""
+    left, right = (comparer.value(claim.model, side) for side in claim.sides)
+    units = [number.unit for side in claim.sides if (number := literal(side)) and number.unit]
+    return left is not None and right is not None and any(abs(left - right) < 5 * unit for unit in units)
 
 
 def _shown(value: Fraction) -> t.Number:

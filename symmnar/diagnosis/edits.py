@@ -18,7 +18,7 @@ _OTHER_SIGNS: dict[str, tuple[t.Sign, ...]] = {"<": ("<=", ">"), "<=": ("<", ">=
 class Edit:
     tree: Node
     words: str  # "the - before 2*n should be +"
-    rank: int  # 0 for the likeliest
+    rank: int  # the lower, the likelier
 
 
 def with_child(node: Node, place: int, child: Node) -> Node:
@@ -108,11 +108,17 @@ def _operands(part: Node, parent: Node | None, parts: Sequence[Node]) -> Iterato
     if _is_whole(part):
         leaves += [t.number(value) for value in (0, 1, 2)]
     if isinstance(part, t.Name | t.Label) or _is_whole(part):
-        yield from (should_be(part, other) for other in dict.fromkeys(leaves) if other != part)
+        alike = (leaf for leaf in dict.fromkeys(leaves) if not _is_twin(leaf, part))
+        yield from (should_be(part, other) for other in alike if other != part)
     elif isinstance(part, t.Series | t.Integral):
         for other in dict.fromkeys(leaf for leaf in leaves if isinstance(leaf, t.Name) and leaf != part.variable):
             what = "sum" if isinstance(part, t.Series) else "integral"
             yield replace(part, variable=other), f"the {what} over {part.variable.id} should be over {other.id}"
+
+
+def _is_twin(first: Node, second: Node) -> bool:
+    """To write X for its value x is loose, and no slip."""
+    return isinstance(first, t.Name) and isinstance(second, t.Name) and first.id.lower() == second.id.lower()
 
 
 def _is_whole(node: Node) -> bool:

@@ -13,7 +13,7 @@ from symmnar.model.resolution import ancestry
 from symmnar.model.terms import equalities
 from symmnar.notation import to_plain
 from symmnar.notation import tree as t
-from symmnar.notation.numbers import percentage, read_number, significant_digits
+from symmnar.notation.numbers import is_decimal, percentage, read_number, significant_digits
 from symmnar.notation.tree import Node
 
 _MOST_EDITS = 1500
@@ -51,7 +51,8 @@ def _is_telling(sides: tuple[Node, Node], left: Node, right: Node) -> bool:
 
 def _clearest(found: list[Edit], sides: tuple[Node, Node]) -> str | None:
     """A change to the right side may be undone on the left just as well. The left is what the writer started from."""
-    found = [edit for edit in found if edit.rank == 0] or found
+    best = min(edit.rank for edit in found)
+    found = [edit for edit in found if edit.rank == best]
     is_rewriting = all(t.free_names(side) for side in sides)
     later = [edit for edit in found if t.children(edit.tree)[0] == sides[0]] if is_rewriting else []
     return chosen[0].words if len(chosen := later or found) == 1 else None
@@ -75,15 +76,27 @@ def _with_quantities(link: Node, quantities: Sequence[tuple[Node, t.Number]]) ->
 
 
 def _retyped(link: Node, variants: Callable[[str], Iterable[str]]) -> Iterator[Edit]:
-    """A share is likelier to stay a share. A result is not mended by showing less of it."""
-    for number, parent, put in _printed(link):
-        digits = number.text.removesuffix("%")
-        for text in dict.fromkeys(variants(digits) if digits.replace(".", "").isdigit() else ()):
-            if _NUMERAL.fullmatch(text):
-                typed = read_number(text, number.offset)
-                typed = percentage(typed) if digits != number.text else typed
-                if parent is not link or significant_digits(typed) >= significant_digits(number):
-                    yield Edit(put(typed), f"{number.text} should be {typed.text}", int(number.value < 1 < typed.value))
+    """A number may have been mistyped once, or mistyped and then copied."""
+    printed = list(_printed(link))
+    shown = [number for number, _, _ in printed]
+    for number, parent, put in printed:
+        for typed in _retypings(number, variants):
+            if parent is link and significant_digits(typed) < significant_digits(number):
+                continue  # a result is not mended by showing less of it
+            # Likeliest is a decimal that the link shows elsewhere, and least likely a share that grows past 1.
+            rank = -1 if typed in shown and is_decimal(typed) else int(number.value < 1 < typed.value)
+            words = f"{number.text} should be {typed.text}"
+            yield Edit(put(typed), words, rank)
+            if shown.count(number) > 1 and is_decimal(number):
+                yield Edit(t.rewrite(link, {number: typed}.get), words, rank)  # type: ignore[arg-type]
+
+
+def _retypings(number: t.Number, variants: Callable[[str], Iterable[str]]) -> Iterator[t.Number]:
+    digits = number.text.removesuffix("%")
+    for text in dict.fromkeys(variants(digits) if digits.replace(".", "").isdigit() else ()):
+        if _NUMERAL.fullmatch(text):
+            typed = read_number(text, number.offset)
+            yield typed if digits == number.text else percentage(typed)
 
 
 def _slips(text: str) -> Iterator[str]:

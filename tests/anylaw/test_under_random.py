@@ -34,6 +34,9 @@ E[S U | W] = P(S=1 | W) E[U | W] ::: proved
 E[S / P(S=0 | W)] = 1 ::: wrong
 \operatorname{Cov}(S, U) = 0 ::: wrong
 f(u | s) = f(u | w) ::: wrong
+E[S U / f(S | W)] = E[U] ::: proved
+E[S U / P(W | S=1)] = E[U] ::: wrong
+f(u) = \int f(u | w) f(u) \, dw ::: wrong
 E[S^2] = E[S] ::: proved
 E[U^2] = E[U] ::: wrong
 \operatorname{Cov}(S, U | W) = 0 ::: proved
@@ -77,6 +80,10 @@ def test_the_law_shown_is_a_counterexample():
 def test_random_letters_may_be_events():
     assert verdict(r"P(A \cup B) = 1 - P(A^c) P(B^c)", "random A, B; A indep B") == "proved"
     assert verdict(r"P(A \cup B) = 1 - P(A^c) P(B^c)", "random A, B") == "wrong"
+
+
+def test_an_outcome_that_may_be_fixed_or_random_is_left_alone():
+    assert verdict("E[P(U | W)] = P(U)", MAR) is None
 
 
 def test_let_names_are_expanded():

@@ -44,6 +44,8 @@ E[U V \mid V] = V E[U \mid V]
 E[g(V) U] = E[g(V) E[U \mid V]]
 E[E[U \mid V, W] \mid W] = E[U \mid W]
 E[P(C \mid V)] = P(C)
+E[U] = \sum_i u_i p(u_i)
+E[\log p(U | V)] = \sum_u \sum_v p(u, v) \log p(u | v)
 E[1\{U > 2\}] = P(U > 2)
 \operatorname{Var}(I_C) = P(C)(1 - P(C))
 E[U - E[U]] = 0
@@ -141,6 +143,9 @@ P(U = 1) = 3 P(U = 2)
 P(U = k + 1) = \frac{\lambda}{k + 1} P(U = k)
 P(U > s + t \mid U > s) = P(U > t)
 P(HT) = P(TH)
+E[U^2] = \sum_u u^2 P(U)
+P(U=k | V=k) = P(k, k) / P(V=k)
+Var(U) = E[Var(U | V=v)] + Var(E[U | V=v])
 P(U > s + t) = P(U > s) P(U > t)
 E[\sum_{i=1}^N U_i] = E[N] E[U_1]
 P(|U - 100| < 3) = P(|U - 100| < 4)

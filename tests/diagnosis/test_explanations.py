@@ -72,6 +72,9 @@ none ::: (x - a)^2 = x^2 + 2 a x + a^2 ::: the + before 2*a*x should be -
 none ::: (a + b)(a - b) = a^2 - b ::: b should be b^2
 none ::: a (x_1 + x_2) = a x_1 + a x_1 + 0 ::: nothing
 none ::: \frac{d}{dx} x^4 = 4 x^4 ::: x^4 should be x^3
+none ::: \frac{0.9(0.031)}{0.9(0.031) + (1 - 0.942)(1 - 0.31)} = 0.8746 ::: 0.031 should be 0.31
+none ::: 4521000 \times 0.00013 = 587.9 ::: nothing
+none ::: \sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 + n \bar x^2 ::: the + before n*x_bar^2 should be -
 none ::: 21 + 34 = 56 ::: nothing
 none ::: 17 \times 23 = 1000 ::: nothing
 """
