@@ -1,5 +1,6 @@
 """How a value is written at the end of a line: exactly where a reader can take that in, and as a decimal."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from symmnar import numeric
@@ -12,17 +13,19 @@ from symmnar.notation.tree import Node
 
 _ANSWER_DIGITS, _WORKING_DIGITS = 4, 6
 # The most characters of an exact value: as a fraction, and otherwise.
-_QUOTED, _ON_THE_WAY, _IN_ANSWER = (13, 21), (13, 44), (40, 140)
+_QUOTED, _ON_THE_WAY, _IN_ANSWER = (13, 24), (13, 44), (40, 140)
 
 
 def quotation(values: Values, quantity: Node, reached: Node | None = None) -> Link:
     """A value as later lines use it. `reached` is the form that its working has come to."""
     exact = _exact(values, values.exact(quantity), reached, _QUOTED)
-    return ("=", exact) if exact else approximation(values, quantity)
+    return ("=", exact) if exact else next(approximations(values, quantity))
 
 
-def approximation(values: Values, quantity: Node) -> Link:
-    return "approx", rounded(values.exact(quantity), _WORKING_DIGITS)
+def approximations(values: Values, quantity: Node) -> Iterator[Link]:
+    """With the digits of the working, and then with fewer, which rounded operands are surer to give."""
+    for digits in range(_WORKING_DIGITS, _ANSWER_DIGITS - 1, -1):
+        yield "approx", rounded(values.exact(quantity), digits)
 
 
 def ending(values: Values, quantity: Node, reached: Node | None, *, is_answer: bool) -> list[Link]:

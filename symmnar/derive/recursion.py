@@ -11,7 +11,7 @@ from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
 _INDEXED = re.compile(r"(\D+)(\d+)")
-_SHORTEST, _LONG = 4, 8  # visits
+_SHORTEST, _LONG = 4, 6  # visits
 _FIRST_ROWS = 3
 
 

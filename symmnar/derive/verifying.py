@@ -1,8 +1,9 @@
-"""What is printed is what was checked: a link goes to the checker as the LaTeX that a reader will see."""
+"""What is printed is what was checked: a chain goes to the checker as the LaTeX that a reader will see."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from symmnar.checker import link as checked
 from symmnar.checker.judge import judge
@@ -13,37 +14,41 @@ from symmnar.notation.chains import parse_formula
 from symmnar.notation.tree import Node
 from symmnar.verdict import Verdict
 
-_SIGNS = {"=": "=", "approx": r"\approx"}
+_SIGNS = {"=": " = ", "approx": r" \approx "}
+_PASSING = (Verdict.PROVED, Verdict.ROUNDED)
 
 
 class Verifier:
     def __init__(self, model: Description, settings: Mapping[str, Node]) -> None:
         self._packed, self._scope = _packed(model), scope(model, document=True)
         self._context = checked.Context(settings)
-        self._verdicts: dict[tuple[str, Node | None], bool] = {}
+        self._verdicts: dict[tuple[str, Node | None], Verdict] = {}
 
-    def links(self, left: Node, sign: Sign, right: Node, head: Node | None = None) -> bool:
-        """`head` is the first member of the chain, for a link that is not the first."""
-        text = f"{to_latex(left)} {_SIGNS[sign]} {to_latex(right)}"
-        if (text, head) not in self._verdicts:
-            self._verdicts[text, head] = self._verdict(text, head) in (Verdict.PROVED, Verdict.ROUNDED)
-        return self._verdicts[text, head]
+    def links(self, left: Node, sign: Sign, right: Node) -> bool:
+        return self._passes(left, [(sign, right)])
 
     def chain(self, first: Node, rule: list[Link], working: list[Link], result: list[Link]) -> Chain | None:
         """Working that does not pass is left out. If the rule or the result does not pass, there is no chain."""
         for kept in (working, working[:1], working[1:], []):
             links = _without_repeats(first, [*rule, *kept, *result])
-            members = [first, *(member for _, member in links)]
-            if all(self.links(members[place], *link, first if place else None) for place, link in enumerate(links)):
+            if not links or self._passes(first, links):
                 return Chain(first, tuple(links))
         return None
 
-    def _verdict(self, text: str, head: Node | None) -> Verdict:
+    def _passes(self, first: Node, links: Sequence[Link]) -> bool:
+        text = to_latex(first) + "".join(_SIGNS[sign] + to_latex(member) for sign, member in links)
         chains = parse_formula(text, self._scope)
-        if len(chains) != 1 or len(chains[0].relations) != 1 or any(side.fault for side in chains[0].members):
-            return Verdict.UNCHECKED
-        (left, right), (relation,) = chains[0].members, chains[0].relations
-        return judge(self._packed, checked.Link(left, relation, right, self._context, head)).finding.verdict
+        if [len(chain.relations) for chain in chains] != [len(links)] or any(m.fault for m in chains[0].members):
+            return False
+        members = chains[0].members
+        for place, (left, right) in enumerate(pairwise(members)):
+            key = text[left.start : right.end], members[0].tree if place else None
+            if key not in self._verdicts:
+                link = checked.Link(left, chains[0].relations[place], right, self._context, head=key[1])
+                self._verdicts[key] = judge(self._packed, link).finding.verdict
+            if self._verdicts[key] not in _PASSING:
+                return False
+        return True
 
 
 @lru_cache(maxsize=8)

@@ -7,7 +7,7 @@ from symmnar import numeric
 from symmnar.derive import forms
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.planning import BY_RECURSION, Plan
-from symmnar.derive.quoting import approximation, ending, quotation
+from symmnar.derive.quoting import approximations, ending, quotation
 from symmnar.derive.recursion import Recursion
 from symmnar.derive.rules.sums import product_of
 from symmnar.derive.solution import Link, Passage, Sign, Table, Words
@@ -20,6 +20,7 @@ from symmnar.notation import tree as t
 from symmnar.notation.tree import Node, Query
 
 _LONGEST_LOOKUP = 44  # characters
+_LONGEST_STATED = 160
 _OBVIOUS = 13  # characters of arithmetic that needs no step in between
 _MOST_WORKED_LOOKUPS = 4
 _MOST_TERMS_ADDED = 8
@@ -27,7 +28,7 @@ _MOST_TERMS_ADDED = 8
 
 @dataclass
 class Rejected(Exception):
-    """The checker did not pass the very statement of a rule, so another rule must be found."""
+    """A move cannot be written, or the checker does not pass it, so another must be found."""
 
     quantity: Node
     move: Move
@@ -41,6 +42,9 @@ class Writer:
 
     def passages(self, plan: Plan, question: Node, written: Node, recursion: Recursion | None) -> list[Passage]:
         repeated = [node for node, move in plan.items() if move is BY_RECURSION]
+        stated = [node for node, move in plan.items() if node != question and not (move.forms or move.table)]
+        if not all(map(self._can_be_stated, stated)):
+            raise Rejected(question, plan[question])
         passages = [self._recursion(recursion, repeated)] if recursion and repeated else []
         silent = self._silent(plan)
         for node in _in_order(plan):
@@ -54,6 +58,13 @@ class Writer:
             except SymmnarError:  # a quantity on the way may have no value where the question has one
                 raise Rejected(node, plan[node]) from None
         return passages
+
+    def _can_be_stated(self, node: Node) -> bool:
+        """Whether it has a value, and one so short that later steps can carry it."""
+        try:
+            return len(to_plain(quotation(self._values, node)[1])) <= _LONGEST_STATED
+        except SymmnarError:
+            return False
 
     def _silent(self, plan: Plan) -> dict[Node, bool]:
         """The quantities that get no line of their own, and for each whether it is a cell of a table."""
@@ -106,7 +117,9 @@ class Writer:
             elif is_answer:
                 close = [("approx", result[-1][1])]
             else:
-                self.results[node] = approximation(self._values, node)
+                options = list(approximations(self._values, node))
+                following = (link for link in options if self._verifier.links(working[-1][1], *link))
+                self.results[node] = next(following, options[0])
                 close = [self.results[node]]
         rule: list[Link] = [("=", self._as_written(form)) for form in move.forms if not self._has_helper(form)]
         chain = self._verifier.chain(written, rule, working, close)
@@ -166,7 +179,8 @@ class Writer:
             return [(sign, filled)]
         reduced, size = self._values.reduced(filled), len(to_plain(filled))
         if self._values.rational(filled) is None:
-            is_telling = len(to_plain(reduced)) < 0.9 * size
+            has_fewer = _count_numbers(reduced) < _count_numbers(filled) and not forms.has(filled, forms.BINDERS)
+            is_telling = has_fewer or len(to_plain(reduced)) < 0.9 * size
         else:
             is_telling = size > _OBVIOUS or isinstance(filled, t.Div)
         return [(sign, filled), (sign, reduced)] if is_telling else [(sign, filled)]
@@ -216,6 +230,10 @@ class Writer:
 def _is_literal(node: Node) -> bool:
     """A number as the user may have written it: `0.40`, `-2`, `1/3`."""
     return all(isinstance(part, t.Number | t.Div | t.Neg) for part in t.walk(node))
+
+
+def _count_numbers(node: Node) -> int:
+    return sum(isinstance(part, t.Number) for part in t.walk(node))
 
 
 def _bound_parts(move: Move) -> set[Node]:

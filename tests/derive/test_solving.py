@@ -57,6 +57,11 @@ def test_a_long_chain_is_a_recursion():
     assert lines(solution)[0].endswith("= 116 + 2 = 118")
 
 
+def test_a_long_formula_is_not_repeated():
+    solution = solved("Y1 ~ Bernoulli(0.5); for t in 2..30:;   Y[t] ~ Bernoulli(a + b Y[t-1])", "P(Y30=1)")
+    assert rules(solution) == ["method"]
+
+
 def test_a_wide_question_gets_one_honest_line():
     solution = solved("for i in 1..14:;   X[i] ~ Bernoulli(i/14); S = sum_{i=1}^{14} X[i]", "E[S]")
     assert rules(solution) == ["method"]
