@@ -129,22 +129,17 @@ def _by_family(laws: Laws, target: Target, members: Members | None, side: int) -
     moving = sorted(ratio_variables(value) & members.branch.free)
     if any(not variables(polynomial).isdisjoint(moving) for polynomial, _ in members.others):
         raise Undecided("the family is not a box")
-    corners: list[Ratio | None] = [value]
+    corners = [value]
     for index in moving:
         toward = direction * (members.sign(Ratio(derivative(value, index))) or 0)
-        ends: list[End | None] = [*members.ends.get((index, toward), ())] or [None]
+        ends = members.ends.get((index, toward), [])
         if not toward or (len(ends) > 1 and len(moving) > 1):
             raise Undecided("the target is not known to be monotone")
-        corners = [corner and _at_end(corner, index, end) for corner in corners for end in ends]
-    finite = [corner for corner in corners if corner is not None]
-    inner = (
-        (sympy.Min if direction > 0 else sympy.Max)(*map(members.written, finite), evaluate=False)
-        if len(finite) > 1
-        else members.written(finite[0])
-        if finite
-        else direction * sympy.oo
-    )
-    is_attained = _checked_at_a_law(laws, target, part * -direction, [corner * -direction for corner in finite])
+        limits = (_at_end(corner, index, end) for corner in corners for end in ends or [None])
+        corners = [limit for limit in limits if limit is not None]
+    is_attained = _checked_at_a_law(laws, target, part * -direction, [corner * -direction for corner in corners])
+    tightest = partial(sympy.Min if direction > 0 else sympy.Max, evaluate=False)
+    inner = tightest(*map(members.written, corners)) if corners else direction * sympy.oo
     end = _through(target.outer, symbol, inner, side)
     return end, is_attained and end.is_finite is not False
 

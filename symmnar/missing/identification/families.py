@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, get_args
 
 import sympy
@@ -20,6 +21,7 @@ from symmnar.missing.identification.results import Family
 from symmnar.missing.identification.solving.branches import Branch, Condition, expanded, holding, times
 from symmnar.missing.identification.solving.effort import effort
 from symmnar.missing.identification.solving.elimination import solve
+from symmnar.missing.identification.solving.ground import Ground
 from symmnar.missing.identification.solving.points import Finder
 from symmnar.missing.identification.solving.polynomials import coefficients, factors, substituted, variables
 from symmnar.model.terms import ZERO as ZERO_TREE
@@ -30,6 +32,7 @@ from symmnar.region.line import solution_set
 
 _RELATIONS: dict[Signs, Sign] = {SIGNS[relation]: relation for relation in get_args(Sign)}
 _ALLOWANCES = (0.5, 0.5, 1)
+_SMALL_SECONDS = 0.3  # for a remark on a family
 
 
 class End(NamedTuple):
@@ -79,7 +82,7 @@ class Members:
                 self._add(
                     min(unknowns), -slope if 1 in signs else slope, End(Ratio(-parts[0], parts[1]), 0 not in signs)
                 )
-        self.others += [(polynomial, NONZERO) for polynomial, *hole in holes if not self._is_outside(*hole)]
+        self.others += [(polynomial, NONZERO) for polynomial, index, hole in holes if not self._is_outside(index, hole)]
 
     def _unsigned(self, polynomial: Polynomial, signs: frozenset[int]) -> Condition:
         """Without the factors that hold no free unknown and have a known sign."""
@@ -168,29 +171,24 @@ def members(laws: Laws) -> Members | None:
 
 
 def _at_facts(laws: Laws, seed: int) -> Members:
-    (start,) = laws.closed
-    finder, problem = Finder(seed=seed), laws.problem
-    hint = laws.guides[0].approximation
-    branches = solve(start, seed)
-    for branch in branches:
-        if (
-            not branch.equations
-            and len(branch.free) >= len(laws.guides[0].branch.free)
-            and Finder(hint).on(branch, start)
-        ):
-            is_whole = False
-            with suppress(Undecided), effort(0.2):
-                is_whole = not any(finder.on(other, start) for other in branches) and _is_first(
-                    start, branch, seed, finder
-                )
-            roots = {problem.chart.generators[index]: root for index, root in branch.ground.constants.items()}
-            return Members(problem, branch, lambda value: factored(problem, value).xreplace(roots), is_whole)  # noqa: B023
+    (start,), problem, guide = laws.closed, laws.problem, laws.guides[0]
+    finder, branches = Finder(guide.approximation, seed=seed), solve(start, seed)
+    inhabited = (branch for branch in branches if finder.on(branch, start))
+    is_whole = True
+    for branch in inhabited:
+        if not branch.equations and len(branch.free) >= len(guide.branch.free):
+            try:
+                with effort(_SMALL_SECONDS):
+                    is_whole &= not any(inhabited)
+            except Undecided:
+                is_whole = False
+            return Members(problem, branch, partial(_with_roots, problem, branch.ground), is_whole)
+        is_whole = False
     raise Undecided("the family cannot be written down")
 
 
-def _is_first(start: Branch, branch: Branch, seed: int, finder: Finder) -> bool:
-    first = next(each for each in solve(start, seed) if finder.on(each, start))
-    return first.free == branch.free and first.conditions == branch.conditions
+def _with_roots(problem: Problem, ground: Ground, value: Ratio) -> Expr:
+    return factored(problem, value).xreplace({ground.names.generators[i]: root for i, root in ground.constants.items()})
 
 
 def _in_general(laws: Laws, seed: int) -> Members:
@@ -218,7 +216,7 @@ def family(laws: Laws, found: Members) -> Family:
         if each.name not in free.values() and each.name in problem.description.parameters
     }
     member = None
-    with suppress(Undecided, Undefined), effort(0.3):
+    with suppress(Undecided, Undefined), effort(_SMALL_SECONDS):
         member = _mar_member(laws, tuple(free.values())) if laws.with_facts else None
     return Family(tuple(free.values()), solution, tuple(found.relations()), found.whole, member)
 

@@ -104,7 +104,7 @@ class Solution:
         branch = self.finished()
         if not branch:
             return []
-        found = []
+        found: list[Expr] = []
         with suppress(Undecided, Undefined):
             if self.fixes(quantity):
                 found += self._ways(quantity)

@@ -130,9 +130,9 @@ class Judge:
             settings = [Compare("=", Name(n), amount(self.problem, v).tree) for n, v in self.question.at.items()]
             return replace(found, conflict=(*(statement.event for statement in self._conflict()), *settings))
         if found.verdict is Outcome.NOT_IDENTIFIED and found.target:
-            found = replace(found, family=self._family)
+            target, found = self.targets[found.target], replace(found, family=self._family)
             with effort(_BOUNDS_SECONDS / len(self.targets) ** 0.5):
-                return replace(found, bounds=sharp_bounds(self.laws, self.targets[found.target], self._members))  # type: ignore[index]
+                return replace(found, bounds=sharp_bounds(self.laws, target, self._members))
         return found
 
     def _conflict(self) -> list[Condition]:

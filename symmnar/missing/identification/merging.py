@@ -29,7 +29,7 @@ def leading_factors(description: Description) -> list[Factor]:
     """The finite factors with no indicator or covariate among their ancestors, if there are several worth merging."""
     found: list[Factor] = []
     names: list[str] = []
-    flags = set(indicators(description))
+    flags = () if description.independences else indicators(description)  # those are simplest on the whole table
     for factor in description.factors:
         variables = [description.variables[name] for name in factor.variables]
         is_plain = all(each.values and each.role == "stated" and each.name not in flags for each in variables)

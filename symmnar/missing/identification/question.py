@@ -92,17 +92,16 @@ class Question:
         return [self._at_values(resolved, {**fixed, **point}) for point in finite_points(description, finite)]
 
     def _at_values(self, node: Node, point: Point) -> Node:
+        pairs = zip(point, equalities(point), strict=True)
+        outcomes: dict[Node, Node] = {Compare("=", Name(name), Name(name)): event for name, event in pairs}
+
         def conditioned(part: Node) -> Node | None:
             if not isinstance(part, Query):
                 return plug(part, point) if isinstance(part, Name) else None
-            part = plug(part, point)
-            own = {
-                Compare("=", Name(name), Name(name)): event
-                for name, event in zip(point, equalities(point), strict=True)
-            }
-            part = rewrite(part, own.get)
-            left = {name: point[name] for name in point if name in open_names(self.description, part)}
-            return replace(part, given=(*part.given, *equalities(left)))
+            query = rewrite(plug(part, point), outcomes.get)
+            assert isinstance(query, Query)
+            covariates = {name: point[name] for name in point if name in open_names(self.description, query)}
+            return replace(query, given=(*query.given, *equalities(covariates)))
 
         return rewrite(node, conditioned) if point else node
 
@@ -148,7 +147,7 @@ class Question:
         """One of these lists holds at every valid law."""
         description = self.description
         groups = {Kind.PROPER: description.proper, Kind.CONSTRAINT: description.constraints, Kind.FACT: self.facts}
-        kinds = {condition: kind for kind, group in groups.items() for condition in group}
+        kinds: dict[Condition | None, Kind] = {each: kind for kind, group in groups.items() for each in group}
         defined = tuple(Atom(chance, NONZERO, fact) for fact in self.stated for chance in self.conditioning(fact.event))
         parts = [
             model_alternatives(description),
@@ -157,7 +156,7 @@ class Question:
         ]
 
         return [
-            [Requirement(atom.at(self.settings), kinds.get(atom.origin, Kind.ASSUMPTION)) for atom in atoms]  # type: ignore[arg-type]
+            [Requirement(atom.at(self.settings), kinds.get(atom.origin, Kind.ASSUMPTION)) for atom in atoms]
             for atoms in both(parts)
         ]
 

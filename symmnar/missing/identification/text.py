@@ -15,7 +15,7 @@ _LONGEST_LINE = 1500
 
 def describe(result: Identification) -> str:
     if result.verdict is Outcome.INFEASIBLE:
-        lines = ["infeasible: no law of the model meets all of these", *_listed(map(to_plain, result.conflict))]
+        lines = ["infeasible: no law of the model meets all of these", *_listed(map(_relation, result.conflict))]
         return "\n".join(lines)
     lines = [line for part in result.parts or [result] for line in _finding(part, result.parameters)]
     if result.family:
@@ -93,6 +93,8 @@ def _relation(condition: Node) -> str:
     match condition:
         case And((Compare() as first, Compare() as second)) if first.right == second.left:
             return f"{to_plain(first)} {second.sign} {to_plain(second.right)}"
+        case Compare("=", left, right):
+            return f"{to_plain(left)} = {to_plain(right)}"
     return to_plain(condition)
 
 

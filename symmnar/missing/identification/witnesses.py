@@ -104,7 +104,9 @@ def _law(problem: Problem, parameters: verification.Parameters) -> tuple[tuple[P
     return tuple(
         ({**stratum, **dict(zip(names, values, strict=True))}, amount(problem, p))
         for stratum in finite_points(description, given)
-        for values, p in exact.joint_table(description, names, problem.question.completed(parameters) | stratum).items()
+        for values, p in exact.joint_table(
+            description, names, {**problem.question.completed(parameters), **stratum}
+        ).items()
     )
 
 

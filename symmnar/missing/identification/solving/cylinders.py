@@ -96,7 +96,7 @@ def _samples(polynomials: Sequence[Polynomial], index: int) -> list[fmpq]:
     if not roots:
         return [fmpq(1)]
     inner = [simplest(below[1], above[0]) for below, above in pairwise(roots)]
-    return [rational(Fraction(item)) for item in (*inner, floor(roots[0][0]) - 1, floor(roots[-1][1]) + 1)]
+    return [*map(rational, inner), fmpq(floor(roots[0][0]) - 1), fmpq(floor(roots[-1][1]) + 1)]
 
 
 def _enclosure(ball: arb) -> tuple[Fraction, Fraction]:

@@ -1,0 +1,30 @@
+"""Ask in this process, with the lines of a model separated by semicolons."""
+
+from fractions import Fraction
+
+from symmnar import Model
+from symmnar.missing.identification.verdicts import identify
+from symmnar.model import read_settings
+
+OBSERVE = "observe Y if R = 1;"
+OBSERVE_TWO = "observe Y1 if R1 = 1; observe Y2 if R2 = 1;"
+SELF_CENSORING = "Y ~ Bernoulli(p); P(R=1 | Y=1) = q1; P(R=1 | Y=0) = q0;" + OBSERVE
+SHARES = "known P(Y=1, R=1) = 0.3; known P(Y=0, R=1) = 0.45;"  # a quarter are missing
+
+
+def model(text):
+    return Model("\n".join(line.strip() for line in text.split(";")))
+
+
+def ask(text, target=None, *at, recorded=()):
+    stated = model(text)
+    settings = read_settings(stated.description, at)
+    return identify(stated.description, target and stated.parse(target), settings, recorded)
+
+
+def ends(found):
+    return tuple((bound.end.text, bound.attained) for bound in (found.bounds.lower, found.bounds.upper))
+
+
+def fraction(amount):
+    return Fraction(amount.text)
