@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,6 +22,8 @@ from symmnar.notation.tree import Node
 from symmnar.source import Formula, ModelBlock
 from symmnar.verdict import RIGHT, Finding, Step, Verdict
 
+_FRAMES = 40 * limits.NESTING  # what walking the deepest formula allowed may take
+
 
 @dataclass(frozen=True, slots=True)
 class CheckedFormula:
@@ -38,6 +41,7 @@ def check_document(
     progress: Callable[[], None] | None = None,
 ) -> list[CheckedFormula]:
     """Give every link a verdict. `model` governs the text above the first model block."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     bench = Bench(time_limit, len(items))  # its workers start up while the formulas are parsed
     sections: list[tuple[Description, list[Formula]]] = [(model or NO_MODEL, [])]
     for item in items:

@@ -33,6 +33,14 @@ def matrix_names(claim: Claim) -> set[str]:
     return transposed | {name for name in names if name[0].isupper() or "_bf" in name}
 
 
+def multiplies_matrices(claim: Claim) -> bool:
+    names = matrix_names(claim)
+    parts = list(t.walk(t.Tuple(claim.sides))) if names else []
+    products = ([f for f in part.factors if t.free_names(f) & names] for part in parts if isinstance(part, t.Mul))
+    is_transposed = any(isinstance(part, t.Call) and part.function == "transpose" for part in parts)
+    return is_transposed or any(sum(not isinstance(f, t.Probability) for f in factors) > 1 for factors in products)
+
+
 def as_scalars(node: Node) -> Node:
     """The same side for 1 by 1 matrices."""
     if isinstance(node, t.Name) and _IDENTITY.fullmatch(node.id):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 from symmnar.checker import prose
@@ -20,24 +21,24 @@ _INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 _LONGEST_QUALIFIER = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Passage:
     formula: Formula
     chains: list[Chain]
     trailing: list[Chain]  # what qualifies it: "where m = 5", "for t > 0"
     head: Node | None = None  # the start of the chain in an earlier formula that its first chain continues
 
-    @property
+    @cached_property
     def provisos(self) -> tuple[Node, ...]:
         return tuple(event for chain in self.trailing if _is_inequality(chain) for event in _events(chain))
 
-    @property
+    @cached_property
     def is_among_equations(self) -> bool:
         heads = [chain.members[0].tree for chain in self.chains if len(chain.relations) == 1]
         equations = sum(head is not None and not is_term(head) for head in heads)
         return equations > 1 or bool(_IMPLICATION.search(self.formula.source.text))
 
-    @property
+    @cached_property
     def has_matrices(self) -> bool:
         return bool(_MATRIX_SIGNS.search(self.formula.source.text)) or prose.speaks_of(self.formula, " matri")
 

@@ -8,7 +8,7 @@ from symmnar.checker import laws
 from symmnar.checker.claim import Claim, ruled, worst
 from symmnar.checker.entries import both_signs, entrywise, has_entries
 from symmnar.checker.link import Ruling
-from symmnar.checker.matrices import matrix_names
+from symmnar.checker.matrices import matrix_names, multiplies_matrices
 from symmnar.checker.numbers import compare_numbers, divergence
 from symmnar.checker.routes import Routes
 from symmnar.checker.shapes import contains, is_closed, is_term, outside_queries
@@ -139,6 +139,8 @@ def _scalar(claim: Claim) -> Ruling:
 
 def _for_every_law(claim: Claim) -> Ruling | None:
     if not any(contains(side, t.Query | t.Apply) for side in claim.sides):
+        return None
+    if multiplies_matrices(claim):
         return None
     from symmnar import anylaw  # on first use, since most documents with a model never need it
 

@@ -78,6 +78,8 @@ def environment(group: Piece, parse: Callable[[list[Piece]], Node]) -> Node | No
     """A group with a syntax of its own: a matrix, cases, or TeX's `{n \\choose k}` and `{a \\over b}`."""
     if group.text in MATRICES or group.text.endswith("cases"):
         lines = [line for line in split(group.items, lambda piece: piece.kind == "row") if line]
+        if not lines:
+            raise Unreadable("this environment is empty", group.offset)
         cells = [split(line, lambda piece: piece.kind == "amp") for line in lines]
         if group.text not in MATRICES:
             return _cases(cells, parse, group.offset)

@@ -79,7 +79,17 @@ def build(terminals: Sequence[Token], reading: Reading, end: int) -> Listing:
         cause = f"`{error.token}` is out of place" if str(error.token) else "something is missing here"
         raise Unreadable(cause, error.token.start_pos or 0) from None
     listing: Listing = _Builder(reading).fold(parsed)
+    if len(terminals) > limits.NESTING:
+        _refuse_deep([*listing.items, *listing.given])
     return listing
+
+
+def _refuse_deep(level: list[Node]) -> None:
+    """Signs and powers nest with no brackets, as in `2^2^2...`. One level of brackets makes at most four of nodes."""
+    for _ in range(4 * limits.NESTING):
+        if not (level := [child for node in level for child in tree.children(node)]):
+            return
+    raise Unreadable(f"nested more than {limits.NESTING} levels deep", level[0].offset, past_limit=True)
 
 
 @cache

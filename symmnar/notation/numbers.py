@@ -22,6 +22,8 @@ def read_number(text: str, offset: int) -> Number:
     digits = text if text.startswith("0") else _THOUSANDS.sub("", text)
     digits = re.sub(r"\.\.\.|…|\\[lc]?dots", "", digits).replace("{,}", ".")
     mantissa, _, power = digits.lower().partition("e")
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", digits):  # a number cut up as TeX's arguments
+        raise Unreadable(f"`{text}` is not a number", offset)
     if len(power) > 9 or len(mantissa) + abs(int(power or 0)) > limits.DIGITS:
         raise Unreadable(f"a number of more than {limits.DIGITS:,} digits", offset, past_limit=True)
     places = len(mantissa.partition(".")[2])

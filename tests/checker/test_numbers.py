@@ -90,3 +90,15 @@ def test_a_lone_bad_member_is_one_finding_and_two_slips_are_two():
 def test_comments_skip_a_formula_or_expect_it_wrong():
     (step,) = steps("<!-- symmnar: skip -->\n$1 = 2$\n\n<!-- symmnar: expect wrong -->\n$1 = 3$")
     assert (step.line, step.verdict, step.fails()) == (5, "wrong", False)
+
+
+def test_depth_within_the_limit_is_checked_and_past_it_costs_one_link():
+    golden = r"\frac{1}{1+" * 90 + "1" + "}" * 90
+    text = rf"${golden} \approx 0.618$, $2{'^2' * 900} = 1$, ${'-' * 900}1 = 1$, $1 + 1 = 2$"
+    assert verdicts(text) == "rounded unchecked unchecked proved"
+
+
+def test_a_long_document_gets_the_verdicts_of_a_single_walk():
+    """Its second half rests on a rounding made in its first, which a thread that starts half way does not know."""
+    text = "\n\n".join(["$2/3 = 0.67$", *["$1 + 1 = 2$"] * 400, "$30(0.67) = 20.0$"])
+    assert verdicts(text).split()[-2:] == ["proved", "rounded"]
