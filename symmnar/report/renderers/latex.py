@@ -116,6 +116,7 @@ class _Writer:
         cells = [[list(b.run_on(row[index])) if index < len(row) else () for index in range(count)] for row in rows]
         columns, fits = _columns(cells, self.room, fixed=len(table.rows) > _ROWS_ON_A_PAGE)
         lines = [guarded(" & ".join(self.inlines(cell).strip() for cell in row)) + r" \\" for row in cells]
+        lines = [line + "[4pt]" * (r"\frac" in line) for line in lines]
         head = [r"\toprule", *([lines.pop(0), r"\midrule"] if table.header else [])]
         if fits and len(table.rows) > _ROWS_ON_A_PAGE:
             return "\n".join(
