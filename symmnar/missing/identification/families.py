@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 import sympy
+from flint import fmpq
 from sympy import Expr
 
 from symmnar.algebra import Ratio
@@ -23,7 +24,7 @@ from symmnar.missing.identification.solving.effort import effort
 from symmnar.missing.identification.solving.elimination import solve
 from symmnar.missing.identification.solving.ground import Ground
 from symmnar.missing.identification.solving.points import Finder
-from symmnar.missing.identification.solving.polynomials import coefficients, factors, substituted, variables
+from symmnar.missing.identification.solving.polynomials import coefficients, factors, ratio_at, substituted, variables
 from symmnar.model.terms import ZERO as ZERO_TREE
 from symmnar.notation import to_plain
 from symmnar.notation.tree import And, Compare, Node, Or, Sign
@@ -162,12 +163,27 @@ def members(laws: Laws) -> Members | None:
     if not found.branch.free:
         return None
     branch = found.branch
+    _check(laws, branch)
     stated = [
         part for value, signs in laws.conditions[0] if signs != ZERO for part in holding(branch.value(value), signs)
     ]
     divisors = [(expanded(product), NONZERO) for product, signs in branch.conditions.items() if 0 not in signs]
     found.limit([*stated, *divisors])
     return found
+
+
+def _check(laws: Laws, branch: Branch) -> None:
+    """Away from the law that guided it, the family must still meet the equations and give the same records."""
+    ground = branch.ground
+    values = {**ground.approximations, **(ground.guide or {})} | {
+        index: fmpq(37 + index, 1013) for index in branch.free
+    }
+    for index, value in reversed(branch.steps):
+        values[index] = ratio_at(value, values)
+    records = [each.value - ground.variable(each.index) for each in laws.observables if ground.guide]
+    slack = fmpq(1, 10**25) if ground.constants else 0
+    if any(abs(ratio_at(gap, values)) > slack for gap in (*laws.equations, *records)):
+        raise Undecided("the family does not solve the equations")
 
 
 def _at_facts(laws: Laws, seed: int) -> Members:

@@ -35,7 +35,7 @@ from symmnar.missing.identification.solving.polynomials import (
 from symmnar.region.atoms import ZERO, Signs
 
 _FACTORED_TERMS = 200
-_LONGEST = 150  # terms in an equation; giving one up does no harm, since a formula must still be proved
+_LONGEST = 150  # terms in an equation of a partial solution
 
 
 class Solution:
@@ -48,14 +48,17 @@ class Solution:
         observed: Sequence[Observable],
         point: Values,
         seed: int = 0,
+        *,
+        is_partial: bool = False,
     ) -> None:
+        """A partial solution gives up the equations that grow long. It serves for formulas, which are proved apart."""
         self.problem = problem
         guide = {**point, **{each.index: ratio_at(each.value, point) for each in observed}}
         ground = replace(
             problem.ground,
             guide=guide,
             symbols=frozenset(each.index for each in observed),
-            longest=_LONGEST * (1 + seed),
+            longest=_LONGEST * (1 + seed) if is_partial else None,
         )
         equations = [(each.value - ground.variable(each.index), ZERO) for each in observed]
         self.branch = Branch(ground, problem.unknowns).assuming(

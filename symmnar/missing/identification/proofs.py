@@ -65,7 +65,7 @@ class Prover:
             for value, signs in self.laws.conditions[0]
             if signs == ZERO or (ratio_at(value, point) and not (is_closed and 0 in signs))
         ]
-        return Solution(self.problem, stated, self.laws.observables, point, seed)
+        return Solution(self.problem, stated, self.laws.observables, point, seed, is_partial=not is_closed)
 
     def formula(self, target: Target) -> Formula | None:
         """A verified formula in recorded quantities, if one is found."""

@@ -148,8 +148,10 @@ class Relaxation:
         gap = (end.numerator * function.denominator - function.numerator * end.denominator) * side
         if not self._is_positive(function.denominator * end.denominator) or any(c < 0 for c in gap.coeffs()):
             raise Undecided("which cells are extreme depends on the recorded law")
+        if (spot := self._with_cells(law)) is None:
+            raise Undecided("the model does not reach the bound that its cells allow")
         try:
-            self._prove_attained(self._with_cells(law), chosen)
+            self._prove_attained(spot, chosen)
         except Undecided:
             self._prove_attained(self._at_corner(law), chosen)
         return cells.field.express(end)
