@@ -5,10 +5,20 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from symmnar.report import blocks as b
-from symmnar.report.mathematics.layout import PAGE, Line, display_lines, extent, in_pages, inline_items, widest_piece
+from symmnar.report.mathematics.layout import (
+    PAGE,
+    Line,
+    display_lines,
+    extent,
+    gravest,
+    in_pages,
+    inline_items,
+    widest_piece,
+)
 from symmnar.report.mathematics.parsing import Unprintable
 from symmnar.report.mathematics.tex import escape, guarded, to_tex
 from symmnar.report.renderers.style import COLOURS, INDENT, colour, mark, measure, word_pieces
+from symmnar.verdict import Verdict
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage[T1]{fontenc}
@@ -174,8 +184,8 @@ def _fitted(lines: Sequence[Line], claim: bool) -> str:
     """A display in a box, which shrinks if it is too wide."""
     body = "\n  " + " \\\\\n  ".join(map(_row, lines)) + "\n"
     math = rf"$\begin{{aligned}}{body}\end{{aligned}}$" if claim else rf"\stated{{\aligned{body}\endaligned}}"
-    number = rf"\quad {escape(lines[-1].number)}" if lines[-1].number else ""
-    return _centred(rf"\fit{{{math}{number}}}")
+    note = _note(gravest([line.verdict for line in lines]), lines[-1].number)
+    return _centred(rf"\fit{{{math}\quad {note}}}" if note else rf"\fit{{{math}}}")
 
 
 def _row(line: Line) -> str:
@@ -183,9 +193,13 @@ def _row(line: Line) -> str:
 
 
 def _tag(line: Line) -> str:
-    verdict = rf"\verdict{{{colour(line.verdict)}}}{{{line.verdict}}}" if line.verdict else ""
-    text = f"{verdict} {escape(line.number)}".strip()
-    return rf" \tag*{{{text}}}" if text else ""
+    note = _note(line.verdict, line.number)
+    return rf" \tag*{{{note}}}" if note else ""
+
+
+def _note(verdict: Verdict | None, number: str) -> str:
+    word = rf"\verdict{{{colour(verdict)}}}{{{verdict}}}" if verdict else ""
+    return f"{word} {escape(number)}".strip()
 
 
 def _directive(math: b.Math) -> str:
