@@ -82,7 +82,7 @@ class Finder:
     def __init__(self, hint: Values | None = None, *, seed: int = 0, grain: int | None = 0, roam: bool = False) -> None:
         self.hint, self.seed, self.grain, self.roam = hint, seed, grain, roam
         self.noise = random.Random(seed)
-        self._descents: dict[Branch, Values | None] = {}
+        self._descents: dict[object, Values | None] = {}
 
     def find(self, start: Branch | None) -> Spot | None:
         """None is a proof that there is no point. Otherwise it raises Undecided."""
@@ -117,7 +117,7 @@ class Finder:
         conditions = [(partly_at(part, branch.ground.approximations), strict(signs)) for part, signs in conditions]
         if (found := self._near(self.hint or {}, conditions, unknowns, roam=self.roam)) is not None:
             return found
-        centre = self._descended(start) if len(unknowns) > 2 else None
+        centre = self._descended(start, branch) if len(unknowns) > 2 else None
         if centre and (found := self._near(centre, conditions, unknowns)) is not None:
             return found
         if _is_decomposable(branch, unknowns) and (centre := cylinders.open_point(conditions)):
@@ -145,13 +145,17 @@ class Finder:
         scale = 1009 * int(1000 / min(abs(step), 1))
         return fmpq(((centre + rational(step)) * scale).floor(), scale)
 
-    def _descended(self, start: Branch) -> Values | None:
-        if start not in self._descents:
-            from symmnar.missing.identification.solving.descent import near_solution  # NumPy loads only if needed
+    def _descended(self, start: Branch, branch: Branch) -> Values | None:
+        """A numerical point of the unsolved system. What the branch has put on an edge stays there."""
+        from symmnar.missing.identification.solving.descent import near_solution  # NumPy loads only if needed
 
-            found = near_solution(start, self.noise)
-            self._descents[start] = {index: rational(value) for index, value in found.items()} if found else None
-        return self._descents[start]
+        numbers = {index: value.constant() for index, value in branch.steps if index in start.free}
+        edges = {index: number for index, number in numbers.items() if number in (0, 1)}
+        if (key := (start, frozenset(edges.items()))) not in self._descents:
+            rest = pinned(start, edges)
+            found = near_solution(rest, self.noise) if rest and rest.free else None
+            self._descents[key] = {index: rational(value) for index, value in found.items()} if found else None
+        return self._descents[key]
 
     def _on_edge(self, branch: Branch, products: list[Product], unknowns: set[int]) -> Spot | None:
         """With nothing found inside, some inequality is tight, or there is no point at all."""
@@ -184,7 +188,7 @@ class Finder:
     def _pinning(self, branch: Branch, start: Branch) -> Spot:
         """Equations that resist may yield once an unknown is given a value. That finds points, and proves nothing."""
         unknowns = sorted(frozenset().union(*map(branch.unknowns, branch.equations)))
-        for centre in self._centres(start):
+        for centre in self._centres(start, branch):
             for spread, limit in ((0.05, 20), (0.01, 200), (1e-4, 10**5), (1e-7, 10**8)):
                 index = self.noise.choice(unknowns)
                 value = self._moved(centre.get(index), spread)
@@ -198,10 +202,10 @@ class Finder:
                         return spot
         raise Undecided("some equations are of too high a degree to solve")
 
-    def _centres(self, start: Branch) -> Iterator[Values]:
+    def _centres(self, start: Branch, branch: Branch) -> Iterator[Values]:
         if self.hint:
             yield self.hint
-        if (centre := self._descended(start)) and centre is not self.hint:
+        if (centre := self._descended(start, branch)) and centre is not self.hint:
             yield centre
 
 
