@@ -48,3 +48,19 @@ class Undecided(SymmnarError):
 
 class Disagreement(Undecided):
     """The exact and the numeric route gave different answers."""
+
+
+class Mismatch(AssertionError):
+    """Code under test does not agree with the model. `point` holds its arguments at the simplest failure."""
+
+    def __init__(
+        self,
+        message: str,
+        point: dict[str, object] | None = None,
+        result: float | Exception | None = None,
+        truth: float | None = None,
+        digits_lost: int | None = None,
+        mistake: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.point, self.result, self.truth, self.digits_lost, self.mistake = point, result, truth, digits_lost, mistake

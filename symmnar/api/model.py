@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 from symmnar import limits, worker
 from symmnar.api.evaluation import Evaluation, evaluate
 from symmnar.documents import find_model
-from symmnar.errors import Place
+from symmnar.errors import InputError, Place
 from symmnar.estimate.data.source import DataLike, as_data
 from symmnar.files import PathLike
-from symmnar.model import read_model, read_settings, scope
+from symmnar.model import read_model, read_settings, resolve, scope
 from symmnar.notation import parse_expression
 from symmnar.notation.tree import Node
+from symmnar.oracle.export.result import TARGETS, Export
 from symmnar.source import Excerpt
 
 if TYPE_CHECKING:
@@ -119,6 +120,18 @@ class Model:
         from symmnar.api.estimation import fit
 
         return fit(self, as_data(data, weights), targets, at, starts, mask)
+
+    def export(
+        self, expression: str, to: str = "numpy", *, at: Settings = (), time_limit: float | None = 120
+    ) -> Export:
+        """The source of a "numpy" or "r" function `value`, checked against the exact value, or "json" test vectors."""
+        if to.lower() not in TARGETS:
+            raise InputError(f"cannot export to {to}; choose one of {', '.join(TARGETS)}")
+        question = resolve(self.description, self.parse(expression)), read_settings(self.description, at), to.lower()
+        found: Export = worker.run(
+            "symmnar.oracle.export.exporting:export", self.description, *question, seconds=time_limit
+        )
+        return found
 
     def __repr__(self) -> str:
         return f"Model({self.description.text!r})"

@@ -34,6 +34,7 @@ COMMANDS = {
         "measure candidate analyses against a known generator", warm="symmnar.estimate.study.generator"
     ),
     "report": Command("typeset documents with verdicts and worked solutions", warm="symmnar.checker.judge"),
+    "export": Command("write checked NumPy or R code, or test vectors", warm="symmnar.oracle.export.exporting"),
     "init": Command("write a sample document to start from"),
 }
 

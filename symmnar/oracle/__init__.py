@@ -1,0 +1,1 @@
+"""High-precision truth for other people's numeric code, and code written from it."""

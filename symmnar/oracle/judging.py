@@ -1,0 +1,116 @@
+"""Trying code at many points, and finding the simplest at which it fails."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import NamedTuple
+
+from symmnar.model import Value
+from symmnar.oracle.calling import Result, Subject, quietly
+from symmnar.oracle.formula import Formula
+from symmnar.oracle.truth import Case, Standard
+
+_SIMPLE = tuple(map(Fraction, (0, 1, 0.5, 2, -1, 0.25, 3, 5, 10, -10, 0.1, 0.9, 0.01, 0.999)))
+_GROSS = 0.5  # no relative error is more telling than this
+_SAME_FLOOR = 3  # so many different truths with one result are no accident
+_WITNESSES = 3
+
+
+class Trial(NamedTuple):
+    case: Case
+    result: Result
+
+    @property
+    def number(self) -> float:
+        return math.nan if isinstance(self.result, Exception) else self.result
+
+    def passes(self, standard: Standard) -> bool:
+        if isinstance(self.result, OverflowError) and self.case.double == 0:  # as 1 / (1 + math.exp(800)) does
+            return True
+        is_numerical = not isinstance(self.result, Exception) or isinstance(self.result, ArithmeticError | ValueError)
+        return is_numerical and self.case.accepts(self.number, standard)
+
+
+@dataclass(frozen=True)
+class Failure:
+    simplest: Trial
+    witnesses: Sequence[Trial]  # at general points, where a wrong explanation will not fit by chance
+    failed: int
+    tried: int
+    is_floor: bool = False
+
+
+def judge(formula: Formula, subject: Subject, cases: Sequence[Case], standard: Standard) -> Failure | None:
+    with quietly():
+        trials = _trials(subject, cases, standard)
+        failed = [trial for trial in trials if not trial.passes(standard)]
+        floor = _floor(trials)
+        witnesses = list(islice((trial for trial in failed or floor if formula.has_value(trial.case)), _WITNESSES))
+        if not witnesses:
+            return None
+        worst = max(failed or witnesses, key=_gravity)
+        worst = worst if worst is witnesses[0] or formula.has_value(worst.case) else witnesses[0]
+        simplest = _shrunk(formula, subject, worst, standard) if failed else worst
+    is_floor = bool(floor) and floor[0].result == simplest.result
+    return Failure(simplest, witnesses, len(failed or floor), len(trials), is_floor)
+
+
+def _trials(subject: Subject, cases: Sequence[Case], standard: Standard) -> list[Trial]:
+    results = subject.together([case.point for case in cases])
+    if results is None:
+        return [Trial(case, subject.alone(case.point)) for case in cases]
+    # Code meant for single numbers can take arrays by accident, and then it is not to blame for what comes out.
+    return [
+        trial if subject.vectorised or trial.passes(standard) else Trial(trial.case, subject.alone(trial.case.point))
+        for trial in map(Trial, cases, results)
+    ]
+
+
+def _floor(trials: Sequence[Trial]) -> list[Trial]:
+    """The points at which a result is held up at a constant. Rounding excuses each of them, but not all together."""
+    alike: dict[float, dict[str, Trial]] = {}
+    for trial in trials:
+        case, number = trial.case, trial.number
+        if case.error(number) > 1e-3 and math.isfinite(number) and 0 < 4 * case.value < case.plain(number):
+            alike.setdefault(number, {})[str(case.value)] = trial
+    groups = (list(group.values()) for group in alike.values() if len(group) >= _SAME_FLOOR)
+    return next((group for group in groups if not _is_residue(float(group[0].case.plain(group[0].number)))), [])
+
+
+def _is_residue(number: float) -> bool:
+    """Whether it could be what rounding leaves of 1 - p."""
+    units = number * 2**53
+    return math.isinf(units) or math.isclose(units, round(units), rel_tol=1e-13)
+
+
+def _gravity(trial: Trial) -> float:
+    return min(trial.case.error(trial.number), _GROSS)
+
+
+def _is_like(trial: Trial, first: Trial) -> bool:
+    return math.isnan(trial.number) == math.isnan(first.number) and _gravity(trial) > _gravity(first) / 20
+
+
+def _shrunk(formula: Formula, subject: Subject, trial: Trial, standard: Standard) -> Trial:
+    """A simpler point at which it fails in the same way, and about as badly."""
+    first = trial
+    for name in formula.names * 2:
+        for value in _simpler(trial.case.point[name]):
+            point = formula.space.changed(trial.case.point, name, value)
+            case = formula.truth.at(point) if point else None
+            attempt = Trial(case, subject.alone(case.point)) if case else None
+            if attempt and _is_like(attempt, first) and not attempt.passes(standard):
+                trial = attempt
+                break
+    return trial if trial is first or formula.has_value(trial.case) else first
+
+
+def _simpler(value: Value) -> Iterator[Fraction]:
+    if isinstance(value, Fraction):
+        rounded = (Fraction(float(f"{float(value):.{digits}g}")) for digits in (1, 2, 3, 6, 9, 12))
+        for option in dict.fromkeys((*_SIMPLE, *rounded)):
+            if option == value:
+                return
+            yield option

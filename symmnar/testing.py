@@ -1,0 +1,153 @@
+"""Assertions that test numeric code against the mathematics of a model.
+
+Each raises `Mismatch`, an AssertionError, when the code is wrong, and SymmnarError when the test itself is.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from symmnar.api.model import Model, Settings
+from symmnar.errors import InputError, Mismatch
+from symmnar.model import read_settings, resolve
+from symmnar.notation.tree import Call, Node, Tuple
+
+if TYPE_CHECKING:
+    from symmnar.oracle.formula import Question
+
+__all__ = ["Mismatch", "assert_gradient", "assert_loglik", "assert_matches", "assert_samples"]
+
+Texts = str | Sequence[str]
+
+
+def assert_matches(
+    function: Callable[..., Any],
+    model: Model | str,
+    expression: str,
+    *,
+    log: bool = False,
+    at: Settings = (),
+    where: Texts = (),
+    rtol: float | None = None,
+    stable: bool = False,
+    vectorised: bool | None = None,
+    points: int | None = None,
+    seed: int = 0,
+) -> None:
+    """The function gives the expression, or with `log` its logarithm. Its arguments are matched to the free names.
+
+    `at` fixes names and `where` narrows them, as in "abs(b) < 3". `stable` asks for every digit in the far tails,
+    also where the textbook formula loses them. `vectorised=True` insists that the function works on arrays.
+
+    >>> assert_matches(lambda p: p * (1 - p), "Y ~ Bernoulli(p)", "Var(Y)")
+    """
+    __tracebackhide__ = True
+    from symmnar.oracle.matching import Options, match_function
+
+    model = _model(model)
+    question = _question(model, _tree(model, expression, log), at, where)
+    _report(match_function, function, question, Options(seed, points, rtol, stable, vectorised))
+
+
+def assert_gradient(
+    function: Callable[..., Any],
+    model: Model | str,
+    expression: str,
+    *,
+    wrt: Texts | None = None,
+    log: bool = False,
+    at: Settings = (),
+    where: Texts = (),
+    rtol: float | None = None,
+    stable: bool = False,
+    points: int | None = None,
+    seed: int = 0,
+) -> None:
+    """The function gives the derivatives of the expression, as a sequence or a dict.
+
+    They are in the names `wrt`, or else in the model's parameters in the order that the function takes them.
+    """
+    __tracebackhide__ = True
+    from symmnar.oracle.matching import Options, match_gradient
+
+    model = _model(model)
+    question = _question(model, _tree(model, expression, log), at, where)
+    names = None if wrt is None else _several(wrt)
+    _report(match_gradient, function, question, names, Options(seed, points, rtol, stable))
+
+
+def assert_loglik(
+    function: Callable[..., Any],
+    model: Model | str,
+    *,
+    at: Settings = (),
+    where: Texts = (),
+    rtol: float | None = None,
+    stable: bool = False,
+    points: int | None = None,
+    seed: int = 0,
+) -> None:
+    """The function gives the observed-data log-likelihood of some records, in total or one by one.
+
+    It takes the parameters, and either an array for each variable or a pandas frame `data`. A gap is NaN.
+    """
+    __tracebackhide__ = True
+    from symmnar.oracle.matching import Options
+    from symmnar.oracle.records import match_loglik
+
+    _report(match_loglik, function, _question(_model(model), Tuple(()), at, where), Options(seed, points, rtol, stable))
+
+
+def assert_samples(
+    sampler: Callable[..., Any],
+    model: Model | str,
+    variables: Texts = (),
+    *,
+    given: Texts = (),
+    at: Settings = (),
+    where: Texts = (),
+    size: int = 50_000,
+    false_alarm: float = 1e-6,
+    seed: int = 0,
+) -> None:
+    """The sampler draws independently from the model's law, under the events `given`.
+
+    It takes `size`, the parameters, and `rng` or `seed`. It returns a dict or a frame, or a column for each of
+    `variables`. A correct sampler fails with probability at most `false_alarm`.
+    """
+    __tracebackhide__ = True
+    from symmnar.oracle.samples import match_sampler
+
+    model = _model(model)
+    question = _question(model, Tuple(tuple(_tree(model, event) for event in _several(given))), at, where)
+    _report(match_sampler, sampler, question, _several(variables), size, false_alarm, seed)
+
+
+def _report(match: Callable[..., None], *arguments: object) -> None:
+    """The oracle's own frames say nothing about the code under test, so they are left out of the traceback."""
+    __tracebackhide__ = True
+    try:
+        match(*arguments)
+    except Mismatch as error:
+        raise error.with_traceback(None) from error.__cause__
+
+
+def _model(model: Model | str) -> Model:
+    if not isinstance(model, Model | str):
+        raise InputError("the second argument must be a symmnar.Model or its text; symmnar.load reads one from a file")
+    return model if isinstance(model, Model) else Model(model)
+
+
+def _several(texts: Texts) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def _tree(model: Model, text: str, log: bool = False) -> Node:
+    tree = resolve(model.description, model.parse(text))
+    return Call("log", (tree,)) if log else tree
+
+
+def _question(model: Model, tree: Node, at: Settings, where: Texts) -> "Question":
+    from symmnar.oracle.formula import Question
+
+    conditions = [_tree(model, text) for text in _several(where)]
+    return Question.of(model.description, tree, read_settings(model.description, at), conditions)
