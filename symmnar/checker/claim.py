@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from symmnar.checker.link import Context, Link, Ruling
+from symmnar.model import open_names
 from symmnar.model.description import Description
 from symmnar.notation.tree import Node
 from symmnar.verdict import Finding, Verdict
@@ -11,7 +13,7 @@ from symmnar.verdict import Finding, Verdict
 _WORST_FIRST = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.GIVEN, Verdict.ROUNDED, Verdict.TESTED)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Claim:
     model: Description
     left: Node
@@ -34,6 +36,11 @@ class Claim:
     @property
     def is_first(self) -> bool:
         return self.link.head is None
+
+    @cached_property
+    def open_names(self) -> frozenset[str]:
+        """The parameters and other free names that resolved sides can depend on."""
+        return frozenset(open_names(self.model, self.left) | open_names(self.model, self.right))
 
     def between(self, left: Node, right: Node) -> "Claim":
         return replace(self, left=left, right=right)

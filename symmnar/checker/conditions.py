@@ -12,7 +12,6 @@ from symmnar.checker.rounding import rounding_unit
 from symmnar.checker.routes import HOLDS, Routes, order_of
 from symmnar.checker.shapes import is_closed, literal
 from symmnar.errors import Disagreement, InputError, Undecided, Undefined
-from symmnar.model import open_names
 from symmnar.notation import tree as t
 from symmnar.verdict import RIGHT, Finding, Verdict
 
@@ -100,7 +99,7 @@ def _is_met_by_rounding(claim: Claim, routes: Routes, gap: sympy.Expr) -> bool:
 def _confirmed(claim: Claim, routes: Routes, sign: str, is_true: bool) -> Finding:
     """Both routes must find the same at sample points as the proof says of all of them."""
     checks = []
-    names = {name for side in claim.sides for name in open_names(claim.model, side)} - routes.fixed.keys()
+    names = claim.open_names - routes.fixed.keys()
     for point in routes.region.points(sorted(names), identity.CONFIRMING_POINTS):
         try:
             checks.append(routes.confirm(claim.left, point))

@@ -33,7 +33,7 @@ class Memory:
     definitions: dict[Node, Node] = field(default_factory=dict)
     laws: dict[str, Node] = field(default_factory=dict)
     carried: dict[Fraction, Fraction] = field(default_factory=dict)
-    proved: deque[Fraction] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
+    proved: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
 
     def __post_init__(self) -> None:
         trees = [*self.model.constants.values(), *self.at.values(), *(fact.event for fact in self.model.facts)]
@@ -70,7 +70,9 @@ class Memory:
             laws,
             {value: self.carried[value] for value in values if value in self.carried},
             frozenset(
-                value for value in values if value in self.model_numbers or value in self.proved or value in exact
+                value
+                for value in values
+                if value in self.model_numbers or value in exact or value.as_integer_ratio() in self.proved
             ),
         )
 
@@ -97,7 +99,7 @@ class Memory:
         self.carried |= ruling.carried
         result = literal(sides[1]) if len(sides) == 2 and not literal(sides[0]) else None
         if result and ruling.finding.verdict is Verdict.PROVED and not ruling.carried:
-            self.proved.append(abs(result.value))
+            self.proved.append(abs(result.value).as_integer_ratio())  # pairs compare far faster than fractions
             self.carried.pop(abs(result.value), None)
 
     def define(self, chain: Chain) -> None:

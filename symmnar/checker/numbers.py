@@ -15,7 +15,6 @@ from symmnar.checker.link import Ruling
 from symmnar.checker.routes import HOLDS, At, Routes, approximation, binary_fraction, order_of
 from symmnar.checker.shapes import difference, literal, literals
 from symmnar.errors import Divergent, SymmnarError, Undecided
-from symmnar.model import open_names
 from symmnar.notation.tree import Binder, Constant, Name, Node, Number, children
 from symmnar.verdict import Finding, Verdict
 
@@ -69,7 +68,7 @@ def divergence(claim: Claim, error: Divergent) -> Ruling:
     is_plain = claim.is_equality and not any(
         Constant("oo") in (side, *children(side)[:1]) for side in claim.sides if not isinstance(side, Binder)
     )
-    if not is_plain or any(open_names(claim.model, side) for side in claim.sides):
+    if not is_plain or claim.open_names:
         raise error
     divergent = [side for side in claim.sides if _diverges(partial(routes.exact, side))]
     if len(divergent) != 1 or not _diverges(partial(routes.numeric, divergent[0], {})):

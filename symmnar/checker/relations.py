@@ -107,6 +107,8 @@ def _resolved(claim: Claim) -> Claim | None:
     model = claim.model
     if not model.text:
         return None
+    if all(map(is_closed, claim.sides)):
+        return claim
     try:
         sides = [models.resolve(model, side) for side in claim.sides]
     except InputError:

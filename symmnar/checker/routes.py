@@ -2,8 +2,9 @@
 
 import operator
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import mpmath
@@ -68,20 +69,26 @@ class Routes:
 
     def exact_at(self, node: Node, point: At) -> Any:
         """The general result at a point, so that it is that result which gets checked."""
-        values = {
-            name: exact.evaluate(self.model, item) if isinstance(item, Node) else algebra.from_value(item)
-            for name, item in point.items()
-        }
         try:
             value = self.exact(node)
         except Undecided:
-            return self._evaluate(node, self._at | values)
-        if point and any(isinstance(part, t.Integral) or part == t.Constant("oo") for part in t.walk(node)):
-            self._evaluate(node, self._at | values)  # the general formula does not say where it diverges
-        value = put(value, {algebra.symbol(name): item for name, item in values.items()})
-        if point and is_undefined(value):
+            return self._evaluate(node, self._at | self._numbers(point))
+        if not point:
+            return value
+        if any(isinstance(part, t.Integral) or part == t.Constant("oo") for part in t.walk(node)):
+            self._evaluate(node, self._at | self._numbers(point))  # the general formula does not say where it diverges
+        with suppress(KeyError, ZeroDivisionError):
+            return algebra.from_value(_rational_at(value, point))
+        value = put(value, {algebra.symbol(name): item for name, item in self._numbers(point).items()})
+        if is_undefined(value):
             raise Undefined(f"no value at {at_text(point)}")
         return value
+
+    def _numbers(self, point: At) -> dict[str, Any]:
+        return {
+            name: exact.evaluate(self.model, item) if isinstance(item, Node) else algebra.from_value(item)
+            for name, item in point.items()
+        }
 
     def numeric(self, node: Node, point: At, digits: int = 20) -> crosscheck.Estimate:
         key = (node, *point.items(), digits)
@@ -157,6 +164,21 @@ class Routes:
     def shown(self, node: Node) -> Quantity | None:
         """A side's value, where the exact route has it in general and not only point by point."""
         return self.quantity(node) if node in self._values else None
+
+
+def _rational_at(value: Any, point: At) -> Fraction:
+    """A rational function at a point, many times as fast as SymPy substitutes. KeyError if it is anything else."""
+    if value.is_Rational:
+        return algebra.to_fraction(value)
+    if value.is_Symbol and isinstance(number := point[value.name], Fraction):
+        return number
+    if value.is_Add or value.is_Mul:
+        return reduce(
+            operator.add if value.is_Add else operator.mul, (_rational_at(part, point) for part in value.args)
+        )
+    if value.is_Pow and value.exp.is_Integer and abs(value.exp.p) < 1000:
+        return _rational_at(value.base, point) ** int(value.exp.p)
+    raise KeyError(value)
 
 
 def approximation(value: Any, digits: int, *, within: Fraction | None = None) -> Fraction:

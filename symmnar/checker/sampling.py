@@ -13,16 +13,17 @@ from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
 
 _TRIES = 120
+_HUNDREDTHS = [n for n in range(11, 90) if n % 5]  # none so round that a false identity is likely to hold there
 
 
 def points(
     domains: Mapping[str, Domain], bases: Sequence[At], sides: Sequence[Node], provisos: Sequence[Node]
 ) -> Iterator[At]:
     """Each base point, with values for the names in `domains` at which the sides make sense and the provisos hold."""
-    generator = random.Random(0)
+    generator, events = random.Random(0), [*provisos, *_tacit_provisos(sides)]
     for base in bases:
         draws = ({**base, **{name: _draw(domains[name], generator) for name in sorted(domains)}} for _ in range(_TRIES))
-        yield from islice((point for point in draws if _is_admissible(point, sides, provisos)), 1)
+        yield from islice((point for point in draws if _meets(point, events)), 1)
 
 
 def _draw(domain: Domain, generator: random.Random) -> Fraction:
@@ -30,7 +31,7 @@ def _draw(domain: Domain, generator: random.Random) -> Fraction:
     if domain.integer:
         start = int(lower) if lower is not None else -3 if upper is None else int(upper) - 7
         return Fraction(generator.randint(start, start + 7 if upper is None else min(int(upper), start + 20)))
-    share = Fraction(generator.choice([n for n in range(11, 90) if n % 5]), 100)
+    share = Fraction(generator.choice(_HUNDREDTHS), 100)
     if lower is not None and upper is not None:
         return lower + (upper - lower) * share
     size = share * generator.choice((1, 3, 7))
@@ -39,9 +40,9 @@ def _draw(domain: Domain, generator: random.Random) -> Fraction:
     )
 
 
-def _is_admissible(point: At, sides: Sequence[Node], provisos: Sequence[Node]) -> bool:
+def _tacit_provisos(sides: Sequence[Node]) -> list[Node]:
     """Nobody means a sum that runs backwards, or more things chosen than there are."""
-    events = list(provisos)
+    events: list[Node] = []
     for part in (part for side in sides for part in t.walk(side)):
         match part:
             case t.Series(lower=Node() as lower, upper=Node() as upper):
@@ -50,6 +51,10 @@ def _is_admissible(point: At, sides: Sequence[Node], provisos: Sequence[Node]) -
                 events += [t.Compare("<=", bottom, top), t.Compare("<=", t.number(0), bottom)]
             case t.Call("factorial", (count,)):
                 events.append(t.Compare("<=", t.number(0), count))
+    return events
+
+
+def _meets(point: At, events: Sequence[Node]) -> bool:
     for event in events:
         if isinstance(event, t.Compare):
             left, right = rational_value(event.left, point), rational_value(event.right, point)

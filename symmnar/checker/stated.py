@@ -51,8 +51,10 @@ def judge_stated(claim: Claim) -> Ruling:
 def _is_event(claim: Claim) -> bool:
     """Variables stand bare, and not as in `E[Y | X] = 2 X`, where they are what a moment is a function of."""
     bare = {name for side in claim.sides for name in written_names(side)} & claim.model.variables.keys()
+    if not bare:
+        return False
     sides = list(claim.sides)
-    if bare and claim.link.head:
+    if claim.link.head:
         with suppress(InputError):
             sides.append(models.resolve(claim.model, claim.link.head))
     queries = [part for side in sides for part in t.walk(side) if isinstance(part, t.Query)]
@@ -62,9 +64,9 @@ def _is_event(claim: Claim) -> bool:
 def _outcomes(claim: Claim) -> dict[str, Variable | None]:
     """The free names that are not parameters, each with the variable that it is a value of, if any."""
     model = claim.model
-    names = {name for side in claim.sides for name in models.open_names(model, side)} - set(model.parameters)
+    names = claim.open_names.difference(model.parameters)
     outcomes = {name: model.variables.get(name) for name in sorted(names)}
-    for part in (part for side in claim.sides for part in t.walk(side)):
+    for part in t.walk(t.Tuple(claim.sides)) if outcomes else ():
         if isinstance(part, t.Compare) and isinstance(part.left, t.Name) and isinstance(part.right, t.Name):
             for variable, value in ((part.left.id, part.right.id), (part.right.id, part.left.id)):
                 if value in outcomes and variable in model.variables:
@@ -124,7 +126,7 @@ def _are_numbers(claim: Claim, routes: Routes) -> bool:
     try:
         is_free = any(routes.exact(side).free_symbols for side in claim.sides)
     except Undecided:
-        if any(models.open_names(claim.model, side) - routes.settings.keys() for side in claim.sides):
+        if claim.open_names - routes.settings.keys():
             return False
         raise
     return not is_free and not _outcomes(claim).keys() - routes.fixed.keys()
@@ -132,9 +134,7 @@ def _are_numbers(claim: Claim, routes: Routes) -> bool:
 
 def _under_settings(claim: Claim, routes: Routes, ruling: Ruling) -> Ruling:
     """A failing link that shows a parameter which is set may be an equation for another value of it."""
-    used = sorted(
-        {name for side in claim.sides for name in models.open_names(claim.model, side)} & routes.settings.keys()
-    )
+    used = sorted(claim.open_names & routes.settings.keys())
     if not used or ruling.finding.verdict in RIGHT:
         return ruling
     ruling = reworded(
@@ -169,7 +169,7 @@ def _under_stale_settings(claim: Claim, fixed: Point) -> Ruling | None:
         ruling = compare_numbers(claim, routes)
     except (InputError, Undefined):
         return None
-    names = {name for side in claim.sides for name in models.open_names(claim.model, side)} & context.stale.keys()
+    names = claim.open_names & context.stale.keys()
     earlier = "with the earlier " + ", ".join(f"{name} = {to_plain(context.stale[name])}" for name in sorted(names))
     if ruling.finding.verdict in RIGHT:
         return reworded(ruling, before=earlier)

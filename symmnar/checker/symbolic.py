@@ -136,12 +136,12 @@ def _over_ranges(claim: Claim) -> Ruling:
             for name in names
         }
         routes = Routes(NO_MODEL, domains=sampling.narrowed(domains, provisos))
-        points = list(sampling.points(routes.domains, [{}] * identity.TESTING_POINTS, claim.sides, provisos))
+        points = sampling.points(routes.domains, [{}] * identity.TESTING_POINTS, claim.sides, provisos)
         try:
             is_proved = identity.proves(claim, routes)
         except Undefined:
             continue
-        trial = identity.Trial(points) if is_proved else identity.trial(claim, routes, points, failures=2)
+        trial = identity.Trial() if is_proved else identity.trial(claim, routes, points, failures=2)
         if trial.failed:
             failure = failure or (routes, *trial.failed[0])
         elif failure and (is_proved or len(trial.held) >= identity.CONFIRMING_POINTS):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import combinations
 
 from symmnar.notation.building import Listing
@@ -76,6 +77,7 @@ def parse_formula(text: str, scope: Scope) -> list[Chain]:
         return [Chain(members, (Relation("=", offset),))]
 
 
+@cache
 def choices(forks: Choice) -> list[Choice]:
     """The combinations of forks worth trying, simplest first."""
     ordered = [fork for fork in Fork if fork in forks]

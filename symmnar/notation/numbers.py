@@ -9,12 +9,15 @@ from symmnar import limits
 from symmnar.notation.scanning import Piece, Unreadable
 from symmnar.notation.tree import Number
 
+_ONE = Fraction(1)
 _REPEATING = re.compile(r"(\d*)\.(\d*)\\[a-z]+\s*\{?(\d+)\}?")
 _NINES = re.compile(r"(\d*)\.(9{2,})(9)(?:\.\.\.|…|\\[lc]?dots)")
 _THOUSANDS = re.compile(r"(?:\{,\}|,\\!|\\,|[,\u202f\u2009])(?=\d{3}(?!\d))")
 
 
 def read_number(text: str, offset: int) -> Number:
+    if text.isdigit() and len(text) < 100:
+        return Number(Fraction(int(text)), text, _ONE, offset=offset)
     if repeating := _REPEATING.fullmatch(text) or _NINES.fullmatch(text):
         whole, fixed, period = repeating.groups()
         tail = Fraction(Decimal(period)) / (10 ** len(period) - 1) / 10 ** len(fixed)

@@ -46,6 +46,9 @@ class Number(Node):
     text: str = field(default="", compare=False, repr=False)
     unit: Fraction | None = field(default=None, compare=False, repr=False)
 
+    def __hash__(self) -> int:
+        return hash(self.value.as_integer_ratio())  # a Fraction's own hash takes a modular inverse
+
 
 @dataclass(frozen=True, slots=True)
 class Constant(Node):
@@ -306,8 +309,8 @@ def rewrite(node: Node, rule: Callable[[Node], Node | None]) -> Node:
 
 def free_names(node: Node) -> set[str]:
     """The names that no sum, integral or limit binds. A derivative or antiderivative leaves its variable free."""
-    if isinstance(node, Name):
-        return {node.id}
+    if isinstance(node, _LEAVES):
+        return {node.id} if isinstance(node, Name) else set()
     if isinstance(node, Binder):
         outer = {name for child in children(node) if child is not node.body for name in free_names(child)}
         if isinstance(node, Derivative) or is_antiderivative(node):
