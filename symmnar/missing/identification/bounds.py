@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import sympy
 from sympy import Expr
@@ -18,7 +19,7 @@ from symmnar.missing.identification.relaxation import Relaxation
 from symmnar.missing.identification.results import Bound, Bounds
 from symmnar.missing.identification.solving import extremes
 from symmnar.missing.identification.solving.effort import effort
-from symmnar.missing.identification.solving.points import Finder, Spot
+from symmnar.missing.identification.solving.points import Spot
 from symmnar.missing.identification.solving.polynomials import (
     coefficients,
     derivative,
@@ -32,7 +33,10 @@ from symmnar.region.atoms import is_undefined
 Limit = tuple[Expr, bool]  # an end, and whether it is attained
 Method = Callable[[int], Limit]  # of the side: -1 for the lower end, 1 for the upper
 
+Pick = Callable[..., Any]  # min or max
+
 _METHOD_SECONDS = 2.5
+_MOST_CORNERS = 8
 
 
 def sharp_bounds(laws: Laws, target: Target, members: Members | None) -> Bounds | None:
@@ -129,23 +133,45 @@ def _by_family(laws: Laws, target: Target, members: Members | None, side: int) -
     moving = sorted(ratio_variables(value) & members.branch.free)
     if any(not variables(polynomial).isdisjoint(moving) for polynomial, _ in members.others):
         raise Undecided("the family is not a box")
-    corners = [value]
-    for index in moving:
-        toward = direction * (members.sign(Ratio(derivative(value, index))) or 0)
-        ends = members.ends.get((index, toward), [])
-        if not toward or (len(ends) > 1 and len(moving) > 1):
-            raise Undecided("the target is not known to be monotone")
-        limits = (_at_end(corner, index, end) for corner in corners for end in ends or [None])
-        corners = [limit for limit in limits if limit is not None]
-    is_attained = _checked_at_a_law(laws, target, part * -direction, [corner * -direction for corner in corners])
-    tightest = partial(sympy.Min if direction > 0 else sympy.Max, evaluate=False)
-    inner = tightest(*map(members.written, corners)) if corners else direction * sympy.oo
+    corners, pick = _corners(members, value * -direction, moving)
+    is_attained = _checked_at_a_law(laws, target, part * -direction, corners, pick)
+    extreme = partial(sympy.Max if (pick is max) == (direction < 0) else sympy.Min, evaluate=False)
+    inner = extreme(*(members.written(each * -direction) for each in corners)) if corners else direction * sympy.oo
     end = _through(target.outer, symbol, inner, side)
     return end, is_attained and end.is_finite is not False
 
 
+def _corners(members: Members, value: Ratio, moving: list[int]) -> tuple[list[Ratio], Pick]:
+    """Values of which the greatest or the least is the lower end. There are none if that is infinite."""
+    corners, picks = [value], set[Pick]()
+    for index in moving:
+        ends = {side: members.ends.get((index, side), []) for side in (-1, 1)}
+        if slope := members.sign(Ratio(derivative(value, index))):
+            chosen = ends[-slope]
+            picks |= {max} if len(chosen) > 1 else set()  # the tightest of several limits
+        elif value.numerator.degrees()[index] == 1 and _is_segment(members, value, ends):
+            chosen = [*ends[-1], *ends[1]]
+            picks.add(min)  # a line is lowest at one end or the other
+        else:
+            raise Undecided("the target is not known to be monotone")
+        limits = [_at_end(corner, index, end) for corner in corners for end in chosen or [None]]
+        corners = [limit for limit in limits if limit is not None]
+        if not corners or (len(corners) < len(limits) and max not in picks):
+            return [], min
+        if len(corners) > _MOST_CORNERS or (max in picks and len(moving) > 1):
+            raise Undecided("the bound has too many cases")
+    return corners, picks.pop() if picks else max
+
+
+def _is_segment(members: Members, value: Ratio, ends: dict[int, list[End]]) -> bool:
+    is_closed = all(len(side) == 1 and not side[0].is_open for side in ends.values())
+    return is_closed and members.branch.free.isdisjoint(variables(value.denominator))
+
+
 def _at_end(value: Ratio, index: int, end: End | None) -> Ratio | None:
     """The limit of a monotone function at an end of its interval, or None if that is infinite."""
+    if index not in ratio_variables(value):
+        return value
     if end:
         with suppress(Undefined):
             return substituted(value, index, end.value)
@@ -154,20 +180,14 @@ def _at_end(value: Ratio, index: int, end: End | None) -> Ratio | None:
     return None if len(top) > len(bottom) else Ratio(top[-1] * int(len(top) == len(bottom)), bottom[-1])
 
 
-def _checked_at_a_law(laws: Laws, target: Target, function: Ratio, ends: list[Ratio]) -> bool:
-    """Among the laws that look like one general law, none is below the greatest of the ends. Is one at it?"""
+def _checked_at_a_law(laws: Laws, target: Target, function: Ratio, ends: list[Ratio], pick: Pick) -> bool:
+    """Among the laws that look like one general law, none is below the picked end. Is one at it?"""
     problem, guide = laws.problem, laws.guides[0]
-    if not problem.is_finite:  # only moments went into the family
-        other = Finder(guide.approximation, grain=None, roam=True).find(witnesses.fibre(problem, laws.starts[0], guide))
-        if not (
-            other and verification.look_alike(problem.question.original, *map(problem.parameters_at, (guide, other)))
-        ):
-            raise Undecided("the family is wider than the laws that look alike")
     if not ends:
         return False
     for each in problem.observables:
         ends = [substituted(end, each.index, each.value) if each.index in ratio_variables(end) else end for end in ends]
-    level = max(
+    level = pick(
         (extremes.Level(guide.branch.ground, guide.value(end)) for end in ends), key=lambda each: each.approximation
     )
     fibres = (witnesses.defined(witnesses.fibre(problem, start, guide), target) for start in laws.closed)

@@ -13,7 +13,7 @@ from sympy import Expr
 from symmnar.algebra import Ratio
 from symmnar.algebra.field import Polynomial
 from symmnar.errors import Undecided, Undefined
-from symmnar.missing.identification import cells, writing
+from symmnar.missing.identification import cells, witnesses, writing
 from symmnar.missing.identification.formulas import factored
 from symmnar.missing.identification.laws import Laws, in_some_order
 from symmnar.missing.identification.problem import Problem
@@ -25,6 +25,7 @@ from symmnar.missing.identification.solving.elimination import solve
 from symmnar.missing.identification.solving.ground import Ground
 from symmnar.missing.identification.solving.points import Finder
 from symmnar.missing.identification.solving.polynomials import coefficients, factors, ratio_at, substituted, variables
+from symmnar.missing.identification.verification import look_alike
 from symmnar.model.terms import ZERO as ZERO_TREE
 from symmnar.notation import to_plain
 from symmnar.notation.tree import And, Compare, Node, Or, Sign
@@ -157,7 +158,10 @@ class Members:
 
 def members(laws: Laws) -> Members | None:
     """None where the solutions cannot be written down, or are only a few points."""
-    if len(laws.conditions) > 1 or laws.problem.is_loose:
+    problem = laws.problem
+    if len(laws.conditions) > 1 or problem.is_loose or problem.description.integers:
+        return None
+    if not (problem.is_finite or laws.with_facts or _moments_suffice(laws)):
         return None
     found = in_some_order(lambda seed: (_at_facts if laws.with_facts else _in_general)(laws, seed), _ALLOWANCES)
     if not found.branch.free:
@@ -170,6 +174,15 @@ def members(laws: Laws) -> Members | None:
     divisors = [(expanded(product), NONZERO) for product, signs in branch.conditions.items() if 0 not in signs]
     found.limit([*stated, *divisors])
     return found
+
+
+def _moments_suffice(laws: Laws) -> bool:
+    """Whether two general laws with the same recorded moments have the same recorded law."""
+    problem, guide = laws.problem, laws.guides[0]
+    other = Finder(guide.approximation, grain=None, roam=True).find(witnesses.fibre(problem, laws.starts[0], guide))
+    return bool(
+        other and look_alike(problem.question.original, problem.parameters_at(guide), problem.parameters_at(other))
+    )
 
 
 def _check(laws: Laws, branch: Branch) -> None:

@@ -82,7 +82,7 @@ class Judge:
         """A value, with a general formula beside it if the facts are no exception to that."""
         assert found.target
         parameters = self._valid[found.target]
-        if not formula or not formula.applies(self.question, parameters):
+        if not formula or not formula.applies(self.question, found.target, parameters):
             return found
         queries = dict.fromkeys(part for part in walk(formula.tree) if isinstance(part, Query))
         is_shown = self.laws.fix_records and formula.tree not in queries
@@ -95,7 +95,9 @@ class Judge:
         for laws, prover in self._provers.items():
             formula = prover.formula(target)
             guides = self.laws.guides if laws is not self.laws else []
-            if formula and all(formula.applies(self.question, self.problem.parameters_at(each)) for each in guides):
+            if formula and all(
+                formula.applies(self.question, target.node, self.problem.parameters_at(each)) for each in guides
+            ):
                 reason = "the facts do not fix its value" if self.laws.with_facts else ""
                 return Identification(target.node, Outcome.IDENTIFIED, reason, formula.tree, formula.provided)
         return None

@@ -62,6 +62,7 @@ class Extent(IntEnum):
 class Problem:
     def __init__(self, question: Question, extent: Extent) -> None:
         self.question, self.description = question, question.description
+        self._parameters: dict[Spot, dict[str, Expr]] = {}
         self.is_finite = observables.is_finite(self.description)
         queries = dict(self._queries(extent))
         equations = [r.atom.expression for each in question.requirements for r in each if r.is_on_law]
@@ -263,6 +264,11 @@ class Problem:
         return total
 
     def parameters_at(self, spot: Spot) -> dict[str, Expr]:
+        if spot not in self._parameters:
+            self._parameters[spot] = self._parameters_at(spot)
+        return self._parameters[spot]
+
+    def _parameters_at(self, spot: Spot) -> dict[str, Expr]:
         generators = self.chart.generators
         values = {generators[index]: spot.expression(self.ground.variable(index)) for index in self.chart.coordinates}
         return {

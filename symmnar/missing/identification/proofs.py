@@ -10,7 +10,7 @@ from sympy import Expr
 
 from symmnar import algebra
 from symmnar.algebra import Ratio
-from symmnar.errors import Undecided, Undefined
+from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.missing.identification import verification, writing
 from symmnar.missing.identification.formulas import Solution, length
 from symmnar.missing.identification.laws import Laws
@@ -36,11 +36,15 @@ class Formula:
     tree: Node
     provided: tuple[Node, ...]
 
-    def applies(self, question: Question, parameters: verification.Parameters) -> bool:
+    def applies(self, question: Question, target: Node, parameters: verification.Parameters) -> bool:
+        """Whether a law, which may have zero probabilities, is no exception to it."""
         try:
-            return all(question.value_at(condition, parameters) == 1 for condition in self.provided)
-        except Undefined:
+            if not all(question.value_at(condition, parameters) == 1 for condition in self.provided):
+                return False
+            verification.confirm_value(question, self.tree, parameters, question.value_at(target, parameters))
+        except (Undefined, Disagreement):
             return False
+        return True
 
 
 class Prover:

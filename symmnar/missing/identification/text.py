@@ -10,6 +10,7 @@ from symmnar.notation import to_plain
 from symmnar.notation.tree import And, Compare, Node
 
 _MOST_ROWS = 40
+_MOST_FREE = 10
 _LONGEST_LINE = 1500
 
 
@@ -79,6 +80,9 @@ def _interval(bounds: Bounds, name: str, legend: Legend) -> str:
 
 
 def _family(family: Family, taken: Sequence[str]) -> Iterator[str]:
+    if len(family.free) > _MOST_FREE:
+        yield f"a family of solutions has {len(family.free)} free parameters (see --json)"
+        return
     legend = Legend([*family.solution.values(), *family.valid], taken)
     yield f"{'all the' if family.whole else 'a family of'} solutions, with {_names(family.free)} free:"
     equations = ((name, to_plain(legend.shortened(value))) for name, value in family.solution.items())

@@ -102,6 +102,7 @@ class _Panel:
     def _verdict(self, node: Node | None) -> Identification:
         causes = []
         try:
+            check_effort()
             for judge, seconds in self._turns():
                 try:
                     with effort(seconds):

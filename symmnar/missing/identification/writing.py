@@ -14,7 +14,6 @@ from symmnar.model import Description
 from symmnar.model.terms import ONE, ZERO
 from symmnar.notation import to_latex, to_plain
 from symmnar.notation.tree import Compare, Density, Name, Node, Probability, Query, free_names, rewrite, walk
-from symmnar.region.ring import factored
 from symmnar.verdict import Quantity
 
 
@@ -44,7 +43,7 @@ def tidied(number: Expr) -> Expr:
         return sympy.expand(sympy.radsimp(number))
     if isinstance(number, sympy.log):
         return sympy.log(tidied(number.args[0]))
-    return min(factored(number).product, algebra.tidy(number), key=lambda form: len(str(form)))
+    return min(sympy.factor(number), algebra.tidy(number), key=lambda form: (str(form).count("/"), len(str(form))))
 
 
 def provisos(problem: Problem, formula: Expr) -> tuple[Node, ...]:

@@ -6,7 +6,7 @@ import pytest
 
 from symmnar.model.terms import equalities
 from symmnar.notation.tree import Probability
-from tests.missing.identification.asking import OBSERVE, OBSERVE_TWO, SELF_CENSORING, SHARES, ask, ends, fraction
+from tests.missing.identification.asking import OBSERVE, OBSERVE_TWO, SELF_CENSORING, SHARES, ask, ends, fraction, model
 
 LOGISTIC = "Y ~ Bernoulli(p); R ~ Bernoulli(expit(a + b Y));" + OBSERVE
 LATENT = "U ~ any; Y | U ~ any; R | U ~ any; latent U;" + OBSERVE
@@ -71,6 +71,14 @@ def test_sharp_bounds(text, target, expected):
 def test_bounds_that_depend_on_a_case_are_absent_rather_than_wide():
     found = ask(SELF_CENSORING, "Var(Y)")  # the top is 1/4 only if the range of p holds 1/2
     assert (found.verdict, found.bounds) == ("not identified", None)
+
+
+def test_a_bound_may_be_the_lesser_of_two_corners():
+    arms = "covariate A; A in {0, 1}; R | A ~ any; Y | R=1 ~ Normal(m + b A, v); Y | R=0 ~ shift(like(R=1), delta);"
+    found = ask(arms + "0 <= delta <= 2;" + OBSERVE, "E[Y | A=1] - E[Y | A=0]")
+    for gaps, expected in (("0.1 + 0.2 A", (3, 3.4)), ("0.3 - 0.2 A", (2.6, 3))):  # 3 + delta (gap1 - gap0)
+        law = model(f"covariate A; A in {{0, 1}}; R ~ Bernoulli(1 - ({gaps})); Y ~ Normal(1 + 3 A, 1)")
+        assert [law.eval(text).value for text, _ in ends(found)] == pytest.approx(expected)
 
 
 def test_facts_can_sit_on_an_exception():
