@@ -3,6 +3,7 @@
 Run from the root of the project. An argument sets the number of random graphs of each size.
 """
 
+import multiprocessing
 import random
 import statistics
 import sys
@@ -12,15 +13,14 @@ from pathlib import Path
 
 import sympy
 
-from symmnar import Model, exact, worker
-from symmnar.errors import LimitError
+from symmnar import Model, exact
 from symmnar.missing.identification.observables import record_queries
 from symmnar.missing.identification.verdicts import identify
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.missing.identification.graphs import random_graph, random_values
 
-BASELINE_SECONDS = 5
+BASELINE_SECONDS = 3
 GRAPH_SECONDS = 60
 ONE = "observe Y if R = 1"
 TWO = "observe Y1 if R1 = 1; observe Y2 if R2 = 1"
@@ -72,10 +72,13 @@ def groebner_seconds(description):
 
 
 def baseline(model, is_finite):
-    try:
-        return f"{worker.run(groebner_seconds, model.description, seconds=BASELINE_SECONDS):.2f}" if is_finite else ""
-    except LimitError:
-        return f"over {BASELINE_SECONDS}"
+    if not is_finite:
+        return ""
+    with multiprocessing.Pool(1) as pool:
+        try:
+            return f"{pool.apply_async(groebner_seconds, [model.description]).get(BASELINE_SECONDS):.2f}"
+        except multiprocessing.TimeoutError:
+            return f"over {BASELINE_SECONDS}"
 
 
 def graphs(size, count, with_facts):

@@ -1,6 +1,6 @@
 """Sharp bounds on a target: numbers over all laws that meet the facts, or symbols for a general recorded law."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -154,7 +154,8 @@ def _corners(members: Members, value: Ratio, moving: list[int]) -> tuple[list[Ra
             picks.add(min)  # a line is lowest at one end or the other
         else:
             raise Undecided("the target is not known to be monotone")
-        limits = [_at_end(corner, index, end) for corner in corners for end in chosen or [None]]
+        stops: Sequence[End | None] = chosen or (None,)
+        limits = [_at_end(corner, index, end) for corner in corners for end in stops]
         corners = [limit for limit in limits if limit is not None]
         if not corners or (len(corners) < len(limits) and max not in picks):
             return [], min

@@ -78,7 +78,7 @@ class Chart(Field):
             if argument.could_extract_minus_sign():
                 return 1 - self.convert(Phi(-argument))
         if expression.is_Pow and expression.exp.is_Rational and expression.exp.q == 2 and expression.free_symbols:
-            return self.generator(sympy.sqrt(expression.base.xreplace(self.images))) ** expression.exp.p
+            return self.generator(sympy.sqrt(expression.base.xreplace(self.images))) ** int(expression.exp.p)
         return self.generator(expression.xreplace(self.images))
 
     def exponential(self, argument: Expr) -> Ratio:
