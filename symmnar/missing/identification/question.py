@@ -86,10 +86,13 @@ class Question:
             for name in names & description.variables.keys()
             if name in settings and (value := value_of(settings[name])) is not None
         }
-        finite = [
-            name for name, variable in description.variables.items() if name in names - fixed.keys() and variable.values
-        ]
-        return [self._at_values(resolved, {**fixed, **point}) for point in finite_points(description, finite)]
+        return self.at_each_value(self._at_values(resolved, fixed))
+
+    def at_each_value(self, node: Node) -> list[Node]:
+        """A tree at every value of the finite variables that it leaves open."""
+        names, variables = open_names(self.description, node), self.description.variables
+        finite = [name for name, variable in variables.items() if name in names and variable.values]
+        return [self._at_values(node, point) for point in finite_points(self.description, finite)]
 
     def _at_values(self, node: Node, point: Point) -> Node:
         pairs = zip(point, equalities(point), strict=True)

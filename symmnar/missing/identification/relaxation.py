@@ -41,7 +41,10 @@ from symmnar.region.atoms import NONZERO, SIGNS, ZERO, Signs
 class Relaxation:
     def __init__(self, laws: Laws, target: Target) -> None:
         self.laws, self.problem, self.target = laws, laws.problem, target
-        self.facts = [event for fact in self.problem.question.stated for event in conjuncts(fact.event)]
+        question = self.problem.question
+        self.facts = [
+            e for fact in question.stated for each in question.at_each_value(fact.event) for e in conjuncts(each)
+        ]
         self.cells = Cells(self.problem, [target.node, *self.facts])
         self.ring, self.count = self.cells.field.ring, len(self.cells.listed)
         self.function = self.cells.ratio(target.node)

@@ -81,6 +81,12 @@ def test_a_bound_may_be_the_lesser_of_two_corners():
         assert [law.eval(text).value for text, _ in ends(found)] == pytest.approx(expected)
 
 
+def test_a_floor_on_response_at_every_value_narrows_the_bounds():
+    facts = "".join(f"known P(Y={y}, R=1) = {p};" for y, p in enumerate((0.2, 0.1, 0.2, 0.15, 0.1)))
+    found = ask("Y in {0, 1, 2, 3, 4}; Y ~ any; R | Y ~ any; P(R=1 | Y) >= 0.5;" + OBSERVE + facts, "E[Y]")
+    assert ends(found) == (("7/5", True), ("11/5", True))  # 1.35, and each value hides at most as many as it shows
+
+
 def test_facts_can_sit_on_an_exception():
     facts = "known P(X=1, R=0) = 0.2; known P(X=1, R=1) = 0; known P(X=0, R=0) = 0; known P(Y=1, R=1) = 0.4;"
     found = ask("X ~ any; Y | X ~ any; R | X ~ any;" + OBSERVE + facts, "P(Y=1)")  # nobody with X=1 responds

@@ -5,9 +5,10 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from math import floor
 
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, ctx, fmpq, fmpq_poly
 
 from symmnar.algebra.field import Polynomial
+from symmnar.errors import Undecided
 from symmnar.missing.identification.solving.branches import Condition
 from symmnar.missing.identification.solving.effort import check_effort
 from symmnar.missing.identification.solving.polynomials import (
@@ -23,6 +24,8 @@ from symmnar.missing.identification.solving.polynomials import (
 )
 
 MOST_UNKNOWNS = 3
+_HIGHEST_DEGREE = 40
+_BITS = 200
 
 
 def open_point(conditions: Sequence[Condition]) -> Values | None:
@@ -88,15 +91,25 @@ def _projected(level: list[Factor], index: int) -> list[Factor]:
 
 def _samples(polynomials: Sequence[Polynomial], index: int) -> list[fmpq]:
     """A simple fraction in each interval that the real roots leave."""
-    whole = fmpq_poly([1])
+    pieces: dict[str, fmpq_poly] = {}
     for polynomial in polynomials:
         part = fmpq_poly([each.leading_coefficient() for each in coefficients(polynomial, index)] or [1])
-        whole *= part // part.gcd(whole)
-    roots = sorted(_enclosure(root.real) for root, _ in whole.complex_roots() if root.imag.is_zero())
+        if part.degree() > _HIGHEST_DEGREE:
+            raise Undecided("the inequalities are of too high a degree")
+        pieces |= {str(piece): piece for piece, _ in part.factor()[1]}
+    roots = sorted(root for piece in pieces.values() for root in _real_roots(piece))
+    if any(below[1] >= above[0] for below, above in pairwise(roots)):
+        raise Undecided("two numbers are too close to tell apart")
     if not roots:
         return [fmpq(1)]
     inner = [simplest(below[1], above[0]) for below, above in pairwise(roots)]
     return [*map(rational, inner), fmpq(floor(roots[0][0]) - 1), fmpq(floor(roots[-1][1]) + 1)]
+
+
+def _real_roots(polynomial: fmpq_poly) -> list[tuple[Fraction, Fraction]]:
+    check_effort()
+    with ctx.workprec(_BITS):
+        return [_enclosure(root.real) for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
 
 
 def _enclosure(ball: arb) -> tuple[Fraction, Fraction]:
