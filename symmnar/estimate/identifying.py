@@ -13,13 +13,13 @@ import sympy
 from symmnar import algebra, exact
 from symmnar.errors import InputError
 from symmnar.estimate.data.gaps import covariates
-from symmnar.estimate.data.records import by_value, stored
+from symmnar.estimate.data.records import by_stored, groups, stored
 from symmnar.estimate.fitting.fitter import Fitted
 from symmnar.estimate.fitting.targets import Target
 from symmnar.estimate.numerics.graph import Array
 from symmnar.missing.identification import Amount, Bounds, Identification, Outcome
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
-from symmnar.model import Point, open_names, resolve
+from symmnar.model import Point, Value, open_names, resolve
 from symmnar.model.terms import add, equalities, multiply, negation
 from symmnar.notation import parse_expression
 from symmnar.notation.tree import Moment, Node, Number, Probability, free_names, rewrite
@@ -33,6 +33,7 @@ _ROUNDINGS: tuple[Callable[[float], Fraction], ...] = (
     lambda x: Fraction(f"{x:.8g}"),
     lambda x: Fraction(math.trunc(x * 10**8), 10**8),  # which never takes a row of a table past 1
 )
+_MOST_STRATA = 300
 _FITTED = "The recorded law is the fitted one"
 
 
@@ -50,13 +51,14 @@ class Identifier:
         if not self.fitted.is_converged:
             return Identification(target, Outcome.UNDECIDED, "the model could not be fitted to these data"), ""
         is_finite = all(self.description.variables[name].values for name in data_variables(self.description))
-        found = self._by_cells(target) if is_finite and not self.fitted.is_ignorable else None
+        is_small = is_finite and len(self._strata(covariates(self.description))) <= _MOST_STRATA
+        found = self._by_cells(target) if is_small and not self.fitted.is_ignorable else None
         return found or self._by_parameters(target)
 
     def _by_cells(self, target: Node | None) -> tuple[Identification, str] | None:
         cells = [
             (query, count, self._count(rows))
-            for given, rows in self._strata()
+            for given, rows in self._strata(covariates(self.description))
             for query, count in self._cells(given, rows)
         ]
         saturated = sum(float(count) * math.log(count / total) for _, count, total in cells if count)
@@ -72,9 +74,15 @@ class Identifier:
             return _rounded(replace(self.ask(question, self.settings, facts), target=target)), lack
         return None
 
-    def _strata(self) -> Iterator[tuple[Point, Array]]:
-        given = [self.description.variables[name] for name in covariates(self.description)]
-        return by_value(given, self.records.values, np.arange(len(self.records)))
+    def _strata(self, names: Sequence[str]) -> list[tuple[Point, Array]]:
+        """The rows that share the values of some covariates."""
+
+        def value(name: str, row: int) -> Value:
+            x = self.records.values[name][row]
+            return by_stored(self.description.variables[name]).get(x, Fraction(str(x)))
+
+        parts = groups([self.records.values[name] for name in names], len(self.records))
+        return [({name: value(name, rows[0]) for name in names}, rows) for rows in parts[: _MOST_STRATA + 1]]
 
     def _count(self, rows: Array) -> Fraction:
         weights, times = np.unique(self.records.weights[rows], return_counts=True)
@@ -101,23 +109,26 @@ class Identifier:
 
     def _averaged(self, target: Node) -> Node:
         """A mean or a probability that leaves covariates open, as its average over the rows."""
-        names, total = set(covariates(self.description)), self._count(np.arange(len(self.records)))
+        total = self._count(np.arange(len(self.records)))
 
         def average(node: Node) -> Node | None:
             if not isinstance(node, Probability | Moment) or getattr(node, "kind", "E") != "E":
                 return None
-            loose = names & open_names(self.description, resolve(self.description, node))
-            if not loose or any(free_names(item) & (loose | self.description.factor_of.keys()) for item in node.given):
+            loose = self._open_covariates(node)
+            given, strata = {name for item in node.given for name in free_names(item)}, self._strata(loose)
+            if not loose or len(strata) > _MOST_STRATA or given & {*loose, *self.description.factor_of}:
                 return node
-            own = (({x: point[x] for x in point if x in loose}, self._count(rows)) for point, rows in self._strata())
-            return add(
-                *(multiply(Number(n / total), replace(node, given=(*node.given, *equalities(at)))) for at, n in own)
-            )
+            within = ((self._count(rows), replace(node, given=(*node.given, *equalities(at)))) for at, rows in strata)
+            return add(*(multiply(Number(count / total), query) for count, query in within))
 
         return rewrite(target, average)
 
+    def _open_covariates(self, node: Node) -> list[str]:
+        names = open_names(self.description, resolve(self.description, node))
+        return [name for name in covariates(self.description) if name in names]
+
     def _fitted_facts(self, queries: Sequence[Node]) -> Facts:
-        """The recorded law at the estimates, rounded to valid fractions. Nothing if its probabilities are irrational."""
+        """The recorded law at the estimates, rounded to valid fractions. Nothing if it is irrational."""
         for rounding in _ROUNDINGS:
             with suppress(InputError):
                 free = (item.name for item in self.fitted.fitter.compiler.space.coordinates)
@@ -136,12 +147,14 @@ class Identifier:
         fitted, found = self.fitted, self.ask(target, self.settings, ())
         free = [item.name for item in fitted.fitter.compiler.space.coordinates]
         fixed = [name for name in free if fitted.parameters[name].note != "not identified"]
-        if found.verdict is not Outcome.IDENTIFIED and fitted.rank == len(fixed) < len(free):
+        question = target and self._averaged(target)
+        is_pinned = question and not self._open_covariates(question) and fitted.rank == len(fixed) < len(free)
+        if found.verdict is not Outcome.IDENTIFIED and is_pinned:
             with suppress(InputError):
                 settings = {**self.settings, **self._estimates(iter(fixed), _ROUNDINGS[0])}
-                return (_rounded(self.ask(target, settings, ())) if target else self._valued(found)), f"{_FITTED}."
+                return _rounded(replace(self.ask(question, settings, ()), target=target)), f"{_FITTED}."
         if found.verdict is Outcome.NOT_IDENTIFIED:
-            return self._valued(found), "This verdict is the general one: its witnesses need not share the fitted law."
+            return self._valued(found), "This verdict is the general one: its evidence is not tied to these data."
         return self._valued(found), f"{_FITTED}."
 
     def _valued(self, found: Identification) -> Identification:
@@ -167,6 +180,5 @@ def _rounded(found: Identification) -> Identification:
 
     ends = (found.bounds.lower, found.bounds.upper) if found.bounds else ()
     bounds = Bounds(*(replace(bound, end=rounded(bound.end)) for bound in ends)) if ends else None
-    return replace(
-        found, value=found.value and rounded(found.value), bounds=bounds, parts=tuple(map(_rounded, found.parts))
-    )
+    recorded, parts = tuple((query, rounded(x)) for query, x in found.recorded), tuple(map(_rounded, found.parts))
+    return replace(found, value=found.value and rounded(found.value), bounds=bounds, recorded=recorded, parts=parts)

@@ -58,7 +58,7 @@ class Counts:
         return {key: count * size / _SIMULATED for key, count in self._tabulated(drawn).items()}
 
     def _exact(self) -> dict[Key, float]:
-        """Each pattern that occurs, at all values of what it records. Ignorable: the pattern's total is taken as given."""
+        """Each pattern that occurs, at all values of what it records. An ignorable fit is given its total."""
         patterns: dict[tuple[tuple[float | None, ...], ...], list[Array]] = {}
         for key, rows in self._groups(self.records).items():
             options = (self._options(name, value) for name, value in zip(self.names, key, strict=False))

@@ -10,20 +10,20 @@ from symmnar.model import Description
 from symmnar.model.resolution import ancestry
 from symmnar.model.terms import value_text
 
-_CHANCE, _SHARE = 0.05, 0.02
+_CHANCE = 0.05
+_FEW, _MANY = 0.02, 0.25  # shares of the missing cases
 
 
 def extrapolations(description: Description, records: Records) -> Iterator[str]:
     """Even where gaps fall at random, the most extreme row may have one, so a few cases outside are not reported."""
     names = [name for name in data_variables(description) if name in records.values]
-    for name in (name for name in names if not records.known(name).all() and records.known(name).any()):
-        related = ancestry(description, {name}) | {*description.factor_of[name].variables}
-        for predictor in (other for other in names if other in related and other != name):
-            if found := _outside(description, records, name, predictor):
-                yield found
+    gapped = [name for name in names if not records.known(name).all() and records.known(name).any()]
+    related = {name: ancestry(description, {name}) | {*description.factor_of[name].variables} for name in gapped}
+    pairs = [(name, other) for name in gapped for other in names if other in related[name] and other != name]
+    return filter(None, (_outside(description, records, *pair, len(pairs)) for pair in pairs))
 
 
-def _outside(description: Description, records: Records, name: str, predictor: str) -> str:
+def _outside(description: Description, records: Records, name: str, predictor: str, tries: int) -> str:
     x, variable = records.values[predictor], description.variables[predictor]
     has, lacks = (mask & records.known(predictor) for mask in (records.known(name), ~records.known(name)))
     if not has.any() or not lacks.any():
@@ -31,8 +31,9 @@ def _outside(description: Description, records: Records, name: str, predictor: s
     low, high = x[has].min(), x[has].max()
     beyond = lacks & (~np.isin(x, x[has]) if variable.values else (x < low) | (x > high))
     count, missing = records.weights[beyond].sum(), records.weights[lacks].sum()
-    is_chance = (missing / records.weights[has | lacks].sum()) ** count > _CHANCE or count < _SHARE * missing
-    if not count or (is_chance and not variable.values and low < high):
+    chance = tries * (count + 1) * (missing / records.weights[has | lacks].sum()) ** count
+    is_marked = count >= max(_MANY * missing, 2) or (chance < _CHANCE and count >= _FEW * missing)
+    if not count or not (is_marked or variable.values or low == high):
         return ""
     start = f"{count:g} of the {missing:g} cases that lack {name} have {predictor}"
     if variable.values:

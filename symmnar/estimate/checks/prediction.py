@@ -13,6 +13,8 @@ from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.results import Masking, Residuals
 from symmnar.missing.recorded import data_variables
 from symmnar.model.description import Definition, Variable
+from symmnar.notation import rational_value
+from symmnar.notation.tree import Call, Indicator, Node, walk
 
 FOLDS = 5
 MOST_ROWS = 2000  # of a larger table, a random sample is predicted
@@ -38,34 +40,58 @@ class Prediction:
 
     def below(self, values: Array) -> Array:
         """The chance of less than each value, counting a point at it as half."""
-        steps = np.diff(self.points[:, :2])
-        shares: Array = np.vecdot(np.clip((values[:, None] - self.points) / steps + 0.5, 0, 1), self.chances)
-        return shares
+        shares = self.chances.cumsum(axis=1) - self.chances / 2
+        return np.array(list(map(np.interp, values, self.points, shares)))
 
 
 def predict(fitted: Fitted, records: Records, variable: Variable) -> Prediction:
     """The likelihood along a grid is the law itself. The grid closes in on where that law lies."""
-    known = fitted.records.values[variable.name][fitted.records.known(variable.name)]
+    scale = _Scale(variable)
+    known = scale.position(fitted.records.values[variable.name])
+    known = known[np.isfinite(known)]
     centre, spread = np.full(len(records), known.mean()), np.full(len(records), max(np.ptp(known) / 4, 1e-9))
     repeated = records.take(np.arange(len(records)).repeat(_POINTS))
     for _ in range(4):
-        points = _grid(variable, centre, spread)
+        positions = scale.grid(centre, spread)
+        points = scale.point(positions)
         objective = fitted.fitter.likelihood.of(repeated.having({variable.name: points.ravel()}))
-        logs = np.nan_to_num(objective.each(fitted.x, fitted.summit.level), nan=-np.inf).reshape(points.shape)
+        logs = objective.each(fitted.x, fitted.summit.level).reshape(points.shape) + scale.log_width(points)
+        logs = np.where(np.isfinite(logs), logs, -np.inf)
         chances = np.exp(logs - logs.max(axis=1, keepdims=True))
-        found = Prediction(points, chances / chances.sum(axis=1, keepdims=True))
-        if (found.sd > spread / 2).all():
+        found = Prediction(positions, chances / chances.sum(axis=1, keepdims=True))
+        if not (found.sd < spread / 2).any():
             break
         centre, spread = found.mean, np.maximum(found.sd, spread / 10)
-    return found
+    return Prediction(points, found.chances)
 
 
-def _grid(variable: Variable, centre: Array, spread: Array) -> Array:
-    steps, low = 16 * spread / _POINTS, centre - 8 * spread
-    if variable.support.integer:
-        steps, low = np.ceil(steps), np.maximum(np.floor(low), 0)
-    points: Array = low[:, None] + steps[:, None] * np.arange(_POINTS)
-    return points
+class _Scale:
+    """The support stretched over the whole line, since a density can be infinite at an end."""
+
+    def __init__(self, variable: Variable) -> None:
+        self.is_count, support = variable.support.integer, variable.support
+        ends = (end and rational_value(end) for end in (support.lower, support.upper))
+        self.lower, self.upper = (None if end is None or self.is_count else float(end) for end in ends)
+
+    def position(self, y: Array) -> Array:
+        return y if self.lower is None else np.log((y - self.lower) / (1 if self.upper is None else self.upper - y))
+
+    def point(self, u: Array) -> Array:
+        if self.lower is None:
+            return u
+        return self.lower + (np.exp(u) if self.upper is None else (self.upper - self.lower) / (1 + np.exp(-u)))
+
+    def log_width(self, y: Array) -> Array:
+        if self.lower is None:
+            return np.zeros(1)
+        return np.log((y - self.lower) * (1 if self.upper is None else self.upper - y))
+
+    def grid(self, centre: Array, spread: Array) -> Array:
+        steps, low = 16 * spread / _POINTS, centre - 8 * spread
+        if self.is_count:
+            steps, low = np.ceil(steps), np.maximum(np.floor(low), 0)
+        positions: Array = low[:, None] + steps[:, None] * np.arange(_POINTS)
+        return positions
 
 
 def _sampled(records: Records, most: int) -> Records:
@@ -75,14 +101,21 @@ def _sampled(records: Records, most: int) -> Records:
 
 
 def _outcomes(fitted: Fitted) -> Iterator[Variable]:
-    """The recorded variables that have some randomness of their own."""
+    """The recorded variables that have some randomness of their own, and no mass beside a density."""
     description, records = fitted.fitter.description, fitted.records
     for name in data_variables(description):
-        factor = description.factor_of.get(name)
+        factor, variable = description.factor_of.get(name), description.variables[name]
         if factor and records.known(name).sum() > 1:
-            is_defined = all(isinstance(case.law, Definition) for case in factor.cases)
-            if not (is_defined and records.values.keys() >= {*factor.parents}):
-                yield description.variables[name]
+            nodes = [case.law.expression for case in factor.cases if isinstance(case.law, Definition)]
+            is_derived = len(nodes) == len(factor.cases) and records.values.keys() >= {*factor.parents}
+            is_mixed = (nodes and len(factor.cases) > 1) or any(map(_has_steps, nodes))
+            if not is_derived and (variable.values or not is_mixed):
+                yield variable
+
+
+def _has_steps(node: Node) -> bool:
+    calls = {part.function for part in walk(node) if isinstance(part, Call)}
+    return bool(calls & {"max", "min", "floor", "ceil"}) or any(isinstance(part, Indicator) for part in walk(node))
 
 
 def residuals(fitted: Fitted) -> Iterator[Residuals]:

@@ -136,11 +136,12 @@ def _disagreements(models: Sequence[Fit]) -> Iterator[str]:
         is_equal = abs(first.loglik - second.loglik) < 1e-3
         for text, a in first.targets.items() if is_equal or abs(first.aic - second.aic) < 2 else ():
             b = second.targets[text]
-            if a.estimate is None or b.estimate is None:
+            if a.estimate is None or b.estimate is None or "not identified" in (a.note, b.note):
                 continue
             least = 1e-4 * abs(a.estimate) + 1e-6 if is_equal else min(a.se or math.inf, b.se or math.inf)
             if abs(a.estimate - b.estimate) > least:
                 yield (
-                    f"{first.name} and {second.name} fit {'equally' if is_equal else 'almost equally'} well but disagree "
-                    f"about {text}: {a.estimate:.6g} against {b.estimate:.6g}. The data cannot choose between them."
+                    f"{first.name} and {second.name} fit {'equally' if is_equal else 'almost equally'} well but "
+                    f"disagree about {text}: {a.estimate:.6g} against {b.estimate:.6g}. "
+                    "The data cannot choose between them."
                 )

@@ -84,7 +84,7 @@ class _Reader:
         self.codes = []
         for word in self.words:
             with suppress(ValueError):
-                self.codes.append(cells.number(word, table.decimal or "."))
+                self.codes.append(float(word.replace(",", ".")))
 
     def variable(self, variable: Variable) -> Array:
         if not is_coded(variable):
@@ -107,10 +107,11 @@ class _Reader:
         return np.nan_to_num(counts)
 
     def _numbers(self, name: str) -> Array:
-        column, decimal = self.table.columns[name], self.table.decimal
+        column, decimal = self.table.columns[name], self.table.marks[name]
         if pd.api.types.is_any_real_numeric_dtype(column):
             values = column.to_numpy(dtype=float, na_value=np.nan)
         else:
+            decimal = decimal or cells.decimal_mark(map(str, column.dropna().unique()))
             values = self._converted(
                 name, lambda text: np.nan if cells.is_missing(text) else cells.number(text, decimal)
             )

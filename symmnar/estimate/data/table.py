@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -35,8 +35,8 @@ class Table:
     header: Sequence[str]
     empty: Array
     place: Place  # of the header
+    marks: Mapping[str, str | None]  # each column's decimal mark, if that is known
     lines: Array | None = None
-    decimal: str | None = "."
     has_codes: bool = True  # whether it writes a missing value as something other than an empty cell
 
 
@@ -45,7 +45,9 @@ def read_table(data: Data, names: Collection[str], worded: Collection[str]) -> T
     if isinstance(data.table, pd.DataFrame):
         header, place = [str(label) for label in data.table.columns], Place("<data>")
         columns = {name: data.table.iloc[:, at] for name, at in _positions(header, names, place).items()}
-        return Table(columns, header, np.zeros(len(data.table), dtype=bool), place, decimal=data.decimal or ".")
+        return Table(
+            columns, header, np.zeros(len(data.table), dtype=bool), place, dict.fromkeys(columns, data.decimal or ".")
+        )
     if not isinstance(data.table, str | os.PathLike):
         raise InputError(f"the data must be a file name or a pandas frame, not {type(data.table).__name__}")
     file = os.fspath(data.table)
@@ -73,7 +75,7 @@ def _reader(lines: Any, separator: str) -> Any:
     return csv.reader(map(bytes.decode, lines), delimiter=separator, skipinitialspace=True)
 
 
-def _from_text(text: bytes, file: str, names: Collection[str], worded: Collection[str], decimal: str | None) -> Table:
+def _from_text(text: bytes, file: str, names: Collection[str], worded: Collection[str], given: str | None) -> Table:
     layout = _layout(text, names, file)
     body, place = b"".join(text.split(b"\n", layout.line)[layout.line :]), Place(file, layout.line)
     body = body[: body.find(b"\n", len(body.rstrip())) + 1 or None]  # blank lines at the end are no rows
@@ -84,8 +86,16 @@ def _from_text(text: bytes, file: str, names: Collection[str], worded: Collectio
         layout = layout._replace(header=["", *layout.header])  # R names the rows in a column that has no heading
     positions = _positions(layout.header, names, place)
     lines, kept, empty, width = _survey(layout, body, file)
-    decimal = decimal or decimal_mark(cell for row in sample for cell in row)
-    as_text = {at for name, at in positions.items() if name in worded or (not decimal and layout.separator == ";")}
+    decimal = given or decimal_mark(cell for row in sample for cell in row)
+    if not decimal and layout.separator != ";" and not any("," in cell for row in sample for cell in row):
+        decimal = "."
+    # Beside semicolons a point may mark thousands, whatever it does in another column.
+    is_doubtful = layout.separator == ";" and not given and decimal != ","
+    marks = {
+        name: decimal_mark(row[at] for row in sample if at < len(row)) if is_doubtful else decimal
+        for name, at in positions.items()
+    }
+    as_text = {at for name, at in positions.items() if name in worded or (is_doubtful and not marks[name])}
     frame = pd.read_csv(
         io.BytesIO(body),
         sep=layout.separator,
@@ -102,7 +112,7 @@ def _from_text(text: bytes, file: str, names: Collection[str], worded: Collectio
     )[kept]
     has_codes = any(cell.strip() in _PLAINLY_MISSING[1:] for row in sample for cell in row)
     columns = {name: frame[at] for name, at in positions.items()}
-    return Table(columns, layout.header, empty[kept], place, lines[kept], decimal, has_codes)
+    return Table(columns, layout.header, empty[kept], place, marks, lines[kept], has_codes)
 
 
 def _layout(text: bytes, names: Collection[str], file: str) -> _Layout:
@@ -128,7 +138,7 @@ def _layout(text: bytes, names: Collection[str], file: str) -> _Layout:
 
 
 def _survey(layout: _Layout, body: bytes, file: str) -> tuple[Array, Array, Array, int]:
-    """The line of each row, whether it is data, whether it is empty, and the widest row. pandas would pad a short one."""
+    """Each row's line, whether it is data and whether it is empty; and the width. pandas would pad a short row."""
     lines, skipped, empty, width = [], [], [], len(layout.header)
     least = max((at + 1 for at, name in enumerate(layout.header) if name), default=0)
     note: tuple[int, list[str]] | None = None  # a line of prose, which is harmless only if no row follows it
@@ -137,9 +147,7 @@ def _survey(layout: _Layout, body: bytes, file: str) -> tuple[Array, Array, Arra
         width = max(width, len(row))
         if not "".join(row).strip():
             (empty if len(row) >= least or least == 1 else skipped).append(at)
-        elif row[0].startswith("#") and not row[0].startswith("#N/A") and len(row) != len(layout.header):
-            skipped.append(at)
-        elif row[0].strip() == layout.header[0] and [cell.strip() for cell in row] == layout.header:
+        elif _is_decoration(row, layout.header, is_first=not at):
             skipped.append(at)
         elif least > 1 and not any(row[1:]) and len(row[0].split()) > 1 and re.search(r"[^\W\d]{3}", row[0]):
             note = note or (line, row)
@@ -152,6 +160,13 @@ def _survey(layout: _Layout, body: bytes, file: str) -> tuple[Array, Array, Arra
             raise InputError(f"the row `{row[0]}` looks like a summary, not a record; delete it", Place(file, line))
     everyone = np.arange(len(lines))
     return np.array(lines), ~np.isin(everyone, skipped), np.isin(everyone, empty), width
+
+
+def _is_decoration(row: list[str], header: list[str], *, is_first: bool) -> bool:
+    """A rule under the header, a comment, or the header again."""
+    is_rule = is_first and len(row) > 1 and not "".join(row).strip("-: ")
+    is_comment = row[0].startswith("#") and len(row) != len(header)
+    return is_rule or is_comment or (row[0].strip() == header[0] and [cell.strip() for cell in row] == header)
 
 
 def _spelt(heading: str) -> str:

@@ -3,6 +3,7 @@
 Each coordinate is measured by the curvature of the likelihood in it, so units do not matter.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from symmnar.estimate.numerics.sums import Jet
 
 MOST_STEPS = 300
 _PATIENCE = 80  # steps allowed to a start that is still below a maximum already found
+_STRIDE = 4  # the longest step in a logarithm or a logit, far out in which everything looks flat
 _GAIN = 1e-10  # a maximum is reached when Newton's method promises no more than this
 _FIRST_BARRIER, _LAST_BARRIER, _BARRIER_CUT = 1e-3, 1e-9, 0.03  # the first two for each record
 _FINEST = 1e13  # a peak narrower than rounding error is a likelihood with no bound, as when a variance tends to 0
@@ -43,9 +45,21 @@ class _Point(NamedTuple):
     slacks: Linearised
 
 
+@np.errstate(all="ignore")
+def is_inside(objective: Objective, x: Array) -> bool:
+    return bool((objective.compiler.slacks.values(x) > 0).all())
+
+
 def is_valid(objective: Objective, x: Array) -> bool:
-    with np.errstate(all="ignore"):
-        return bool((objective.compiler.slacks.values(x) > 0).all()) and np.isfinite(objective.value(x))
+    return is_inside(objective, x) and _finite_level(objective, x, 0, 6) is not None
+
+
+def _finite_level(objective: Objective, x: Array, level: int, more: int) -> int | None:
+    """The first of some levels at which the likelihood has a value: a coarse rule may give none."""
+    levels = range(level, min(level + more, HIGHEST_LEVEL) + 1) if objective.has_integrals else [level]
+    with suppress(LimitError):
+        return next((finer for finer in levels if np.isfinite(objective.value(x, finer))), None)
+    return None
 
 
 def accurate_level(objective: Objective, x: Array, level: int = 0) -> int | None:
@@ -53,15 +67,11 @@ def accurate_level(objective: Objective, x: Array, level: int = 0) -> int | None
     if not objective.has_integrals:
         return level
     value = objective.value(x, level)
-    try:
+    with suppress(LimitError):
         for finer in range(level + 1, HIGHEST_LEVEL + 1):
             value, coarse = objective.value(x, finer), value
             if abs(value - coarse) <= QUADRATURE_ERROR * max(objective.size, 100):
                 return finer - 1
-            if finer > level + 4 and not np.isfinite(value):
-                break
-    except LimitError:
-        pass
     return None
 
 
@@ -73,7 +83,7 @@ def climb(
     moving = np.arange(objective.compiler.space.free)
     climber = _Climber(objective, moving if held is None else np.setdiff1d(moving, held), gain)
     start = climber.point(x)
-    if start is None and (level := accurate_level(objective, x)):
+    if start is None and (level := _finite_level(objective, x, 0, 6)):
         climber.level = level
         start = climber.point(x)
     return start and climber.run(start, to_beat)
@@ -86,6 +96,8 @@ class _Climber:
         coordinates = objective.compiler.space.coordinates
         is_unitless = [item.is_stretched or np.isfinite(item.upper - item.lower) for item in coordinates]
         self.least_scale = np.array(is_unitless, dtype=float)[moving] * min(self.size, 1)
+        self.is_too_coarse = False
+        self.is_stretched = np.array([item.is_stretched for item in coordinates], dtype=bool)[moving]
         self.scale, self.radius = np.zeros(len(moving)), 2 * np.sqrt(self.size)
 
     def point(self, x: Array) -> _Point | None:
@@ -107,8 +119,9 @@ class _Climber:
             if is_flat and self.barrier > _LAST_BARRIER * self.size:
                 earlier, self.barrier = here.slacks.values, self.barrier * _BARRIER_CUT
                 continue
-            if is_flat or count % 12 == 0:
-                level = accurate_level(self.objective, here.x, self.level)
+            if is_flat or count % 12 == 0 or self.is_too_coarse:
+                level = accurate_level(self.objective, here.x, self.level + self.is_too_coarse)
+                self.is_too_coarse = False
                 if level is None or (here.jet.value < to_beat and (count > _PATIENCE or level > 5)):
                     break
                 if level > self.level:
@@ -151,7 +164,12 @@ class _Climber:
     def _moved(self, here: _Point, step: Array) -> _Point | None:
         x = here.x.copy()
         x[self.moving] += step
-        return self.point(x)
+        after = self.point(x)
+        self.is_too_coarse |= not after and is_inside(self.objective, x) and self._has_finer(x)
+        return after
+
+    def _has_finer(self, x: Array) -> bool:
+        return self.objective.has_integrals and _finite_level(self.objective, x, self.level, 1) == self.level + 1
 
     def _advanced(self, here: _Point, model: "_Quadratic") -> _Point | None:
         """The next point, or None if no step helps however short."""
@@ -160,6 +178,7 @@ class _Climber:
             step, length, promise = model.step(self.radius)
             change = here.slacks.jacobian[:, self.moving] @ step
             share = 0.99 / np.max(-change / here.slacks.values, initial=0.99)
+            share = min(share, _STRIDE / np.max(np.abs(step[self.is_stretched]), initial=_STRIDE))
             after = self._moved(here, share * step)
             ratio = (self._height(after) - self._height(here) + noise) / (share * promise) if after else -1
             if after and ratio > 1e-4:
@@ -173,10 +192,15 @@ class _Climber:
         return None
 
     def _off_saddle(self, here: _Point, model: "_Quadratic") -> _Point | None:
-        if model.bends[0] > -1e-5:
-            return None
-        direction = model.axes[:, 0] / model.scale / np.sqrt(-model.bends[0])
-        trials = (self._moved(here, length * direction) for length in (1, -1, 0.2, -0.2, 0.02, -0.02))
+        """A higher point near one with no slope, if that is a saddle or the flat tail of a stretched coordinate."""
+        steps: list[Array] = []
+        if model.bends[0] < -1e-5:
+            direction = model.axes[:, 0] / model.scale / np.sqrt(-model.bends[0])
+            steps += [length * direction for length in (1, -1, 0.2, -0.2, 0.02, -0.02)]
+        bends, slopes = here.jet.hessian.diagonal()[self.moving], here.jet.gradient[self.moving]
+        for at in np.flatnonzero(self.is_stretched & (bends > 0)):
+            steps += [length * np.sign(slopes[at]) * np.eye(len(slopes))[at] for length in range(4, 60, 4)]
+        trials = (self._moved(here, step) for step in steps)
         return next((after for after in trials if after and self._height(after) > self._height(here) + 1e-6), None)
 
 

@@ -51,6 +51,8 @@ class Fitted:
         self.peak = self.search.peaks[0]
         self.shape, self.objective = self.peak.shape, self.peak.shape.objective
         self.is_converged = self.shape.summit.is_converged
+        if self.is_converged and self.shape.runs_away:
+            self.shape = self.shape.rescaled()
         wall = None if self.is_converged else at_wall(self.objective, self.shape.summit)
         self.is_at_wall, self.summit = wall is not None, wall or self.shape.summit
         self._bound_targets: dict[Target, BoundTarget] = {}
@@ -61,7 +63,7 @@ class Fitted:
         free, starts = self.fitter.compiler.space.free, self.search.starts
         if not self.is_converged or self.shape.is_firm.all():
             return free
-        return free - self.shape.flat_directions(starts.scattered(starts.first, 0.3))
+        return self.shape.rank(starts.scattered(starts.first, 0.3))
 
     @cached_property
     def _twins(self) -> list[Array]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from symmnar.errors import Undecided
 from symmnar.estimate.data.records import Records
@@ -15,6 +16,7 @@ from symmnar.estimate.likelihood.observed import Likelihood, Objective
 from symmnar.estimate.numerics.graph import Array
 
 STARTS, PLAIN_STARTS = 10, 3  # the second where nothing hidden is summed out
+_BLAS = ThreadpoolController()
 _LARGE, _SCOUTING_ROWS = 60_000, 10_000
 
 
@@ -35,6 +37,7 @@ class Search:
     starts: Starts
 
 
+@_BLAS.wrap(limits=1)  # the matrices are small, and threads that wait on them only slow the other workers
 def search(
     likelihood: Likelihood,
     records: Records,

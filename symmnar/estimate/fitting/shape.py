@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from symmnar.estimate.fitting.climbing import Summit
+from symmnar.estimate.fitting.climbing import Summit, accurate_level
 from symmnar.estimate.likelihood.observed import Objective
 from symmnar.estimate.numerics.graph import Array
 
@@ -16,7 +16,7 @@ _PROBE = 0.02  # standard errors
 class Shape:
     """Everything is within the face of the constraints that bind. `axes` are in coordinates, of unit scaled length."""
 
-    def __init__(self, objective: Objective, summit: Summit) -> None:
+    def __init__(self, objective: Objective, summit: Summit, scale: Array | None = None) -> None:
         self.objective, self.summit = objective, summit
         self.free = free = objective.compiler.space.free
         self.binds = summit.pressures > 0
@@ -24,7 +24,7 @@ class Shape:
             slacks = objective.compiler.slacks.at(summit.x)
             self.information = -(summit.jet.hessian + slacks.curvature(summit.pressures))[:free, :free]
         self.slacks, self.normals = slacks.values[self.binds], slacks.jacobian[self.binds, :free]
-        scale = np.sqrt(np.abs(self.information.diagonal()))
+        scale = np.sqrt(np.abs(self.information.diagonal())) if scale is None else scale
         ranged = [np.isfinite(item.upper - item.lower) for item in objective.compiler.space.coordinates[:free]]
         self.scale = np.where((scale > 0) & ((scale > 1) | ~np.array(ranged, dtype=bool)), scale, 1)
         face = _null_space(self.normals / self.scale) / self.scale[:, None]
@@ -73,18 +73,32 @@ class Shape:
         return np.array(list(map(is_confirmed, self.axes.T, self.bends)), dtype=bool)
 
     @cached_property
+    def _drift(self) -> Array:
+        """Newton's step along the axes that are not firm."""
+        loose = ~self.is_firm & (self.bends > 1e-15)
+        slopes = self.summit.jet.gradient[: self.free] @ self.axes[:, loose]
+        drift: Array = self.axes[:, loose] @ (slopes / self.bends[loose])
+        return drift
+
+    def rescaled(self) -> "Shape":
+        """A coordinate that runs away has lost its curvature, so it is measured by what it had on the way."""
+        bends = self.objective.jet(self._moved(-15 * self._drift), self.summit.level).hessian.diagonal()[: self.free]
+        scale = np.clip(np.nan_to_num(np.sqrt(np.abs(bends))), self.scale, 1e4 * self.scale)
+        shape = Shape(self.objective, self.summit, scale)
+        return shape if shape.runs_away else self
+
+    @cached_property
     def runs_away(self) -> bool:
         """Whether the likelihood goes on rising to a limit, as when a variance tends to 0 or a slope to infinity."""
-        loose = ~self.is_firm & (self.bends > 1e-15)
-        step = self.axes[:, loose] @ (self.summit.jet.gradient[: self.free] @ self.axes[:, loose] / self.bends[loose])
-        return bool(loose.any()) and self._drop(10 * step) < 1e-6 and self._drop(-40 * step) > 1e-3
+        drift = self._drift
+        return bool(drift.any()) and self._drop(10 * drift) < 1e-6 and self._drop(-40 * drift) > 1e-3
 
-    def flat_directions(self, generic: Array) -> int:
-        """Beside a limit, only those in which no record's likelihood moves even at an ordinary point."""
-        loose = int((~self.is_firm).sum())
-        if not self.runs_away:
-            return loose
-        return min(loose - 1, self.free - score_rank(self.objective, generic))
+    def rank(self, generic: Array) -> int:
+        """How many directions the data fix. A boundary hides which are flat, so then an ordinary point is asked."""
+        firm = self.free - int((~self.is_firm).sum())
+        if self.runs_away:
+            return max(firm + 1, score_rank(self.objective, generic))
+        return min(firm, score_rank(self.objective, generic)) if self.binds.any() else firm
 
     def variance(self, gradient: Array, value: float) -> float | None:
         """Of a function with this gradient, by the delta method. None if it moves where the likelihood does not."""
@@ -99,7 +113,7 @@ class Shape:
 
 def score_rank(objective: Objective, x: Array) -> int:
     """How many directions change the likelihood of some record."""
-    scores = objective.scores(x, 2 * objective.has_integrals)[:, : objective.compiler.space.free]
+    scores = objective.scores(x, (accurate_level(objective, x) or 0) + 1)[:, : objective.compiler.space.free]
     scores = scores[np.isfinite(scores).all(axis=1)]
     sizes = np.linalg.norm(scores, axis=0)
     return int(np.linalg.matrix_rank(scores / np.where(sizes > 0, sizes, 1), tol=1e-7)) if scores.size else 0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from symmnar.errors import InputError
-from symmnar.estimate.fitting.climbing import accurate_level, climb, is_valid
+from symmnar.estimate.fitting.climbing import accurate_level, climb, is_inside, is_valid
 from symmnar.estimate.likelihood.observed import Objective
 from symmnar.estimate.likelihood.space import Coordinate
 from symmnar.estimate.numerics.graph import Array
@@ -48,7 +48,7 @@ class Starts:
         return trial
 
     def _hopeless(self, x: Array) -> InputError:
-        if not (self.objective.compiler.slacks.values(x) > 0).all():
+        if not is_inside(self.objective, x):
             return InputError("found no parameter values strictly inside the constraints", self.description.place)
         row = int(np.isfinite(self.objective.each(x, accurate_level(self.objective, x) or 0)).argmin())
         return self.objective.records.error(row, "the model gives this record no probability, at any values tried")
@@ -74,8 +74,9 @@ class Starts:
                 yield row
 
     def _recorded(self, name: str) -> Array:
-        """The values of a variable, or failing those of the first recorded one that depends on it."""
+        """The values of a variable, or failing those of the first continuous one that depends on it."""
         children = (x for factor in self.description.factors if name in factor.parents for x in factor.variables)
+        children = (x for x in children if not self.description.variables[x].support.integer)
         records = self.objective.records
         columns = (records.values[x][records.known(x)] for x in (name, *children) if x in records.values)
         return next((column for column in columns if len(column) > 1), np.array([-1.0, 1.0]))
@@ -87,6 +88,8 @@ class Starts:
                 if law.family == "Uniform":
                     ends = values.min() - values.std(), values.max() + values.std()
                     yield from ((x.id, end) for x, end in zip(law.arguments, ends, strict=True) if isinstance(x, Name))
+                elif law.family == "Poisson" and isinstance(law.arguments[0], Name):
+                    yield law.arguments[0].id, values.mean()
                 elif law.family == "Normal":
                     mean, variance = law.arguments
                     mean = mean.items[at] if isinstance(mean, Tuple) else mean
@@ -141,7 +144,8 @@ class Starts:
     @cached_property
     def _spreads_at_random(self) -> Array:
         """The change in each coordinate that matters to one record."""
-        bends = np.abs(self.objective.jet(self.first).hessian.diagonal()[: len(self.coordinates)])
+        level = accurate_level(self.objective, self.first) or 0
+        bends = np.abs(self.objective.jet(self.first, level).hessian.diagonal()[: len(self.coordinates)])
         spreads = np.sqrt(self.objective.size / np.where(bends > 0, bends, self.objective.size))
         return np.where([item.is_stretched for item in self.coordinates], 1, spreads)
 

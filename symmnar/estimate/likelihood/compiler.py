@@ -74,6 +74,15 @@ class Compiler:
             raise InputError(f"{to_plain(node)} is not one number")
         return found
 
+    def slope(self, node: Node, name: str) -> Node:
+        """The derivative of a tree. It holds the name unless the tree is linear in it."""
+        expression = self.expression(node)
+        derivative = expression.diff(symbol := algebra.symbol(name))
+        is_smooth = not any(part.has(symbol) for part in expression.atoms(sympy.Function))
+        return (
+            algebra.to_tree(derivative, frozenset(x.name for x in derivative.free_symbols)) if is_smooth else Name(name)
+        )
+
     def step(self, node: Node, point: Point = MappingProxyType({})) -> Step:
         return self.lowering.value(self.expression(node, point))
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from symmnar.estimate.data.records import Records, by_value, collapsed, groups
 from symmnar.estimate.likelihood.compiler import Compiler
-from symmnar.estimate.likelihood.components import Component, components, listed_variables, log_likelihood
+from symmnar.estimate.likelihood.components import Component, components
+from symmnar.estimate.likelihood.contributions import listed_variables, log_likelihood
 from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.numerics.sums import Formula, Jet, Rows
 from symmnar.model import Description, Point, check_recording
@@ -49,7 +50,8 @@ class Likelihood:
         if pattern not in self._patterns:
             (known, seen), observed_if = pattern, self.description.observed_if
             events = (observed_if[name] if held else negation(observed_if[name]) for name, held in seen)
-            telling = [event for event in dict.fromkeys(events) if not known.issuperset(free_names(event))]
+            settled = {name for name in known if self.description.variables[name].values}
+            telling = [event for event in dict.fromkeys(events) if not settled.issuperset(free_names(event))]
             self._patterns[pattern] = [
                 self._components.setdefault(item, _Compiled(self.compiler, item))
                 for item in components(self.compiler, known, telling)

@@ -6,6 +6,7 @@ from functools import cache
 from symmnar.model import Description
 from symmnar.model.description import Case, Factor, Named
 from symmnar.model.terms import add, divide, multiply, subtract
+from symmnar.notation import substitute
 from symmnar.notation.tree import Call, Compare, Matrix, Name, Node, Tuple, free_names
 
 Abbreviate = Callable[[Node], Node]
@@ -48,6 +49,31 @@ def residual_variances(description: Description, abbreviate: Abbreviate) -> list
     vectors = (factor for factor in description.factors if is_plain_vector(factor))
     later = (item for factor in vectors for item in regressions(factor, factor.variables, abbreviate)[1:])
     return [case.law.arguments[1] for item in later for case in item.cases if isinstance(case.law, Named)]
+
+
+def known_margin(
+    factors: Sequence[Factor], hidden: frozenset[str], slope: Callable[[Node, str], Node], abbreviate: Abbreviate
+) -> Factor | None:
+    """The vector law of the variables that are not hidden, if each factor is a normal regression on the hidden ones."""
+    means: dict[str, Node] = {}
+    covariances: dict[frozenset[str], Node] = {}
+    for factor in factors:
+        (case, *others), name = factor.cases, factor.variables[0]
+        if others or not isinstance(case.law, Named) or case.law.family != "Normal" or len(factor.variables) > 1:
+            return None
+        mean, variance = case.law.arguments
+        slopes = {parent: slope(mean, parent) for parent in factor.parents}
+        if any(free_names(node) & hidden for node in (variance, *slopes.values())):
+            return None
+        for other in (*means, name):
+            shared = (multiply(b, covariances[frozenset({parent, other})]) for parent, b in slopes.items())
+            covariances[frozenset({name, other})] = abbreviate(add(*shared, *[variance] * (other == name)))
+        means[name] = abbreviate(substitute(mean, {parent: means[parent] for parent in factor.parents}))
+    known = tuple(name for name in means if name not in hidden)
+    matrix = Matrix(tuple(tuple(covariances[frozenset({a, b})] for b in known) for a in known))
+    return Factor(
+        known, (), (Case(None, Named("Normal", (Tuple(tuple(map(means.__getitem__, known))), matrix)), case.place),)
+    )
 
 
 def _regressions(case: Case, names: Sequence[str], order: Sequence[int], abbreviate: Abbreviate) -> list[Named]:

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, S
 
 from symmnar.estimate.numerics.functions import STEPWISE, frozen
-from symmnar.estimate.numerics.graph import Graph, Step
+from symmnar.estimate.numerics.graph import NOT_DIFFERENTIATED, Graph, Step
 from symmnar.estimate.numerics.lowering import Lowering
 
 _SLOTS = sympy.symbols("slot:3", real=True, cls=sympy.Dummy)
@@ -49,6 +49,8 @@ def derivatives(graph: Graph, ends: Sequence[Step], variable: Step, leaves: Coll
         kind, arguments, _ = graph.operations[step]
         if step in leaves:
             found[step] = graph.one if step == variable else graph.zero
+        elif kind in NOT_DIFFERENTIATED:
+            found[step] = graph.zero
         elif kind in ("total", "gate"):
             inner = found[arguments[1]]
             found[step] = inner if inner == graph.zero else graph.apply(kind, arguments[0], inner)

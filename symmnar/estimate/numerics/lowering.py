@@ -11,7 +11,7 @@ from symmnar.algebra.functions import Sigmoid
 from symmnar.errors import Undecided
 from symmnar.estimate.numerics.functions import FUNCTIONS, LOGARITHMS, frozen, log_abs
 from symmnar.estimate.numerics.graph import Graph, Step, Varies
-from symmnar.estimate.numerics.quadrature import Axis, standardise
+from symmnar.estimate.numerics.quadrature import CHECKS, Axis, standardise
 
 _GAMMAS = (sympy.factorial, sympy.binomial, sympy.beta, sympy.RisingFactorial, sympy.FallingFactorial)
 _UNBOUNDED = (sympy.exp, sympy.gamma, sympy.Integral, sympy.Sum, *_GAMMAS)  # these are multiplied as logarithms
@@ -66,9 +66,8 @@ class Lowering:
             if isinstance(factor, sympy.exp):
                 logs.append(self.value(factor.exp))
             elif isinstance(factor, sympy.Integral | sympy.Sum):
-                outside, total = self._integral(factor)
-                more, exponent = self._scaled(outside)
-                factors += [*more, total]
+                more, exponent = self._integral(factor)
+                factors += more
                 logs.append(exponent)
             elif isinstance(base, _GAMMAS):
                 logs.append(graph.multiply(self.value(power), self.log(_as_gammas(base))))
@@ -87,11 +86,17 @@ class Lowering:
         is_fixed = not graph.varies[exponent] & Varies.PARAMETERS
         return graph.apply("gate", exponent, product) if is_fixed else product  # 0^0 is 1
 
-    def _integral(self, whole: Expr) -> tuple[Expr, Step]:
+    def _integral(self, whole: Expr) -> tuple[list[Expr | Step], Step]:
         graph, form = self.graph, standardise(whole)
         node, weight = (graph.input(Axis(form.rule, self._depth, part), Varies.NODES) for part in (0, 1))
         inner = Lowering(graph, lambda x: node if x == form.node else self._meaning(x), self._depth + 1)
-        return form.factor, graph.apply("total", weight, inner.value(form.body))
+        factors, exponent = inner._scaled(form.body)
+        largest = graph.apply("largest", weight, exponent) if graph.varies[exponent] & Varies.NODES else exponent
+        rest = graph.zero if largest == exponent else graph.add(exponent, graph.negative(largest))
+        outside, own = self._scaled(form.factor)
+        terms = inner._times_exp(factors, rest)
+        checks = [graph.apply(CHECKS[form.rule], weight, terms)] if form.rule in CHECKS else []
+        return [*outside, graph.apply("total", weight, terms)], graph.add(own, largest, *checks)
 
     def log(self, expression: Expr) -> Step:
         """The logarithm of an expression that is known not to be negative, though its factors may be."""

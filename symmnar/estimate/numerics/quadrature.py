@@ -48,6 +48,7 @@ def _counts(level: int) -> tuple[Any, Any]:
 
 
 Rule = Callable[[int], tuple[Any, Any]]  # from the level to the nodes and weights
+CHECKS: Mapping[Rule, str] = {_counts: "tail check", _half_line: "peak check", _unit_interval: "peak check"}
 
 
 class Axis(NamedTuple):
@@ -83,32 +84,29 @@ def standardise(whole: sympy.Integral | sympy.Sum) -> Standard:
         if lower == -oo:
             raise Undecided("a sum with no first term cannot be computed")
         inside = S.One if upper == oo else AtLeast(upper - lower - z)
-        return _separated(S.One, inside * _put(body, t, lower + z, z), z, _counts)
+        return Standard(S.One, inside * _put(body, t, lower + z, z), z, _counts)
     exponent, rest = _kernel(body, t)
     slope, bend = exponent.diff(t).subs(t, 0), -exponent.diff(t, 2)
     if lower != -oo and upper != oo:
         stretched = _put(body, t, lower + (upper - lower) * z, z).xreplace({z: expit(z)})
-        return _separated(upper - lower, stretched, z, _unit_interval)
+        return Standard(upper - lower, stretched, z, _unit_interval)
     if lower != -oo or upper != oo:
         end, sign = (lower, 1) if upper == oo else (upper, -1)
         scale = 1 / sympy.sqrt(bend) if bend else 1 / sympy.Abs(slope) if slope else S.One
-        return _separated(scale, _put(body, t, end + sign * scale * z, z), z, _half_line)
+        return Standard(scale, _put(body, t, end + sign * scale * z, z), z, _half_line)
     if not bend:
-        return _separated(S.One, _put(body, t, z, z) + _put(body, t, -z, z), z, _half_line)
+        return Standard(S.One, _put(body, t, z, z) + _put(body, t, -z, z), z, _half_line)
     centre, scale = slope / bend, sympy.sqrt(1 / bend)
     height = sympy.sqrt(2 * sympy.pi) * scale * sympy.exp(exponent.xreplace({t: centre}))
-    return _separated(height, _put(rest, t, centre + scale * z, z), z, _normal)
+    return Standard(height, _put(rest, t, centre + scale * z, z), z, _normal)
 
 
 def _kernel(body: Expr, t: Expr) -> tuple[Expr, Expr]:
-    """The body as exp(a polynomial in t of degree 2 at most) times the rest."""
-    exponent, rest = S.Zero, S.One
-    for factor in sympy.Mul.make_args(body):
-        if isinstance(factor, sympy.exp) and factor.exp.is_polynomial(t) and factor.exp.diff(t, 3) == 0:
-            exponent += factor.exp
-        else:
-            rest *= factor
-    return exponent, rest
+    """The body as exp(a quadratic in t), or failing that exp(a line), times the rest."""
+    factors = sympy.Mul.make_args(body)
+    powers = [x for x in factors if isinstance(x, sympy.exp) and x.exp.is_polynomial(t) and x.exp.diff(t, 3) == 0]
+    kernel = [x for x in powers if x.exp.diff(t, 2) != 0] or powers
+    return sympy.Add(*(x.exp for x in kernel)), sympy.Mul(*(x for x in factors if x not in kernel))
 
 
 def _put(body: Expr, t: Expr, value: Expr, z: Expr) -> Expr:
@@ -118,10 +116,3 @@ def _put(body: Expr, t: Expr, value: Expr, z: Expr) -> Expr:
         return bool(part.is_Add and part.has(z) and part.is_polynomial(z) and not part.diff(z).has(z))
 
     return body.xreplace({t: value}).replace(is_linear, lambda part: part.xreplace({z: S.Zero}) + part.diff(z) * z)
-
-
-def _separated(factor: Expr, body: Expr, z: Expr, rule: Rule) -> Standard:
-    constant, varying = body.as_independent(z, as_Add=False)
-    if rule is not _normal:  # a constant such as exp(-mean) is what keeps the other factors from overflowing
-        constant, varying = S.One, body
-    return Standard(factor * constant, varying, z, rule)

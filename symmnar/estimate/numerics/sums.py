@@ -46,6 +46,7 @@ class Formula:
         sizes = [len(predictor) for predictor in self._predictors.values()]
         self._owner = np.repeat(np.arange(len(sizes)), sizes)
         self._spans = [slice(end - size, end) for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
+        self._is_constant = [[*predictor] == [graph.one] for predictor in self._predictors.values()]
         self._design = Tape(graph, [column for column, _ in self._pairs])
         self._plain = Tape(graph, [step], list(self._predictors))
 
@@ -67,7 +68,10 @@ class Formula:
             weights = rows.weights[start : start + size]
             inputs = {**axes, **{name: rows.columns[name][start : start + size] for name in self.columns}}
             design = _stacked(self._design.run(inputs), len(weights))
-            predictors = [coefficients[span] @ design[span] for span in self._spans]
+            predictors = [
+                coefficients[span.start] if is_constant else coefficients[span] @ design[span]
+                for span, is_constant in zip(self._spans, self._is_constant, strict=True)
+            ]
             yield weights, design, _stacked(tape.run(inputs, predictors), len(weights))
 
     def each(self, coefficients: Array, rows: Rows, level: int) -> Array:
@@ -98,7 +102,7 @@ def _stacked(items: list[Any], length: int) -> Array:
 
 
 def _predictors(graph: Graph, end: Step) -> dict[Step, Predictor]:
-    """The largest parts of a formula that are linear predictors."""
+    """The largest parts of a formula that are linear predictors, or the parameters themselves if those are fewer."""
     linear: dict[Step, Predictor] = {}
     for step in graph.leading_to([end], lambda step: graph.varies[step] <= Varies.ROWS):
         kind, arguments, _ = graph.operations[step]
@@ -113,7 +117,9 @@ def _predictors(graph: Graph, end: Step) -> dict[Step, Predictor]:
                 ((column, coefficient),) = short.items()
                 linear[step] = {graph.multiply(column, x): graph.multiply(coefficient, b) for x, b in long.items()}
     largest = graph.leading_to([end], linear.__contains__)
-    return {step: linear[step] for step in largest if step in linear and graph.varies[step] & Varies.PARAMETERS}
+    found = {step: linear[step] for step in largest if step in linear and graph.varies[step] & Varies.PARAMETERS}
+    inputs = [graph.input(label, Varies.PARAMETERS) for label in graph.labels([end], Varies.PARAMETERS)]
+    return found if len(found) <= len(inputs) + 1 else {step: {graph.one: step} for step in inputs}
 
 
 class Sum:

@@ -105,7 +105,8 @@ class Sweep:
         lines = [f"{curve}, for {' and '.join(map(str, self.ranges))}", *self._table()]
         if self.threshold is not None:
             lines.append(self._tipping("It", self.tipping))
-            lines += [self._tipping(f"Its {side} confidence limit", band.tipping) for side, band in self.bands.items()]
+            limits = self.bands.items() if len(self.ranges) == 1 else ()
+            lines += [self._tipping(f"Its {side} confidence limit", band.tipping) for side, band in limits]
         return "\n".join((*lines, *self.notes))
 
     def _tipping(self, subject: str, tips: Sequence[Tip]) -> str:
