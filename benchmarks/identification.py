@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.missing.identification.graphs import random_graph, random_values
 
 BASELINE_SECONDS = 3
-GRAPH_SECONDS = 60
+GRAPH_SECONDS = 20
 ONE = "observe Y if R = 1"
 TWO = "observe Y1 if R1 = 1; observe Y2 if R2 = 1"
 
