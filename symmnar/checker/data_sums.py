@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 
 import sympy
 
@@ -69,20 +70,35 @@ def written_out(node: Node, lengths: Mapping[str, int]) -> Node:
     return t.rewrite(substitute(node, {name: t.number(length) for name, length in lengths.items()}), expand)
 
 
-def special_data(sides: tuple[Node, ...]) -> Iterator[tuple[str, tuple[Node, ...]]]:
-    """The sides for three data of each kind that a step may take for granted: residuals, weights, indicators."""
-    names = t.free_names(t.Tuple(sides))
+def tied_names(sides: tuple[Node, ...]) -> list[str]:
+    """Names that stand for something worked out from the data: fitted values, and the sizes and means of groups."""
     parts = (part for series in data_sums(sides) for part in t.walk(series.body) if isinstance(part, t.Name))
-    bases = sorted({part.base for part in parts if part.index and f"{part.base}_bar" not in names})
-    short = [written_out(side, dict.fromkeys(lengths_of(sides), 3)) for side in with_means(sides)] if bases else []
-    for base in bases:
-        first, second, third = (indexed(base, (t.number(index),)) for index in (1, 2, 3))
-        kinds: dict[str, dict[str, Node]] = {
-            f"add up to {total}": {third.id: t.Add((t.number(total), t.Neg(first), t.Neg(second)))} for total in (0, 1)
-        }
-        kinds["are 0 or 1"] = {first.id: t.number(1), second.id: t.number(0), third.id: t.number(1)}
-        for words, values in kinds.items():
-            yield f"the {base}_i {words}", tuple(substitute(side, values) for side in short)
+    return sorted({p.id for p in parts if "_hat" in p.id or (p.index and (p.base in ("n", "N") or "_bar" in p.base))})
+
+
+def special_data(sides: tuple[Node, ...]) -> Iterator[tuple[str, tuple[Node, ...]]]:
+    """The sides for three data, under each thing that a step may take for granted about them."""
+    names, lengths = t.free_names(t.Tuple(sides)), lengths_of(sides)
+    parts = [part for series in data_sums(sides) for part in t.walk(series.body) if isinstance(part, t.Name)]
+    data = {part.base: [indexed(part.base, (t.number(i),)) for i in (1, 2, 3)] for part in parts if index_names(part)}
+    if not data:
+        return
+    short = [written_out(side, dict.fromkeys(lengths, 3)) for side in with_means(sides)]
+    centres = sorted(names & {"mu", "m", "theta", *(f"mu_{base.upper()}" for base in data)} - {*lengths})
+    kinds: dict[str, dict[str, Node]] = {"there are n terms": {"n": t.number(3)}} if "n" in names - {*lengths} else {}
+    for base, (first, second, third) in data.items():
+        totals = {n: t.Add((t.number(n), t.Neg(first), t.Neg(second))) for n in (0, 1)}
+        if f"{base}_bar" not in names:
+            kinds |= {f"the {base}_i add up to {n}": {third.id: rest} for n, rest in totals.items()}
+            kinds[f"the {base}_i are 0 or 1"] = {first.id: t.number(1), second.id: t.number(0), third.id: t.number(1)}
+            kinds |= {
+                f"{c} is the mean of the {base}_i": {c: t.Div(t.Add(tuple(data[base])), t.number(3))} for c in centres
+            }
+        for centre, other in product(centres, sorted(data.keys() - {base})):
+            mean = t.Add(tuple(map(t.Mul, zip((first, second, totals[1]), data[other], strict=True))))
+            kinds[f"{centre} is the mean under the weights {base}_i"] = {centre: mean, third.id: totals[1]}
+    for words, values in kinds.items():
+        yield words, tuple(substitute(side, values) for side in short)
 
 
 def by_linearity(node: Node) -> Node:

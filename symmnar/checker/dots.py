@@ -10,10 +10,11 @@ from symmnar.notation.terminals import ELLIPSIS
 from symmnar.notation.tree import Node
 
 _INDEX = t.Name("iota")
+_STEPS = (1, -1, 2, -2, 3, 4, 5, 10)
 
 
 def without_dots(node: Node) -> Node:
-    """Dots stay wherever the terms before them do not step by one towards the term after them."""
+    """Dots stay wherever the terms before them do not step evenly towards the term after them."""
     node = t.map_children(node, without_dots)
     terms = t.children(node) if isinstance(node, t.Add | t.Mul) else []
     if terms.count(ELLIPSIS) != 1 or not 0 < (gap := terms.index(ELLIPSIS)) < len(terms) - 1:
@@ -24,16 +25,23 @@ def without_dots(node: Node) -> Node:
     if general is None or len(ends) != 1:
         return node
     ((before, upper),) = ends
-    lower = rational_value(before)
-    if lower is None or lower.denominator != 1:
-        return node
-    shown = next(back for back in count(1) if back == gap or terms[gap - 1 - back] != _term(general, lower - back))
-    is_subscript = _INDEX.id not in t.free_names(general)
-    if shown < 2 and not is_subscript:
-        return node
-    series = t.Series(
-        "sum" if isinstance(node, t.Add) else "product", _INDEX, general, t.number(lower - shown + 1), upper
+    latest = rational_value(before)
+    steps = (
+        step for step in _STEPS if latest is not None and gap > 1 and terms[gap - 2] == _term(general, latest - step)
     )
+    step = next(steps, None if _INDEX.id in t.free_names(general) else 1)
+    if latest is None or latest.denominator != 1 or step is None:
+        return node
+    shown = next(
+        back for back in count(1) if back == gap or terms[gap - 1 - back] != _term(general, latest - back * step)
+    )
+    lower = t.number(latest - (shown - 1) * step)
+    if step != 1:
+        general = substitute(general, {_INDEX.id: t.Add((lower, t.Mul((t.number(step), _INDEX))))})
+        lower, upper = t.number(0), t.Div(t.Add((upper, t.Neg(lower))), t.number(step))
+        if (length := rational_value(upper)) is None or length.denominator != 1:
+            return node
+    series = t.Series("sum" if isinstance(node, t.Add) else "product", _INDEX, general, lower, upper)
     rest = (*terms[: gap - shown], series, *terms[last + 1 :])
     return series if len(rest) == 1 else t.Add(rest) if isinstance(node, t.Add) else t.Mul(rest)
 

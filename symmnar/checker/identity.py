@@ -112,10 +112,11 @@ def _has_rounded_coefficients(claim: Claim, routes: Routes) -> bool:
         return False
 
     def fits(term: sympy.Expr) -> bool:
+        if algebra.is_zero(full[term] - short[term]):
+            return True
         value, shown = approximation(full[term], 40), approximation(short[term], 40)
-        number = printed.get(abs(shown))
-        is_close = number and value * shown > 0 and shortening(number, abs(value), approx=claim.sign == "approx")
-        return value == shown or bool(is_close)
+        number = printed.get(abs(shown)) if short[term].is_Rational and value * shown > 0 else None
+        return bool(number and shortening(number, abs(value), approx=claim.sign == "approx"))
 
     return full.keys() == short.keys() and all(map(fits, full))
 

@@ -43,13 +43,24 @@ def judge(packed_model: bytes, link: Link) -> Ruling:
     units = {unit.rstrip("s") for unit in left.units | right.units}
     if len(units) > 1:
         return ruled(Verdict.UNCHECKED, f"different units: {', '.join(sorted(left.units | right.units))}")
-    ruling = _under_readings(model, link, left.tree, right.tree)
-    if ruling.finding.verdict in _FLAGGED and (left.is_frayed or right.is_frayed):
+    return _tempered(_under_readings(model, link, left.tree, right.tree), link, units)
+
+
+def _tempered(ruling: Ruling, link: Link, units: set[str]) -> Ruling:
+    """Blame is lifted where what was read may not be all that was meant."""
+    left, right, verdict = link.left, link.right, ruling.finding.verdict
+    if verdict not in _FLAGGED:
+        return ruling
+    if left.is_frayed or right.is_frayed:
         return ruled(Verdict.UNCHECKED, "a side seems to go on outside this line or formula")
-    if ruling.finding.verdict in _FLAGGED and any(word in _SCALES for unit in units for word in unit.split()):
+    is_conversion = left.units and not right.units and isinstance(left.tree, t.Number)
+    if is_conversion or any(word in _SCALES for unit in units for word in unit.split()):
         return ruled(Verdict.UNCHECKED, f"the unit may scale the value: {units.pop()}")
-    if ruling.finding.verdict is Verdict.WRONG and Fork.UPPER_TAIL in left.forks | right.forks:
+    if verdict is Verdict.WRONG and Fork.UPPER_TAIL in left.forks | right.forks:
         return reworded(ruling, Verdict.DOUBTFUL, after="books differ on what the subscript of a quantile means")
+    inner = (child for member in (left, right) if member.tree for child in t.children(member.tree))
+    if verdict is Verdict.WRONG and any(part != ELLIPSIS and ELLIPSIS in t.walk(part) for part in inner):
+        return reworded(ruling, Verdict.DOUBTFUL, after="the dots may stand for data")
     return ruling
 
 

@@ -1,13 +1,15 @@
 """Links about whole laws: `~`, independence and proportionality. Each becomes an identity between densities."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice, product
 
 from symmnar import model as models
 from symmnar.checker.claim import Claim, reworded, ruled
 from symmnar.checker.link import Ruling
 from symmnar.checker.shapes import contains, is_closed, literal
-from symmnar.errors import InputError, Undecided
+from symmnar.errors import InputError, SymmnarError, Undecided
 from symmnar.model.description import Description
 from symmnar.notation import parse_expression, substitute, to_plain
 from symmnar.notation import tree as t
@@ -18,7 +20,10 @@ Judge = Callable[[Claim], Ruling]
 
 
 def extended(model: Description, statements: list[Node]) -> Description:
-    return models.read_model("\n".join([model.text, *map(to_plain, statements)]))
+    try:
+        return models.read_model("\n".join([model.text, *map(to_plain, statements)]))
+    except InputError as error:
+        raise Undecided(error.cause) from None
 
 
 def with_text_laws(model: Description, laws: Mapping[str, Node]) -> Description:
@@ -43,48 +48,40 @@ def items_of(side: Node) -> tuple[Node, ...]:
     return side.items if isinstance(side, t.Tuple) else (side,)
 
 
+def _as_variables(model: Description, expressions: tuple[Node, ...]) -> tuple[Description, tuple[t.Name, ...]]:
+    """A variable for each expression, with the model extended by those that are new."""
+    names = tuple(item if isinstance(item, t.Name) else t.Name(f"Term{n}") for n, item in enumerate(expressions))
+    new: list[Node] = [t.Compare("=", *pair) for pair in zip(names, expressions, strict=True) if pair[0] != pair[1]]
+    return extended(model, new) if new else model, names
+
+
+def _without_value(ruling: Ruling) -> Ruling:
+    return replace(ruling, finding=replace(ruling.finding, value=None), condition=None)
+
+
 def judge_law(claim: Claim, judge: Judge) -> Ruling:
     """`Y | R=1 ~ N(0, 1)`: the model's density must be that of a new variable with the stated law."""
-    model, targets, given = claim.model, items_of(claim.left), claim.link.left.given
-    names = {name for target in targets for name in t.free_names(target)}
-    if not names & model.factor_of.keys() or claim.link.is_supposed:
+    given = claim.link.left.given
+    if not t.free_names(claim.left) & claim.model.factor_of.keys() or claim.link.is_supposed:
         return ruled(Verdict.GIVEN, "a definition")
-    scope = models.scope(model)
-    places = range(len(targets))
-    stated, actual = ([t.Name(f"{word}{place}") for place in places] for word in ("StatedOutcome", "ActualOutcome"))
+    model, subjects = _as_variables(claim.model, items_of(claim.left))
+    known = models.scope(model).names
     equal = (t.children(event) for event in given if isinstance(event, t.Compare) and event.sign == "=")
-    parents = {value.id: name for name, value in equal if isinstance(value, t.Name) and value.id not in scope.names}
-    statements: list[Node] = [t.Distributed(tuple(stated), (), substitute(claim.right, parents))]
-    statements += [
-        t.Compare("=", name, target)
-        for name, target in zip(actual, targets, strict=True)
-        if not isinstance(target, t.Name)
-    ]
-    try:
-        both = extended(model, statements)
-    except InputError as error:
-        raise Undecided(error.cause) from None
+    parents = {value.id: name for name, value in equal if isinstance(value, t.Name) and value.id not in known}
+    stated = tuple(t.Name(f"Stated{place}") for place in range(len(subjects)))
+    both = extended(model, [t.Distributed(stated, (), substitute(claim.right, parents))])
     if new := set(both.parameters) - set(model.parameters):
         return ruled(Verdict.GIVEN, f"it defines {', '.join(sorted(new))}")
-    subjects = [target if isinstance(target, t.Name) else name for name, target in zip(actual, targets, strict=True)]
-    values = [
-        t.Name(f"{to_plain(subject).lower()}" if subject in targets else f"value{place}")
-        for place, subject in enumerate(subjects)
-    ]
-    values = [
-        t.Name(value.id + "_value") if value.id in {*both.parameters, *both.variables} else value for value in values
-    ]
-
-    def density(variables: list[t.Name]) -> Node:
-        return t.Density(tuple(t.Compare("=", *pair) for pair in zip(variables, values, strict=True)), given)
-
     if ruling := _by_moments(claim, judge, both, list(zip(subjects, stated, strict=True))):
         return ruling
-    ruling = judge(_equation(claim, both, density(stated), density(subjects)))
-    ruling = replace(ruling, finding=replace(ruling.finding, value=None))
-    return (
-        ruling if ruling.finding.verdict in RIGHT else reworded(ruling, before="the stated density is not the model's")
+    values = [t.Name(name + "_value" * (name in known or name in parents)) for name in (s.id.lower() for s in subjects)]
+    densities = (
+        t.Density(tuple(t.Compare("=", *pair) for pair in zip(variables, values, strict=True)), given)
+        for variables in (stated, subjects)
     )
+    ruling = _without_value(judge(_equation(claim, both, *densities)))
+    is_right = ruling.finding.verdict in RIGHT
+    return ruling if is_right else reworded(ruling, before="the stated density is not the model's")
 
 
 def _by_moments(claim: Claim, judge: Judge, both: Description, pairs: list[tuple[t.Name, t.Name]]) -> Ruling | None:
@@ -119,48 +116,60 @@ def _with_rounded_arguments(claim: Claim, judge: Judge, both: Description, subje
 
 def judge_independence(claim: Claim, judge: Judge) -> Ruling:
     """Under stated laws: the joint density is the product of the two, for every value."""
-    left, right, given = items_of(claim.left), items_of(claim.right), claim.link.right.given
-    product = t.Mul((t.Density(left, given), t.Density(right, given)))
-    ruling = judge(_equation(claim, claim.model, t.Density(left + right, given), product))
-    ruling = replace(ruling, finding=replace(ruling.finding, value=None))
+    first, given = items_of(claim.left), claim.link.right.given
+    model, names = _as_variables(claim.model, first + items_of(claim.right))
+    left, right = names[: len(first)], names[len(first) :]
+    if not claim.link.is_supposed and (ruling := _by_covariances(claim, judge)):
+        return ruling
+    apart = t.Mul((t.Density(left, given), t.Density(right, given)))
+    ruling = _without_value(judge(_equation(claim, model, t.Density(names, given), apart)))
     if ruling.finding.verdict is not Verdict.WRONG:
         return ruling
-    names = models.open_names(claim.model, models.resolve(claim.model, t.Density(left + right, given)))
-    if (names & set(claim.model.parameters)) - claim.context.settings.keys() or claim.link.is_supposed:
+    parameters = models.open_names(model, models.resolve(model, t.Density(names, given))) & set(model.parameters)
+    if parameters - claim.context.settings.keys() or claim.link.is_supposed:
         return ruled(Verdict.GIVEN, "an assumption: it does not hold for all valid values of the parameters")
     return reworded(ruling, before="the joint law is not the product of the two")
 
 
+def _by_covariances(claim: Claim, judge: Judge) -> Ruling | None:
+    """A covariance, of the two or of their squares, that no valid values make 0. It needs no joint density."""
+    given = claim.link.right.given
+    if not all(isinstance(event, t.Compare) and is_closed(event.right) for event in given):
+        return None
+    powers = ([part for item in items_of(side) for part in (item, t.Pow(item, t.number(2)))] for side in claim.sides)
+    for pair in islice(product(*powers), 8):
+        covariance = t.Moment("Cov", pair, given)
+        with suppress(SymmnarError):
+            ruling = judge(replace(_equation(claim, claim.model, covariance, t.number(0)), link=claim.link))
+            if ruling.finding.verdict is Verdict.WRONG:
+                return _without_value(reworded(ruling, before=f"it needs {to_plain(covariance)} = 0"))
+    return None
+
+
 def judge_proportion(claim: Claim, judge: Judge) -> Ruling:
     """`f(y | x) \\propto g`: the ratio of the sides is the same at two values of what the density is of."""
-    subject = claim.link.head or claim.left
-    events = subject.events if isinstance(subject, t.Density | t.Probability) else ()
-    values = [event.right if isinstance(event, t.Compare) else event for event in events]
-    names = {name for value in values for name in t.free_names(value)} - claim.model.variables.keys()
-    names = (
-        names or t.free_names(claim.right)
-        if not contains(subject, t.Query) and len(t.free_names(claim.right)) == 1
-        else names
-    )
-    if not names or is_closed(claim.left) or not all(names & t.free_names(side) for side in claim.sides):
+    names = _varying(claim)
+    if not names or not all(names & t.free_names(side) for side in claim.sides):
         return ruled(Verdict.GIVEN, "a proportion that does not say what varies")
     left, right = (models.resolve(claim.model, side) if claim.model.factors else side for side in claim.sides)
     others = {name: t.Name(name + "_prime") for name in names}
     crossed = t.Mul((left, substitute(right, others))), t.Mul((substitute(left, others), right))
-    ruling = judge(_equation(claim, claim.model, *crossed))
-    ruling = replace(ruling, finding=replace(ruling.finding, value=None), condition=None)
+    ruling = _without_value(judge(_equation(claim, claim.model, *crossed)))
     if ruling.finding.verdict is not Verdict.WRONG:
         return ruling
+    if not contains(claim.left, t.Query | t.Apply):
+        verdict = Verdict.DOUBTFUL
+    else:
+        verdict = Verdict.WRONG if claim.model.factors and contains(claim.left, t.Query) else Verdict.GIVEN
     reason = f"the ratio of the sides varies with {', '.join(sorted(names))}"
-    is_sure = claim.model.factors and contains(claim.left, t.Query)
-    return Ruling(
-        replace(
-            ruling.finding,
-            verdict=Verdict.WRONG
-            if is_sure
-            else Verdict.GIVEN
-            if contains(claim.left, t.Query | t.Apply)
-            else Verdict.DOUBTFUL,
-            reason=reason,
-        )
-    )
+    return Ruling(replace(ruling.finding, verdict=verdict, reason=reason))
+
+
+def _varying(claim: Claim) -> set[str]:
+    """What the density at the head of the chain is of or, failing that, the one name on the right."""
+    subject = claim.link.head or claim.left
+    if isinstance(subject, t.Density | t.Probability):
+        values = tuple(event.right if isinstance(event, t.Compare) else event for event in subject.events)
+        return t.free_names(t.Tuple(values)) - claim.model.variables.keys()
+    names = t.free_names(claim.right)
+    return names if len(names) == 1 else set()

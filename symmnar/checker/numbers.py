@@ -8,17 +8,18 @@ from math import ceil
 
 import sympy
 
-from symmnar import numeric
+from symmnar import answer, numeric
 from symmnar.checker import rounding
 from symmnar.checker.claim import Claim, ruled
 from symmnar.checker.link import Ruling
 from symmnar.checker.routes import HOLDS, At, Routes, approximation, binary_fraction, order_of
 from symmnar.checker.shapes import difference, literal, literals
 from symmnar.errors import Divergent, SymmnarError, Undecided
-from symmnar.notation.tree import Binder, Constant, Name, Node, Number, children
+from symmnar.notation.tree import Constant, Name, Neg, Node, Number
 from symmnar.verdict import Finding, Verdict
 
 _SPARE_DIGITS = 20
+_INFINITIES: dict[Node, int] = {Constant("oo"): 1, Neg(Constant("oo")): -1}
 
 
 def compare_numbers(claim: Claim, routes: Routes) -> Ruling:
@@ -62,13 +63,21 @@ def _is_sample_size_rounded_up(claim: Claim, routes: Routes) -> bool:
     return claim.link.head == Name("n") and value is not None and result is not None and ceil(value) == result.value
 
 
+def compare_with_infinity(claim: Claim) -> Ruling | None:
+    """The ruling on `\\sum 1/n = \\infty`, or None for a link of another kind."""
+    sign = _INFINITIES.get(claim.right)
+    if not sign or claim.open_names:
+        return None
+    side = answer.infinite_side(claim.model, claim.left)
+    if HOLDS["=" if claim.is_equality else claim.sign](side, sign):
+        return ruled(Verdict.PROVED)
+    return ruled(Verdict.WRONG, f"the left side is {('minus infinity', 'finite', 'plus infinity')[side + 1]}")
+
+
 def divergence(claim: Claim, error: Divergent) -> Ruling:
     """A sum or integral with no finite value is no number, once both routes have found that."""
     routes = Routes(claim.model, claim.context.settings)
-    is_plain = claim.is_equality and not any(
-        Constant("oo") in (side, *children(side)[:1]) for side in claim.sides if not isinstance(side, Binder)
-    )
-    if not is_plain or claim.open_names:
+    if not claim.is_equality or claim.open_names or any(side in _INFINITIES for side in claim.sides):
         raise error
     divergent = [side for side in claim.sides if _diverges(partial(routes.exact, side))]
     if len(divergent) != 1 or not _diverges(partial(routes.numeric, divergent[0], {})):

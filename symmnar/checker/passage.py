@@ -15,7 +15,9 @@ from symmnar.notation.chains import Chain, Member, parse_formula
 from symmnar.notation.tree import Node
 from symmnar.source import Formula
 
-_MATRIX_SIGNS = re.compile(r"\\(?:mathbf|boldsymbol|bm|top|intercal|det)\b|\^\{?(?:\\\w+\{?)?T\b|\bI_\{?[nmpk]\b")
+_MATRIX_SIGNS = re.compile(
+    r"\\(?:mathbf|boldsymbol|bm|top|intercal|det)\b|\^\{?(?:\\\w+\{?)?T\b|\bI_\{?[nmpk]\b|\(\s*I\s*-\s*[A-Z]|[A-Z]'[A-Za-z]"
+)
 _IMPLICATION = re.compile(r"ightarrow|\\i(mplies|ff)")
 _INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 _LONGEST_QUALIFIER = 6

@@ -9,7 +9,7 @@ from symmnar.checker.claim import Claim, ruled, worst
 from symmnar.checker.entries import both_signs, entrywise, has_entries
 from symmnar.checker.link import Ruling
 from symmnar.checker.matrices import matrix_names, multiplies_matrices
-from symmnar.checker.numbers import compare_numbers, divergence
+from symmnar.checker.numbers import compare_numbers, compare_with_infinity, divergence
 from symmnar.checker.routes import Routes
 from symmnar.checker.shapes import contains, is_closed, is_term, outside_queries
 from symmnar.checker.stated import judge_stated
@@ -38,9 +38,22 @@ def judge_relation(claim: Claim) -> Ruling:
             ruling = _comparison(replace(claim, sign="=", link=replace(claim.link, is_supposed=True)))
             return ruling if ruling.finding.verdict in (*RIGHT, Verdict.GIVEN) else ruled(Verdict.GIVEN, "a definition")
     if any(contains(side, t.PlusMinus) for side in claim.sides):
-        pair = both_signs(claim)
-        return worst(map(_comparison, pair)) if pair else ruled(Verdict.GIVEN, "two values")
+        return _two_values(claim)
     return _comparison(claim)
+
+
+def _two_values(claim: Claim) -> Ruling:
+    """What follows `\\pm` may be negative, so the ends may pair up either way."""
+    pair = both_signs(claim)
+    if not pair:
+        return ruled(Verdict.GIVEN, "two values")
+    ruling = worst(map(_comparison, pair))
+    if ruling.finding.verdict is not Verdict.WRONG:
+        return ruling
+    crossed = worst(
+        _comparison(one.between(one.left, other.right)) for one, other in zip(pair, pair[::-1], strict=True)
+    )
+    return ruling if crossed.finding.verdict is Verdict.WRONG else crossed
 
 
 def _answer(claim: Claim) -> Ruling:
@@ -127,9 +140,9 @@ def _scalar(claim: Claim) -> Ruling:
     stated = _resolved(claim)
     try:
         if stated:
-            return judge_stated(stated)
+            return compare_with_infinity(stated) or judge_stated(stated)
         if all(map(is_closed, claim.sides)):
-            return compare_numbers(claim, Routes(NO_MODEL))
+            return compare_with_infinity(claim) or compare_numbers(claim, Routes(NO_MODEL))
     except Divergent as error:
         return divergence(stated or claim, error)
     ruling = _for_every_law(claim) or judge_symbolic(claim)

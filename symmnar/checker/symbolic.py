@@ -23,6 +23,7 @@ from symmnar.notation.terminals import ELLIPSIS
 from symmnar.verdict import RIGHT, Finding, Verdict
 
 _CUSTOMARILY_POSITIVE = re.compile(r"(sigma|s|n|N|lambda|tau|p|q|SE|SD)(?![a-zA-Z]).*|\[(Var|SD|P|f|p)\b.*")
+_PIECEWISE = ("abs", "sqrt", "min", "max", "sign")
 _LENGTHS = (2, 3, 4)
 
 
@@ -128,7 +129,12 @@ def _over_ranges(claim: Claim) -> Ruling:
     if not names:
         return compare_numbers(claim, Routes(NO_MODEL))
     counts, provisos = sampling.counting_names(claim.sides), claim.context.provisos
+    is_in_pieces = any(
+        isinstance(part, t.Call) and part.function in _PIECEWISE for part in t.walk(t.Tuple(claim.sides))
+    )
+    failures = identity.TESTING_POINTS if is_in_pieces else 2
     failure: tuple[Routes, At, int] | None = None
+    is_partial = False
     held: tuple[Routes, list[At]] | None = None
     for words, range_of in _RANGES.items():
         domains = {
@@ -141,7 +147,8 @@ def _over_ranges(claim: Claim) -> Ruling:
             is_proved = identity.proves(claim, routes)
         except Undefined:
             continue
-        trial = identity.Trial() if is_proved else identity.trial(claim, routes, points, failures=2)
+        trial = identity.Trial() if is_proved else identity.trial(claim, routes, points, failures=failures)
+        is_partial |= bool(trial.failed and len(trial.held) > 1 and not counts)
         if trial.failed:
             failure = failure or (routes, *trial.failed[0])
         elif failure and (is_proved or len(trial.held) >= identity.CONFIRMING_POINTS):
@@ -150,6 +157,8 @@ def _over_ranges(claim: Claim) -> Ruling:
             return identity.confirmed(claim, routes, points, Verdict.PROVED, words)
         elif held is None or len(trial.held) > len(held[1]):
             held = (routes, trial.held)
+    if is_partial:
+        return ruled(Verdict.GIVEN, "it holds only for some values")
     if failure and not (held and len(held[1]) >= identity.CONFIRMING_POINTS):
         return identity.refuted(claim, *failure)
     if failure or held is None:
@@ -178,6 +187,8 @@ def _judge_failure(claim: Claim, written: Claim, ruling: Ruling, *, has_matrices
         return reworded(ruling, verdict, after="it may be an equation to solve")
     if has_matrices:
         return reworded(ruling, Verdict.DOUBTFUL, after="it may rest on a property of these matrices")
+    if tied := data_sums.tied_names(claim.sides):
+        return reworded(ruling, Verdict.DOUBTFUL, after=f"it may rest on what {tied[0]} stands for")
     for words, sides in data_sums.special_data(claim.sides):
         if _attempt(claim.between(*sides)):
             return reworded(ruling, Verdict.DOUBTFUL, after=f"it holds if {words}")

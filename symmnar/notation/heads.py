@@ -44,6 +44,8 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
     if base in _INDICATORS and has_event:
         return indicator
     if name.id in FUNCTION_WORDS and (has_list or not (is_known and name.id in NAME_OR_FUNCTION)):
+        if name.id == "phi" and scope.document and not (has_list or scope.names) and reading.takes(Fork.CUMULATIVE):
+            return called("Phi", offset)
         return None if name.id == "Gamma" and has_list else called(FUNCTION_WORDS[name.id], offset)
     if name.id == "B" and has_list and not is_known and sum(piece.is_symbol(",") for piece in group.items) == 1:
         return called("Beta", offset)

@@ -99,7 +99,7 @@ def _separator(piece: Piece, current: Statement, after: Piece) -> Role | None:
         return "statement"
     if piece.is_symbol("forall"):
         return "qualifier"
-    if piece.is_symbol(":") and not (current.pieces and current.pieces[0].kind == "number"):
+    if piece.is_symbol(":") and not _is_ratio(current, after):
         return "hypothesis" if current.pieces and current.pieces[0].text == "H" else "statement"
     if piece.kind == "text":
         words = re.findall(r"[a-z]+", piece.text.lower())
@@ -112,6 +112,11 @@ def _separator(piece: Piece, current: Statement, after: Piece) -> Role | None:
         if is_caption and (len(words) > 1 or piece.text.endswith(" ") or current.column):
             return "statement"
     return None
+
+
+def _is_ratio(current: Statement, after: Piece) -> bool:
+    """As in the odds `1:4`, and not `H_0: 2p = 1`."""
+    return bool(current.pieces) and current.pieces[0].text != "H" and current.pieces[-1].kind == after.kind == "number"
 
 
 def _cut_at_commas(statement: Statement) -> list[Statement]:

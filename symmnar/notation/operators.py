@@ -7,9 +7,9 @@ from typing import Literal
 
 from symmnar.notation import tree
 from symmnar.notation.building import Prefix
-from symmnar.notation.names import index_names, mentions
+from symmnar.notation.names import index_names, mentions, substitute
 from symmnar.notation.reading import Fork, Reading
-from symmnar.notation.scanning import Piece, Unreadable
+from symmnar.notation.scanning import Piece, Unreadable, spelling_of, split
 from symmnar.notation.tree import Add, Call, Compare, Name, Neg, Node, Number, Or, number
 
 _LEVELS = {Fraction(level) for level in ("0.1", "0.05", "0.025", "0.01", "0.005", "0.001")}
@@ -63,14 +63,19 @@ def _implied_index(body: Node) -> Name:
 
 
 def limit(script: list[Piece] | None, parse: Callable[[list[Piece]], Node], offset: int) -> Prefix:
-    match script:
-        case [*_] if arrows := [index for index, piece in enumerate(script) if piece.is_symbol("to")]:
-            variable, point = parse(script[: arrows[0]]), parse(script[arrows[0] + 1 :])
-            if isinstance(variable, Name):
-                return Prefix(
-                    lambda body: tree.Limit(variable, body, point, offset=offset), offset, (variable.id,), "limit"
-                )
-    raise Unreadable("cannot tell what this limit is in", offset)
+    halves = split(script or [], lambda piece: piece.is_symbol("to"))
+    if len(halves) != 2 or not isinstance(variable := parse(halves[0]), Name):
+        raise Unreadable("cannot tell what this limit is in", offset)
+    side = spelling_of(halves[1][-2:]) if len(halves[1]) > 2 else ""
+    point = parse(halves[1][:-2] if side in ("^+", "^-") else halves[1])
+
+    def apply(body: Node) -> Node:
+        if side not in ("^+", "^-"):
+            return tree.Limit(variable, body, point, offset=offset)
+        near = Add((point, tree.Div(number(1 if side == "^+" else -1), variable)))  # from one side, as 1/x tends to 0
+        return tree.Limit(variable, substitute(body, {variable.id: near}), tree.Constant("oo"), offset=offset)
+
+    return Prefix(apply, offset, (variable.id,), "limit")
 
 
 def after_differential(pieces: list[Piece]) -> list[Piece] | None:
@@ -101,6 +106,8 @@ def derivative(top: list[Piece], bottom: list[Piece], parse: Callable[[list[Piec
                 variables.append((part, 1))
             case tree.Pow(Name() as variable, Number(order)) if has_order and order.denominator == 1 and order < 100:
                 variables.append((variable, int(order)))
+            case tree.Pow(Name() as variable, Number(2)) if len(parts) == 1:
+                return _by_square(variable, parse(body) if body else None, offset)
             case _:
                 if top[0].kind == "letters" and body:
                     return None
@@ -113,6 +120,15 @@ def derivative(top: list[Piece], bottom: list[Piece], parse: Callable[[list[Piec
 
     body = body[2:] if has_order else body
     return apply(parse(body)) if body else Prefix(apply, offset, tuple(name.id for name, _ in variables), "derivative")
+
+
+def _by_square(variable: Name, body: Node | None, offset: int) -> Prefix | Node:
+    """The derivative with respect to `\\sigma^2`, by the chain rule."""
+
+    def apply(node: Node) -> Node:
+        return tree.Div(tree.Derivative(variable, node, offset=offset), tree.Mul((number(2), variable)), offset=offset)
+
+    return apply(body) if body else Prefix(apply, offset, (variable.id,), "derivative")
 
 
 def evaluated(body: Node, below: Node, above: Node | None) -> Node:

@@ -30,11 +30,12 @@ class Fork(Enum):
     UPPER_TAIL = "the subscript of a quantile is its upper tail"
     BASE_TEN = "log is to base 10"
     BASE_TWO = "log is to base 2"
+    CUMULATIVE = "phi is the distribution function"
     PERCENT = "% is a unit and not a hundredth"
 
 
 # A link that holds only under one of these is false as printed; the others are as good as the first reading.
-STRAINED = frozenset({Fork.BASE_TEN, Fork.BASE_TWO, Fork.PERCENT, Fork.WIDE})
+STRAINED = frozenset({Fork.BASE_TEN, Fork.BASE_TWO, Fork.PERCENT, Fork.WIDE, Fork.CUMULATIVE})
 
 
 @dataclass(slots=True)

@@ -30,6 +30,7 @@ _PUNCTUATION = {
     "not": "_NOT",
 }
 _CONSTANTS = {"pi": "pi", "Pi": "pi", "e": "e", "oo": "oo"}
+_NO_UNITS = frozenset({*GREEK, *FUNCTION_WORDS, *MOMENTS, "e", "d"})
 _LAW_CHANGES = ("shift", "scale", "tilt")
 
 
@@ -315,7 +316,8 @@ class _Terminals:
     def is_unit(self, piece: Piece) -> bool:
         """Text after a number is its unit, unless it looks like a quantity's name, as in `1.96\\text{SE}`."""
         word, after = piece.text.strip(), self.cursor.peek(1)
-        if piece.kind not in ("text", "word") or word in {*GREEK, *FUNCTION_WORDS, *MOMENTS, "e", "d"}:
+        is_minutes = piece.text.rstrip() == " min"
+        if piece.kind not in ("text", "word") or (word in _NO_UNITS and not is_minutes):
             return False
         if word in self.reading.scope.names or after.is_symbol("_") or after.is_group("(", "["):
             return False

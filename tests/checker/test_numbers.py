@@ -14,9 +14,14 @@ $2 + 2 \ne 4$ ::: wrong
 $\int_0^2 x^3\,dx = 4$ ::: proved
 $\int_0^2 x^3\,dx = 8$ ::: wrong
 $\sum_{k=0}^{\infty} 3^k = -1/2$ ::: wrong
+$\sum_{k=1}^\infty 1/k = \infty$ and $\int_1^\infty x^{-3}\,dx = \infty$ ::: proved wrong
+$\lim_{x \to 0^+} x \ln x = 0$ and $\lim_{x \to 0^-} |x|/x = 1$ ::: proved wrong
 $1/0 = 1$ ::: unchecked
 $1 + 2 + \dots + 10 = 55$ ::: proved
 $1 + 2 + \dots + 10 = 50$ ::: wrong
+$2 + 4 + \dots + 20 = 110$ and $9 \cdot 8 \cdots 5 = 15120$ and $2 + 4 + \dots + 21 = 110$ ::: proved proved unchecked
+$\frac{3 + 4 + \dots + 21}{50} = 11.6$ ::: doubtful
+$5 \pm 2(-1) = (3, 7)$ ::: proved
 $0.3 \in [0.2, 0.4]$ and $0.5 \in [0.2, 0.4]$ ::: proved wrong
 $\begin{pmatrix}1&2\\3&4\end{pmatrix}^2 = \begin{pmatrix}7&10\\15&22\end{pmatrix}$ ::: proved
 $\begin{pmatrix}1&2\\3&4\end{pmatrix}^2 = \begin{pmatrix}1&4\\9&16\end{pmatrix}$ ::: wrong
@@ -60,7 +65,9 @@ $2\text{ km} = 2000\text{ m}$ ::: unchecked
 $2\text{ kg} + 3\text{ kg} = 6\text{ kg}$ ::: wrong
 $1500 \times 2000 = 3\text{ million}$ ::: unchecked
 $1,5 + 1 = 2,5$ ::: unchecked
-$3:6 = 1:2$ ::: unchecked
+$3:6 = 1:2$ and $1/4 = 1:4$ ::: unchecked unchecked
+$36\text{ hours} = 1.5$ and $10\text{ min} \times 6 = 1\text{ hour}$ ::: unchecked unchecked
+$\phi(1) = 0.242$ and $\phi(1) = 0.841$ and $\phi(1) = 0.5$ ::: rounded doubtful wrong
 So 10 $- 3 = 7$ ::: unchecked
 $2 + 3$ $= 5$ ::: proved
 $2 + 3$ apples at a price $= 7$ ::: given

@@ -54,6 +54,8 @@ $X/3 \sim N(0.333, 0.444)$ ::: rounded
 $W \sim N(1/3, 1/9)$ ::: wrong
 $K + J \sim \mathrm{Poisson}(m + 2)$ ::: proved
 $W \mid C = c \sim \mathrm{Gamma}(c + 1, 4)$ and $W \mid C = c \sim \mathrm{Gamma}(c + 1, 3)$ ::: proved wrong
+$X \perp Y - 2X$ and $X - 1 \perp (X - 1)^2$ ::: proved wrong
+$P(X < 0) + E[K] = \Phi(-0.5) + m + 10^{-55}$ ::: wrong
 $X \perp W$ and $X \perp Y$ ::: proved wrong
 $E[Y \mid X] = 2X$ and $E[Y \mid X] = 3X$ ::: proved wrong
 $f(w) = 3e^{-3w}$ and $f(w) = e^{-3w}$ ::: proved wrong

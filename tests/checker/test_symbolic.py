@@ -10,6 +10,7 @@ $3(x + 2) = 3x + 2$ ::: wrong
 $w = \frac{u}{v} + 1 = \frac{u + v}{v} = \frac{u + 1}{v}$ ::: given proved wrong
 $x(x + 1) = x^2 + 3$ and $\binom{n}{2} = 3n$ ::: doubtful doubtful
 $\frac{u}{v} + \frac{x}{y} = \frac{u + x}{v + y}$ ::: doubtful
+$w = |u - v| + u = 2u - v$ ::: given given
 $3x - 2 = 7$ ::: given
 $3(x + 1) = 2x + 5$ ::: given
 $uv = u + v$ ::: given
@@ -28,6 +29,7 @@ CALCULUS = r"""
 $\frac{d}{dx} x^3 e^x = (x^3 + 3x^2) e^x$ ::: proved
 $\frac{d}{dx} \left(x^3 e^x\right) = 3x^2 e^x$ ::: wrong
 $\frac{d}{dx} (x^2 - 4x) = 0$ ::: given
+$\frac{\partial}{\partial \sigma^2} \ln \sigma^2 = \frac{1}{\sigma^2}$ ::: proved
 $\frac{dy}{dx} = 0$ ::: given
 $\int 2x\,dx = x^2 + C$ and $\int 2x\,dx = 2x^2 + C$ ::: proved wrong
 $\int_0^\infty x e^{-ax}\,dx = 1/a^2$ and $\int_0^\infty x e^{-ax}\,dx = 2/a^2$ ::: proved wrong
@@ -42,6 +44,8 @@ $\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - n \bar y^2$ ::: proved
 $\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - \bar y^2$ ::: wrong
 $\sum_i (x_i - \bar x)(y_i - \bar y) = \sum_i x_i (y_i - \bar y)$ ::: proved
 $\sum_{i=1}^n w_i x_i = \sum_{i=1}^n w_i (x_i - \bar x)$ ::: doubtful
+$\sum_{i=1}^n p_i (x_i - \mu)^2 = \sum_{i=1}^n p_i x_i^2 - \mu^2$ ::: doubtful
+$\sum_i (y_i - \hat y_i + \hat y_i)^2 = \sum_i (y_i - \hat y_i)^2 + \sum_i \hat y_i^2$ ::: doubtful
 $\sum_{i=1}^n (y_i - \mu) = 0$ ::: given
 $\log \prod_{i=1}^n e^{y_i} = \sum_{i=1}^n y_i$ ::: tested
 """
@@ -52,6 +56,7 @@ $(AB)^T = A^T B^T$ ::: doubtful
 $(X^TX)^{-1}X^T(X\beta + \epsilon) = \beta + (X^TX)^{-1}X^T\epsilon$ ::: tested
 $x^T A y = y^T A x$ ::: given
 $2 X^T X - X^T X = X^T X$ ::: proved
+$(I - H)(I - H) = I - 2H + H^2 = I - H$ ::: tested doubtful
 For matrices, $AB + C = BA + C$ ::: doubtful
 """
 
