@@ -62,7 +62,8 @@ def _power(base: Ball, exponent: Ball) -> Ball:
     if base.real > 0 or (exponent.is_exact() and exponent.imag.is_zero() and exponent.real.is_integer()):
         return base**exponent
     if not isinstance(base, arb) or not isinstance(exponent, arb):
-        return acb(arb.nan())
+        is_real = base.imag.is_zero() and exponent.imag.is_zero() and base.real.contains(0)
+        return acb(_power(base.real, exponent.real) if is_real else arb.nan())
     if base < 0 and not exponent.contains_integer():
         raise Undefined("a fractional power of a negative number")
     if exponent > 0 and base.contains(0):

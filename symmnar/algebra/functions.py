@@ -115,6 +115,8 @@ class betainc(Special):
     @classmethod
     def eval(cls, *arguments: Expr) -> Expr | None:
         a, b, x = arguments
+        if a == b and x == S.Half:
+            return x
         if x not in cls.SPECIAL and all(s.is_Rational and s.q == 2 and 0 < s < _WRITTEN_OUT / 4 for s in (a, b)):
             if a == b == S.Half:
                 return 2 * sympy.asin(sqrt(x)) / pi

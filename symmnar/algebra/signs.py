@@ -250,6 +250,8 @@ class Known:
         for term, weight in terms.items():
             for fact in self._sums.get(term, ())[:_FACTS_TRIED]:
                 ratio = weight / fact.as_coefficients_dict()[term]
+                if not ratio.is_Rational:  # an infinite coefficient
+                    continue
                 multiple = _multiply(self._facts[fact], _point(to_fraction(ratio)))
                 span = _meet(span, _add(self.span(expression - ratio * fact), multiple))
         self._depth -= 1

@@ -109,7 +109,8 @@ def _by_intervals(expression: Expr) -> Expr:
         return cancel(expression.xreplace({part: part.xreplace({x: from_value(cell[0])}) for part in indicators}))
 
     runs = ((value, list(run)) for value, run in groupby(cells[:-1], key=formula))
-    return sympy.Add(*(value * _covering(x, run[0], run[-1]) for value, run in runs))
+    pieces = sympy.Add(*(value * _covering(x, run[0], run[-1]) for value, run in runs))
+    return expression if pieces.has(S.NaN, S.ComplexInfinity) else pieces  # it has no value on some interval
 
 
 def _covering(x: Expr, first: tuple[Fraction | None, ...], last: tuple[Fraction | None, ...]) -> Expr:

@@ -2,6 +2,7 @@
 
 from symmnar.answer.agreement import agree, confirm, crosscheck_of
 from symmnar.answer.answering import Answer, answer, exact_values, open_variables, region_for, verify
+from symmnar.answer.infinity import infinite_side
 from symmnar.answer.showing import quantity, tree_of
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "confirm",
     "crosscheck_of",
     "exact_values",
+    "infinite_side",
     "open_variables",
     "quantity",
     "region_for",

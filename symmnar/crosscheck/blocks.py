@@ -14,6 +14,7 @@ from symmnar.crosscheck.interpreter import Interpreter
 from symmnar.crosscheck.matrix import Array
 from symmnar.crosscheck.nested import integrate_cell
 from symmnar.crosscheck.points import smooth_parts
+from symmnar.crosscheck.pooling import pooled
 from symmnar.crosscheck.problem import Draw, Problem
 from symmnar.crosscheck.weight import UNIT, Weight, total
 from symmnar.crosscheck.work import OutOfTime
@@ -39,7 +40,7 @@ Option = tuple[Sequence[Node], Problem]  # the values of a factor's variables, a
 def weigh_block(block: Block, interpreter: Interpreter) -> Weight | None:
     weights = []
     for problem in _problems(block, interpreter):
-        for part in smooth_parts(problem, interpreter):
+        for part in smooth_parts(pooled(problem, interpreter), interpreter):
             weights += [_weigh_cell(cell, part.order, interpreter) for cell in cells(part, interpreter)]
     return total(weights)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from symmnar.crosscheck.ball import Ball, Real, ball, divide, floor, is_zero, lean, real, sign
-from symmnar.crosscheck.elementary import exp, normal_cdf, normal_density, power, sqrt
+from symmnar.crosscheck.ball import Ball, Real, ball, divide, floor, is_zero, lean, real, sign, size, trim
+from symmnar.crosscheck.elementary import exp, log, normal_cdf, normal_density, power, sqrt
 from symmnar.crosscheck.functions import beta, betainc, binom, gamma, gamma_tail
 from symmnar.crosscheck.polynomial import power_integrals, powers
 
@@ -118,11 +118,24 @@ def _poisson_mass(x: Real, mean: Real, bits: int) -> Real:
 
 def _gamma_density(x: Real, shape: Real, rate: Real, bits: int) -> Real:
     scaled = x * rate
+    if isinstance(x, Ball) and lean(x) > 0:  # a node of a quadrature, where each operation counts
+        return exp((shape - 1) * log(scaled, bits) - scaled, bits) * _gamma_scale(shape, rate, bits)
     return real(divide(rate * power(scaled, shape - 1, bits) * exp(-scaled, bits), gamma(shape, bits)))
 
 
+@lru_cache(maxsize=256)
+def _gamma_scale(shape: Real, rate: Real, bits: int) -> Real:
+    return ball(divide(rate, gamma(shape, bits)), bits)
+
+
 def _beta_density(x: Real, a: Real, b: Real, bits: int) -> Real:
-    return real(divide(power(x, a - 1, bits) * power(1 - x, b - 1, bits), beta(a, b, bits)))
+    x = _cheap(x, math.ceil(2 ** min(size(a + b), 64)), bits)
+    return power(x, a - 1, bits) * power(1 - x, b - 1, bits) * _beta_scale(a, b, bits)
+
+
+@lru_cache(maxsize=256)
+def _beta_scale(a: Real, b: Real, bits: int) -> Real:
+    return trim(divide(1, beta(a, b, bits)), bits)
 
 
 def _normal_tail(x: Real, upper: bool, mean: Real, variance: Real, bits: int) -> Real:

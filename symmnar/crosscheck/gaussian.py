@@ -47,13 +47,17 @@ def factorise(covariance: Sequence[Sequence[Real]], bits: int) -> list[tuple[Rea
     return found
 
 
-def rotate(problem: Problem, work: Work) -> Problem:
-    """Point conditions take the first directions and polynomials the last, so the fewest are left to quadrature."""
-    variances = {
+def noise_variances(problem: Problem) -> Vector:
+    return {
         name: draw.arguments[1].value
         for name, draw in problem.draws.items()
         if draw.family is NORMAL and draw.arguments[0] == ZERO and isinstance(draw.arguments[1], Known)
     }
+
+
+def rotate(problem: Problem, work: Work) -> Problem:
+    """Point conditions take the first directions and polynomials the last, so the fewest are left to quadrature."""
+    variances = noise_variances(problem)
     if len(variances) < 2:
         return problem
     points = [event for event in problem.events if isinstance(event, tree.Compare) and event.sign == "="]

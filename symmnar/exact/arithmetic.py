@@ -8,19 +8,13 @@ import sympy
 from flint import fmpz
 from sympy import Expr, S
 
-from symmnar import limits
 from symmnar.algebra import Above, Indicator, Known, Phi
 from symmnar.algebra.functions import gamma_tail, normal_density
 from symmnar.algebra.trees import CALLS
-from symmnar.errors import LimitError, Undecided, Undefined
+from symmnar.errors import Undecided, Undefined
+from symmnar.exact.oversized import MOST_BITS, oversized, refuse_past, shortened, within_limits
 
 _TWO = S(2)
-_BITS = limits.DIGITS * math.log2(10)
-
-
-def refuse_past(bits: float) -> None:
-    if bits > _BITS:
-        raise LimitError(f"a number of more than {limits.DIGITS:,} digits")
 
 
 def checked(value: Any) -> Any:
@@ -67,7 +61,9 @@ def power(base: Any, exponent: Any) -> Any:
         return exponential(exponent)
     if base == 0 and _signs(exponent) == {-1}:
         raise Undefined("a division by zero")
-    whole = exponent.as_coeff_Add()[0]
+    whole = within_limits(exponent).as_coeff_Add()[0]
+    if base.is_Rational and base > 0 and whole.is_Rational and _bits(base) * _size(whole) > MOST_BITS:
+        return oversized(sympy.Pow(base, abs(whole), evaluate=False)) ** sympy.sign(whole) * base ** (exponent - whole)
     if whole.is_Rational:
         refuse_past(_bits(base) * _size(whole))
     if exponent.is_number and not exponent.is_Integer and _signs(base) == {-1}:
@@ -124,7 +120,10 @@ def logarithm(x: Expr, base: Expr | None = None) -> Expr:
 
 def gamma(x: Expr) -> Expr:
     if x.is_Rational and x.q <= 2:
-        refuse_past(math.lgamma(_size(x) + 1) / math.log(2) - math.log2(_size(x) + 1))
+        bits = math.lgamma(_size(x) + 1) / math.log(2) - math.log2(_size(x) + 1)
+        if bits > MOST_BITS and x > 0:
+            return oversized(sympy.gamma(x, evaluate=False))
+        refuse_past(bits)
     return checked(sympy.gamma(x))
 
 
@@ -137,8 +136,11 @@ def binomial(n: Expr, k: Expr) -> Expr:
         fewer = min(int(k), int(n - k))
         if fewer <= 0:
             return S.One if fewer == 0 else S.Zero
-        refuse_past(min(fewer, 10**18) * (math.log2(int(n)) - math.log2(fewer)))
+        if min(fewer, 10**18) * (math.log2(int(n)) - math.log2(fewer) + 1) > MOST_BITS:
+            return oversized(sympy.binomial(n, fewer, evaluate=False))
         return checked(S(math.comb(int(n), fewer)))
+    if k.is_Integer and not n.is_number and _size(k) * math.log2(_size(k) + 1) > MOST_BITS:
+        return sympy.binomial(n, k, evaluate=False)
     if k.is_Integer:
         refuse_past(_size(k) * math.log2(_size(k) + 1))
     return checked(sympy.binomial(n, k))
@@ -226,7 +228,8 @@ _OF_MATRIX: dict[str, Callable[..., Any]] = {
 
 def call(function: str, arguments: list[Any]) -> Any:
     if not any(argument.is_Matrix for argument in arguments):
-        return checked(_SCALAR[function](*arguments))
+        usable = arguments if function in ("log", "sqrt") else map(within_limits, arguments)
+        return checked(_SCALAR[function](*usable))
     if function not in _OF_MATRIX:
         raise Undecided(f"{function} of a matrix")
     return _OF_MATRIX[function](*arguments)
@@ -240,7 +243,7 @@ def add(a: Any, b: Any) -> Any:
 
 def multiply(a: Any, b: Any) -> Any:
     if not (a.is_Matrix and b.is_Matrix):
-        return checked(a * b)
+        return checked(shortened(a * b))
     if a.cols != b.rows:
         raise Undefined("a product of matrices whose shapes do not fit")
     product = checked(a * b)
@@ -281,4 +284,4 @@ def substitute(expression: Any, x: Expr, value: Expr) -> Any:
     if any(substitute(guard, x, value) is S.Zero for guard in guards):
         return S.Zero
     rebuild = _GUARDED.get(type(expression), expression.func)
-    return checked(rebuild(*(substitute(argument, x, value) for argument in expression.args)))
+    return checked(shortened(rebuild(*(substitute(argument, x, value) for argument in expression.args))))

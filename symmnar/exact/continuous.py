@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, S
 
-from symmnar.algebra import Above, AtLeast, Domain, Equal, Word, from_value, symbol, to_fraction
+from symmnar.algebra import Domain, Equal, Word, from_value, symbol, to_fraction
 from symmnar.errors import Undecided
 from symmnar.exact import laws
 from symmnar.exact.arithmetic import substitute
 from symmnar.exact.factors import Factors, cases
 from symmnar.exact.gaussian import Normal, integrate_normals
 from symmnar.exact.regions import integrate_out
+from symmnar.exact.totals import with_totals
 from symmnar.exact.translation import Translator, Values
 from symmnar.model.description import Definition, Factor, Law, Table
 from symmnar.notation.tree import Node
@@ -62,7 +63,8 @@ class Group:
         if key not in self.model.integrals and body is not S.Zero:
             sizes = ((x, Domain(to_fraction(n), to_fraction(n), integer=True)) for n, x in self._stand_ins.items())
             body, exposed, known = integrate_normals(body, branch.normals, self.model.scope.known.assuming(*sizes))
-            result = integrate_out(*_with_totals(body, [*reversed(exposed), *reversed(branch.others)]), known)
+            variables = [*reversed(exposed), *reversed(branch.others)]
+            result = integrate_out(*with_totals(body, variables, known), known)
             for n, x in self._stand_ins.items():
                 result = substitute(result, x, n)
             self.model.integrals[key] = result
@@ -112,17 +114,6 @@ class Group:
         values = (*self.scope.values.values(), *self.model.scope.values.values())
         taken = {x for value in values if isinstance(value, Expr) and not value.is_Number for x in value.free_symbols}
         return next(x for depth in range(len(taken) + 1) if (x := _variable(name, depth, counts)) not in taken)
-
-
-def _with_totals(body: Expr, variables: list[Expr]) -> tuple[Expr, list[Expr]]:
-    """Name a total of counts that an inequality bounds. Its own law is simpler than those of its partial sums."""
-    for condition in sorted(body.atoms(Above, AtLeast), key=sympy.default_sort_key):
-        constant, total = condition.args[0].as_independent(*variables, as_Add=True)
-        if total.is_Add and len(total.args) > 2 and all(term.is_integer for term in total.args):
-            s, side = sympy.Dummy("s", integer=True), -1 if total.could_extract_minus_sign() else 1
-            body = body.xreplace({condition: condition.func(side * s + constant)}) * Equal(s - side * total)
-            return body, [*variables, s]
-    return body, variables
 
 
 def _agree(first: Any, second: Any) -> Expr:

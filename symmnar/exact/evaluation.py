@@ -14,6 +14,7 @@ from symmnar.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE
 from symmnar.errors import SymmnarError, Undecided
 from symmnar.exact.elimination import refuse_large
 from symmnar.exact.expectation import marginal
+from symmnar.exact.oversized import within_limits
 from symmnar.exact.queries import Engine, raise_failure
 from symmnar.model.description import Description, Value
 from symmnar.model.terms import conjuncts
@@ -28,7 +29,7 @@ def evaluate(
     `at` gives values to free names, before any conditioning. `domains` adds to what the model says of their ranges.
     """
     engine = _engine(description, frozenset((domains or {}).items()))
-    return engine.known.refine(engine.scope(_values(at)).value(node))
+    return within_limits(engine.known.refine(engine.scope(_values(at)).value(node)))
 
 
 def joint_table(

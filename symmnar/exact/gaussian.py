@@ -18,6 +18,7 @@ from symmnar.algebra.functions import Sigmoid
 from symmnar.algebra.readable import readable, square_root
 from symmnar.algebra.symbols import POSITIVE
 from symmnar.errors import LimitError, Undefined
+from symmnar.exact import squares
 from symmnar.exact.pieces import WIDTH, Point
 
 Scalar = Any  # an fmpq, or a Ratio
@@ -53,6 +54,8 @@ def integrate_normals(body: Expr, laws: Sequence[Normal], known: Known) -> tuple
         state.add(law)
         rest += [state.pin(form) for form in points.get(position, ())]
         state.forget([x for x in state.means if last_use[x] <= position])
+    if pooled := state.through_squares(sympy.Mul(*rest)):
+        return pooled.body * state.density(), [pooled.total, *state.exposed], state.known
     # In the model's own order, each exposed variable of a Markov chain depends on the one before alone.
     rest.sort(key=lambda part: max((turn.get(x, -1) for x in part.free_symbols), default=-1))
     for x in sorted(_chained(rest, turn.keys()), key=lambda x: (turn[x], x.name)):
@@ -171,6 +174,16 @@ class _Gaussian:
     def _fresh(self) -> Expr:
         self.exposed.append(sympy.Dummy("t", real=True))
         return self.exposed[-1]
+
+    def through_squares(self, body: Expr) -> squares.Pooled | None:
+        used = [x for x in self.means if body.has(x)]
+        if not 1 < len(used) <= squares.MOST_VARIABLES or body.has(sympy.Integral, sympy.Sum):
+            return None
+        if body.is_polynomial(*used) or not any(part.exp == 2 and part.has(*used) for part in body.atoms(sympy.Pow)):
+            return None
+        covariance = [[self.field.express(self.covariances[x].get(y, fmpq(0))) for y in used] for x in used]
+        means = {x: self.field.express(self.means[x]) for x in used}
+        return squares.through_squares(body, means, sympy.Matrix(covariance), self.known)
 
     def settled(self, expression: Expr) -> Expr:
         """Expose every linear form in the expression, which is then free of normal variables."""

@@ -1,6 +1,7 @@
 """One definite integral of a smooth body: by its kernel, by a checked antiderivative, or left as an Integral."""
 
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -8,7 +9,7 @@ from sympy import Expr, S
 
 from symmnar.algebra import Above, Known
 from symmnar.algebra.balls import constant_ball
-from symmnar.algebra.field import linear
+from symmnar.algebra.field import coefficients, linear
 from symmnar.algebra.functions import Sigmoid, Special
 from symmnar.algebra.normal import normal_form
 from symmnar.algebra.readable import cancel, size
@@ -18,6 +19,7 @@ from symmnar.exact.antiderivatives import checked_antiderivative, is_regular
 from symmnar.exact.arithmetic import power, substitute
 from symmnar.exact.kernels import Kernel
 from symmnar.exact.limiting import one_sided_limit
+from symmnar.exact.pieces import roots
 from symmnar.exact.terms import NoClosedForm, between, by_terms, powers, unevaluated, with_logarithms_apart
 from symmnar.numeric import Integral
 
@@ -31,12 +33,20 @@ def integrate(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Ex
     body = with_logarithms_apart(inside.refine(body), x, inside)
     closed, left = by_terms(body, x, lambda term: _by_kernel(term, x, lower, upper, inside))
     rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
+    inner: list[Expr] = []
     if left and size(rest) <= _SEARCHED_SIZE and not rest.has(sympy.Integral, sympy.Sum):
         if not (_has_bell(rest, x) and (rest.has(Sigmoid) or rest.count(sympy.exp) > 1)):
             with suppress(NoClosedForm):
                 return closed + _by_antiderivative(rest, x, lower, upper, inside)
         _refuse_divergent(rest, x, lower, upper, inside)
-    return closed + sympy.Add(*(unevaluated(Integral, p * part, x, lower, upper) for part, p in left.items()))
+        inner = [
+            pole for pole in _poles(rest, x, known) if known.positive(upper - pole) and known.positive(pole - lower)
+        ]
+    # Terms with no exponential to damp them may diverge apart, as those of Phi(x + 1) - Phi(x) do.
+    is_damped = rest.has(sympy.Integral, sympy.Sum) or all(part.has(sympy.exp) for part in left)
+    terms = [p * part for part, p in left.items()] if is_damped else [rest]
+    stretches = list(pairwise([lower, *inner, upper]))
+    return closed + sympy.Add(*(unevaluated(Integral, term, x, *ends) for term in terms for ends in stretches))
 
 
 def merged_integrals(expression: Expr, known: Known) -> Expr:
@@ -85,7 +95,10 @@ def _by_kernel(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> E
 
 def _with_logarithm(term: Expr, base: Expr, times: int, limits: tuple[Expr, Expr, Expr], known: Known) -> Expr:
     """log(u)^m is the m-th derivative of u^s at s = 0."""
-    _by_kernel(term, *limits, known)  # the derivative may be taken inside only where this converges
+    try:
+        _by_kernel(term, *limits, known)  # the derivative may be taken inside only where this converges
+    except Divergent:
+        raise NoClosedForm from None  # the logarithm may vanish at the pole, as in log(1 - x) / x
     s = sympy.Symbol(f"order {term.count(sympy.log)}", positive=True)
     result = _by_kernel(term * base**s, *limits, known).diff(s, times)
     if result.has(sympy.Derivative):
@@ -149,19 +162,31 @@ def _fades(height: Expr, x: Expr, point: Expr, side: int) -> bool:
     return value is not None and abs(value) < 1e-4
 
 
-def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> None:
-    """An integrand that is not smaller than 1/distance at a pole, or than 1/x far out, has no integral."""
-    poles = []
+def _poles(body: Expr, x: Expr, known: Known) -> list[Expr]:
+    """The numbers at which a linear or quadratic factor of a denominator is zero."""
+    found: set[Expr] = set()
     for part in body.atoms(sympy.Pow):
         for base, exponent in powers(part, known) if known.positive(-part.exp) and part.has(x) else ():
-            if base.has(x) and (line := linear(base, x)) and (pole := cancel(-line[1] / line[0])).is_number:
-                sides = [s for s, end in ((1, upper), (-1, lower)) if known.positive(s * (end - pole))]
-                if known.nonnegative(pole - lower) and known.nonnegative(upper - pole) and exponent.is_number:
-                    poles += [(pole, side, x - pole) for side in sides]
+            if base.has(x) and exponent.is_number and max(coefficients(base, x) or [9]) <= 2:
+                with suppress(Undecided):
+                    found.update(root for root, exists in roots(base, x, known) if root.is_number and exists == 1)
+    return sorted(found)
+
+
+def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> None:
+    """An integrand that is not smaller than 1/distance at a pole, or than 1/x far out, has no integral."""
+    ends = [end for end in (lower, upper) if end.is_number and end.is_finite and body.free_symbols == {x}]
+    poles = [
+        (pole, side, x - pole)
+        for pole in dict.fromkeys([*_poles(body, x, known), *ends])
+        if known.nonnegative(pole - lower) and known.nonnegative(upper - pole)
+        for side, end in ((1, upper), (-1, lower))
+        if known.positive(side * (end - pole))
+    ]
     far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite]
     for point, side, scale in poles + far:
         with suppress(Undecided, Undefined):
-            if not body.has(sympy.sin, sympy.cos) and not _fades(body * scale, x, point, side):
+            if not (point.is_infinite and body.has(sympy.sin, sympy.cos)) and not _fades(body * scale, x, point, side):
                 height = one_sided_limit(body * scale, x, point, side, known)
                 if height.is_number and (height.is_infinite or known.sign(height)):
                     break

@@ -13,6 +13,8 @@ from symmnar.algebra.symbols import POSITIVE
 from symmnar.exact.arithmetic import beta, exponential, gamma, power
 from symmnar.exact.terms import NoClosedForm, compact, converges_if_positive, nonzero, polynomial_in, powers
 
+_MOST_EXPANDED = 100  # a higher power is left to the incomplete beta and gamma functions
+
 
 @dataclass
 class Kernel:
@@ -68,8 +70,9 @@ class Kernel:
     def _keep(self, most: int) -> list[tuple[Expr, Expr]]:
         """Move whole powers into the polynomial until so many distances remain, the ones at the limits if possible."""
 
-        def need(item: tuple[Expr, Expr]) -> tuple[bool, bool]:
-            return not _is_natural(item[1]), self._zero(item[0]) in (self.lower, self.upper)
+        def need(item: tuple[Expr, Expr]) -> tuple[bool, bool, bool]:
+            is_whole, is_at_limit = _is_natural(item[1]), self._zero(item[0]) in (self.lower, self.upper)
+            return not is_whole, is_whole and bool(item[1] > _MOST_EXPANDED), is_at_limit
 
         ranked = sorted((item for item in self.distances.items() if item[1] != 0), key=need, reverse=True)
         kept = [item for item in ranked[:most] if any(need(item))]
@@ -189,7 +192,7 @@ class Kernel:
         kept = self._keep(2)
         if len(kept) == 2:
             zeros = {self._zero(distance) for distance, _ in kept}
-            if zeros != {self.lower, self.upper} and _is_natural(kept[1][1]):
+            if zeros != {self.lower, self.upper} and _is_natural(kept[1][1]) and kept[1][1] <= _MOST_EXPANDED:
                 kept = self._keep(1)
         if len(kept) == 2:
             return self._two_distances(

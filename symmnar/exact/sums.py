@@ -49,7 +49,7 @@ def add_up(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
             rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
             with suppress(NoClosedForm):
                 return closed + _as_a_whole(rest, k, lower, upper, inside)
-            return closed + sympy.Add(*(unevaluated(Sum, p * part, k, lower, upper) for part, p in left.items()))
+            return closed + unevaluated(Sum, rest, k, lower, upper)  # whole, since its terms may diverge apart
     return arithmetic.total([known.refine(substitute(body, k, lower + step)) for step in range(count)])
 
 

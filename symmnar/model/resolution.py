@@ -202,7 +202,7 @@ class Resolver:
         for part in walk(event):
             names = free_names(part) if isinstance(part, Compare) else set()
             if names and not names & self.model.variables.keys() and (self.lenient or not names <= bound):
-                raise self._lacks(next(leaf.id for leaf in walk(part) if isinstance(leaf, Name)))
+                raise self._lacks(min(names))
         return event
 
     def _lacks(self, name: str) -> InputError:

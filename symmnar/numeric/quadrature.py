@@ -21,6 +21,7 @@ from symmnar.errors import Undecided
 
 GUARD_BITS = 30  # of the working precision, these are kept for rounding errors
 _HALVINGS = 9
+_MOST_EXTRA_BITS = 10_000
 _FARTHEST = 60  # in the doubly exponential variable
 
 Function = Callable[[Ball], Ball]
@@ -107,7 +108,20 @@ class Quadrature:
                 self._shifted[which, direction] = compile_balls(moved, self.binders)
             return self._shifted[which, direction]({**values, self.x: distance})
 
-        return function
+        return function if self.nested else _sharpened(function)
+
+
+def _sharpened(f: Function) -> Function:
+    """With more bits where the integrand cancels, as exp(x) - 1 does near 0 and log(1 + 1/x) far out."""
+
+    def function(x: Ball) -> Ball:
+        value = f(x)
+        if not isinstance(x, arb) or x.contains(0) or value.rel_accuracy_bits() > ctx.prec - GUARD_BITS:
+            return value
+        with ctx.workprec(ctx.prec + min(int(3 * abs(float(abs(x).log_base(2)))), _MOST_EXTRA_BITS)):
+            return f(x.mid())
+
+    return function
 
 
 def _single(f: Function, ends: tuple[arb, arb], near: tuple[Function, Function], marks: list[Landmark]) -> arb:
@@ -126,11 +140,11 @@ def _single(f: Function, ends: tuple[arb, arb], near: tuple[Function, Function],
     live = [i for i, (x, size) in enumerate(zip(points, sizes, strict=True)) if size * (abs(x) + 1) > goal] or [0]
     start = max(live[0] - 1, 0) if not low.is_finite() else 0
     stop = live[-1] + 2 if not high.is_finite() else len(points)
-    cuts, total = points[start:stop], arb(0)
+    cuts, total, far = points[start:stop], arb(0), _sharpened(f)
     for end, position, direction, from_end in ((low, 0, -1, near[0]), (high, -1, 1, near[1])):
         edge = cuts[position]
         if not end.is_finite():
-            total += _tail(lambda d: f(edge + direction * d), abs(edge - anchors[0].centre) + anchors[0].width, goal)  # noqa: B023
+            total += _tail(lambda d: far(edge + direction * d), abs(edge - anchors[0].centre) + anchors[0].width, goal)  # noqa: B023
         elif f(acb(with_error(end, tolerance()), arb(0, tolerance().upper()))).is_finite():
             cuts = [end, *cuts] if direction < 0 else [*cuts, end]
         else:

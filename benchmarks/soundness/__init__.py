@@ -1,0 +1,1 @@
+"""A campaign of generated links whose truth is known without symmnar. Run `python -m benchmarks.soundness`."""
