@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from symmnar.api.model import Model, Settings
-from symmnar.errors import InputError, Mismatch
+from symmnar.errors import InputError, Mismatch, SymmnarError
 from symmnar.model import read_settings, resolve
 from symmnar.notation.tree import Call, Node, Tuple
 
@@ -28,6 +28,7 @@ def assert_matches(
     at: Settings = (),
     where: Texts = (),
     rtol: float | None = None,
+    atol: float = 0,
     stable: bool = False,
     vectorised: bool | None = None,
     points: int | None = None,
@@ -36,7 +37,7 @@ def assert_matches(
     """The function gives the expression, or with `log` its logarithm. Its arguments are matched to the free names.
 
     `at` fixes names and `where` narrows them, as in "abs(b) < 3". `stable` asks for every digit in the far tails,
-    also where the textbook formula loses them. `vectorised=True` insists that the function works on arrays.
+    also where the textbook formula loses them, and `atol` excuses them. `vectorised=True` insists on arrays.
 
     >>> assert_matches(lambda p: p * (1 - p), "Y ~ Bernoulli(p)", "Var(Y)")
     """
@@ -45,7 +46,7 @@ def assert_matches(
 
     model = _model(model)
     question = _question(model, _tree(model, expression, log), at, where)
-    _report(match_function, function, question, Options(seed, points, rtol, stable, vectorised))
+    _report(match_function, function, question, Options(seed, points, rtol, atol, stable, vectorised))
 
 
 def assert_gradient(
@@ -58,6 +59,7 @@ def assert_gradient(
     at: Settings = (),
     where: Texts = (),
     rtol: float | None = None,
+    atol: float = 0,
     stable: bool = False,
     points: int | None = None,
     seed: int = 0,
@@ -72,7 +74,7 @@ def assert_gradient(
     model = _model(model)
     question = _question(model, _tree(model, expression, log), at, where)
     names = None if wrt is None else _several(wrt)
-    _report(match_gradient, function, question, names, Options(seed, points, rtol, stable))
+    _report(match_gradient, function, question, names, Options(seed, points, rtol, atol, stable))
 
 
 def assert_loglik(
@@ -82,6 +84,7 @@ def assert_loglik(
     at: Settings = (),
     where: Texts = (),
     rtol: float | None = None,
+    atol: float = 0,
     stable: bool = False,
     points: int | None = None,
     seed: int = 0,
@@ -94,7 +97,12 @@ def assert_loglik(
     from symmnar.oracle.matching import Options
     from symmnar.oracle.records import match_loglik
 
-    _report(match_loglik, function, _question(_model(model), Tuple(()), at, where), Options(seed, points, rtol, stable))
+    _report(
+        match_loglik,
+        function,
+        _question(_model(model), Tuple(()), at, where),
+        Options(seed, points, rtol, atol, stable),
+    )
 
 
 def assert_samples(
@@ -127,7 +135,7 @@ def _report(match: Callable[..., None], *arguments: object) -> None:
     __tracebackhide__ = True
     try:
         match(*arguments)
-    except Mismatch as error:
+    except (Mismatch, SymmnarError) as error:
         raise error.with_traceback(None) from error.__cause__
 
 

@@ -49,6 +49,8 @@ def _beyond(trial: Trial) -> str:
 
 def _cause(formula: Formula, subject: Subject, failure: Failure) -> tuple[str | None, str]:
     witnesses = failure.witnesses
+    if failure.is_from_arrays:
+        return None, "it is right when given this point alone, and wrong when given arrays"
     if failure.is_floor:
         return None, "the tail is clipped: it gives this same value however small the truth becomes"
     if failure.failed > failure.tried / 4 and all(math.isfinite(trial.number) for trial in witnesses):

@@ -22,7 +22,7 @@ from symmnar.notation import to_plain
 from symmnar.notation.tree import Call, Node, Probability, free_names
 from symmnar.oracle.outcomes import outcome_ranges
 from symmnar.oracle.space import FAR, KINDS, MODERATE, Space
-from symmnar.oracle.stability import with_mirrored_links
+from symmnar.oracle.stability import by_cases, with_mirrored_links
 from symmnar.oracle.truth import Case, Truth
 from symmnar.region import Region
 
@@ -80,7 +80,7 @@ class Formula:
         value = exact.evaluate(description, self.quantity, region.at | self.fixed, domains=region.domains())
         if isinstance(value, sympy.MatrixBase):
             raise InputError(f"{to_plain(self.quantity)} is not one number; ask for each entry by itself")
-        return algebra.tidy(region.reduce(value), region.domains())
+        return by_cases(algebra.tidy(region.reduce(value), region.domains()), region.domains())
 
     @cached_property
     def truth(self) -> Truth:

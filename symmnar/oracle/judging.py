@@ -39,22 +39,24 @@ class Failure:
     witnesses: Sequence[Trial]  # at general points, where a wrong explanation will not fit by chance
     failed: int
     tried: int
-    is_floor: bool = False
+    is_floor: bool
+    is_from_arrays: bool
 
 
 def judge(formula: Formula, subject: Subject, cases: Sequence[Case], standard: Standard) -> Failure | None:
     with quietly():
         trials = _trials(subject, cases, standard)
         failed = [trial for trial in trials if not trial.passes(standard)]
-        floor = _floor(trials)
+        floor = _floor([trial for trial in trials if abs(trial.number - trial.case.double) > standard.atol])
         witnesses = list(islice((trial for trial in failed or floor if formula.has_value(trial.case)), _WITNESSES))
         if not witnesses:
             return None
         worst = max(failed or witnesses, key=_gravity)
         worst = worst if worst is witnesses[0] or formula.has_value(worst.case) else witnesses[0]
         simplest = _shrunk(formula, subject, worst, standard) if failed else worst
+        is_from_arrays = bool(failed) and Trial(simplest.case, subject.alone(simplest.case.point)).passes(standard)
     is_floor = bool(floor) and floor[0].result == simplest.result
-    return Failure(simplest, witnesses, len(failed or floor), len(trials), is_floor)
+    return Failure(simplest, witnesses, len(failed or floor), len(trials), is_floor, is_from_arrays)
 
 
 def _trials(subject: Subject, cases: Sequence[Case], standard: Standard) -> list[Trial]:

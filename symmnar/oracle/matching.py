@@ -1,5 +1,6 @@
 """Holding a function, or a gradient, to a question about a model."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,6 +23,7 @@ class Options:
     seed: int = 0
     points: int | None = None
     rtol: float | None = None
+    atol: float = 0
     stable: bool = False
     vectorised: bool | None = None
 
@@ -30,9 +32,11 @@ class Options:
             raise InputError(f"points must be at least 1, not {self.points}")
         if self.rtol is not None and not 0 < self.rtol < 1:
             raise InputError(f"rtol must be between 0 and 1, not {self.rtol}")
+        if not 0 <= self.atol < math.inf:
+            raise InputError(f"atol must be 0 or more, not {self.atol}")
 
     def standard(self, formula: Formula) -> Standard:
-        return Standard(self.rtol or formula.truth.rtol, self.stable)
+        return Standard(self.rtol or formula.truth.rtol, self.stable, self.atol)
 
 
 def hold(formula: Formula, subject: Subject, options: Options) -> None:

@@ -14,7 +14,7 @@ from symmnar.errors import InputError, Mismatch
 from symmnar.missing.recorded import Pattern, data_variables, indicators, is_defined, patterns
 from symmnar.model import Description, check_recording, open_names
 from symmnar.model.description import Variable
-from symmnar.notation.tree import Call, Compare, Density, Name
+from symmnar.notation.tree import Call, Compare, Density, Name, Probability
 from symmnar.oracle.calling import Function, Subject, native, quietly
 from symmnar.oracle.explaining import arguments_text, mismatch
 from symmnar.oracle.formula import Formula, Question, formula_for
@@ -54,8 +54,8 @@ class _Likelihood:
 
     def question(self, pattern: Pattern) -> Question:
         recorded = [name for name in pattern.recorded if name in self.data]
-        outcomes = (Compare("=", Name(name), Name(name)) for name in recorded if name in self.description.factor_of)
-        tree = Call("log", (Density((*outcomes, *pattern.events)),))
+        outcomes = [Compare("=", Name(name), Name(name)) for name in recorded if name in self.description.factor_of]
+        tree = Call("log", ((Density if outcomes else Probability)((*outcomes, *pattern.events)),))
         extra = {*self.description.parameters, *recorded} - open_names(self.description, tree)
         return replace(self._question, tree=tree, extra=frozenset(extra))
 

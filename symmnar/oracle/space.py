@@ -29,16 +29,18 @@ _KEPT_BITS = 10
 
 
 class Reach(NamedTuple):
-    """How extreme a value can be, in powers of ten."""
+    """How extreme a value can be, as ranges of powers of ten."""
 
-    smallest: float
-    largest: float
-    nearest_edge: float
-    is_combined: bool  # whether several values can be extreme at once
+    free: tuple[float, float]  # the size of a value with no bound
+    above: tuple[float, float]  # the distance from the one bound
+    edge: tuple[float, float]  # the share of the way from one bound to the other
+    share: float = 0.6  # of the values, where several are extreme at once
 
 
-FAR = Reach(-4, 2.5, -12, True)
-MODERATE = Reach(-2, 1.5, -4, False)  # for integrals, which no general-purpose rule gets right at every scale
+# Each pair is for one extreme value at a time, and for several. No general-purpose rule integrates at every scale, so
+# for integrals the several are only what hides a peak: distant locations with narrow spreads.
+FAR = (Reach((-4, 2.5), (-4, 2.5), (-12, -1)),) * 2
+MODERATE = (Reach((-2, 1.3), (-2, 1.3), (-4, -1)), Reach((0.9, 1.3), (-2, -0.8), (-2, -1), share=1))
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,11 @@ class Range:
 class Space:
     """`ranges` has the outcomes, in the order in which they can be drawn once the parameters have been."""
 
-    def __init__(self, region: Region, names: Iterable[str], ranges: Mapping[str, Range], reach: Reach) -> None:
+    def __init__(
+        self, region: Region, names: Iterable[str], ranges: Mapping[str, Range], reaches: Sequence[Reach]
+    ) -> None:
         whole = {name: Range(is_whole=True) for name in region.description.integers}
-        self.ranges, self._reach = {**whole, **ranges}, reach
+        self.ranges, self._reaches = {**whole, **ranges}, reaches
         walks = (_Walk.of(branch, set(names), self.ranges) for branch in region.general[:_MOST_BRANCHES])
         self._walks = [walk for walk in walks if walk]
         if not self._walks:
@@ -72,15 +76,16 @@ class Space:
         random, walk = Random(number), self._walks[number // KINDS % len(self._walks)]
         outcomes = [name for name in walk.names if self.ranges.get(name, Range()).mean]
         movable = [name for name in walk.names if not self.ranges.get(name, Range()).values]
+        reach = self._reaches[number % KINDS == 3]
         if number % KINDS == 0 or not movable:
             extreme = set()
-        elif number % KINDS == 3 and self._reach.is_combined:
-            extreme = {name for name in movable if random.random() < 0.6}
+        elif number % KINDS == 3:
+            extreme = {name for name in movable if random.random() < reach.share}
         else:
             extreme = {random.choice(outcomes if outcomes and number % KINDS == 1 else movable)}
         point = dict(walk.start)
         for name in walk.names:
-            point[name] = self._moved(walk, point, name, _Draw(random, self._reach, name in extreme))
+            point[name] = self._moved(walk, point, name, _Draw(random, reach, name in extreme))
         return walk.completed(point)
 
     def changed(self, point: Point, name: str, value: Value) -> Point | None:
@@ -189,12 +194,13 @@ class _Draw(NamedTuple):
         if low < outcome < high:
             return outcome
         if math.isfinite(high - low):
-            share = 10 ** random.uniform(self.reach.nearest_edge, -1) if self.is_extreme else random.uniform(0.1, 0.9)
+            share = 10 ** random.uniform(*self.reach.edge) if self.is_extreme else random.uniform(0.1, 0.9)
             offset = _short((high - low) * share)
             return low + offset if random.random() < 0.5 else high - offset
         if self.is_extreme:
             is_beyond = outcome <= low or outcome >= high  # this tail ends at an edge
-            powers = (self.reach.nearest_edge, -1) if is_beyond else (self.reach.smallest, self.reach.largest)
+            is_free = math.isinf(low) and math.isinf(high)
+            powers = self.reach.edge if is_beyond else self.reach.free if is_free else self.reach.above
             size = _short(10 ** random.uniform(*powers))
         else:
             size = _short(random.uniform(0.2, 2.5))
@@ -204,7 +210,7 @@ class _Draw(NamedTuple):
         outcome = self._outcome(spread)
         if math.isnan(outcome):
             size = (
-                10 ** self.random.uniform(0, self.reach.largest) - 1 if self.is_extreme else self.random.uniform(1, 9)
+                10 ** self.random.uniform(0, self.reach.free[1]) - 1 if self.is_extreme else self.random.uniform(1, 9)
             )
             outcome = low + size if low > -math.inf else min(high, 9) - size
         outcome = max(round(outcome), math.ceil(low) if low > -math.inf else -math.inf)

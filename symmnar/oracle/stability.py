@@ -6,9 +6,13 @@ from fractions import Fraction
 import sympy
 from sympy import Expr, S
 
+from symmnar.algebra import Above, AtLeast, Domains, Equal, Indicator, tidy
 from symmnar.algebra.functions import Sigmoid, betainc, gamma_tail
+from symmnar.algebra.readable import size
 from symmnar.model.description import Case, Description, Named, Table
 from symmnar.notation.tree import Call, Neg
+from symmnar.numeric import has_closed_form
+from symmnar.region.atoms import is_undefined
 
 gamma_head = sympy.Function("gamma_head", real=True)  # the complement of gamma_tail
 
@@ -29,6 +33,17 @@ def _mirrored(case: Case) -> Case:
         case Named("Bernoulli", (Call("expit" | "Phi" as link, (u,)) as chance,)):
             return replace(case, law=Table((((Fraction(0),), Call(link, (Neg(u),))), ((Fraction(1),), chance))))
     return case
+
+
+def by_cases(expression: Expr, domains: Domains) -> Expr:
+    """A formula in which terms cancel on one side of a threshold, as one formula for each side, if that is shorter."""
+    gates = expression.atoms(Indicator)
+    if len(gates) != 1 or isinstance(gate := gates.pop(), Equal) or not has_closed_form(expression):
+        return expression
+    opposite = (AtLeast if isinstance(gate, Above) else Above)(-gate.args[0])
+    above, below = (tidy(expression.xreplace({gate: side}), domains) for side in (S.One, S.Zero))
+    split = gate * above + opposite * below
+    return expression if is_undefined(split) else min(expression, split, key=size)
 
 
 def with_complements(expression: Expr) -> Expr:

@@ -13,7 +13,7 @@ from sympy import Expr, S
 
 from symmnar import algebra, numeric
 from symmnar.algebra.functions import Sigmoid
-from symmnar.errors import SymmnarError
+from symmnar.errors import SymmnarError, Undecided
 from symmnar.model import Point
 from symmnar.oracle.balls import BITS, Enclosure
 
@@ -21,6 +21,7 @@ ROUNDING = 2.0**-48  # a few dozen roundings of a double
 QUADRATURE = 1e-7  # the absolute error of a general-purpose rule at its defaults, for an integrand of mass 1
 _SHARP_BITS, _USABLE_BITS = 40, 26
 _PRECISIONS = (BITS, 512, 2048, 8192)
+_DIGIT_PRECISIONS = (320, 2048, 8192)
 _STEP = Fraction(1, 2**60)
 _TINY, _HUGE = arb(2) ** -960, arb(2) ** 960  # beyond these, one more factor takes a double out of its range
 _SMALLEST = arb(2) ** -1050  # within a few subnormal digits of zero
@@ -34,6 +35,7 @@ class Standard:
 
     rtol: float
     stable: bool = False
+    atol: float = 0
 
 
 class Truth:
@@ -60,6 +62,20 @@ class Truth:
             return None
         return None if self.is_log and ball < 0 else Case(self, point, ball, bits)
 
+    def digits(self, case: "Case", count: int) -> str:
+        """So many significant digits of the answer, or fewer if no more are certain."""
+        best = case.answer
+        for bits in (bits for bits in _DIGIT_PRECISIONS if bits > case.bits and not best.is_exact()):
+            if best.rel_accuracy_bits() > 4 * count or (self._has_integrals and bits > _DIGIT_PRECISIONS[0]):
+                break
+            sharper = Case(self, case.point, self._value(case.point, bits), bits).answer
+            best = sharper if sharper.is_finite() else best
+        if best.is_exact() and (best.is_zero() or not best.is_finite()):
+            return "0" if best.is_zero() else "-Infinity"
+        if (certain := int(best.rel_accuracy_bits() * math.log10(2)) - 1) < 1:
+            raise Undecided("no digit of the value is certain")
+        return str(best.mid().str(min(count, certain), radius=False))
+
     def conditioning(self, case: "Case") -> arb:
         """How far the value moves when each argument is rounded. For an integral, `rtol` is far more than that."""
         if self._has_integrals:
@@ -81,7 +97,12 @@ class Truth:
         return spread + (ROUNDING if self._is_chance and not self.is_log else 0)
 
     def leaves_range(self, case: "Case") -> bool:
-        """Whether a part of the textbook formula overflows, or underflows though the whole does not."""
+        """Whether a part of the textbook formula overflows, or underflows though the whole does not.
+
+        A logarithm is there to stay in range. Its one excuse is a logistic chance, since 1 - expit(u) has one too.
+        """
+        if self.is_log:
+            return any(part(case.point) < _TINY for part in self._parts if isinstance(part.expression, algebra.expit))
         sizes = [abs(part(case.point)) for part in self._parts]
         is_zero = abs(case.value) < _ZERO
         return any(size > _HUGE or (not is_zero and 0 < size < _TINY) for size in (*sizes, abs(case.value)))
@@ -113,7 +134,7 @@ def _by_quadrature(integral: Expr, value: arb) -> arb:
     """A rule's error is absolute, so it goes by the mass of the density and not by what a small weight leaves of it."""
     scale = abs(value)
     if isinstance(integral, sympy.Integral):
-        unweighted = integral.function.xreplace(dict.fromkeys(integral.function.atoms(Sigmoid), S.One))
+        unweighted = integral.function.xreplace(dict.fromkeys(integral.function.atoms(Sigmoid), S.Half))
         factors = (part for part in sympy.Mul.make_args(unweighted) if not part.is_polynomial(*integral.variables))
         for body in {unweighted, sympy.Mul(*factors)} - {integral.function, S.One, S.Zero}:
             with suppress(SymmnarError):
@@ -142,7 +163,7 @@ class Case:
         return (arb(0) if result == -math.inf else arb(result).exp()) if self._truth.is_log else arb(result)
 
     def accepts(self, result: float, standard: Standard) -> bool:
-        if self.error(result) <= standard.rtol:
+        if self.error(result) <= standard.rtol or abs(result - self.double) <= standard.atol:
             return True
         gap = abs(self.plain(result) - self.value.mid()) - standard.rtol * abs(self.value) - self.value.rad()
         if not self._truth.is_log and gap < (_TINY if standard.stable and abs(self.value) > _ZERO else _SMALLEST):
@@ -167,5 +188,4 @@ class Case:
 
     @cached_property
     def _leaves_range(self) -> bool:
-        """No excuse for a logarithm, whose purpose is to stay in range."""
-        return not self._truth.is_log and self._truth.leaves_range(self)
+        return self._truth.leaves_range(self)

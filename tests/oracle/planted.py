@@ -38,6 +38,13 @@ def response_rate(mu, sigma, a, b):
     return integrate.quad(weighted, -np.inf, np.inf)[0]
 
 
+def over_the_line(mu, sigma, a, b):
+    def weighted(y):
+        return special.expit(a + b * y) * math.exp(-(((y - mu) / sigma) ** 2) / 2) / (sigma * math.sqrt(2 * math.pi))
+
+    return integrate.quad(weighted, -np.inf, np.inf)[0]
+
+
 def hermite(nodes):
     z, weights = np.polynomial.hermite_e.hermegauss(nodes)
     return lambda mu, sigma, a, b: special.expit(a + b * (mu + sigma * z)) @ weights / weights.sum()
@@ -71,6 +78,7 @@ CORRECT = {
     "log mixture": Code(MIXTURE, "log(f(y))", log_mixture),
     "logit by quad": Code(LOGIT, "P(R=1)", response_rate),
     "one less a logistic": Code(LOGIT, "P(R=0 | Y=y)", lambda y, a, b: 1 - 1 / (1 + np.exp(-a - b * y))),
+    "log of a logistic": Code(LOGIT, "log(P(R=1 | Y=y))", lambda y, a, b: np.log(special.expit(a + b * y))),
     "Mills ratio": Code(PROBIT, "E[Y | R=1]", respondents_mean),
     "Poisson by factorial": Code(
         VISITS, "P(K=k)", lambda k, lambda_: lambda_**k * math.exp(-lambda_) / math.factorial(k)
@@ -107,6 +115,7 @@ BUGS = {
     "mean plugged in": Code(LOGIT, "P(R=1)", lambda mu, sigma, a, b: special.expit(a + b * mu), "plugged-in-mean"),
     "ten nodes": Code(LOGIT, "P(R=1)", hermite(10)),
     "grid misses the peak": Code(LOGIT, "P(R=1)", on_a_grid),
+    "quad misses the peak": Code(LOGIT, "P(R=1)", over_the_line, "miss the peak"),
     "sign of a slope": Code(LOGIT, "P(R=1)", lambda mu, sigma, a, b: response_rate(mu, sigma, a, -b), "sign of b"),
     "integral off by 1e-5": Code(LOGIT, "P(R=1)", lambda mu, sigma, a, b: response_rate(mu, sigma, a, b) * (1 - 1e-5)),
     "clipped chance": Code(LOGIT, "P(R=1 | Y=y)", lambda y, a, b: np.maximum(special.expit(a + b * y), 1e-15), "clip"),

@@ -29,9 +29,8 @@ def export(description: Description, tree: Node, settings: Mapping[str, Node], t
     """Of a resolved tree. Raises Undecided rather than give code that fails its check."""
     formula = formula_for(Question.of(description, tree, settings))
     if target == "json":
-        text, count = vectors(formula)
-        check = f"{count} vectors of a formula on which the exact and the numeric route agree"
-        return Export.of(text, Details(target, {name: name for name in formula.names}, True, check))
+        check = "The values are of a formula on which the exact and the numeric route agree."
+        return Export.of(vectors(formula), Details(target, {name: name for name in formula.names}, True, check))
     language = NUMPY if target == "numpy" else R
     code, words = _code(formula, language)
     cases = formula.cases(seed=0)

@@ -74,9 +74,8 @@ class _Lowering:
         if _needs_logs(expression) or _is_between(expression):
             size, log = self.scaled(expression)
             return size * sympy.exp(log)
-        constant, term = expression.as_coeff_Add()
-        if constant != 0 and isinstance(-term / constant, sympy.exp):
-            return -constant * call("expm1", self.value((-term / constant).exp))
+        if (power := _taken_from_one(expression)) is not None:
+            return -expression.as_coeff_Add()[0] * call("expm1", self.scaled(power).log)
         if isinstance(expression, sympy.log):
             return self.log(expression.args[0])
         return expression.func(*map(self.value, expression.args))
@@ -132,8 +131,11 @@ class _Lowering:
             a, b = self.value((-lower).args[0]), self.value(upper.args[0])
             side = self._named(call("where", call("all", call(">", a + b, S.Zero)), S.NegativeOne, S.One), "side")
             terms = [Scaled(sign * side, _log_of(upper, [side * end])) for sign, end in ((1, b), (-1, a))]
-        elif (plain := self.value(total) if total.count(sympy.exp) == 1 else total).has(call("expm1", S.One).func):
-            return Scaled(plain)
+        elif (power := _taken_from_one(total)) is not None:
+            # exp(u) - 1 is exp(top) (expm1(u - top) - expm1(-top)), and one of those two terms is zero.
+            exponent = self._named(self.scaled(power).log, "log")
+            top = self._named(call("largest", exponent, S.Zero), "top")
+            return Scaled(total.as_coeff_Add()[0] * (call("expm1", -top) - call("expm1", exponent - top)), top)
         else:
             terms = [self.scaled(term) for term in total.args]
         logs = [self._named(term.log, "log") for term in terms]
@@ -210,6 +212,14 @@ def _is_between(total: Expr) -> bool:
         return False
     upper, lower = sorted(total.args, key=lambda term: term.is_Mul)
     return isinstance(upper, Sigmoid) and type(-lower) is type(upper)
+
+
+def _taken_from_one(total: Expr) -> Expr | None:
+    """The power in 1 - exp(u) or 1 - (1 - p)^n, or in a multiple of either."""
+    constant, term = total.as_coeff_Add()
+    power = -term / constant if constant != 0 else S.One
+    is_power = power.is_Pow and not power.exp.is_Number and not power.base.is_negative
+    return power if is_power or isinstance(power, sympy.exp) else None
 
 
 def _can_leave_range(expression: Expr) -> bool:

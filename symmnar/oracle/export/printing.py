@@ -95,7 +95,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     def _print_Mul(self, product: Expr) -> str:
         if {sympy.sqrt(2), 1 / sympy.sqrt(sympy.pi)} <= {*product.args}:  # as SymPy writes the normal density
-            product *= sympy.sqrt(2 * sympy.pi) / call("sqrt", 2 * sympy.pi)
+            return str(self._print(product * sympy.sqrt(2 * sympy.pi) / call("sqrt", 2 * sympy.pi)))
         coefficient, rest = product.as_coeff_Mul()
         if coefficient.is_Rational and max(abs(coefficient.p), coefficient.q) > _EXACT_INTEGERS:
             return f"{self._print(coefficient)}*({self._print(rest)})"
@@ -116,10 +116,10 @@ class _Printer(StrPrinter):  # type: ignore[misc]
             return arguments[0] if len(arguments) == 1 else " & ".join(f"({test})" for test in arguments)
         if name not in self._language.calls:
             raise Undecided(f"{name} cannot be exported")
-        template = self._language.calls[name]
+        template: str = self._language.calls[name]
         if name in ("Max", "Min"):
-            return reduce(template.format, arguments)
-        return str(template).format(*arguments, all=", ".join(arguments))
+            return str(reduce(template.format, arguments))
+        return template.format(*arguments, all=", ".join(arguments))
 
     _print_LatticeOp = _print_Basic = _print_Product = _print_Derivative = _print_Function
 

@@ -3,17 +3,16 @@
 import json
 import math
 from collections.abc import Iterator
-from fractions import Fraction
+from contextlib import suppress
 from itertools import islice
 
 import sympy
 
 from symmnar import exact, numeric
 from symmnar.answer import quantity
-from symmnar.errors import Undecided, Undefined
+from symmnar.errors import LimitError, Undecided, Undefined
 from symmnar.model.terms import value_text
 from symmnar.notation import to_plain
-from symmnar.oracle.balls import at_point
 from symmnar.oracle.calling import native
 from symmnar.oracle.formula import Formula
 from symmnar.oracle.truth import Case
@@ -23,8 +22,7 @@ _COUNTS = (40, 20, 4)  # by how deeply the integrals nest
 _LONGEST_EXACT = 2000  # characters
 
 
-def vectors(formula: Formula) -> tuple[str, int]:
-    """The JSON text, and how many vectors it holds."""
+def vectors(formula: Formula) -> str:
     count = _COUNTS[formula.nesting] if formula.names else 1
     found = list(islice(_vectors(formula, 4 * count), count))
     if not found:
@@ -36,7 +34,7 @@ def vectors(formula: Formula) -> tuple[str, int]:
         "arguments": formula.names,
         "vectors": found,
     }
-    return json.dumps(document, indent=2) + "\n", len(found)
+    return json.dumps(document, indent=2) + "\n"
 
 
 def _vectors(formula: Formula, most: int) -> Iterator[dict[str, object]]:
@@ -51,18 +49,23 @@ def _vectors(formula: Formula, most: int) -> Iterator[dict[str, object]]:
 
 
 def _vector(formula: Formula, case: Case) -> dict[str, object]:
-    point = {name: case.point[name] for name in formula.names}
-    if not formula.nesting:  # the formula also gives numbers where its sum or integral diverges
-        exact.evaluate(formula.description, formula.quantity, case.point)
-    value = at_point(formula.stable, point)
-    value = (-sympy.oo if case.value.is_zero() else sympy.log(value)) if formula.is_log else value
-    text = quantity(value, formula.description).exact if numeric.has_closed_form(value) else None
-    is_double = math.isfinite(case.double) and (case.double != 0 or value == 0)
-    digits = "-Infinity" if value.is_infinite else numeric.digits(value, DIGITS)
+    point, digits = {name: case.point[name] for name in formula.names}, formula.truth.digits(case, DIGITS)
+    is_double = math.isfinite(case.double) and (case.double != 0 or digits == "0")
     return {
-        "point": {name: native(item, formula.space.is_whole(name)) for name, item in point.items()},
-        "exact_point": {name: value_text(item) for name, item in point.items() if isinstance(item, Fraction)},
-        "exact": text if text and len(text) <= _LONGEST_EXACT else None,
+        "point": {name: native(value, formula.space.is_whole(name)) for name, value in point.items()},
+        "exact_point": {name: value_text(value) for name, value in point.items()},
+        "exact": _exact(formula, case),
         "value": float(digits) if is_double else None,
         "digits": digits,
     }
+
+
+def _exact(formula: Formula, case: Case) -> str | None:
+    """Worked out afresh, which raises Divergent where the formula gives a number for an integral that has none."""
+    if not formula.nesting:
+        with suppress(LimitError, Undecided):
+            value = exact.evaluate(formula.description, formula.quantity, case.point)
+            value = (sympy.log(value) if value != 0 else -sympy.oo) if formula.is_log else value
+            text = quantity(value, formula.description).exact if numeric.has_closed_form(value) else None
+            return text if text and len(text) <= _LONGEST_EXACT else None
+    return None

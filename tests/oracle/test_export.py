@@ -1,0 +1,177 @@
+"""Exported code against hand calculations, SciPy and the test vectors."""
+
+import ast
+import json
+import math
+import os
+import shutil
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from symmnar import Model
+from symmnar.cli import main
+from symmnar.errors import InputError, Undecided
+from symmnar.model import read_settings, resolve
+from symmnar.oracle.export import exporting, languages, running
+from tests.oracle.planted import HEIGHT, LOGIT, MIXTURE, PROBIT, SURVEY, TRIALS, VISITS, WAITING
+
+needs_r = pytest.mark.skipif(not shutil.which("Rscript") and not os.environ.get("CI"), reason="needs Rscript")
+GAMMA, BETA = Model("Y ~ Gamma(a, b)"), Model("Y ~ Beta(a, b)")
+LOGNORMAL = Model("U ~ Normal(m, v)\nY = exp(U)")
+AWKWARD = Model("X in {low, high}\nP(X=low) = pi\nK ~ Poisson(lambda + next + np)\nY | X ~ any")
+
+
+def export(model, expression, to="numpy", at=()):
+    """In this process, where the formulas of other tests are remembered."""
+    description = model.description
+    return exporting.export(
+        description, resolve(description, model.parse(expression)), read_settings(description, at), to
+    )
+
+
+def function(model, expression, **options):
+    namespace = {}
+    exec(export(model, expression, **options), namespace)
+    return namespace["value"]
+
+
+def test_arguments_are_alphabetical_and_may_be_arrays():
+    value = function(SURVEY, "P(Y=1 | R=1)")
+    assert value(0.4, 0.5, 0.8) == pytest.approx(16 / 31, rel=1e-15)
+    assert value([0.4, 1], 0.5, [[0.8], [0.5]]) == pytest.approx(np.array([[16 / 31, 1], [0.4, 1]]))
+    assert "import symmnar" not in export(SURVEY, "P(Y=1 | R=1)")
+    assert function(SURVEY, "P(Y=1 | R=1)", at={"p": 0.4, "q0": 0.5, "q1": 0.8})() == pytest.approx(16 / 31)
+
+
+@pytest.mark.parametrize(
+    ("model", "expression", "arguments", "expected"),
+    [
+        (HEIGHT, "log(f(y))", (0, 1, 1e4), -5e7 - math.log(2 * math.pi) / 2),
+        (Model("Y ~ Normal(0, 1)"), "log(f(y))", (0,), -math.log(2 * math.pi) / 2),
+        (HEIGHT, "log(P(Y > y))", (0, 1, 50), special.log_ndtr(-50)),
+        (HEIGHT, "P(a < Y < b)", (30, 31, 0, 1), special.ndtr(-30) - special.ndtr(-31)),
+        (HEIGHT, "E[Y | Y > c]", (100, 0, 1), 100 + 1 / 100 - 2 / 100**3),
+        (WAITING, "P(T <= t)", (1, 1e-20), 1e-20),
+        (WAITING, "f(t)", (1, -1), 0),
+        (GAMMA, "log(P(Y > y))", (3, 1, 2000), -2000 + math.log(1 + 2000 + 2000**2 / 2)),
+        (GAMMA, "log(P(Y <= y))", (2, 1, 1e-200), -400 * math.log(10) - math.log(2)),
+        (BETA, "log(P(Y <= y))", (500, 1, 0.01), 500 * math.log(0.01)),
+        (BETA, "f(y)", (900, 900, 0.5), stats.beta.pdf(0.5, 900, 900)),
+        (VISITS, "P(K=k)", (5000, 5000), stats.poisson.pmf(5000, 5000)),
+        (VISITS, "P(K=k)", (0, 0), 1),
+        (VISITS, "P(K=k)", (1.5, 2), 0),
+        (VISITS, "log(P(K > k))", (999, 1e-9), 1000 * math.log(1e-9) - math.lgamma(1001)),
+        (LOGNORMAL, "E[Y | Y > c]", (-1, 0, 2), math.e),
+        (LOGNORMAL, "E[Y | Y > c]", (math.exp(20), 0, 1), math.exp(0.5) * special.ndtr(-19) / special.ndtr(-20)),
+        (TRIALS, "P(K > 0)", (3, 1e-20), 3e-20),
+        (TRIALS, "log(P(K > 0))", (3, 1e-20), math.log(3e-20)),
+        (TRIALS, "P(K <= k)", (200, 200, 1), 1),
+        (MIXTURE, "P(Z=1 | Y=y)", (0, 1, 0.3, 1e3), 0.3),
+        (MIXTURE, "log(f(y))", (0, 1, 0.3, 100), stats.norm.logpdf(100)),
+        (PROBIT, "P(R=0)", (30, 0, 0, 1), special.ndtr(-30)),
+        # Far out, expit(u) is exp(u), whose mean is known; the peak is 40 standard deviations from the density's.
+        (LOGIT, "log(P(R=1))", (-4000, 40, 0, 1), -4000 + 40**2 / 2),
+        (LOGIT, "P(R=0)", (200, 1, 0, 1), math.exp(-200 + 0.5)),
+        (LOGIT, "P(R=1)", (-1e6, 1, 1e6, 1e-3), 0.5),
+        (LOGIT, "P(R=1)", (-1.3e7, 1e7, 0, 1), special.ndtr(-1.3)),
+    ],
+)
+def test_tails_edges_and_distant_or_steep_peaks(model, expression, arguments, expected):
+    assert function(model, expression)(*arguments) == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_names_become_safe_identifiers():
+    expression = "E[K] + E[Y | X] + P(X=low) phi(0)"
+    entries = ["P_Y_1_given_X_high", "P_Y_1_given_X_low"]
+    assert list(export(AWKWARD, expression).details.arguments) == ["lambda_", "next", "np_", *entries, "pi", "X"]
+    assert list(export(AWKWARD, expression, "r").details.arguments) == ["lambda", "next_", "np", *entries, "pi", "X"]
+    found = function(AWKWARD, expression)(1, 2, 3, 0.25, 0.5, 1, ["low", "high"])
+    assert found == pytest.approx(np.array([6.5, 6.25]) + stats.norm.pdf(0))
+
+
+def test_the_users_text_stays_a_comment():
+    model = Model('Y ~ Bernoulli(p)  # coding: utf-7 """ \\ \x00 \x1b é; print("hello") \\')
+    code = export(model, "E[Y]")
+    assert "print" in code
+    assert "print" not in ast.unparse(ast.parse(code.encode()))
+
+
+def test_code_that_fails_its_check_is_not_given(monkeypatch):
+    monkeypatch.setitem(languages.NUMPY.calls, "log_Phi", "np.log(special.ndtr({0}))")
+    with pytest.raises(Undecided, match=r"gives -inf .* not written"):
+        export(HEIGHT, "log(P(Y <= y))")
+
+
+def test_code_that_cancels_in_a_tail_says_where():
+    assert "its terms cancel" in export(HEIGHT, "Var(Y | Y > c)")
+
+
+def test_vectors_hold_exact_values_and_30_digits():
+    found = json.loads(export(SURVEY, "P(Y=1 | R=1)", "json"))
+    assert found["arguments"] == ["p", "q0", "q1"] and len(found["vectors"]) == 40
+    for vector in found["vectors"]:
+        p, q0, q1 = (Fraction(vector["point"][name]) for name in found["arguments"])
+        truth = p * q1 / (p * q1 + (1 - p) * q0)
+        assert Fraction(vector["exact"]) == truth and vector["value"] == float(truth)
+        assert abs(Fraction(vector["digits"]) / truth - 1) < 1e-29
+        assert Fraction(vector["exact_point"]["p"]) == p
+
+
+def test_vectors_leave_out_where_an_integral_diverges():
+    points = [vector["point"] for vector in json.loads(export(WAITING, "E[exp(s T)]", "json"))["vectors"]]
+    assert points and all(point["s"] < point["r"] for point in points)
+
+
+@needs_r
+@pytest.mark.parametrize(
+    ("model", "expression"),
+    [
+        (SURVEY, "P(Y=1 | R=1)"),
+        (MIXTURE, "log(f(y))"),
+        (LOGIT, "P(R=1)"),
+        (TRIALS, "P(K <= k)"),
+        (GAMMA, "f(y)"),
+        (AWKWARD, "E[Y | X] + P(X=low) phi(0)"),
+    ],
+)
+def test_r_agrees_with_the_vectors(model, expression):
+    found = json.loads(export(model, expression, "json"))
+    columns = [[vector["point"][name] for vector in found["vectors"]] for name in found["arguments"]]
+    code = export(model, expression, "r")
+    assert code.details.is_checked
+    truths = [float(vector["digits"]) for vector in found["vectors"]]
+    assert running.run_r(code, columns) == pytest.approx(truths, rel=1e-9, abs=1e-300)
+
+
+def test_without_rscript_it_says_so(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    code = export(SURVEY, "P(Y=1)", "r")
+    assert not code.details.is_checked and "Rscript is not installed" in code
+
+
+def test_the_command(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    source = tmp_path / "survey.model"
+    source.write_text(SURVEY.description.text)
+    command = ["export", "survey.model", "P(Y=1 | R=1)"]
+    assert main([*command, "--to", "numpy"]) == 0
+    printed = capsys.readouterr().out
+    assert "def value(p, q0, q1):" in printed
+    assert main([*command, "-o", "value.py", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["code"] == printed == (tmp_path / "value.py").read_text()
+    assert (found["arguments"], found["checked"]) == (["p", "q0", "q1"], True)
+    assert main([*command, "-o", "vectors.json", "--at", "p=0.4"]) == 0
+    assert json.loads((tmp_path / "vectors.json").read_text())["arguments"] == ["q0", "q1"]
+    assert main([*command, "-o", "survey.model"]) == 2
+    assert source.read_text() == SURVEY.description.text
+    assert main(["export", "survey.model", "P(Z=1)", "-o", "nothing.py"]) == 2
+    assert "no variable Z" in capsys.readouterr().err and not (tmp_path / "nothing.py").exists()
+
+
+def test_an_unknown_target_is_refused():
+    with pytest.raises(InputError, match="numpy, r, json"):
+        SURVEY.export("P(Y=1)", "fortran")
