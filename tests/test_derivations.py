@@ -71,7 +71,7 @@ def test_planted_slips_are_caught(result):
     missed, count = [], 0
     for document, formulas in result.documents:
         for items, step in planted(document, formulas):
-            steps = [found for checked in check_document(items) for found in checked.steps]
+            steps = [found for checked in check_document(items, hints=False) for found in checked.steps]
             (found,) = (found for found in steps if (found.line, found.column) == (step.line, step.column))
             count += 1
             if found.verdict not in ("wrong", "doubtful"):

@@ -24,8 +24,8 @@ _FORMULAS_WORTH_A_WORKER = 300
 
 
 class Bench:
-    def __init__(self, seconds: float, formulas: int) -> None:
-        self._seconds = seconds
+    def __init__(self, seconds: float, formulas: int, *, hints: bool) -> None:
+        self._seconds, self._hints = seconds, hints
         is_alone = threading.current_thread() is threading.main_thread()  # else other documents have the other cores
         self._workers = min(worker.cores(), 1 + formulas // _FORMULAS_WORTH_A_WORKER) if is_alone else 1
         if self._workers > 1:
@@ -68,7 +68,7 @@ class Bench:
             return Ruling(Finding(Verdict.UNCHECKED, error.cause))
         except RuntimeError as error:  # a fault of symmnar's own, which should cost this link only
             return Ruling(Finding(Verdict.UNCHECKED, f"internal error: {str(error).strip().splitlines()[-1]}"))
-        if ruling.finding.verdict is Verdict.WRONG:
+        if self._hints and ruling.finding.verdict is Verdict.WRONG:
             with suppress(LimitError, RuntimeError):
                 ruling = worker.run(f"{_MODULE}:explain", model, link, ruling, seconds=self._seconds)
         return ruling

@@ -39,10 +39,14 @@ def check_document(
     at: Mapping[str, Node] | None = None,
     time_limit: float = limits.LINK_SECONDS,
     progress: Callable[[], None] | None = None,
+    hints: bool = True,
 ) -> list[CheckedFormula]:
-    """Give every link a verdict. `model` governs the text above the first model block."""
+    """Give every link a verdict. `model` governs the text above the first model block.
+
+    With `hints`, the slip behind each wrong link is looked for, which takes far longer than finding it wrong.
+    """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
-    bench = Bench(time_limit, len(items))  # its workers start up while the formulas are parsed
+    bench = Bench(time_limit, len(items), hints=hints)  # its workers start up while the formulas are parsed
     sections: list[tuple[Description, list[Formula]]] = [(model or NO_MODEL, [])]
     for item in items:
         if isinstance(item, ModelBlock):

@@ -91,7 +91,7 @@ def _under_readings(model: Description, link: Link, left: t.Node, right: t.Node)
         reading = "read so that " + " and ".join(fork.value for fork in Fork if fork in choice)
         if choice & STRAINED:
             best = reworded(best, Verdict.DOUBTFUL, after=f"it holds if {reading}") if verdict in RIGHT else best
-        elif verdict in RIGHT or (best.finding.verdict is Verdict.WRONG and verdict is not Verdict.WRONG):
+        elif verdict in RIGHT or (best.finding.verdict is Verdict.WRONG is not verdict and Fork.NARROW not in choice):
             best = reworded(ruling, before=reading)
     return best
 
