@@ -94,10 +94,10 @@ class Identifier:
         unread = {name for name in indicators(description) if not records.known(name).all()}
         usable = records.values.keys() - unread - given.keys()
         cells = {
-            (pattern.missing, *((name, x) for name, x in {**pattern.point, **point}.items() if name in usable)): None
+            (pattern.missing, tuple(pair for pair in {**pattern.point, **point}.items() if pair[0] in usable)): None
             for pattern, point in recorded_cells(description)
         }
-        for missing, *pairs in cells:
+        for missing, pairs in cells:
             matches = [records.values[name][rows] == stored(description.variables[name], x) for name, x in pairs]
             matches += [seen[rows] == (name not in missing) for name, seen in records.seen.items()]
             open_events = (

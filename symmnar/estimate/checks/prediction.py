@@ -70,7 +70,7 @@ class _Scale:
 
     def __init__(self, variable: Variable) -> None:
         self.is_count, support = variable.support.integer, variable.support
-        ends = (end and rational_value(end) for end in (support.lower, support.upper))
+        ends = (rational_value(end) if end else None for end in (support.lower, support.upper))
         self.lower, self.upper = (None if end is None or self.is_count else float(end) for end in ends)
 
     def position(self, y: Array) -> Array:

@@ -71,18 +71,18 @@ def _embedded(small: Fitted, large: Fitted, x: Array, random: Generator) -> Embe
     wanted = small.fitter.likelihood.of(whole.take(rows)).each(x, _LEVEL)
     objective = large.fitter.likelihood.of(other.take(rows))
     start = search(large.fitter.likelihood, other, 2).peaks[0].shape.summit.x
+
+    def misses(u: Array) -> Array:
+        found: Array = objective.each(u, _LEVEL) - wanted
+        return found
+
+    def slopes(u: Array) -> Array:
+        return np.nan_to_num(objective.scores(u, _LEVEL))
+
     with np.errstate(all="ignore"):
-        if not np.isfinite(objective.each(start, _LEVEL) - wanted).all():
+        if not np.isfinite(misses(start)).all():
             return None
-        solution = least_squares(
-            lambda u: objective.each(u, _LEVEL) - wanted,
-            start,
-            lambda u: np.nan_to_num(objective.scores(u, _LEVEL)),
-            x_scale="jac",
-            max_nfev=200,
-            xtol=1e-14,
-            gtol=None,
-        )
+        solution = least_squares(misses, start, slopes, x_scale="jac", max_nfev=200, xtol=1e-14, gtol=None)
         slacks, before = (large.fitter.compiler.slacks.values(u) for u in (solution.x, start))
     if np.abs(solution.fun).max() > _MATCH or (slacks < -_MATCH).any():
         return None

@@ -139,7 +139,9 @@ def _layout(text: bytes, names: Collection[str], file: str) -> _Layout:
 
 def _survey(layout: _Layout, body: bytes, file: str) -> tuple[Array, Array, Array, int]:
     """Each row's line, whether it is data and whether it is empty; and the width. pandas would pad a short row."""
-    lines, skipped, empty, width = [], [], [], len(layout.header)
+    skipped: list[int] = []
+    empty: list[int] = []
+    lines, width = [], len(layout.header)
     least = max((at + 1 for at, name in enumerate(layout.header) if name), default=0)
     note: tuple[int, list[str]] | None = None  # a line of prose, which is harmless only if no row follows it
     for at, (line, row) in enumerate(layout.rows(body)):

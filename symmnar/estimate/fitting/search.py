@@ -1,6 +1,7 @@
 """The maxima that several starts lead to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -16,7 +17,7 @@ from symmnar.estimate.likelihood.observed import Likelihood, Objective
 from symmnar.estimate.numerics.graph import Array
 
 STARTS, PLAIN_STARTS = 10, 3  # the second where nothing hidden is summed out
-_BLAS = ThreadpoolController()
+_LIBRARIES = ThreadpoolController().select(user_api="blas").lib_controllers
 _LARGE, _SCOUTING_ROWS = 60_000, 10_000
 
 
@@ -37,7 +38,20 @@ class Search:
     starts: Starts
 
 
-@_BLAS.wrap(limits=1)  # the matrices are small, and threads that wait on them only slow the other workers
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The matrices are small, and BLAS threads that wait for work on them only slow the other workers."""
+    before = [(library, library.num_threads) for library in _LIBRARIES]
+    try:
+        for library, _ in before:
+            library.set_num_threads(1)
+        yield
+    finally:
+        for library, count in before:
+            library.set_num_threads(count)
+
+
+@_one_thread()
 def search(
     likelihood: Likelihood,
     records: Records,

@@ -9,27 +9,27 @@ from scipy import special
 from sympy import Expr
 
 from symmnar import algebra
-from symmnar.algebra.functions import gamma_tail
+from symmnar.algebra.functions import Special, gamma_tail
 
 
-class log_abs(sympy.Function):
+class log_abs(Special):
     """The logarithm of a factor of a positive product, whatever its own sign."""
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return 1 / self.args[0]
 
 
-class log_expit(sympy.Function):
+class log_expit(Special):
     def fdiff(self, argindex: int = 1) -> Expr:
         return algebra.expit(-self.args[0])
 
 
-class log_Phi(sympy.Function):
+class log_Phi(Special):
     def fdiff(self, argindex: int = 1) -> Expr:
         return sympy.exp(-(self.args[0] ** 2) / 2 - self) / sympy.sqrt(2 * sympy.pi)
 
 
-class frozen(sympy.Function):
+class frozen(Special):
     """A value that is taken out of a formula and put back, so that its derivative may be left out of both."""
 
 
@@ -59,7 +59,7 @@ FUNCTIONS: Mapping[Any, Callable[..., Any]] = {
     sympy.erf: special.erf,
     sympy.erfc: special.erfc,
     sympy.loggamma: special.gammaln,
-    sympy.polygamma: lambda order, x: special.polygamma(order, x)[()],
+    sympy.polygamma: special.polygamma,
     algebra.expit: lambda x: 1 / (1 + np.exp(-x)),
     algebra.Phi: special.ndtr,
     algebra.qnorm: special.ndtri,

@@ -31,6 +31,12 @@ class Operation(NamedTuple):
     label: Any = None
 
 
+def _total(weights: Array, values: Array) -> Array:
+    is_matrix = weights.ndim == np.ndim(values) == 2 and len(values) > 1
+    total: Array = weights[:, 0] @ values if is_matrix else (weights * values).sum(axis=0)
+    return total
+
+
 def _unless(has_failed: Array) -> Array:
     """A rule that has missed the mass gives no value, or two levels could agree on a wrong one."""
     return np.where(has_failed, np.nan, 0.0)
@@ -42,7 +48,7 @@ OPERATIONS: Mapping[Any, Callable[..., Any]] = {
     "multiply": operator.mul,
     "power": operator.pow,
     "gate": lambda is_open, value: np.where(is_open, value, 0.0),  # zero times anything, even what has no value
-    "total": lambda weights, values: (weights * values).sum(axis=0),
+    "total": _total,
     "largest": lambda weights, values: np.fmax.reduce(0 * weights + values),  # only ever taken out and put back
     "tail check": lambda weights, values: _unless((terms := np.abs(weights * values))[-1] > 1e-3 * terms.sum(axis=0)),
     "peak check": lambda weights, values: _unless((terms := np.abs(weights * values)).max(0) > 0.7 * terms.sum(axis=0)),

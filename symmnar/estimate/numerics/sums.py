@@ -66,7 +66,8 @@ class Formula:
         size = max(CHUNK_CELLS // nodes, 1)
         for start in range(0, len(rows.weights), size):
             weights = rows.weights[start : start + size]
-            inputs = {**axes, **{name: rows.columns[name][start : start + size] for name in self.columns}}
+            inputs: dict[Any, Array] = {name: rows.columns[name][start : start + size] for name in self.columns}
+            inputs.update(axes)
             design = _stacked(self._design.run(inputs), len(weights))
             predictors = [
                 coefficients[span.start] if is_constant else coefficients[span] @ design[span]

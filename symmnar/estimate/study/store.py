@@ -7,13 +7,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from symmnar import __version__
 from symmnar.errors import InputError, Place
 from symmnar.estimate.study.design import Design, Subject
 from symmnar.estimate.study.results import Outcome, Replicate
 from symmnar.files import PathLike, write_whole
 
-FORMAT = 1
+FORMAT = 1  # raised whenever the layout changes, or the same study would give other replicates
 MANIFEST, BATCHES = "study.json", "replicates"
 RESULTS, REPLICATES, REPORT, PLOT = "results.csv", "replicates.csv", "report.html", "results.png"
 _KINDS = (float | None,) * 5 + (bool, str)
@@ -95,7 +94,6 @@ def _manifest(design: Design) -> dict[str, object]:
     generator = design.scenarios[0].generator
     return {
         "format": FORMAT,
-        "symmnar": __version__,
         "generator": generator.description.text,
         "target": generator.target,
         "seed": design.seed,

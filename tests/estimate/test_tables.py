@@ -1,0 +1,131 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import symmnar
+from symmnar.errors import InputError
+from symmnar.estimate.data.reading import read_records
+from symmnar.estimate.likelihood.compiler import Compiler
+from tests.estimate.helpers import BINARY, NA
+
+PLAIN = "covariate dose\nY1 ~ Normal(a dose, 1)"
+JOINT = BINARY + "R ~ Bernoulli(q)"
+
+
+@cache
+def compiler(text):
+    return Compiler(symmnar.Model(text).description)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, model=PLAIN, **options):
+        path = tmp_path / "d.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_records(compiler(model), symmnar.Data(path, **options))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "dose,Y1\n1,1200.5\n2,NA\n3,-4\n",
+        '"","dose","Y1"\n"1",1,1200.5\n"2",2,NA\n"3",3,-4\n',
+        '"dose" "Y1"\n"1" 1 1200.5\n"2" 2 NA\n"3" 3 -4\n',
+        "DOSE,Y_1\r\n1,1200.5\r\n2,.\r\n3,-4",
+        "dose\tY1\n1\t1.2005e+03\n2\t.a\n3\t-4\n",
+        "dose|Y1\n1|1200.5\n2|#N/A\n3|\u22124\n",
+        "\ufeffTrial; first visit\n\nDose (mg);Y₁\n1;1.200,5\n2;\n\n3;-4\n;\n\n",
+        "sep=;\ndose;Y1;\n1;1 200,5;\n2;NULL;\n3;-4,0;\n",
+        'dose,note,Y1\n1,"a, b\nc","1,200.5"\n2,,n/a\n3,é,-4\n,,\nSource: our clinic\n',
+        "# exported\ndose , Y1\n1 , 1200.5\n# a remark\n2 , NaN\ndose , Y1\n3 , -4\n",
+        "dose    Y1\n   1 1200.5\n   2     NA\n   3     -4\n",
+        "dose,Y1\n1,1200.5\n2,\n3,-4\n".encode("utf-16"),
+    ],
+)
+def test_one_table_saved_in_many_ways(read, content):
+    records, notes = read(content)
+    np.testing.assert_array_equal([records.values["dose"], records.values["Y1"]], [[1, 2, 3], [1200.5, NA, -4]])
+    assert notes == []
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "message"),
+    [
+        ("dose;Y1\n1;1.234\n2;5\n", 2, "`1.234` in Y1 could be a decimal or a number of thousands"),
+        ("dose;Y1\n1.5;7\n2;1.234\n", 3, "--decimal"),
+        ('dose,Y1\n1,"1,234"\n', 2, "--decimal"),
+        ("dose;Y1\n1,5;2,5\n2,5;3.5\n", 3, "decimal mark"),
+        ('dose,note,Y1\n1,"a\nb",2\n\n2,,fifty\n', 5, "`fifty` in Y1 is not a number"),
+        ("dose,Y1\n1,2\n3\n", 3, "1 cell, but the header has 2"),
+        ("dose,Y1\n1,2\n3,4,5\n", 3, "3 cells"),
+        ("id,dose,Y1\n1,1,2\nTotal,1,2\n", 3, "summary"),
+        ("dose,Y1\n1,2\nsecond site\n3,4\n", 3, "is no record"),
+        ("dose,Y1\n1,inf\n", 2, "infinite"),
+        ("dose,Y1\n1,2\nNA,3\n", 3, "covariate dose is missing"),
+        ("dose,Y1,Y1\n1,2,3\n", 1, "columns 2 and 3"),
+        ("dose,Z\n1,2\n", 1, "no column for Y1; the columns are dose, Z"),
+        ("dose,Y1\n", 1, "no rows"),
+        ("", 1, "empty"),
+        (b"PK\x03\x04\0\0", 1, "not a text file"),
+    ],
+)
+def test_what_is_refused(read, content, line, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read(content)
+    assert (caught.value.place.file[-5:], caught.value.place.line) == ("d.csv", line)
+
+
+@pytest.mark.parametrize(("mark", "value"), [(".", 1.234), (",", 1234)])
+def test_the_decimal_mark_can_be_stated(read, mark, value):
+    assert read("dose;Y1\n1;1.234\n", decimal=mark)[0].values["Y1"] == [value]
+
+
+def test_a_numeric_code_for_missing(read):
+    content = "dose,Y1\n1,2\n2,3\n3,5\n4,-99\n"
+    assert "--missing -99" in read(content)[1][0]
+    assert read(content, missing=[-99])[0].known("Y1").tolist() == [True, True, True, False]
+
+
+def test_labels_and_truths(read):
+    records, _ = read("H,Y\nNone,TRUE\nhigh,no\nNA,1\n", "H in {none, high}\nH ~ any\nY ~ any")
+    np.testing.assert_array_equal([records.values["H"], records.values["Y"]], [[0, 1, NA], [1, 0, 1]])
+
+
+def test_an_empty_row_is_a_record_only_where_it_can_be_one(read):
+    records, notes = read("Y\n1\n\n0\n\n", JOINT)
+    assert (records.values["R"].tolist(), len(notes)) == ([1, 0, 1], 1)
+    assert read("Y\n1\n\nNA\n", JOINT)[0].values["R"].tolist() == [1, 0]
+    with pytest.raises(InputError, match="write NA"):
+        read("Y,id\n1,1\n0,2\n,\n", JOINT)
+
+
+@pytest.mark.parametrize(
+    ("model", "content", "options", "message"),
+    [
+        (JOINT, "Y,R\n1,1\nNA,1\n", {}, r"d.csv:3:1: Y is missing, but .* R=1"),
+        (JOINT, "Y,R\n1,0\n", {}, "Y is recorded, but"),
+        (JOINT, "Y\n2\n", {}, r"Y is 2, but in the model it is one of \{0, 1\}"),
+        (JOINT + "\nX ~ any", "Y,X\n1,NA\n", {}, "add `observe X if"),
+        (JOINT + "\nX ~ any\nobserve X if R = 1", "Y,X\n1,NA\n", {}, "no value of R"),
+        ("Y ~ any\nR ~ any", "Y,R\n1,1\n0,1\nNA,0\n", {}, "`observe Y if R = 1`"),
+        ("Y ~ Poisson(m)", "Y\n1.5\n", {}, "a whole number"),
+        ("Y ~ Normal(m, 1)\nobserve Y if Y < 3", "Y\n1\n4\n", {}, "d.csv:3:1: Y is recorded"),
+        (JOINT, "Y,n\n1,-2\n", {"weights": "n"}, "missing or negative"),
+        (JOINT, "Y,n\n1,2\n", {"weights": "count"}, "no column of counts"),
+    ],
+)
+def test_records_that_contradict_the_model(read, model, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(content, model, **options)
+
+
+def test_a_frame_with_any_kind_of_column():
+    frame = pd.DataFrame({"dose": pd.Categorical([1, 2]), "Y1": pd.array([None, True], dtype="boolean")}, index=[7, 3])
+    records, _ = read_records(compiler(PLAIN), symmnar.Data(frame))
+    np.testing.assert_array_equal([records.values["dose"], records.values["Y1"]], [[1, 2], [NA, 1]])
+    with pytest.raises(InputError, match="row 2: `x` in Y1"):
+        read_records(compiler(PLAIN), symmnar.Data(frame.assign(Y1=["1", "x"])))

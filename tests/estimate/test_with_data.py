@@ -1,0 +1,76 @@
+"""`identify` and `sweep` on data."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, stats
+
+import symmnar
+from symmnar.cli import main
+from tests.estimate.helpers import BINARY, NA, binary, selected
+
+SHIFT = "R ~ Bernoulli(q)\nY | R=1 ~ Normal(m, s)\nY | R=0 ~ shift(like(R=1), delta)\nobserve Y if R = 1"
+
+
+def test_bounds_from_counts_are_exact():
+    found = symmnar.Model(BINARY + "R | Y ~ any").identify("p", data=binary(31, 50, 20))
+    assert (found.verdict, found.bounds.lower.end.text, found.bounds.upper.end.text) == (
+        "not identified",
+        "31/101",
+        "51/101",
+    )
+
+
+def test_lack_of_fit_is_reported_and_is_not_infeasibility():
+    found = symmnar.Model(BINARY + "R ~ Bernoulli(0.5)").identify("p", data=binary(30, 50, 20))
+    assert (found.verdict, found.value.value) == ("identified", pytest.approx(3 / 8))
+    assert f"deviance of {2 * (80 * np.log(1.6) + 20 * np.log(0.4)):.3f}" in str(found)
+
+
+def test_bounds_are_averaged_over_a_covariate():
+    frame = pd.DataFrame({"X": [0, 0, 0, 1, 1, 1], "Y": [1, 0, NA] * 2, "n": [10, 20, 10, 30, 15, 15]})
+    model = symmnar.Model("covariate X\nX in {0, 1}\nY | X ~ any\nR | Y, X ~ any\nobserve Y if R = 1")
+    bounds = model.identify("P(Y=1)", data=frame, weights="n").bounds
+    assert (bounds.lower.end.value, bounds.upper.end.value) == pytest.approx((0.4, 0.65))
+
+
+def test_a_continuous_outcome():
+    frame, model = selected(100), symmnar.Model(SHIFT + "\n0 <= delta <= 2")
+    mean, gone = frame.Y.mean(), frame.Y.isna().mean()
+    assert model.identify("E[Y | R=1]", data=frame).value.value == pytest.approx(mean)
+    bounds = model.identify("E[Y]", data=frame).bounds
+    assert (bounds.lower.end.value, bounds.upper.end.value) == pytest.approx((mean, mean + 2 * gone))
+
+
+def test_where_the_estimate_and_its_significance_tip(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (frame := selected(100)).to_csv("d.csv")
+    (tmp_path / "m.model").write_text(SHIFT)
+    mean, gone = frame.Y.mean(), frame.Y.isna().mean()
+
+    def lower_limit(delta):
+        variance = frame.Y.var(ddof=0) / frame.Y.count() + delta**2 * gone * (1 - gone) / 100
+        return mean + gone * delta - stats.norm.ppf(0.975) * variance**0.5
+
+    options = ["--vary", "delta=-6:0", "--threshold", "1.5", "--data", "d.csv", "--plot", "p.svg", "--json"]
+    assert main(["sweep", "m.model", "E[Y]", *options]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert [tip["value"] for tip in found["tipping"]] == pytest.approx([(1.5 - mean) / gone])
+    expected = optimize.brentq(lambda delta: lower_limit(delta) - 1.5, -6, 0)
+    assert [tip["value"] for tip in found["tipping_lower"]] == pytest.approx([expected])
+    assert (tmp_path / "p.svg").stat().st_size > 1000
+
+
+def test_a_parameter_of_the_likelihood_is_refitted_at_each_value():
+    model = symmnar.Model(BINARY + "P(R=1 | Y=1) = q\nP(R=1 | Y=0) = r\nq >= 0.4")
+    found = model.sweep("p", "q=0.2:1", threshold=0.4, data=binary(30, 40, 30))
+    assert found.heights[0] is None
+    assert (found.heights[-1], found.tipping[0].quantity.value) == pytest.approx((0.3, 0.75), abs=1e-6)
+
+
+def test_weights_need_data(tmp_path, capsys):
+    (tmp_path / "m.model").write_text(SHIFT)
+    assert main(["identify", str(tmp_path / "m.model"), "--weights", "n"]) == 2
+    assert "--data" in capsys.readouterr().err
