@@ -187,14 +187,19 @@ def _is_claimed(claim: Claim) -> bool:
         return True
     if any(map(is_closed, claim.sides)):
         return False
-    written = [side for side in (claim.link.left.tree, claim.link.right.tree) if side]
-    if all(isinstance(side, t.Query) for side in claim.sides) and all(
-        isinstance(side, t.Query | t.Apply) for side in written
-    ):
-        return False
+    if isinstance(claim.left, t.Query) and isinstance(claim.right, t.Query):
+        # One quantity under two conditions, or two under one, is how an assumption is stated.
+        subjects = [set(t.children(replace(side, given=()))) for side in (claim.left, claim.right)]
+        is_alike = type(claim.left) is type(claim.right) and subjects[0] != subjects[1]
+        return is_alike and set(claim.left.given) != set(claim.right.given) and _share_variables(claim)
     if any(contains(side, t.Query) for side in claim.sides):
         return not _names_something(claim)
     return is_rewriting(claim)
+
+
+def _share_variables(claim: Claim) -> bool:
+    left, right = (t.free_names(side) for side in claim.sides)
+    return isinstance(claim.left, t.Probability) and (left <= right or right <= left)
 
 
 def _names_something(claim: Claim) -> bool:

@@ -20,6 +20,7 @@ $P(D=d) = p^d (1-p)^{1-d}$ ::: proved
 $P(D=1, T=1) = 0.45$ ::: given
 $P(D=1, T=1) = 0.95$ ::: wrong
 $P(D=1, T=1) \le p$ and $P(D=1, T=1) > p$ and $P(T=1) > p$ ::: proved wrong given
+$P(D=1 \mid T=1) = P(T=1 \mid D=1)$ ::: wrong
 $P(D=1 \mid T=1) = P(D=1)$ ::: given
 If $c = 0.9$ then $P(D=1 \mid T=1) = p$ ::: given proved
 If $c = p$ then $P(T=1) = 1.9p - p^2$ ::: given given
