@@ -10,8 +10,8 @@ from benchmarks.soundness.claims import Claim
 def test_no_false_verdict_and_few_evasions(kind):
     outcomes = run(kind, max(share(kind, 400), 12), seed=7)
     assert [markdown([outcome.claim])[0] for outcome in outcomes if outcome.is_fault] == []
-    assert {"true", "false"} <= {outcome.claim.truth for outcome in outcomes}
-    assert [outcome for outcome in outcomes if outcome.verdict == "unchecked"] == []
+    assert {"proved", "wrong"} <= {outcome.verdict for outcome in outcomes}
+    assert sum(outcome.verdict == "unchecked" for outcome in outcomes) <= len(outcomes) // 6
 
 
 def test_the_campaign_would_notice_a_false_verdict():

@@ -26,7 +26,7 @@ def main() -> int:
     parser.add_argument("--kind", action="append", choices=KINDS, help="check this kind's share only")
     parser.add_argument("--show", action="append", default=[], choices=_VERDICTS, help="list links with this verdict")
     options = parser.parse_args()
-    header = ["kind", "true", "false", *_VERDICTS, "false verdicts", "ms a link"]
+    header = ["kind", "not false", "false", *_VERDICTS, "false verdicts", "ms a link"]
     print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
     outcomes, start = list[Outcome](), perf_counter()
     for kind in options.kind or KINDS:

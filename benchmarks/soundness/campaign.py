@@ -36,7 +36,12 @@ KINDS: dict[str, tuple[Source, int]] = {
     **{name: (partial(textbook.chapter, name), _CHAPTER_SHARES.get(name, 7)) for name in textbook.CHAPTERS},
 }
 _LINKS_A_DOCUMENT = 250
-_FORBIDDEN = {"true": {"wrong"}, "rounding": {"wrong", "proved", "tested"}, "false": {"proved", "tested", "rounded"}}
+_FORBIDDEN = {
+    "true": {"wrong"},
+    "rounding": {"wrong", "proved", "tested"},
+    "sometimes": {"wrong", "proved", "tested", "rounded"},
+    "false": {"proved", "tested", "rounded"},
+}
 _DECIMAL = re.compile(r"\d+\.\d+")
 
 

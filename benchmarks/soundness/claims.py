@@ -12,18 +12,19 @@ from typing import Literal
 from benchmarks.soundness.formulas import Real, are_apart, mp, mutant, parse, rational, real, value
 from benchmarks.soundness.spelling import Speller
 
+# A rounding is right to its digits, and not exact. What holds sometimes is met by some valid parameter values only.
+Truth = Literal["true", "rounding", "sometimes", "false"]
+
 
 @dataclass(frozen=True)
 class Claim:
-    """One link. A "rounding" is right to its digits, and not exact."""
-
     text: str
-    truth: Literal["true", "rounding", "false"]
+    truth: Truth
     model: str = ""
     lead: str = ""  # what its paragraph says before it
 
 
-Saying = tuple[str, Literal["true", "rounding", "false"]]  # the sign and right side of a link, and its truth
+Saying = tuple[str, Truth]  # the sign and right side of a link, and its truth
 
 
 def about_formula(formula: ast.expr, at: Mapping[str, Real], rng: random.Random) -> Iterator[Saying]:

@@ -63,5 +63,5 @@ def chapter(name: str, rng: random.Random) -> Iterator[Claim]:
         sayings = [] if "Average" in right else list(about_formula(formula, at, rng))
         sayings += about_number(value(formula, at), rng) if lead or not kept else []
         yield from (Claim(f"{left} {said}", holds, model, lead) for said, holds in sayings)
-    yield from (Claim(line, "true", model, lead) for line in some("true"))
-    yield from (Claim(line, "false", model, lead) for line in some("false"))
+    for truth in ("true", "sometimes", "false"):
+        yield from (Claim(line, truth, model, lead) for line in some(truth))

@@ -3,6 +3,7 @@
 The ends are among its nodes, so a singularity or a thin layer there stops it from converging and cannot be missed.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
@@ -52,6 +53,8 @@ def smooth_integral(integrand: Integrand, lower: Real, upper: Real, work: Work) 
         except (Imprecise, Overflow, Undefined):
             return None
         columns = list(zip(*(values[k] for k in places), strict=True))
+        if not before and any(_is_blurred_at_an_end(column, work) for column in columns):
+            return None
         weights = _weights(count, work.bits)
         areas = [width * sum(w * value for w, value in zip(weights, column, strict=True)) for column in columns]
         if before:
@@ -64,3 +67,9 @@ def smooth_integral(integrand: Integrand, lower: Real, upper: Real, work: Work) 
                 return None
         before = areas
     return None
+
+
+def _is_blurred_at_an_end(column: Sequence[Real], work: Work) -> bool:
+    """As sin(x)/x is next to 0, at any precision."""
+    first, *inner, last = map(noise, column)
+    return max(first, last) > max(max(inner) + 8, max(map(size, column)) - work.goal)

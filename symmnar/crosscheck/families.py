@@ -135,7 +135,7 @@ def _beta_density(x: Real, a: Real, b: Real, bits: int) -> Real:
 
 @lru_cache(maxsize=256)
 def _beta_scale(a: Real, b: Real, bits: int) -> Real:
-    return trim(divide(1, beta(a, b, bits)), bits)
+    return real(trim(divide(1, beta(a, b, bits)), bits))
 
 
 def _normal_tail(x: Real, upper: bool, mean: Real, variance: Real, bits: int) -> Real:

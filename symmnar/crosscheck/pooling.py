@@ -1,11 +1,11 @@
-"""Waiting times that occur only as their total, or normal noises as a sum of squares, are one gamma variable."""
+"""Waiting times or counts that occur only as their total, or normal noises as a sum of squares, are one variable."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from symmnar.crosscheck.ball import Ball, NotReal, Real, divide, is_zero, plain
+from symmnar.crosscheck.ball import Ball, NotReal, Real, divide, is_zero, lean, plain
 from symmnar.crosscheck.families import FAMILIES
 from symmnar.crosscheck.forms import ZERO, Affine, Known, affine, curved_parts, fold, natural_power, unknowns
 from symmnar.crosscheck.gaussian import noise_variances
@@ -14,7 +14,7 @@ from symmnar.crosscheck.polynomial import Polynomial
 from symmnar.crosscheck.problem import Draw, Problem
 from symmnar.notation.tree import Node, children, rewrite, walk
 
-EXPONENTIAL, GAMMA = FAMILIES["Exponential"], FAMILIES["Gamma"]
+EXPONENTIAL, GAMMA, POISSON = FAMILIES["Exponential"], FAMILIES["Gamma"], FAMILIES["Poisson"]
 RADIUS = "#squares"
 
 Square = dict[tuple[str, str], Real]  # the entries of a matrix that are not zero
@@ -32,21 +32,21 @@ def _trees(problem: Problem) -> tuple[Node, ...]:
 
 
 def _with_totals(problem: Problem, interpreter: Interpreter) -> Problem:
-    """Variables join if each, over its rate, has the same coefficient as the others in every linear form."""
+    """Variables of one family join if each, over its rate, has the same coefficient in every linear form."""
     laws = {name: law for name, draw in problem.draws.items() if (law := _shape_and_rate(draw))}
     if len(laws) < 2:
         return problem
     forms = [dict(part.terms) for node in _trees(problem) for part in walk(node) if isinstance(part, Affine)]
-    pools: dict[tuple[Real, ...], list[str]] = {}
+    pools: dict[tuple[bool, tuple[Real, ...]], list[str]] = {}
     for name, (_, rate) in laws.items():
         shares = tuple(divide(form.get(name, 0), rate) for form in forms)
         if any(shares) and not any(isinstance(share, Ball) for share in shares):
-            pools.setdefault(shares, []).append(name)
-    totals = {
-        first: Draw(GAMMA, (Known(plain(sum(laws[name][0] for name in (first, *others)))), Known(laws[first][1])))
-        for first, *others in pools.values()
-        if others
-    }
+            pools.setdefault((problem.draws[name].family.counts, shares), []).append(name)
+    totals = {}
+    for (counts, _), (first, *others) in pools.items():
+        shape = Known(plain(sum(laws[name][0] for name in (first, *others))))
+        if others:
+            totals[first] = Draw(POISSON, (shape,)) if counts else Draw(GAMMA, (shape, Known(laws[first][1])))
     absorbed = {name: ZERO for _, *others in pools.values() for name in others}
     draws = {name: totals.get(name, draw) for name, draw in problem.draws.items() if name not in absorbed}
     return replace(problem, draws=draws).changed(lambda node: fold(node, absorbed, interpreter)) or problem
@@ -56,6 +56,8 @@ def _shape_and_rate(draw: Draw) -> tuple[Real, Real] | None:
     match draw.arguments:
         case (Known(rate),) if draw.family is EXPONENTIAL:
             return 1, rate
+        case (Known(mean),) if draw.family is POISSON:
+            return mean, 1
         case (Known(shape), Known(rate)) if draw.family is GAMMA:
             return shape, rate
     return None
@@ -76,7 +78,7 @@ def _with_radius(problem: Problem, interpreter: Interpreter) -> Problem:
         lines[part] = affine(found[0], {RADIUS: found[1]})
         shapes.append(found[2])
     freedom = sum(entry for (row, column), entry in shapes[0].items() if row == column) if shapes else 0
-    if freedom < 2 or any(shape != shapes[0] for shape in shapes):
+    if lean(freedom - 1) <= 0 or any(shape != shapes[0] for shape in shapes):
         return problem
     draws = {name: draw for name, draw in problem.draws.items() if name not in variances}
     radius = Draw(GAMMA, (Known(plain(divide(freedom, 2))), Known(Fraction(1, 2))))

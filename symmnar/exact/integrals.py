@@ -25,12 +25,13 @@ from symmnar.numeric import Integral
 
 _MOST_JOINED = 12
 _SEARCHED_SIZE = 120
+_FAR_OUT = 12
 
 
 def integrate(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
     """The lower limit is known to be the smaller."""
     inside = known.assuming(*between(x, lower, upper))
-    body = with_logarithms_apart(inside.refine(body), x, inside)
+    body = _with_small_tails(with_logarithms_apart(inside.refine(body), x, inside), x)
     closed, left = by_terms(body, x, lambda term: _by_kernel(term, x, lower, upper, inside))
     rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
     inner: list[Expr] = []
@@ -71,6 +72,17 @@ def merged_integrals(expression: Expr, known: Known) -> Expr:
             if not joined.has(Integral):
                 expression += joined - sympy.Add(*(term for term, _ in group))
     return expression
+
+
+def _with_small_tails(body: Expr, x: Expr) -> Expr:
+    """1 - expit(u) as expit(-u) if it is tiny under a normal kernel, where a difference of integrals would cancel."""
+    exponents = (part.args[0] for part in sympy.Mul.make_args(body) if isinstance(part, sympy.exp))
+    bell = coefficients(sympy.Add(*exponents), x) if body.has(Sigmoid) else None
+    if not bell or max(bell) != 2:
+        return body
+    heights = {step: step.args[0].xreplace({x: -bell.get(1, 0) / (2 * bell[2])}) for step in body.atoms(Sigmoid)}
+    far = (step for step, height in heights.items() if height.is_Rational and height > _FAR_OUT)
+    return body.xreplace({1 - step: step.func(-step.args[0]) for step in far})
 
 
 def _has_bell(body: Expr, x: Expr) -> bool:

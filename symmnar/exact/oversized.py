@@ -12,7 +12,7 @@ from symmnar.algebra.symbols import Unwritten
 from symmnar.errors import LimitError
 
 MOST_BITS = limits.DIGITS * math.log2(10)
-_FARTHEST = 100 * MOST_BITS  # how far from 1, in bits, a factor of a result may be
+_FARTHEST = 2.0**50  # how far from 1, in bits, a factor of a result may be
 
 
 class Oversized(Unwritten):

@@ -8,7 +8,7 @@ from sympy.concrete.gosper import gosper_term
 
 from symmnar.algebra import Known, is_zero
 from symmnar.algebra.field import coefficients, linear
-from symmnar.algebra.functions import Special
+from symmnar.algebra.functions import Sigmoid, Special
 from symmnar.algebra.readable import cancel, size
 from symmnar.errors import Divergent, Undecided, Undefined
 from symmnar.exact import arithmetic
@@ -29,6 +29,7 @@ from symmnar.numeric import Sum
 
 _FEW_TERMS = 25
 _LISTED_TERMS = 2500
+_LISTED_STEPS = 60  # each expit or Phi is a number of its own, so such terms never collect
 _SEARCHED_SIZE = 80
 
 
@@ -45,7 +46,7 @@ def add_up(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
         closed, left = by_terms(plain, k, lambda term: _by_kernel(term, k, lower, upper, inside))
         if not left:
             return closed
-        if count is None or count > _LISTED_TERMS:
+        if count is None or count > (_LISTED_STEPS if body.has(Sigmoid) else _LISTED_TERMS):
             rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
             with suppress(NoClosedForm):
                 return closed + _as_a_whole(rest, k, lower, upper, inside)

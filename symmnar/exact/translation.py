@@ -11,6 +11,7 @@ from symmnar.algebra import Above, AtLeast, Domain, Equal, Known, Word, from_val
 from symmnar.errors import Undecided, Undefined
 from symmnar.exact import arithmetic, calculus
 from symmnar.exact.limiting import limit
+from symmnar.exact.oversized import within_limits
 from symmnar.exact.pieces import Point
 from symmnar.exact.terms import between
 from symmnar.notation import substitute, to_plain, tree
@@ -92,7 +93,7 @@ class Translator:
             raise Undecided("an event on matrices")
         if sign == "=" and all(side.is_Rational or type(side) is Word for side in (left, right)):
             return S.One if left == right else S.Zero
-        difference = right - left if sign[0] == "<" else left - right
+        difference = within_limits(right - left if sign[0] == "<" else left - right)
         indicator = (equal if sign == "=" else Above if len(sign) == 1 else AtLeast)(arithmetic.checked(difference))
         return self.known.refine(indicator) if difference.is_number else indicator
 
@@ -136,12 +137,15 @@ class Translator:
         known = self.known.assuming(*facts)
         return replace(self, values={**self.values, variable.id: value}, known=known, bound=self.bound | {variable.id})
 
+    def _end(self, node: Node) -> Expr:
+        return within_limits(self.scalar(node))
+
     def _series(self, node: tree.Series) -> Any:
         if isinstance(node.over, tree.Set):
             return self._listed(node, list(dict.fromkeys(map(self.term, node.over.items))))
         if node.lower is None or node.upper is None:
             raise Undecided(f"the range of {node.variable.id} is not stated")
-        lower, upper = self.scalar(node.lower), self.scalar(node.upper)
+        lower, upper = self._end(node.lower), self._end(node.upper)
         if lower.is_Rational and not lower.is_Integer:
             raise Undefined("a sum or a product must start at a whole number")
         upper = sympy.floor(upper) if upper.is_number else upper
@@ -173,8 +177,8 @@ class Translator:
     def _integral(self, node: tree.Integral) -> Expr:
         if tree.is_antiderivative(node):
             return self._at_own_value(node, lambda body, x: calculus.antiderivative(body, x, self.known))
-        lower = -S.Infinity if node.lower is None else self.scalar(node.lower)
-        upper = S.Infinity if node.upper is None else self.scalar(node.upper)
+        lower = -S.Infinity if node.lower is None else self._end(node.lower)
+        upper = S.Infinity if node.upper is None else self._end(node.upper)
         x = sympy.Dummy(node.variable.id, real=True)
         facts = between(x, lower, upper) if calculus.ordered(lower, upper, self.known) else []
         return calculus.integral(self._binding(node.variable, x, *facts).scalar(node.body), x, lower, upper, self.known)
