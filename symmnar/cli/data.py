@@ -47,9 +47,9 @@ def add_fitting(parser: ArgumentParser) -> None:
 
 def check_output(path: str | None) -> None:
     """Refuse a bad name before the work."""
-    from symmnar.report.output import renderer
-
     if path:
+        from symmnar.report.output import renderer
+
         renderer(path)
 
 

@@ -8,6 +8,7 @@ import pytest
 from scipy import integrate, stats
 from scipy.special import expit
 
+from symmnar.errors import LimitError
 from symmnar.estimate.fitting.climbing import accurate_level
 from symmnar.estimate.numerics import sums
 from tests.estimate.helpers import NA, SELECTION, objective_at, selected
@@ -154,6 +155,12 @@ def test_a_probability_that_is_improper_in_one_row_gives_no_likelihood():
     check(text, columns, [0.225, 0.675], a=0.2, b=0.05)
     objective, x = objective_at(text, columns, a=0.2, b=0.1)
     assert objective.value(x) == -math.inf
+
+
+def test_too_many_dimensions_are_refused_at_once():
+    visit = "Y[t] ~ Normal(U, s)\n    R[t] ~ Bernoulli(expit(Y[t]))\n    observe Y[t] if R[t] = 1"
+    with pytest.raises(LimitError, match="4 dimensions"):
+        objective_at(f"latent U\nU ~ Normal(0, 1)\nfor t in 1..4:\n    {visit}", {f"Y{t}": [NA] for t in "1234"}, s=1)
 
 
 def test_identical_rows_are_one_and_chunks_change_nothing(monkeypatch):

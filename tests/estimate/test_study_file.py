@@ -36,6 +36,7 @@ def test_scenarios_are_every_combination(tmp_path):
         ({"seed": None}, "lacks `seed`"),
         ({"n": "0"}, "s.toml:3:1: `n` must be a whole number"),
         ({"n": "1.500"}, "whole number"),
+        ({"n": "\xa05"}, "retype the no-break space"),
         ({"n": "true"}, "whole number"),
         ({"n": "[5, 5]"}, "none twice"),
         ({"n": "1,000"}, r"s.toml:3:\d+: this is not valid TOML"),

@@ -24,7 +24,7 @@ Key = tuple[float | None, ...]  # the finite values, None where unknown, and the
 
 
 class Counts:
-    """`fitted` is exact if all that is recorded is finite, and otherwise comes from simulated records."""
+    """`fitted` comes from simulated records where the chance of a pattern could be an integral in many dimensions."""
 
     def __init__(self, fitted: Fitted) -> None:
         self.fit, self.records, self.description = fitted, fitted.records, fitted.fitter.description
@@ -35,7 +35,7 @@ class Counts:
         self.names = [name for name in finite if name not in self._indicators or self.records.known(name).all()]
         self.observed = self._tabulated(self.records)
         self.fitted: dict[Key, float] = {}
-        if self.is_finite:
+        if self.is_finite or len(self.records.seen) == 1:
             self.fitted = self._exact()
         elif not fitted.is_ignorable and 1 < len(self.observed) <= MOST_CELLS:
             self.fitted = self._simulated()

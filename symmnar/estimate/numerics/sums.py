@@ -40,6 +40,9 @@ class Formula:
         self.graph, self.step = graph, step
         self.columns: list[str] = graph.labels([step], Varies.ROWS)
         self.axes = tuple(graph.labels([step], Varies.NODES))
+        if axis_values(self.axes, 1)[1] > MOST_NODES:  # without that level, the first could not be checked
+            dimensions = len({axis.depth for axis in self.axes})
+            raise LimitError(f"this needs an integral in {dimensions} dimensions with no closed form; the limit is 3")
         self._predictors = _predictors(graph, step)
         self._pairs = [pair for predictor in self._predictors.values() for pair in predictor.items()]
         self.coefficients = [coefficient for _, coefficient in self._pairs]

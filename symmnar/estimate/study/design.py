@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -67,7 +68,10 @@ def read_design(path: PathLike, load: Callable[[str], Description]) -> Design:
         entries = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         cause, *where = re.split(r" \(at line (\d+), column (\d+)\)", str(error))
-        raise InputError(f"this is not valid TOML: {cause}", Place(str(path), *map(int, where[:2]))) from None
+        place = Place(str(path), *map(int, where[:2]))
+        found = text.split("\n")[place.line - 1][place.column - 1 : place.column]
+        stray = "" if found.isascii() else f"; retype the {unicodedata.name(found, 'character').lower()} here"
+        raise InputError(f"this is not valid TOML: {cause}{stray}", place) from None
     return _Reader(Path(path), text, entries, load).design()
 
 
@@ -133,7 +137,8 @@ class _Reader:
 
     def _whole(self, key: str, value: Any, least: int) -> int:
         if type(value) not in (int, float) or not isfinite(value) or value != int(value) or value < least:
-            raise self._error(key, f"`{key}` must be a whole number, {least} or more, but is {value!r}")
+            shown = f'the text "{value}"' if isinstance(value, str) else value
+            raise self._error(key, f"`{key}` must be a whole number, {least} or more, but is {shown}")
         return int(value)
 
     def _model(self, key: str, name: Any) -> Description:

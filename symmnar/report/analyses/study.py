@@ -23,7 +23,7 @@ _CAUTION = "These results hold for this generator. They do not say which mechani
 def study_report(study: Study, *, in_full: bool) -> b.Report:
     """In full, it has the plot and every check of the generator."""
     first = study.results[0]
-    opening = f"{first.replicates:,} replicates of each scenario. Monte Carlo errors are in brackets."
+    opening = f"{study.target}, in {first.replicates:,} replicates of each scenario, with Monte Carlo errors."
     blocks: list[b.Block] = [b.Paragraph([opening]), b.Paragraph(_verdict(study.generator_checks))]
     for text, group in groupby(study.results, key=lambda result: scenario_text(result.scenario)):
         blocks += _scenario(text, list(group))
@@ -31,7 +31,7 @@ def study_report(study: Study, *, in_full: bool) -> b.Report:
     if in_full:
         blocks.append(b.Figure(partial(_draw, study), "Bias, RMSE and coverage, with 95% Monte Carlo intervals"))
     shown = [check for check in study.generator_checks if in_full or check.ok is False]
-    return b.Report([*blocks, *_checks(shown)], [f"Simulation study of {study.target}"])
+    return b.Report([*blocks, *_checks(shown)], ["Simulation study"])
 
 
 def _verdict(checks: Sequence[GeneratorCheck]) -> b.Inlines:
