@@ -14,8 +14,7 @@ from symmnar.model.description import Description, Value
 from symmnar.model.terms import conjuncts, divide, multiply, value_of, value_text
 from symmnar.notation import tree as t
 from symmnar.notation.names import index_names
-from symmnar.notation.terminals import ELLIPSIS
-from symmnar.notation.tree import Node
+from symmnar.notation.tree import ELLIPSIS, Node
 
 _INFINITIES = (None, t.Constant("oo"), t.Neg(t.Constant("oo")))
 _BINARY = (Fraction(0), Fraction(1))

@@ -6,8 +6,7 @@ from itertools import count
 from symmnar.notation import rational_value, substitute
 from symmnar.notation import tree as t
 from symmnar.notation.names import indexed
-from symmnar.notation.terminals import ELLIPSIS
-from symmnar.notation.tree import Node
+from symmnar.notation.tree import ELLIPSIS, Node
 
 _INDEX = t.Name("iota")
 _STEPS = (1, -1, 2, -2, 3, 4, 5, 10)

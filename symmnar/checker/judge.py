@@ -14,7 +14,7 @@ from symmnar.model.description import Description
 from symmnar.notation import tree as t
 from symmnar.notation.chains import Choice, choices
 from symmnar.notation.reading import STRAINED, Fork
-from symmnar.notation.terminals import ELLIPSIS
+from symmnar.notation.tree import ELLIPSIS
 from symmnar.verdict import RIGHT, Verdict
 
 _FLAGGED = (Verdict.WRONG, Verdict.DOUBTFUL)

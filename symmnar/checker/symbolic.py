@@ -19,7 +19,7 @@ from symmnar.errors import SymmnarError, Undecided, Undefined
 from symmnar.model.description import NO_MODEL
 from symmnar.notation import substitute, to_plain
 from symmnar.notation import tree as t
-from symmnar.notation.terminals import ELLIPSIS
+from symmnar.notation.tree import ELLIPSIS
 from symmnar.verdict import RIGHT, Finding, Verdict
 
 _CUSTOMARILY_POSITIVE = re.compile(r"(sigma|s|n|N|lambda|tau|p|q|SE|SD)(?![a-zA-Z]).*|\[(Var|SD|P|f|p)\b.*")

@@ -248,6 +248,8 @@ class Independent(Node):
     given: tuple[Node, ...] = ()
 
 
+ELLIPSIS = Label("...")
+
 Query = Probability | Density | Moment
 Binder = Series | Integral | Derivative | Limit
 _LEAVES = (Number, Name)
