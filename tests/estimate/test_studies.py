@@ -15,7 +15,7 @@ import pytest
 import symmnar
 from symmnar.errors import InputError
 from symmnar.estimate.likelihood import sampler
-from symmnar.estimate.study import generator, running
+from symmnar.estimate.study import generator, pools, running
 from symmnar.estimate.study.design import Subject
 from tests.estimate.studies import write_study
 
@@ -143,3 +143,9 @@ def test_a_cluster_that_loses_a_worker(tmp_path, long_results):
         )
         assert victim.wait(60) != 0
     assert [item.bias for item in study.results] == pytest.approx([item.bias for item in long_results], abs=1e-12)
+
+
+def test_a_malformed_cluster_address():
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
+        next(pools.on_cluster([], "nonsense://127.0.0.1"))

@@ -95,6 +95,10 @@ def test_labels_and_truths(read):
     np.testing.assert_array_equal([records.values["H"], records.values["Y"]], [[0, 1, NA], [1, 0, 1]])
 
 
+def test_a_named_record_with_nothing_else_in_it_is_no_note(read):
+    assert read("who,Y\nunit one,1\nunit two,\n", JOINT)[0].values["R"].tolist() == [1, 0]
+
+
 def test_an_empty_row_is_a_record_only_where_it_can_be_one(read):
     records, notes = read("Y\n1\n\n0\n\n", JOINT)
     assert (records.values["R"].tolist(), len(notes)) == ([1, 0, 1], 1)

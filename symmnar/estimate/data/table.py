@@ -15,7 +15,7 @@ import pandas as pd
 
 from symmnar import limits
 from symmnar.errors import InputError, Place, SymmnarError
-from symmnar.estimate.data.cells import decimal_mark
+from symmnar.estimate.data.cells import decimal_mark, is_missing
 from symmnar.estimate.data.source import Data
 from symmnar.estimate.numerics.graph import Array
 from symmnar.files import read_text
@@ -24,6 +24,7 @@ from symmnar.notation import canonical_name
 _SEPARATORS = ",;\t| "
 _HEADER_LINES, _SAMPLE_ROWS = 100, 2000
 _TOTAL = re.compile(r"(grand |sub-?)?totals?\b.*|sum|mean|average", re.IGNORECASE)
+_PROSE = re.compile(r"[^\W\d]{3}\S* +\S")
 _PLAINLY_MISSING = ["", "NA", "."]
 
 
@@ -85,7 +86,8 @@ def _from_text(text: bytes, file: str, names: Collection[str], worded: Collectio
     if layout.separator in " \t" and all(len(row) == len(layout.header) + 1 and row[-1] for row in sample):
         layout = layout._replace(header=["", *layout.header])  # R names the rows in a column that has no heading
     positions = _positions(layout.header, names, place)
-    lines, kept, empty, width = _survey(layout, body, file)
+    has_names = any(_PROSE.search(row[0]) and any(row[1:]) for row in sample)  # then words in column 1 are no note
+    lines, kept, empty, width = _survey(layout, body, file, has_names=has_names)
     decimal = given or decimal_mark(cell for row in sample for cell in row)
     if not decimal and layout.separator != ";" and not any("," in cell for row in sample for cell in row):
         decimal = "."
@@ -110,7 +112,7 @@ def _from_text(text: bytes, file: str, names: Collection[str], worded: Collectio
         low_memory=False,
         index_col=False,
     )[kept]
-    has_codes = any(cell.strip() in _PLAINLY_MISSING[1:] for row in sample for cell in row)
+    has_codes = any(cell.strip() and is_missing(cell.strip()) for row in sample for cell in row)
     columns = {name: frame[at] for name, at in positions.items()}
     return Table(columns, layout.header, empty[kept], place, marks, lines[kept], has_codes)
 
@@ -137,7 +139,7 @@ def _layout(text: bytes, names: Collection[str], file: str) -> _Layout:
     return max(layouts, key=merit)
 
 
-def _survey(layout: _Layout, body: bytes, file: str) -> tuple[Array, Array, Array, int]:
+def _survey(layout: _Layout, body: bytes, file: str, *, has_names: bool) -> tuple[Array, Array, Array, int]:
     """Each row's line, whether it is data and whether it is empty; and the width. pandas would pad a short row."""
     skipped: list[int] = []
     empty: list[int] = []
@@ -151,7 +153,7 @@ def _survey(layout: _Layout, body: bytes, file: str) -> tuple[Array, Array, Arra
             (empty if len(row) >= least or least == 1 else skipped).append(at)
         elif _is_decoration(row, layout.header, is_first=not at):
             skipped.append(at)
-        elif least > 1 and not any(row[1:]) and len(row[0].split()) > 1 and re.search(r"[^\W\d]{3}", row[0]):
+        elif least > 1 and not any(row[1:]) and _PROSE.search(row[0]) and (len(row) < least or not has_names):
             note = note or (line, row)
             skipped.append(at)
         elif note or len(row) < least or any(cell.strip() for cell in row[len(layout.header) :]):

@@ -41,6 +41,7 @@ def on_cluster(batches: Sequence[tuple[Any, ...]], address: str) -> Finished:
     except ImportError:
         raise InputError("--cluster needs Dask: pip install 'symmnar[cluster]'") from None
     try:
+        dask.comm.resolve_address(address)  # a Client that is given a malformed one does not close cleanly
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
