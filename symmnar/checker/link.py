@@ -8,6 +8,9 @@ from symmnar.notation.chains import Member, Relation
 from symmnar.notation.tree import Node
 from symmnar.verdict import Finding
 
+Printed = tuple[Fraction, Fraction | None]  # a number's size and last place: `3.0` is not the `3` of another formula
+Carried = Mapping[Printed, Fraction]
+
 
 @dataclass(frozen=True, slots=True)
 class Context:
@@ -20,7 +23,7 @@ class Context:
     definitions: Mapping[Node, Node] = field(default_factory=dict)  # made in the text and not by the model
     distant: frozenset[Node] = frozenset()  # those of them made too long ago to cast doubt
     laws: Mapping[str, Node] = field(default_factory=dict)  # from `Z ~ N(0, 1)` in the text
-    carried: Mapping[Fraction, Fraction] = field(default_factory=dict)  # rounded results at full precision
+    carried: Carried = field(default_factory=dict)  # rounded results at full precision
     exact: frozenset[Fraction] = frozenset()  # decimals known not to be roundings
 
 
@@ -44,5 +47,5 @@ class Ruling:
     finding: Finding
     setting: tuple[str, Node] | None = None
     condition: Node | None = None
-    carried: Mapping[Fraction, Fraction] = field(default_factory=dict)
+    carried: Carried = field(default_factory=dict)
     resets: bool = False  # the setting cannot stand beside the earlier ones

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from symmnar.checker.link import Context, Ruling
-from symmnar.checker.shapes import call_of, contains, is_closed, is_term, literal, literals
+from symmnar.checker.link import Context, Printed, Ruling
+from symmnar.checker.shapes import call_of, contains, is_closed, is_term, literal, literals, printed
 from symmnar.model.description import Description, Named, Table
 from symmnar.notation import tree as t
 from symmnar.notation.chains import Chain
@@ -32,7 +32,7 @@ class Memory:
     conditions: deque[Node] = field(default_factory=lambda: deque(maxlen=_RECENT_CONDITIONS))
     definitions: dict[Node, Node] = field(default_factory=dict)
     laws: dict[str, Node] = field(default_factory=dict)
-    carried: dict[Fraction, Fraction] = field(default_factory=dict)
+    carried: dict[Printed, Fraction] = field(default_factory=dict)
     proved: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
 
     def __post_init__(self) -> None:
@@ -53,7 +53,7 @@ class Memory:
             self.conditions.clear()
 
     def context(self, sides: list[Node], provisos: tuple[Node, ...]) -> Context:
-        values = {number.value for side in sides for number in literals(side)}
+        keys = [printed(number) for side in sides for number in literals(side)]
         settings = {**self.at, **self.settings}
         exact = {number.value for setting in settings.values() for number in literals(setting)}
         definitions = self._definitions_for(sides)
@@ -68,10 +68,10 @@ class Memory:
             definitions,
             frozenset(term for term in terms if self.formulas - self.made_at[term] > _RECENT_FORMULAS),
             laws,
-            {value: self.carried[value] for value in values if value in self.carried},
+            {key: self.carried[key] for key in keys if key in self.carried},
             frozenset(
                 value
-                for value in values
+                for value, _ in keys
                 if value in self.model_numbers or value in exact or value.as_integer_ratio() in self.proved
             ),
         )
@@ -96,11 +96,15 @@ class Memory:
             self.settings[name] = value
         if ruling.condition:
             self.conditions.append(ruling.condition)
-        self.carried |= ruling.carried
+        for key, value in ruling.carried.items():
+            self.carried.pop(key, None)
+            self.carried[key] = value
+        while len(self.carried) > _RECENT_RESULTS:
+            del self.carried[next(iter(self.carried))]
         result = literal(sides[1]) if len(sides) == 2 and not literal(sides[0]) else None
         if result and ruling.finding.verdict is Verdict.PROVED and not ruling.carried:
             self.proved.append(abs(result.value).as_integer_ratio())  # pairs compare far faster than fractions
-            self.carried.pop(abs(result.value), None)
+            self.carried.pop(printed(result), None)
 
     def define(self, chain: Chain) -> None:
         """Note what a chain such as `SE = \\sqrt{...} = 0.03` or `Z \\sim N(0, 1)` defines."""

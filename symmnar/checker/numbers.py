@@ -11,9 +11,9 @@ import sympy
 from symmnar import answer, numeric
 from symmnar.checker import rounding
 from symmnar.checker.claim import Claim, ruled
-from symmnar.checker.link import Ruling
+from symmnar.checker.link import Carried, Ruling
 from symmnar.checker.routes import HOLDS, At, Routes, approximation, binary_fraction, order_of
-from symmnar.checker.shapes import difference, literal, literals
+from symmnar.checker.shapes import difference, literal, literals, printed
 from symmnar.errors import Divergent, SymmnarError, Undecided
 from symmnar.notation.tree import Constant, Name, Neg, Node, Number
 from symmnar.verdict import Finding, Verdict
@@ -116,13 +116,13 @@ def _in_full(claim: Claim, routes: Routes, side: Node) -> Fraction | None:
     return round(value * scale) / scale
 
 
-def _carried_on(claim: Claim, routes: Routes) -> dict[Fraction, Fraction]:
+def _carried_on(claim: Claim, routes: Routes) -> Carried:
     """An exact step from rounded results gives a result that is itself rounded."""
     result = literal(claim.right)
     if not (claim.is_equality and claim.context.carried and result) or literal(claim.left):
         return {}
     value = _in_full(claim, routes, claim.left)
-    return {abs(result.value): abs(value)} if value is not None and value != result.value else {}
+    return {printed(result): abs(value)} if value is not None and value != result.value else {}
 
 
 def rounded(claim: Claim, routes: Routes) -> Ruling | None:
@@ -158,12 +158,12 @@ def _rounded_result(claim: Claim, routes: Routes, full: Node, number: Number) ->
     if how := rounding.shortening(number, value, approx=approx):
         reason = "truncated" if how == "truncated" else ""
     else:
-        singly = (evaluate(rounding.with_numbers(full, {printed: carried[printed]})) for printed in list(carried)[:4])
+        singly = (evaluate(rounding.with_numbers(full, {key: carried[key]})) for key in list(carried)[:4])
         values = [precise, *singly] if carried else []
         if not any(v is not None and rounding.shortening(number, v, approx=approx) == "rounded" for v in values):
             return None
         reason = "with earlier results carried at full precision"
-    return Ruling(Finding(Verdict.ROUNDED, reason), carried={abs(number.value): abs(precise)})
+    return Ruling(Finding(Verdict.ROUNDED, reason), carried={printed(number): abs(precise)})
 
 
 def rounded_operands(claim: Claim, routes: Routes, point: At) -> str | None:
@@ -183,9 +183,9 @@ def rounded_operands(claim: Claim, routes: Routes, point: At) -> str | None:
     span = rounding.reach(difference(*claim.sides), operands, evaluate)
     if span is None:
         return None
-    units = (rounding.rounding_unit(n, approx=claim.sign == "approx") for n in results if n.value not in operands)
+    units = (rounding.rounding_unit(n, approx=claim.sign == "approx") for n in results if n not in operands)
     slack = sum((unit or 0 for unit in units), Fraction(0)) / 2 if claim.is_equality else 0
     if not span[0] - slack <= 0 <= span[1] + slack or span[0] == span[1]:
         return None
-    texts = [number.text for number in operands.values()]
+    texts = [number.text for number in operands]
     return f"it holds only if {', '.join(texts[:6])} {'was itself' if len(texts) == 1 else 'were themselves'} rounded"

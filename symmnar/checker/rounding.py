@@ -5,7 +5,8 @@ from fractions import Fraction
 from functools import cache
 from itertools import permutations
 
-from symmnar.checker.shapes import literal
+from symmnar.checker.link import Carried, Printed
+from symmnar.checker.shapes import literal, literals, printed
 from symmnar.errors import SymmnarError
 from symmnar.notation import tree as t
 from symmnar.notation.numbers import is_decimal, significant_digits
@@ -38,29 +39,31 @@ def shortening(number: Number, value: Fraction, *, approx: bool) -> str | None:
     return "truncated" if number.value and 0 <= excess < number.unit else None
 
 
-def with_numbers(node: Node, values: Mapping[Fraction, Fraction]) -> Node:
-    """Give printed numbers other values. A value of a variable, as in `P(Y = 2.5)`, stays as it is."""
+def with_numbers(node: Node, values: Carried) -> Node:
+    """Give printed numbers other values. A value of a variable, as in `P(Y = 2.5)`, and a whole power stay."""
 
     def change(part: Node) -> Node | None:
         if isinstance(part, t.Compare) and part.sign in ("=", "!="):
             return part
-        return Number(values[part.value]) if isinstance(part, Number) and part.text and part.value in values else None
+        if isinstance(part, t.Pow) and not any(map(is_decimal, literals(part.exponent))):
+            return t.Pow(with_numbers(part.base, values), part.exponent)
+        return Number(values[printed(part)]) if isinstance(part, Number) and printed(part) in values else None
 
     return t.rewrite(node, change)
 
 
-def swapped_roundings(full: Node, short: Node, evaluate: Evaluate, *, approx: bool) -> dict[Fraction, Fraction] | None:
+def swapped_roundings(full: Node, short: Node, evaluate: Evaluate, *, approx: bool) -> dict[Printed, Fraction] | None:
     """If `short` is `full` with values swapped for their roundings, the full value of each."""
 
     @cache
-    def match(full: Node, short: Node) -> dict[Fraction, Fraction] | None:
+    def match(full: Node, short: Node) -> dict[Printed, Fraction] | None:
         if full == short:
             return {}
         value = evaluate(full)
         if number := literal(short):
             if value is None or not (value == number.value or shortening(number, value, approx=approx)):
                 return None
-            return {} if value == number.value else {abs(number.value): abs(value)}
+            return {} if value == number.value else {printed(number): abs(value)}
         if value is not None and value == evaluate(short):
             return {}
         if isinstance(full, t.Add | t.Mul) and type(full) is type(short):
@@ -69,8 +72,8 @@ def swapped_roundings(full: Node, short: Node, evaluate: Evaluate, *, approx: bo
             return None
         return every(list(zip(t.children(full), t.children(short), strict=True)))
 
-    def every(pairs: list[tuple[Node, Node]]) -> dict[Fraction, Fraction] | None:
-        swaps: dict[Fraction, Fraction] = {}
+    def every(pairs: list[tuple[Node, Node]]) -> dict[Printed, Fraction] | None:
+        swaps: dict[Printed, Fraction] = {}
         for pair in pairs:
             if (found := match(*pair)) is None:
                 return None
@@ -79,7 +82,7 @@ def swapped_roundings(full: Node, short: Node, evaluate: Evaluate, *, approx: bo
 
     def regrouped(
         kind: type[t.Add | t.Mul], full: tuple[Node, ...], short: tuple[Node, ...]
-    ) -> dict[Fraction, Fraction] | None:
+    ) -> dict[Printed, Fraction] | None:
         """Neighbouring terms may have been worked out together, or a few of them reordered."""
         if len(full) == len(short):
             orders = permutations(short) if len(short) <= 3 else [short]
@@ -96,18 +99,20 @@ def swapped_roundings(full: Node, short: Node, evaluate: Evaluate, *, approx: bo
     return match(full, short)
 
 
-def loose_operands(sides: list[Node], exact: frozenset[Fraction]) -> dict[Fraction, Number]:
-    """The decimals that may themselves be roundings. Of two with one value, the longer says how sure it is."""
-    numbers = [part for side in sides for part in t.walk(side) if isinstance(part, Number) and part.unit]
-    loose = [n for n in numbers if is_decimal(n) and significant_digits(n) > 1 and n.value not in exact]
-    return {number.value: number for number in sorted(loose, key=lambda number: -(number.unit or 0))}
+def loose_operands(sides: list[Node], exact: frozenset[Fraction]) -> list[Number]:
+    """The decimals that may themselves be roundings."""
+    numbers = {printed(number): number for side in sides for number in literals(side) if is_decimal(number)}
+    return [number for number in numbers.values() if significant_digits(number) > 1 and number.value not in exact]
 
 
-def reach(gap: Node, operands: Mapping[Fraction, Number], evaluate: Evaluate) -> tuple[Fraction, Fraction] | None:
+def reach(gap: Node, operands: list[Number], evaluate: Evaluate) -> tuple[Fraction, Fraction] | None:
     """The least and greatest values of `gap` as each operand moves by up to half its last digit."""
 
+    # Of two literals with one value, the longer says how sure it is.
+    halves = {n.value: Fraction(n.unit or 0, 2) for n in sorted(operands, key=lambda n: -(n.unit or 0))}
+
     def at(moves: Mapping[Fraction, int]) -> Fraction | None:
-        moved = {value: value + step * Fraction(operands[value].unit or 0, 2) for value, step in moves.items()}
+        moved = {printed(n): n.value + moves[n.value] * halves[n.value] for n in operands if n.value in moves}
         try:
             return evaluate(with_numbers(gap, moved))
         except SymmnarError:
@@ -115,7 +120,7 @@ def reach(gap: Node, operands: Mapping[Fraction, Number], evaluate: Evaluate) ->
 
     if (centre := at({})) is None:
         return None
-    probes = {value: at({value: 1}) for value in operands}
+    probes = {value: at({value: 1}) for value in halves}
     upward = {value: 1 if probe > centre else -1 for value, probe in probes.items() if probe is not None}
     corners = [centre, at(upward), at({value: -step for value, step in upward.items()})]
     known = [corner for corner in corners if corner is not None]

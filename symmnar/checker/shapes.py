@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from symmnar.checker.link import Printed
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
 
@@ -15,6 +16,10 @@ def literal(node: Node) -> t.Number | None:
     if isinstance(node, t.Neg) and isinstance(size := node.operand, t.Number) and size.text:
         return t.Number(-size.value, "-" + size.text, size.unit, offset=node.offset)
     return node if isinstance(node, t.Number) and node.text else None
+
+
+def printed(number: t.Number) -> Printed:
+    return abs(number.value), number.unit
 
 
 def literals(node: Node) -> Iterator[t.Number]:

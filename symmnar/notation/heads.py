@@ -47,7 +47,7 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         if name.id == "phi" and scope.document and not (has_list or scope.names) and reading.takes(Fork.CUMULATIVE):
             return called("Phi", offset)
         return None if name.id == "Gamma" and has_list else called(FUNCTION_WORDS[name.id], offset)
-    if name.id == "B" and has_list and not is_known and sum(piece.is_symbol(",") for piece in group.items) == 1:
+    if name.id == "B" and has_list and not has_event and sum(piece.is_symbol(",") for piece in group.items) == 1:
         return called("Beta", offset)
     if group.text != "(" and not has_event:
         return None

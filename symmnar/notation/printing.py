@@ -330,9 +330,15 @@ class _Latex(_Plain):
                 )
             case "log" if len(node.arguments) == 2:
                 return rf"\log_{{{last}}}{self.bracket(first)}"
+            case "Beta":
+                return r"\mathrm{B}" + self.bracket(self.listed(node.arguments))
             case "qnorm":
                 return r"\Phi^{-1}" + self.bracket(first)
         return super().call_(node)
+
+    def apply_(self, node: t.Apply) -> str:
+        shown = super().apply_(node)
+        return shown.replace(r"\Gamma", r"\mathrm{Gamma}", 1) if node.head.id == "Gamma" else shown  # the law
 
     def derivative_(self, node: t.Derivative) -> str:
         order = f"^{{{node.order}}}" if node.order > 1 else ""
