@@ -96,9 +96,9 @@ class Memory:
             self.settings[name] = value
         if ruling.condition:
             self.conditions.append(ruling.condition)
-        for key, value in ruling.carried.items():
+        for key, full in ruling.carried.items():
             self.carried.pop(key, None)
-            self.carried[key] = value
+            self.carried[key] = full
         while len(self.carried) > _RECENT_RESULTS:
             del self.carried[next(iter(self.carried))]
         result = literal(sides[1]) if len(sides) == 2 and not literal(sides[0]) else None
