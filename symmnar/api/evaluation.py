@@ -1,38 +1,26 @@
 """The answer to one question about a model."""
 
-import pickle
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
-from typing import Any
 
 from symmnar import worker
 from symmnar.model import resolve
 from symmnar.model.description import Description
 from symmnar.notation import to_latex, to_plain
 from symmnar.notation.tree import Node
+from symmnar.portable import ExactResult, packed
 from symmnar.verdict import Crosscheck, Quantity
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(ExactResult):
     """An answer on which the exact and the numeric route agree."""
 
     question: Node
     quantity: Quantity
     crosscheck: Crosscheck
     parameters: tuple[str, ...]  # of the model, so that a misspelt variable shows
-    _pickled: bytes = field(compare=False)  # SymPy is imported only if `exact` is asked for
-
-    @cached_property
-    def exact(self) -> Any:
-        """A SymPy expression, in plain symbols: `sympy.Symbol("p")` is its p."""
-        return pickle.loads(self._pickled)
-
-    @property
-    def value(self) -> float | None:
-        """None while parameters remain."""
-        return self.quantity.value
+    _packed: bytes = field(compare=False)
 
     @property
     def latex(self) -> str:
@@ -57,10 +45,7 @@ def evaluate(
 
 
 def _evaluate(description: Description, question: Node, settings: Mapping[str, Node]) -> Evaluation:
-    from sympy import Symbol
-
     from symmnar.answer import answer
 
     found = answer(description, resolve(description, question), settings)
-    plain = found.exact.xreplace({symbol: Symbol(symbol.name) for symbol in found.exact.free_symbols})
-    return Evaluation(question, found.quantity, found.crosscheck, description.parameters, pickle.dumps(plain))
+    return Evaluation(question, found.quantity, found.crosscheck, description.parameters, packed(found.exact))

@@ -9,8 +9,6 @@ from symmnar.missing.identification import Identification, Outcome
 from symmnar.model.description import Description
 from symmnar.notation.tree import Node
 
-_SEARCH_SHARE = 0.75  # the search winds up before the limit, so that a verdict already reached is not lost
-
 
 def identify(
     description: Description,
@@ -20,7 +18,7 @@ def identify(
     recorded: Sequence[tuple[Node, Fraction]] = (),
 ) -> Identification:
     """`recorded` adds facts: resolved queries with their exact values. Past a limit the verdict is `undecided`."""
-    question = description, target, settings, recorded, seconds and _SEARCH_SHARE * seconds
+    question = description, target, settings, recorded, seconds
     try:
         found: Identification = worker.run(
             "symmnar.missing.identification.verdicts:identify", *question, seconds=seconds

@@ -12,7 +12,7 @@ from symmnar.report import blocks as b
 from symmnar.report.values import value_of
 from symmnar.verdict import Step
 
-_LINKS_IN_A_SOLUTION = 6  # roughly; it gets the time that so many links would
+LINKS_IN_A_SOLUTION = 6  # roughly; it gets the time that so many links would
 _SHORT_CHAIN = 72  # characters of plain text
 
 
@@ -20,7 +20,7 @@ class Solver:
     """Answers the questions about one model in order, so that a solution can quote an earlier one."""
 
     def __init__(self, model: Description, at: Mapping[str, Node], time_limit: float) -> None:
-        self.model, self._at, self._seconds = model, at, _LINKS_IN_A_SOLUTION * time_limit
+        self.model, self._at, self._seconds = model, at, LINKS_IN_A_SOLUTION * time_limit
         self._earlier: defaultdict[frozenset[tuple[str, Node]], list[Solution]] = defaultdict(list)
 
     def solve(self, step: Step) -> b.Box:

@@ -11,6 +11,9 @@ from symmnar.report import blocks as b
 from symmnar.report.values import decimal, in_cell, value_of
 from symmnar.verdict import RIGHT, Step, Verdict
 
+_MOST_VALUES = 3  # of parameters, in a cell of the table
+_SOMEWHERE: b.Inlines = [" ", b.Styled("quiet", ["at a test point"])]
+
 
 def corrections(steps: Sequence[Step]) -> Iterator[b.Box]:
     for step in steps:
@@ -93,7 +96,10 @@ def _row(step: Step, model: Description) -> list[b.Inlines]:
     return [
         [b.math(step.left), *_at(settings)],
         [in_cell(value) if value.exact else "no closed form"],
-        [decimal(crosscheck.value), *_at([] if value.digits else point)],
+        [
+            decimal(crosscheck.value),
+            *([] if value.digits else _at(point) if len(point) <= _MOST_VALUES else _SOMEWHERE),
+        ],
         [decimal(crosscheck.difference)],
     ]
 

@@ -165,6 +165,20 @@ def test_a_sheet_can_ask_for_each_analysis(report, tmp_path):
     assert "against p" in pdf_text(tmp_path / "out.pdf")
 
 
+def test_long_families_and_bounds_are_written_in_letters(report):
+    model = "```model\n(X, Y) ~ any\nR | Y ~ any\nobserve X, Y if R = 1\n```\n"
+    text = " ".join(str(report(model + "<!-- symmnar: identify P(X=1) -->")).split())
+    assert text.count("a = P(X=0, Y=0, R=1)") == 2  # one key for the family, one for the bounds
+    assert "P(X=0, Y=0, R=1)*" not in text
+
+
+def test_an_analysis_keeps_to_the_time_limit(tmp_path):
+    lines = [f"R{t} | Y{t % 4 + 1}, Y{(t + 1) % 4 + 1} ~ any\nobserve Y{t} if R{t} = 1" for t in range(1, 5)]
+    sheet = tmp_path / "hard.md"
+    sheet.write_text("\n".join(["```model", "(Y1, Y2, Y3, Y4) ~ any", *lines, "```", "<!-- symmnar: identify -->"]))
+    assert "time limit" in str(symmnar.check(sheet, time_limit=0.02).report())
+
+
 @pytest.mark.parametrize(
     ("request_", "cause"), [("sweep E[Y] --by p", "--by"), ("sweep", "needs a target"), ("identify P(Z=1)", "Z")]
 )

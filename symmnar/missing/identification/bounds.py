@@ -31,8 +31,6 @@ from symmnar.missing.identification.writing import amount
 from symmnar.region.atoms import is_undefined
 
 Limit = tuple[Expr, bool]  # an end, and whether it is attained
-Method = Callable[[int], Limit]  # of the side: -1 for the lower end, 1 for the upper
-
 Pick = Callable[..., Any]  # min or max
 
 _METHOD_SECONDS = 2.5

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice, product
 from typing import NamedTuple, get_args
 
 import sympy
@@ -20,13 +21,12 @@ from symmnar.missing.identification.problem import Problem
 from symmnar.missing.identification.proofs import Prover
 from symmnar.missing.identification.results import Family
 from symmnar.missing.identification.solving.branches import Branch, Condition, expanded, holding, times
-from symmnar.missing.identification.solving.effort import effort
+from symmnar.missing.identification.solving.effort import check_effort, effort
 from symmnar.missing.identification.solving.elimination import solve
 from symmnar.missing.identification.solving.ground import Ground
 from symmnar.missing.identification.solving.points import Finder
 from symmnar.missing.identification.solving.polynomials import coefficients, factors, ratio_at, substituted, variables
 from symmnar.missing.identification.verification import look_alike
-from symmnar.model.terms import ZERO as ZERO_TREE
 from symmnar.notation import to_plain
 from symmnar.notation.tree import And, Compare, Node, Or, Sign
 from symmnar.region.atoms import NONZERO, SIGNS, ZERO, Atom, Signs
@@ -34,6 +34,7 @@ from symmnar.region.line import solution_set
 
 _RELATIONS: dict[Signs, Sign] = {SIGNS[relation]: relation for relation in get_args(Sign)}
 _ALLOWANCES = (0.5, 0.5, 1)
+_MOST_SIDES, _MOST_BOXES = 4, 4
 _SMALL_SECONDS = 0.3  # for a remark on a family
 
 
@@ -72,8 +73,8 @@ class Members:
         if plain is None:
             raise Undecided("the family has no valid range")
         holes = []
-        for product, signs in plain.conditions.items():
-            polynomial, unknowns = expanded(product), branch.unknowns(product)
+        for powers, signs in plain.conditions.items():
+            polynomial, unknowns = expanded(powers), branch.unknowns(powers)
             parts = coefficients(polynomial, min(unknowns)) if len(unknowns) == 1 else []
             slope = self.sign(Ratio(parts[1])) if len(parts) == 2 else None
             if not slope:
@@ -85,6 +86,10 @@ class Members:
                     min(unknowns), -slope if 1 in signs else slope, End(Ratio(-parts[0], parts[1]), 0 not in signs)
                 )
         self.others += [(polynomial, NONZERO) for polynomial, index, hole in holes if not self._is_outside(index, hole)]
+        with suppress(Undecided), effort(_SMALL_SECONDS):
+            for each in list(self.others):
+                if any(self._implies(other, each) for other in self.others) or self._holds_in_box(*each):
+                    self.others.remove(each)
 
     def _unsigned(self, polynomial: Polynomial, signs: frozenset[int]) -> Condition:
         """Without the factors that hold no free unknown and have a known sign."""
@@ -112,6 +117,29 @@ class Members:
     def _is_outside(self, index: int, hole: Ratio) -> bool:
         ends = ((side, end) for side in (-1, 1) for end in self.ends.get((index, side), ()))
         return any(self.sign((hole - end.value) * side) == 1 for side, end in ends)
+
+    def _holds_in_box(self, polynomial: Polynomial, signs: Signs) -> bool:
+        """What is linear in each free unknown is greatest and least at corners of their intervals."""
+        unknowns = sorted(variables(polynomial) & self.branch.free)
+        if len(unknowns) > _MOST_SIDES or any(polynomial.degrees()[index] > 1 for index in unknowns):
+            return False
+        sides = [list(product(self.ends.get((index, -1), ()), self.ends.get((index, 1), ()))) for index in unknowns]
+        for box in islice(product(*sides), _MOST_BOXES):
+            check_effort()
+            corners = [Ratio(polynomial)]
+            for index, ends in zip(unknowns, box, strict=True):
+                corners = [substituted(corner, index, end.value) for corner in corners for end in ends]
+            found = {self.sign(corner) for corner in corners}
+            if found <= signs and found != NONZERO:
+                return True
+        return False
+
+    def _implies(self, tight: Condition, loose: Condition) -> bool:
+        """Whether two inequalities differ only in their limits, and the first has the stricter."""
+        if any(sum(signs) == 0 for _, signs in (tight, loose)):
+            return False
+        first, second = (each * sum(signs) / abs(each.leading_coefficient()) for each, signs in (tight, loose))
+        return self.branch.free.isdisjoint(variables(second - first)) and self.sign(Ratio(second - first)) == 1
 
     def in_parameters(self, value: Ratio) -> Expr:
         return self.written(value).xreplace(self.problem.chart.inverses())
@@ -150,10 +178,11 @@ class Members:
             above = [Compare("<" if e.is_open else "<=", x, tree(e.value)) for e in self.ends.get((index, 1), ())]
             yield from [And((*below, *above))] if len(below) == len(above) == 1 else (*below, *above)
         for polynomial, signs in self.others:
-            scale, product = self.in_parameters(Ratio(polynomial)).as_coeff_Mul()
-            yield Compare(
-                _RELATIONS[times(signs, 1 if scale > 0 else -1)], writing.tree(self.problem, product), ZERO_TREE
-            )
+            scale, rest = self.in_parameters(Ratio(polynomial)).as_coeff_Mul()
+            number, rest = rest.as_coeff_Add()
+            flip = -1 if rest.could_extract_minus_sign() else 1
+            sides = (writing.tree(self.problem, flip * side) for side in (rest, -number))
+            yield Compare(_RELATIONS[times(signs, flip if scale > 0 else -flip)], *sides)
 
 
 def members(laws: Laws) -> Members | None:
@@ -171,7 +200,7 @@ def members(laws: Laws) -> Members | None:
     stated = [
         part for value, signs in laws.conditions[0] if signs != ZERO for part in holding(branch.value(value), signs)
     ]
-    divisors = [(expanded(product), NONZERO) for product, signs in branch.conditions.items() if 0 not in signs]
+    divisors = [(expanded(powers), NONZERO) for powers, signs in branch.conditions.items() if 0 not in signs]
     found.limit([*stated, *divisors])
     return found
 

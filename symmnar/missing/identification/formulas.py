@@ -193,7 +193,16 @@ def length(formula: Expr) -> int:
 
 def factored(problem: Problem, value: Ratio) -> Expr:
     (top, above), (bottom, below) = _parts(problem, value.numerator), _parts(problem, value.denominator)
+    for parts in (above, below):  # a minus sign in front goes into a difference, if there is one
+        place = next((number for number, part in enumerate(parts) if _is_turnable(part)), None)
+        if place is not None and top / bottom < 0:
+            top, parts[place] = -top, -parts[place]
     return sympy.Mul(from_fmpq(top / bottom), *above, *(1 / part for part in below))
+
+
+def _is_turnable(part: Expr) -> bool:
+    """A difference other than 1 - p."""
+    return part.is_Add and any(term.could_extract_minus_sign() for term in part.args) and not (1 - part).is_Symbol
 
 
 def _parts(problem: Problem, polynomial: Polynomial) -> tuple[fmpq, list[Expr]]:

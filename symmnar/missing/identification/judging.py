@@ -14,7 +14,7 @@ from symmnar.missing.identification.pairs import Pair, pairs
 from symmnar.missing.identification.problem import Problem, Target
 from symmnar.missing.identification.proofs import Formula, Prover
 from symmnar.missing.identification.question import Kind, Requirement
-from symmnar.missing.identification.results import Family, Identification, Outcome
+from symmnar.missing.identification.results import Bounds, Family, Identification, Outcome
 from symmnar.missing.identification.solving.effort import effort
 from symmnar.missing.identification.solving.points import Finder
 from symmnar.missing.identification.writing import amount
@@ -132,10 +132,13 @@ class Judge:
             settings = [Compare("=", Name(n), amount(self.problem, v).tree) for n, v in self.question.at.items()]
             return replace(found, conflict=(*(statement.event for statement in self._conflict()), *settings))
         if found.verdict is Outcome.NOT_IDENTIFIED and found.target:
-            target, found = self.targets[found.target], replace(found, family=self._family)
-            with effort(_BOUNDS_SECONDS / len(self.targets) ** 0.5):
-                return replace(found, bounds=sharp_bounds(self.laws, target, self._members))
+            return replace(found, family=self._family, bounds=self.bounds(found.target))
         return found
+
+    def bounds(self, node: Node) -> Bounds | None:
+        members = self._members
+        with effort(_BOUNDS_SECONDS / len(self.targets) ** 0.5):
+            return sharp_bounds(self.laws, self.targets[node], members)
 
     def _conflict(self) -> list[Condition]:
         """Statements that cannot all hold. Each that can be spared, as far as can be proved in time, is left out."""

@@ -30,6 +30,11 @@ class Legend:
         if any(len(to_plain(formula)) > READABLE for formula in short):
             self._repeated = _repeated(short)
 
+    @property
+    def meanings(self) -> dict[Name, Node]:
+        """Of the letters used so far."""
+        return {name: meaning for meaning, name in (self.parts | self.quantities).items()}
+
     def shortened(self, formula: Node) -> Node:
         return self._named(rewrite(formula, self.quantities.get))
 

@@ -81,6 +81,9 @@ class Question:
             raise no_parameter(description, name)
         for name in sorted(settings.keys() & description.variables.keys() - names):
             raise InputError(f"{name} is a variable, not a parameter; put `{name} = ...` after the bar instead")
+        if names and names.isdisjoint(description.parameters) and not any(isinstance(n, Query) for n in walk(resolved)):
+            text = to_plain(target)
+            raise InputError(f"{text} is random; a target is one number, such as E[{text}]")
         fixed = {
             name: value
             for name in names & description.variables.keys()

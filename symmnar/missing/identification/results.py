@@ -1,16 +1,14 @@
 """What `identify` says. Mathematics is held as syntax trees, which `to_plain` and `to_latex` print."""
 
-import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
 
 from symmnar.model import Point, Value
 from symmnar.notation import to_plain
 from symmnar.notation.tree import Node
+from symmnar.portable import ExactResult
 from symmnar.verdict import Quantity
 
 
@@ -22,21 +20,12 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, repr=False)
-class Amount:
+class Amount(ExactResult):
     """An exact number, or an expression in recorded quantities."""
 
     tree: Node
     quantity: Quantity
-    _pickled: bytes = field(compare=False)  # SymPy is imported only if `exact` is asked for
-
-    @cached_property
-    def exact(self) -> Any:
-        """A SymPy expression."""
-        return pickle.loads(self._pickled)
-
-    @property
-    def value(self) -> float | None:
-        return self.quantity.value
+    _packed: bytes = field(compare=False)
 
     @property
     def text(self) -> str:

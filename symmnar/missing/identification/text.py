@@ -62,8 +62,7 @@ def _joined(conditions: Sequence[str]) -> list[str]:
 
 
 def _key(legend: Legend, values: dict[Node, Amount]) -> Iterator[str]:
-    rows = [[name, part] for part, name in legend.parts.items()]
-    rows += [[name, query] for query, name in legend.quantities.items()] or [[query] for query in values]
+    rows = [[name, meaning] for name, meaning in legend.meanings.items()] or [[query] for query in values]
     texts = ([*map(to_plain, row), *([values[row[-1]].text] if row[-1] in values else [])] for row in rows)
     yield from _listed(("      " if number else "where ") + " = ".join(text) for number, text in enumerate(texts))
 

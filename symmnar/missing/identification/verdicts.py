@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
 
-from symmnar.errors import Disagreement, Undecided
+from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.missing.identification.judging import Judge
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.merging import Merged, leading_factors
@@ -19,8 +19,10 @@ from symmnar.missing.identification.solving.effort import check_effort, effort
 from symmnar.model import Description
 from symmnar.notation.tree import Node
 
+_SEARCH_SHARE = 0.75  # the search winds up before the limit, so that a verdict already reached is not lost
 _LONG_STUDY = 24  # parameters
 _FORMULA_SECONDS = 1.5  # for a formula to go with a value that the facts are already known to fix
+_SECOND_BOUNDS_SECONDS = 1.5
 
 
 def identify(
@@ -31,7 +33,7 @@ def identify(
     seconds: float | None = None,
 ) -> Identification:
     """The verdict on a target, or with none on every parameter. `recorded` adds facts: queries with their values."""
-    with effort(elapsed=seconds or math.inf):
+    with effort(elapsed=_SEARCH_SHARE * (seconds or math.inf)):
         try:
             question = Question(description, target, settings, recorded)
         except Undecided as doubt:
@@ -113,10 +115,19 @@ class _Panel:
                     causes.append(doubt.cause)
                     check_effort()
                     continue
-                return self._with_formula(judge.completed(found), judge)
+                return self._with_bounds(self._with_formula(judge.completed(found), judge), judge)
         except Undecided as doubt:
             causes.append(doubt.cause)
         return Identification(node, Outcome.UNDECIDED, causes[-1])
+
+    def _with_bounds(self, found: Identification, judge: Judge) -> Identification:
+        """A family that is tangled in the factors' parameters is often a box in the cells of their joint table."""
+        is_wanting = found.verdict is Outcome.NOT_IDENTIFIED and not found.bounds
+        if is_wanting and found.target and leading_factors(self.question.description):
+            with suppress(Undecided, Undefined), effort(_SECOND_BOUNDS_SECONDS / len(self.question.targets)):
+                other = self._plain if judge is self._merged else self._merged
+                return replace(found, bounds=other.bounds(found.target))
+        return found
 
     def _with_formula(self, found: Identification, judge: Judge) -> Identification:
         if found.value is None or found.target is None:

@@ -1,6 +1,5 @@
 """Exact results as syntax trees that read back under the model."""
 
-import pickle
 from collections.abc import Iterator
 
 import sympy
@@ -14,6 +13,7 @@ from symmnar.model import Description
 from symmnar.model.terms import ONE, ZERO
 from symmnar.notation import to_latex, to_plain
 from symmnar.notation.tree import Compare, Density, Name, Node, Probability, Query, free_names, rewrite, walk
+from symmnar.portable import packed
 from symmnar.verdict import Quantity
 
 
@@ -32,8 +32,7 @@ def amount(problem: Problem, expression: Expr) -> Amount:
         expression = tidied(expression)
         shown = quantity(expression, problem.description)
         written = Name(shown.digits or "") if expression.has(sympy.CRootOf) else tree(problem, expression)
-    plain = expression.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in expression.free_symbols})
-    return Amount(written, shown, pickle.dumps(plain))
+    return Amount(written, shown, packed(expression))
 
 
 def tidied(number: Expr) -> Expr:

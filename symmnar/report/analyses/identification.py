@@ -1,16 +1,16 @@
 """`identify`, worked: the formula, or else the family, two witnesses side by side and the bounds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from symmnar.missing.identification import Amount, Bounds, Family, Identification, Outcome
+from symmnar.missing.identification.legend import Legend
 from symmnar.model.terms import equalities
 from symmnar.notation import to_plain
-from symmnar.notation.tree import Name, Node, Number, Probability, Query, rewrite, walk
+from symmnar.notation.tree import Name, Node, Number, Probability
 from symmnar.report import blocks as b
 from symmnar.report.values import in_cell, value_of
 
 _MOST_CELLS = 8  # of a witness's law; a longer one is left to its parameters
-_LONGEST_FORMULA = 140  # characters
 
 
 def identification_blocks(found: Identification) -> list[b.Block]:
@@ -22,7 +22,7 @@ def identification_blocks(found: Identification) -> list[b.Block]:
     blocks: list[b.Block] = [_verdict(found), b.Table([["Quantity"], ["Verdict"], ["Value or range"]], rows)]
     # The evidence for one quantity that is not identified serves for the model.
     if example := next((part for part in found.parts if part.witnesses), None):
-        blocks += [*_family(found.family or example.family), *_witnesses(example)]
+        blocks += [*_family(found.family or example.family, found.parameters), *_witnesses(example)]
     return blocks
 
 
@@ -35,31 +35,30 @@ def _blocks(found: Identification) -> Iterator[b.Block]:
     if found.target and found.value:
         value = b.equality(found.target, value_of(found.value.quantity), claim=True)
         yield b.Paragraph(["With the known facts put in,", b.Display([value])])
-    yield from _family(found.family)
+    yield from _family(found.family, found.parameters)
     yield from _witnesses(found)
     if found.target and found.bounds:
-        yield b.Paragraph(
-            ["Over all such laws,", b.Display([_range(found.target, found.bounds)]), _sharpness(found.bounds)]
-        )
+        yield _bounds(found.target, found.bounds, found.parameters)
 
 
 def _formula(found: Identification, target: Node, formula: Node) -> Iterator[b.Block]:
-    """A long formula is written in letters that stand for the recorded quantities."""
-    names: dict[Node, Node] = {}
-    if len(to_plain(formula)) > _LONGEST_FORMULA:
-        letter = next((letter for letter in "abcuvw" if not any(name[0] == letter for name in found.parameters)), "z")
-        queries = dict.fromkeys(node for node in walk(formula) if isinstance(node, Query))
-        names = {query: Name(f"{letter}{number}") for number, query in enumerate(queries, 1)}
-    words: b.Inlines = ["In terms of what is recorded,"]
-    if names:
-        words = [
-            "In terms of the recorded quantities",
-            b.Display([b.equality(name, query) for query, name in names.items()]),
-            "it is",
-        ]
-    shown = b.Display([b.equality(target, rewrite(formula, names.get), claim=not names)])
-    conditions = _joined([rewrite(condition, names.get) for condition in found.provided])
-    yield b.Paragraph([*words, shown, *(["provided that ", *conditions, "."] if conditions else [])])
+    legend = Legend([formula, *found.provided], found.parameters)
+    shown = b.Display([b.equality(target, legend.shortened(formula), claim=not legend.meanings)])
+    conditions = _joined([legend.shortened(condition) for condition in found.provided])
+    provided = ["provided that ", *conditions, "."] if conditions else []
+    yield b.Paragraph(["In terms of what is recorded,", shown, *provided, *_key(legend)])
+
+
+def _bounds(target: Node, bounds: Bounds, taken: Sequence[str]) -> b.Paragraph:
+    legend = Legend([bounds.lower.end.tree, bounds.upper.end.tree], taken)
+    shown = b.Display([_range(target, bounds, legend.shortened)])
+    return b.Paragraph(["Over all such laws,", shown, _sharpness(bounds), *_key(legend)])
+
+
+def _key(legend: Legend) -> list[b.Inline]:
+    """What the letters in long formulas stand for."""
+    lines = [b.equality(name, meaning) for name, meaning in legend.meanings.items()]
+    return [" Here", b.Display(lines)] if lines else []
 
 
 def _verdict(found: Identification) -> b.Paragraph:
@@ -77,16 +76,22 @@ def _finding(part: Identification) -> list[b.Inline]:
     return [_range(part.target, part.bounds)] if part.target and part.bounds else []
 
 
-def _family(family: Family | None) -> Iterator[b.Block]:
+def _family(family: Family | None, taken: Sequence[str]) -> Iterator[b.Block]:
     if not family or not family.solution:
         return
     free = b.listed([[b.math(Name(name))] for name in family.free])
-    solution = b.Display([b.equality(Name(name), value, claim=True) for name, value in family.solution.items()])
+    legend = Legend([*family.solution.values(), *family.valid], taken)
+    solved = {name: value for name, value in family.solution.items() if name != to_plain(value)}
+    lines = [b.equality(Name(name), legend.shortened(v), claim=not legend.meanings) for name, v in solved.items()]
+    solution: b.Inlines = [b.Display(lines)] if lines else [" "]
+    if as_recorded := [Name(name) for name in family.solution if name not in solved]:
+        solution = [*solution, "with " * bool(lines), *_joined(as_recorded), " as recorded, "]
     words = ["Choose ", *free, " freely. The recorded law is then met by"] if free else ["The recorded law is met by"]
-    valid = ["which is a valid law when ", *_joined(family.valid), "."] if family.valid else []
+    conditions = _joined([legend.shortened(condition) for condition in family.valid])
+    valid = ["which is a valid law when ", *conditions, "."] if conditions else ["which is always a valid law."]
     member = [" Its MAR member has ", *_settings(family.mar_member), "."] if family.mar_member else []
     others = [] if family.whole else [" There may be further solutions."]
-    yield b.Paragraph([*words, solution, *valid, *member, *others])
+    yield b.Paragraph([*words, *solution, *valid, *member, *others, *_key(legend)])
 
 
 def _witnesses(found: Identification) -> Iterator[b.Block]:
@@ -120,11 +125,9 @@ def _cell(amount: Amount) -> b.Math:
     return b.math(amount.tree) if isinstance(amount.tree, Number) and amount.tree.text else in_cell(amount.quantity)
 
 
-def _range(target: Node, bounds: Bounds) -> b.Math:
-    lower, upper = bounds.lower, bounds.upper
-    return b.math(
-        lower.end.tree, "<=" if lower.attained else "<", target, "<=" if upper.attained else "<", upper.end.tree
-    )
+def _range(target: Node, bounds: Bounds, written: Callable[[Node], Node] = lambda end: end) -> b.Math:
+    below, above = ("<=" if bound.attained else "<" for bound in (bounds.lower, bounds.upper))
+    return b.math(written(bounds.lower.end.tree), below, target, above, written(bounds.upper.end.tree))
 
 
 def _sharpness(bounds: Bounds) -> str:

@@ -21,10 +21,9 @@ from symmnar.report.analyses.identification import identification_blocks
 from symmnar.report.analyses.sweep import sweep_blocks
 from symmnar.report.mathematics.layout import display_lines
 from symmnar.report.mathematics.tex import to_tex
+from symmnar.report.solutions import LINKS_IN_A_SOLUTION
 from symmnar.source import Excerpt, Formula
 from symmnar.verdict import RIGHT
-
-_LEAST_SECONDS = 60.0  # an analysis is many links' work
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class _Asked:
 
 def answer_request(request: Request, model: Description, at: Mapping[str, Node], time_limit: float) -> b.Box:
     try:
-        asked = _read(request, model, at, max(time_limit, _LEAST_SECONDS))
+        asked = _read(request, model, at, LINKS_IN_A_SOLUTION * time_limit)
         blocks = _ANALYSES[request.command][0](asked)
         if own := {name: value for name, value in asked.settings.items() if at.get(name) != value}:
             blocks.insert(0, b.Paragraph(["Take ", *b.listed([[b.setting(*pair)] for pair in own.items()]), "."]))
@@ -74,8 +73,8 @@ def _describe(asked: _Asked) -> list[b.Block]:
 
 
 def _identify(asked: _Asked) -> list[b.Block]:
-    found = asked.run("symmnar.missing.identification.verdicts:identify", asked.target, asked.settings)
-    return identification_blocks(found)
+    question = asked.target, asked.settings, (), asked.seconds
+    return identification_blocks(asked.run("symmnar.missing.identification.verdicts:identify", *question))
 
 
 def _sweep(asked: _Asked) -> list[b.Block]:

@@ -138,3 +138,22 @@ def test_equal_moments_are_not_taken_for_equal_laws():
     found = ask("Y ~ Normal(mu, v); R ~ Bernoulli(expit(a + b Y));" + OBSERVE, "mu")
     assert found.verdict == "undecided"
     assert "shape of the recorded law" in found.reason
+
+
+def test_bounds_in_symbols_do_not_depend_on_how_the_law_is_factored():
+    text = "X ~ any; Y | X ~ any; R | Y ~ any; observe X, Y if R = 1"
+    bounds = ask(text, "P(X=1)").bounds
+    law = model("X ~ Bernoulli(1/2); Y ~ Bernoulli(1/4 + X/2); R ~ Bernoulli(1/2); observe X, Y if R = 1")
+    # The missing half all have Y = 0, where P(X=1 | Y) = 1/4, or all have Y = 1, where it is 3/4.
+    assert [str(law.eval(bound.end.text).exact) for bound in (bounds.lower, bounds.upper)] == ["3/8", "5/8"]
+
+
+def test_a_family_keeps_only_the_conditions_that_bind():
+    facts = "known P(Y=0, R=1) = 0.2; known P(Y=1, R=1) = 0.3; known P(Y=2, R=1) = 0.1"
+    valid = ask("Y in {0, 1, 2}; Y ~ any; R | Y ~ any;" + OBSERVE + facts, "P(Y=0)").to_json()["family"]["valid"]
+    assert [each for each in valid if "+" in each] == ["P(Y=1) + P(Y=2) <= 4/5"]
+
+
+def test_a_family_is_written_without_a_double_negative():
+    family = ask(SELF_CENSORING + SHARES + "q1 >= 0.8", "p").to_json()["family"]
+    assert family["solution"]["q0"] == "9*q1/(2*(10*q1 - 3))"

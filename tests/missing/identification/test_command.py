@@ -62,3 +62,9 @@ def test_exact_results_are_sympy_expressions():
 def test_out_of_time_is_undecided():
     found = model("(Y, Z) ~ any; R | Y ~ any;" + OBSERVE).identify("P(Y=1)", time_limit=0.001)
     assert found.verdict == "undecided"
+
+
+def test_a_random_variable_is_no_target(run):
+    status, _, message = run(SELF_CENSORING, "Y")
+    assert status == 2
+    assert "Y is random; a target is one number, such as E[Y]" in message
