@@ -55,5 +55,5 @@ def _typeset(text: str, names: Scope) -> b.Inline:
             entries = ", ".join(r"\colon ".join(map(to_latex, children(pair))) for pair in pairs)
             tex = rf"{to_latex(replace(node, law=head))}(\{{{entries}\}})"
         case _:
-            tex = to_latex(node).replace(r"\sim \Gamma", r"\sim \mathrm{Gamma}")  # the law, not the function
+            tex = to_latex(node)
     return b.Math(tex, text)

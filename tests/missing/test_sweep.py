@@ -11,6 +11,7 @@ from symmnar.cli import main
 from symmnar.errors import InputError
 from symmnar.missing.sweep.plot import draw
 from symmnar.missing.sweep.result import read_ranges
+from symmnar.missing.sweep.roots import Interpolant
 from symmnar.missing.sweep.sweeping import sweep
 from symmnar.model import read_model, read_settings, scope
 from symmnar.notation import parse_expression
@@ -142,3 +143,8 @@ def test_the_command(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["tipping"][0]["exact"] == "-8"
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     assert main([*arguments, "--plot", str(tmp_path / "m.model")]) == 2
+
+
+def test_an_interpolated_zero_is_not_shown_as_noise():
+    curve = Interpolant(lambda x: math.sin(x - 0.3), -1, 2)
+    assert (curve(0.3), curve(0.3001)) == (0, pytest.approx(1e-4))

@@ -20,6 +20,7 @@ from symmnar.missing.identification.solving.branches import Branch, holding
 from symmnar.missing.identification.solving.ground import Ground
 from symmnar.missing.identification.solving.points import Spot
 from symmnar.missing.identification.solving.polynomials import box_sign, factors, ratio_variables, variables
+from symmnar.missing.identification.unwrapping import unwrapped
 from symmnar.model.description import Condition, Table
 from symmnar.model.tables import event_text
 from symmnar.model.terms import point_text
@@ -65,13 +66,16 @@ class Problem:
         self._parameters: dict[Spot, dict[str, Expr]] = {}
         self.is_finite = observables.is_finite(self.description)
         queries = dict(self._queries(extent))
-        equations = [r.atom.expression for each in question.requirements for r in each if r.is_on_law]
+        requirements = [
+            [replace(r, atom=atom) for r in each for atom in unwrapped(r.atom)] for each in question.requirements
+        ]
+        equations = [r.atom.expression for each in requirements for r in each if r.is_on_law]
         self.chart = chart = Chart(
             question.unknowns, [*(value for value, _ in queries.values()), *equations], [*question.targets.values()]
         )
         values = {query: chart.convert(value) for query, (value, _) in queries.items()}
         values = {query: value for query, value in values.items() if self.is_finite or not chart.functions(value)}
-        required = [[(r, chart.signed(r.atom.expression)) for r in each] for each in question.requirements]
+        required = [[(r, chart.signed(r.atom.expression)) for r in each] for each in requirements]
         targets = [self._target(node, value) for node, value in question.targets.items()]
         functions = chart.functions(*values.values(), *(value for each in required for _, value in each))
         ranges = list(chart.ranges(functions))

@@ -83,7 +83,9 @@ class Interpolant:
             yield from self._fit(function, low, high, depth + 1)
 
     def __call__(self, x: float) -> float:
-        return float(next((piece for piece in self.pieces if x <= piece.domain[1]), self.pieces[-1])(x))
+        piece = next((piece for piece in self.pieces if x <= piece.domain[1]), self.pieces[-1])
+        height = float(piece(x))
+        return height if abs(height) > ACCURACY * np.abs(piece.coef).max() else 0.0  # smaller digits are only noise
 
     def roots(self, level: float) -> list[float]:
         """Where it crosses the level, and where it turns within its own accuracy of it."""

@@ -157,3 +157,23 @@ def test_a_family_keeps_only_the_conditions_that_bind():
 def test_a_family_is_written_without_a_double_negative():
     family = ask(SELF_CENSORING + SHARES + "q1 >= 0.8", "p").to_json()["family"]
     assert family["solution"]["q0"] == "9*q1/(2*(10*q1 - 3))"
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        # The odds of Y = 1 are 2/3 among respondents, so from 1/3 to 4/3 among the missing quarter.
+        ("abs(logit(q1) - logit(q0)) <= log(2)", (("29/80", True), ("31/70", True))),
+        ("log(2) > abs(logit(q1) - logit(q0))", (("29/80", False), ("31/70", False))),
+        ("2 log(q1) >= 2 log(q0)", (("3/10", True), ("2/5", True))),
+        ("abs(p - 0.4) <= 0.05", (("7/20", True), ("9/20", True))),
+        ("abs(p - 0.35) >= 0.1", (("9/20", True), ("11/20", True))),  # not an interval about 0.35
+    ],
+)
+def test_conditions_on_log_odds_and_distances(condition, expected):
+    assert ends(ask(SELF_CENSORING + SHARES + condition, "p")) == expected
+
+
+def test_a_known_odds_ratio_identifies():
+    odds = "known logit(P(Y=1 | R=0)) - logit(P(Y=1 | R=1)) = log(2)"
+    assert fraction(ask(SELF_CENSORING + SHARES + odds, "p").value) == Fraction(3, 10) + Fraction(4, 7) / 4
