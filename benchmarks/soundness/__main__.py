@@ -39,6 +39,8 @@ def main() -> int:
         if outcome.is_fault or outcome.verdict in options.show:
             print(f"\n{outcome.kind}: {outcome.claim.truth}, and called `{outcome.verdict}` ({outcome.reason})\n")
             print(f"````markdown\n{markdown([outcome.claim])[0]}````")
+    if kinds := dict.fromkeys(f'--kind "{outcome.kind}"' for outcome in outcomes if outcome.is_fault):
+        print(f"\nIn their documents: `{parser.prog} --links {options.links} --seed {options.seed} {' '.join(kinds)}`")
     return any(outcome.is_fault for outcome in outcomes)
 
 

@@ -9,13 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
-from unittest import mock
 
-import symmnar
 from benchmarks.soundness import generated, networks, textbook
 from benchmarks.soundness.claims import Claim
-from symmnar.worker import run as in_worker
+from symmnar.checker import check_document
+from symmnar.documents import read_document
 
 Source = Callable[[random.Random], Iterator[Claim]]
 
@@ -93,14 +91,10 @@ def check(kind: str, claims: list[Claim]) -> list[Outcome]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "links.md")
         path.write_text(text, "utf-8")
-        steps = {step.line: (step.verdict.value, step.reason) for step in symmnar.check(path).steps}
+        formulas = check_document(read_document(path).items, hints=False)  # a hint never changes a verdict
+    steps = {step.line: (step.verdict.value, step.reason) for formula in formulas for step in formula.steps}
     found = (steps.get(place, ("unchecked", "no link was seen")) for place in places)
     return [Outcome(kind, claim, *verdict) for claim, verdict in zip(claims, found, strict=True)]
-
-
-def _without_hints(job: str, *arguments: Any, seconds: float) -> Any:
-    """The search for the slip behind a wrong link never changes a verdict, and would take most of the time."""
-    return arguments[-1] if job.endswith(":explain") else in_worker(job, *arguments, seconds=seconds)
 
 
 def share(kind: str, links: int) -> int:
@@ -109,5 +103,5 @@ def share(kind: str, links: int) -> int:
 
 def run(kind: str, links: int, seed: int, jobs: int = 1) -> list[Outcome]:
     """Each thread has a worker process of its own."""
-    with mock.patch("symmnar.worker.run", _without_hints), ThreadPoolExecutor(jobs) as pool:
+    with ThreadPoolExecutor(jobs) as pool:
         return [outcome for part in pool.map(partial(check, kind), documents(kind, links, seed)) for outcome in part]

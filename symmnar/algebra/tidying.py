@@ -24,7 +24,16 @@ def tidy(expression: Any, domains: Domains | None = None) -> Any:
     """An equal expression that is no longer, and usually easier to read."""
     if isinstance(expression, sympy.MatrixBase):
         return expression.applyfunc(lambda entry: tidy(entry, domains))
-    return _tidy(Known(domains).refine(expression))
+    return _tidy(Known(domains).refine(expression).replace(lambda part: isinstance(part, Indicator), _unnested))
+
+
+def _unnested(outer: Expr) -> Expr:
+    """1[1[Y > 0] = 1] as 1[Y > 0]."""
+    constant, rest = outer.args[0].as_coeff_Add(rational=True)
+    slope, inner = rest.as_coeff_Mul(rational=True)
+    if not isinstance(inner, Indicator):
+        return outer
+    return outer.func(constant) * (1 - inner) + outer.func(constant + slope) * inner
 
 
 def _tidy(expression: Expr) -> Expr:

@@ -35,7 +35,7 @@ def confirm(value: Expr, estimate: Estimate, at: At) -> Crosscheck:
             f"{mpmath.nstr(estimate.value, 12)} by the numeric" + (f", at {where}" if where else "")
         )
     if not gap.rad() <= ROUGHEST * abs(arb(estimate.value)) and not (gap.rad() <= ROUGHEST and not numeric.sign(value)):
-        raise Undecided("the numeric route is too rough here to confirm the exact one")
+        raise Undecided("the two routes cannot be compared to enough digits here")
     return _record(gap, estimate, at)
 
 

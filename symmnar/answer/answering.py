@@ -13,7 +13,7 @@ from sympy import Expr
 from symmnar import algebra, crosscheck, exact
 from symmnar.answer.agreement import confirm
 from symmnar.answer.showing import quantity
-from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.errors import Disagreement, Divergent, InputError, SymmnarError, Undecided, Undefined
 from symmnar.model import Description, Value, open_names
 from symmnar.model.events import not_a_value
 from symmnar.model.settings import no_parameter
@@ -51,9 +51,22 @@ def answer(description: Description, node: Node, settings: Mapping[str, Node] = 
     names = open_names(description, node)
     fixed = open_variables(description, names, settings)
     region = _region(description, tuple(settings.items()))
-    value = region.reduce(exact.evaluate(description, node, region.at | fixed, domains=region.domains()))
+    try:
+        value = region.reduce(exact.evaluate(description, node, region.at | fixed, domains=region.domains()))
+    except Divergent:
+        if names <= settings.keys() and _has_a_value(description, node, {**settings, **fixed}):
+            raise Disagreement("the two routes disagree on whether this has a finite value") from None
+        raise
     value = algebra.tidy(value, region.domains()) if not value.is_Atom else value
     return Answer(value, quantity(value, description), verify(region, node, value, fixed))
+
+
+def _has_a_value(description: Description, node: Node, point: ExactPoint) -> bool:
+    try:
+        crosscheck.evaluate(description, node, point, digits=6)
+    except SymmnarError:
+        return False
+    return True
 
 
 def open_variables(description: Description, names: set[str], settings: Mapping[str, Node]) -> dict[str, Any]:

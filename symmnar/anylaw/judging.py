@@ -60,7 +60,8 @@ def _equality(link: Link) -> Finding | None:
     """A few laws first, since most links that fail do so at once; then a proof; and with none, many laws."""
     findings = []
     for step in _steps(link):
-        tried = list(_until_failure(outcomes(step, trials(step, CONFIRMING))))
+        few = CONFIRMING * (3 if len(step.separations) > 1 else 1)  # a law that meets several often meets more
+        tried = list(_until_failure(outcomes(step, trials(step, few))))
         is_proved = all(outcome.is_equal for outcome in tried) and constant_gap(step) == 0
         if all(outcome.is_equal for outcome in tried) and (not is_proved or len(tried) < 2):
             tried = list(_until_failure(outcomes(step, chain(trials(step, _TESTING), special_trials(step)))))

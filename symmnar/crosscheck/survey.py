@@ -77,7 +77,9 @@ class Survey:
         for distance in OUTWARD[:-1]:
             yield (point := anchor + stride * two_to(distance))
             heights = self.heights.get(point, [])
-            if before and heights and all(b < a - 4 * self.work.goal for a, b in zip(before, heights, strict=True)):
+            falls = zip(before, heights, strict=True) if before and heights else ()
+            # A zero, as of log(x) at 1, is no plunge.
+            if falls and max(heights) > -math.inf and all(b < a - 4 * self.work.goal for a, b in falls):
                 break
             before = heights
         yield anchor + stride * two_to(OUTWARD[-1])

@@ -17,7 +17,7 @@ from symmnar.model.statements import located
 from symmnar.model.supports import BINARY, in_order, support_of, support_of_values, values_of
 from symmnar.model.tables import complete, event_text
 from symmnar.model.terms import ZERO, random_names, value_text, values_text
-from symmnar.notation.tree import Node
+from symmnar.notation.tree import Node, Query, walk
 
 
 class Network:
@@ -73,6 +73,10 @@ class Network:
         """The variables inside the probabilities and moments that a law holds, and in the events of its `like`."""
         rules = self._groups[group]
         self._check_references(group, rules)
+        for rule in rules:
+            if isinstance(rule.law, Entry) and _asks_about(rule.law.probability, group):
+                cause = f"a cycle: an entry of {', '.join(group)} is given by its own law"
+                raise InputError(f"{cause}; to relate two probabilities, start the line with `known`", rule.place)
         return names_in(*(node for rule in rules for node in (*written_nodes(rule.law), *_references(rule.law))))
 
     def _build(self, group: Group) -> None:
@@ -182,3 +186,7 @@ def _innermost(law: Law | Derived | Free | Entry) -> Law | Like | Free | Entry:
 def _references(law: Law | Derived | Free | Entry) -> Iterator[Node]:
     if isinstance(inner := _innermost(law), Like):
         yield inner.event
+
+
+def _asks_about(node: Node, group: Group) -> bool:
+    return any(isinstance(part, Query) and not set(group).isdisjoint(names_in(part)) for part in walk(node))

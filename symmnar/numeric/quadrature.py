@@ -256,7 +256,9 @@ def _trapezoid(term: Function, origin: arb, step: arb, goal: arb, reach: int = 2
         total += sum((term(origin + (2 * k + 1) * step) for k in range(nodes)), arb(0))
         nodes, difference, estimate = 2 * nodes, abs(total * step - estimate).mid(), total * step
         settling = change is not None and difference < change / 100
-        error, change = (difference * difference / change if settling else difference), difference
+        error, before, change = (difference * difference / change if settling else difference), change, difference
         if error <= goal or error <= estimate.rad():
             break
+    else:
+        error = error if settling else 4 * error.max(before)  # a wave or a kink makes one change small by chance
     return with_error(estimate, 2 * error + goal / 4)

@@ -16,7 +16,7 @@ from symmnar.model import Description, Point, open_names
 from symmnar.model.description import Condition
 from symmnar.model.terms import equalities
 from symmnar.notation import rational_value
-from symmnar.notation.tree import And, Compare, Density, Independent, Name, Node, Not, Or, Probability
+from symmnar.notation.tree import And, Call, Compare, Density, Independent, Name, Neg, Node, Not, Or, Probability, Sign
 from symmnar.region.atoms import ANY_SIGN, SIGNS, ZERO, Atom
 from symmnar.region.monotone import increasing
 from symmnar.region.ring import coefficients, factored, generators
@@ -46,6 +46,8 @@ def alternatives(description: Description, condition: Condition) -> Alternatives
             return both(parts) if isinstance(event, And) == is_true else [item for part in parts for item in part]
         if not isinstance(event, Compare):
             raise Undecided("a condition must be an equation or an inequality", condition.place)
+        if both_ways := _without_bars(event):
+            return of(both_ways, at, is_true=is_true)
         gap = exact.evaluate(description, event.left, at) - exact.evaluate(description, event.right, at)
         signs = SIGNS[event.sign] if is_true else ANY_SIGN - SIGNS[event.sign]
         gap = next((end for end in (sympy.oo, -sympy.oo) if end in sympy.Add.make_args(gap)), gap)
@@ -57,6 +59,20 @@ def alternatives(description: Description, condition: Condition) -> Alternatives
         return [tuple(Atom(part, ZERO, condition) for part in vanishing(gap, loose))]
 
     return both([of(condition.event, point) for point in finite_points(description, finite)])
+
+
+def _without_bars(event: Compare) -> Node | None:
+    """`abs(g) <= c` as two inequalities, which are algebraic where it is not."""
+    if event.sign in ("=", "!="):
+        return None
+    small, large = (event.left, event.right) if event.sign[0] == "<" else (event.right, event.left)
+    sign: Sign = "<=" if "=" in event.sign else "<"
+    match small, large:
+        case Call("abs", (inner,)), _:
+            return And((Compare(sign, inner, large), Compare(sign, Neg(inner), large)))
+        case _, Call("abs", (inner,)):
+            return Or((Compare(sign, small, inner), Compare(sign, small, Neg(inner))))
+    return None
 
 
 def finite_points(description: Description, names: Sequence[str]) -> list[Point]:

@@ -5,9 +5,9 @@ import math
 import pytest
 from scipy import stats
 
-from symmnar import crosscheck
+from symmnar import crosscheck, exact
 from symmnar.answer import answer, infinite_side
-from symmnar.errors import Divergent, InputError, LimitError, SymmnarError, Undecided
+from symmnar.errors import Disagreement, Divergent, InputError, LimitError, SymmnarError, Undecided
 from symmnar.model import read_model, resolve, scope
 from symmnar.notation import parse_expression
 
@@ -49,6 +49,8 @@ def read(text, question):
         ("", "int_{0}^{oo} x^3/(exp(x) - 1) dx", math.pi**4 / 15),
         ("", "int_{-2}^{2} sin(x)/x dx", 2 * 1.605412976802695),
         ("", "int_{0}^{1} (exp(x) - 1)/x dx", sum(1 / (k * math.factorial(k)) for k in range(1, 20))),
+        ("", "int_{0}^{oo} log(x)^3 exp(-x) dx", -5.444874456485318),  # the third derivative of Gamma at 1
+        ("", "int_{0}^{oo} log(x/4) exp(-x) dx", -0.5772156649015329 - math.log(4)),
         ("", "int_{0}^{pi} sqrt(1 - sin(x)^2) dx", 2),
         ("", "int_{-oo}^{oo} (Phi(x + 2) - Phi(x)) dx", 2),
         ("", "sum_{k=1}^{oo} (1/k - log(1 + 1/k))", 0.5772156649015329),
@@ -107,3 +109,16 @@ def test_infinite_sides(text, question, side):
 def test_what_diverges_both_ways_or_only_sometimes_has_no_side(question):
     with pytest.raises(Undecided):
         infinite_side(*read("", question))
+
+
+def test_one_route_alone_cannot_call_a_question_divergent(monkeypatch):
+    def diverge(*_, **__):
+        raise Divergent("an integral has no finite value")
+
+    monkeypatch.setattr(exact, "evaluate", diverge)
+    with pytest.raises(Disagreement):
+        answer(*read("", "int_{0}^{1} x dx"))
+
+
+def test_an_indicator_of_an_indicator_is_shown_as_one():
+    assert answer(*read("Y ~ N(0, 1); R = 1[Y > 0]", "P(R=1 | Y)")).quantity.exact == "1[Y > 0]"

@@ -130,3 +130,10 @@ def test_in_a_large_model_a_step_is_proved_but_never_refuted():
     model = "; ".join([f"random {', '.join(names)}", *lines])
     assert verdict("f(u_9 | u_8, u_2) = f(u_9 | u_8)", model) == "proved"
     assert verdict("f(u_9 | u_7, u_2) = f(u_9 | u_7)", model) == "unchecked"  # true, through U8
+
+
+def test_a_dependence_that_the_first_few_laws_miss():
+    square = (
+        "random Y, W, Z, R; " + "".join(f"{name} in {{0, 1}}; " for name in "YWZR") + "Z indep Y | W; R indep W | Y, Z"
+    )
+    assert verdict("P(W=1 | R=0, Y=0, Z=0) = P(W=1 | R=0, Y=0)", square) == "wrong"

@@ -12,6 +12,7 @@ NORMAL = "X ~ Normal(0, 1)\n"
     [
         (COIN + "Y ~ Bernoulli(0.6 + 0.6 X)", 2, "6/5 where X=1"),
         (COIN + "P(Y=1) = -0.1", 2, "outside"),
+        (COIN + "R | X ~ any\nP(R=1 | X=0) = P(R=1 | X=1)", 3, "`known`"),
         (COIN + "Y ~ Categorical({1: 0.5, 2: 0.4})", 2, "sum to 9/10"),
         ("Y in {1, 2, 3}\nP(Y=1) = 0.7\nP(Y=2) = 0.7", 3, "7/5"),
         ("Y in {1, 2, 3}\nP(Y=1) = 0.7", 2, "only one"),

@@ -194,3 +194,17 @@ def test_domains():
     assert domains["b"] == algebra.Domain(F(-1), F(2), lower_open=True)
     assert (domains["s"].lower, domains["s"].lower_open, domains["s"].upper) == (0, True, None)
     assert domains["n"].integer
+
+
+@pytest.mark.parametrize(
+    ("bound", "gap", "kind"),
+    [
+        ("abs(q1 - q0) <= 0.1", F(1, 10), "never"),
+        ("abs(q1 - q0) <= 0.1", F(9, 100), "sometimes"),
+        ("0.1 > abs(q1 - q0)", F(-1, 10), "always"),
+        ("abs(q1 - q0) >= 0.1", F(0), "sometimes"),
+    ],
+)
+def test_a_bound_on_an_absolute_value(bound, gap, kind):
+    difference = algebra.symbol("q1") - algebra.symbol("q0") - algebra.from_value(gap)
+    assert Region(read_model(SELECTION + bound)).decide(">", difference).kind == kind
