@@ -62,9 +62,10 @@ class Values:
         """With its plain arithmetic done. A number stays as it was written."""
         if isinstance(node, t.Number | t.Query):
             return node
-        if (value := self.rational(node)) is not None:
-            return self.number(value)
-        return self.reduced(node)
+        value = self.rational(node)
+        if value is None or (self.in_decimals and isinstance(node, t.Pow) and not terminating(abs(value))):
+            return self.reduced(node)  # 0.7^9 says more than its fraction
+        return self.number(value)
 
     def reduced(self, node: Node) -> Node:
         """One step short of its value: each operand worked out, but not the last operation."""

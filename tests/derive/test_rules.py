@@ -122,3 +122,7 @@ def test_a_rule_that_does_not_apply(model, question, rule, end):
     solution = solved(model, question)
     assert rules(solution)[-1] not in (rule, "method")
     assert lines(solution)[-1].endswith(end)
+
+
+def test_a_long_power_of_a_decimal_stays_a_power():
+    assert "10*0.3*0.7^9" in " ".join(lines(solved("Y ~ Binomial(10, 0.3)", "P(Y=1)")))
