@@ -6,7 +6,6 @@ Nodes are immutable and hashable. They compare by meaning: positions and printed
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cache
 from typing import Any, Literal
 
 Sign = Literal["=", "!=", "<", "<=", ">", ">="]
@@ -259,17 +258,20 @@ def number(value: int | Fraction) -> Number:
     return Number(Fraction(value))
 
 
-@cache
-def _branches(kind: Any) -> tuple[str, ...]:
-    """The fields of a kind of node that hold its children. A binder's variable is not a child."""
-    if kind is Name:
-        return ()
-    return tuple(item.name for item in fields(kind) if "Node" in str(item.type))
+class _Branches(dict[type[Node], tuple[str, ...]]):
+    """The fields of each kind of node that hold its children. A binder's variable is not a child."""
+
+    def __missing__(self, kind: type[Node]) -> tuple[str, ...]:
+        self[kind] = () if kind is Name else tuple(item.name for item in fields(kind) if "Node" in str(item.type))
+        return self[kind]
+
+
+_BRANCHES = _Branches()
 
 
 def children(node: Node) -> list[Node]:
     found: list[Node] = []
-    for name in _branches(node.__class__):
+    for name in _BRANCHES[type(node)]:
         part = getattr(node, name)
         if part.__class__ is tuple:
             found += [item for row in part for item in row] if name == "rows" else part
@@ -294,7 +296,7 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
             return tuple(apply(item) for item in part)
         return None if part is None else change(part)
 
-    branches = _branches(node.__class__)
+    branches = _BRANCHES[type(node)]
     return replace(node, **{name: apply(getattr(node, name)) for name in branches}) if branches else node
 
 
