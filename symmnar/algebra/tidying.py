@@ -24,7 +24,19 @@ def tidy(expression: Any, domains: Domains | None = None) -> Any:
     """An equal expression that is no longer, and usually easier to read."""
     if isinstance(expression, sympy.MatrixBase):
         return expression.applyfunc(lambda entry: tidy(entry, domains))
-    return _tidy(Known(domains).refine(expression).replace(lambda part: isinstance(part, Indicator), _unnested))
+    known = Known(domains)
+    expression = known.refine(expression).replace(lambda part: isinstance(part, Indicator), _unnested)
+    return min(map(_tidy, dict.fromkeys([expression, _with_powers_apart(expression, known)])), key=size)
+
+
+def _with_powers_apart(expression: Expr, known: Known) -> Expr:
+    """(b/k)^a as b^a k^-a, where the factors are positive, so that like powers can cancel."""
+    changes = {}
+    for part in expression.atoms(sympy.Pow):
+        factors = [factor.as_base_exp() for factor in part.base.args] if part.base.is_Mul else []
+        if factors and not part.exp.is_number and all(known.positive(base) for base, _ in factors):
+            changes[part] = sympy.Mul(*(base ** (times * part.exp).expand() for base, times in factors))
+    return expression.xreplace(changes)
 
 
 def _unnested(outer: Expr) -> Expr:

@@ -5,7 +5,7 @@ import math
 import pytest
 from scipy import stats
 
-from symmnar import crosscheck, exact
+from symmnar import algebra, crosscheck, exact
 from symmnar.answer import answer, infinite_side
 from symmnar.errors import Disagreement, Divergent, InputError, LimitError, SymmnarError, Undecided
 from symmnar.model import read_model, resolve, scope
@@ -122,3 +122,10 @@ def test_one_route_alone_cannot_call_a_question_divergent(monkeypatch):
 
 def test_an_indicator_of_an_indicator_is_shown_as_one():
     assert answer(*read("Y ~ N(0, 1); R = 1[Y > 0]", "P(R=1 | Y)")).quantity.exact == "1[Y > 0]"
+
+
+def test_powers_of_a_scaled_rate_cancel():
+    text = "S ~ Bernoulli(p); Y | S=1 ~ Gamma(a, b); Y | S=0 ~ scale(like(S=1), k); 1 <= k <= 2"
+    a, b, k, p = map(algebra.symbol, "abkp")
+    assert (answer(*read(text, "E[Y]")).exact - a * (p + k * (1 - p)) / b).expand() == 0
+    assert "^" not in answer(*read(text, "E[Y]")).quantity.exact
