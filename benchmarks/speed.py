@@ -50,12 +50,9 @@ QUESTIONS = [
 ]
 
 # Each program answers a trivial question first, so that start-up is not counted, and nothing is cached.
-OURS = """from symmnar.answer import answer
-from symmnar.model import read_model, resolve, scope
-from symmnar.notation import parse_expression
+OURS = """import symmnar
 def ask(text, question):
-    model = read_model(text)
-    return answer(model, resolve(model, parse_expression(question, scope(model))))
+    return symmnar.Model(text).eval(question)
 ask('V ~ Bernoulli(0.1)\\nU ~ Normal(V, 2)', 'P(U > 0.3) + Var(U)')"""
 STATS = """from sympy import And, Eq, S
 from sympy.stats import *

@@ -21,7 +21,7 @@ class Verdict(StrEnum):
 RIGHT = frozenset({Verdict.PROVED, Verdict.ROUNDED, Verdict.TESTED})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Quantity:
     """A result as it is shown."""
 
@@ -44,7 +44,7 @@ class Quantity:
         return f"{self.exact} = {self.digits}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Crosscheck:
     """What the numeric route found: its value, and how far that is from the exact one, at the worst of `points`."""
 
@@ -54,7 +54,7 @@ class Crosscheck:
     at: Mapping[str, str] = field(default_factory=dict)  # the parameter values there
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Finding:
     verdict: Verdict
     reason: str = ""
@@ -63,7 +63,7 @@ class Finding:
     crosscheck: Crosscheck | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     """One link of a document, with its verdict. The place is that of the sign."""
 

@@ -69,6 +69,11 @@ def warm(module: str, count: int = 1) -> None:
     _idle.extend(reversed(workers))
 
 
+def collect_seldom() -> None:
+    """For a process of symmnar's own. Trees hold no cycles, so looking for them every 700 objects is time lost."""
+    gc.set_threshold(50_000)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -164,6 +169,7 @@ def _listen(pipe: IO[bytes], on_close: Callable[[], None] = lambda: None) -> Sim
 def _serve() -> None:
     """The worker's life: import each module named to it and answer each call, until its parent goes."""
     sys.setrecursionlimit(10_000)
+    collect_seldom()
     sys.set_int_max_str_digits(0)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     with open(os.devnull, "r+b") as null:  # a library that prints must not write into the replies

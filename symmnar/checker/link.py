@@ -12,7 +12,7 @@ Printed = tuple[Fraction, Fraction | None]  # a number's size and last place: `3
 Carried = Mapping[Printed, Fraction]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Context:
     """What the text before a link has established, as far as it bears on the link."""
 
@@ -27,7 +27,7 @@ class Context:
     exact: frozenset[Fraction] = frozenset()  # decimals known not to be roundings
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Link:
     left: Member
     relation: Relation
@@ -40,7 +40,7 @@ class Link:
     says_independent: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ruling:
     """A finding, and what the link leaves in force for later ones."""
 

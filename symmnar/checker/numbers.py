@@ -25,7 +25,8 @@ _INFINITIES: dict[Node, int] = {Constant("oo"): 1, Neg(Constant("oo")): -1}
 def compare_numbers(claim: Claim, routes: Routes) -> Ruling:
     point = routes.parameter_points(claim.sides, 1)[0]
     crosscheck = routes.confirm(claim.left, point)
-    routes.confirm(claim.right, point)
+    if not literal(claim.right):
+        routes.confirm(claim.right, point)
     ruling = _compare(claim, routes, point)
     return replace(ruling, finding=replace(ruling.finding, value=routes.quantity(claim.left), crosscheck=crosscheck))
 

@@ -72,6 +72,7 @@ def _run(arguments: list[str]) -> int:
     command = COMMANDS[name]
     if command.warm and not {"-h", "--help"} & set(arguments):
         import_module("symmnar.worker").warm(command.warm)
+        import_module("symmnar.worker").collect_seldom()
     module = import_module(f"symmnar.cli.{name}")
     parser = argparse.ArgumentParser(f"symmnar {name}", description=module.__doc__, allow_abbrev=False)
     module.configure(parser)

@@ -19,18 +19,18 @@ from symmnar.notation import tree
 from symmnar.notation.tree import Node, children, map_children
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Known(Node):
     value: Any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Affine(Node):
     constant: Real
     terms: tuple[tuple[str, Real], ...]  # sorted by name, and never empty
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Opaque(Node):
     """A query, sum or integral that depends on unknowns. It is evaluated afresh at each of their values."""
 
@@ -39,7 +39,7 @@ class Opaque(Node):
     values: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Mass(Node):
     """A law's density or mass at a point of its range."""
 

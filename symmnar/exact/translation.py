@@ -28,7 +28,7 @@ class NullCondition(Undefined):
     """The condition of a query has probability zero."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pinned(Node):
     """An event in which an equation on a continuous variable is a point with a density, not a null set."""
 

@@ -13,7 +13,7 @@ Value = Fraction | str | tuple["Value", ...]
 Point = Mapping[str, Value]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Named:
     """A law of a named family, its arguments in the standard order.
 
@@ -25,14 +25,14 @@ class Named:
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Table:
     """A finite law with every entry filled in, from table lines, `Categorical` or `any`."""
 
     entries: tuple[tuple[tuple[Value, ...], Node], ...]  # the values of the factor's variables, and their probability
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Definition:
     expression: Node
 
@@ -40,14 +40,14 @@ class Definition:
 Law = Named | Table | Definition
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Case:
     when: Node | None  # an event on the parents, or None for always
     law: Law
     place: Place
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Factor:
     """The law of one variable, or of a vector, given its parents. Exactly one case holds at any values of those."""
 
@@ -62,7 +62,7 @@ class Factor:
         return law.expression if len(self.cases) == 1 and isinstance(law, Definition) else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Support:
     """An interval that holds every value of a variable. Its ends hold no variable; None is an infinite end."""
 
@@ -71,7 +71,7 @@ class Support:
     integer: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Variable:
     """`values` lists those of a finite variable. A `helper` is not the user's: it is never recorded or shown."""
 
@@ -82,7 +82,7 @@ class Variable:
     support: Support = Support()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Condition:
     """An event on the parameters (a constraint), or on quantities of the law (a `known` fact)."""
 
@@ -90,7 +90,7 @@ class Condition:
     place: Place
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Function:
     """A `let` line. Names in its subscript, as the `r` of `f_r`, are its `indices`."""
 

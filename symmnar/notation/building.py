@@ -47,7 +47,7 @@ class _Factor(NamedTuple):
     operand: Node | Prefix
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Term(Node):
     """Factors whose grouping is still open."""
 
@@ -55,7 +55,7 @@ class _Term(Node):
     sign: str = "+"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Bracketed(Node):
     inner: Node
 

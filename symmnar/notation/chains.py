@@ -18,7 +18,7 @@ Choice = frozenset[Fork]
 FIRST: Choice = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Member:
     """One side of a link. It has trees, or is a `?`, or has a `fault` that says why it could not be read."""
 
@@ -44,14 +44,14 @@ class Member:
         return self.trees.get(choice & self.forks)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Relation:
     sign: str  # a meaning in vocabulary.RELATIONS
     offset: int
     is_cited: bool = False  # something written over the sign, such as an equation's number, justifies it
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Chain:
     """There is one member more than there are relations. A first member that is empty continues an earlier chain."""
 

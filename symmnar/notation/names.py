@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symmnar.notation.arithmetic import rational_value
 from symmnar.notation.printing import to_plain
-from symmnar.notation.tree import Binder, Name, Node, free_names, map_children, walk
+from symmnar.notation.tree import Binder, Name, Node, Number, free_names, map_children, walk
 
 
 def subscripted(base: str, subscript: str) -> str:
@@ -35,9 +35,11 @@ def mentions(node: Node, name: str) -> bool:
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     """Replace free names, in subscripts too."""
+    if isinstance(node, Number):
+        return node
     if isinstance(node, Name):
-        if node.id in values:
-            return values[node.id]
+        if node.id in values or not node.index:
+            return values.get(node.id, node)
         index = tuple(substitute(part, values) for part in node.index)
         if index == node.index:
             return node

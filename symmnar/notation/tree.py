@@ -1,10 +1,11 @@
 """The syntax tree that every layer reads.
 
 Nodes are immutable and hashable. They compare by meaning: positions and printed digits are kept but not compared.
+They have no slots, which would make sending them to a worker several times as slow.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -32,12 +33,12 @@ FUNCTIONS: Mapping[str, tuple[int, ...] | None] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Node:
     offset: int = field(default=0, kw_only=True, compare=False, repr=False)  # where it starts in the parsed text
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Number(Node):
     """An exact number. A printed one is never negative and remembers its `text` and the `unit` of its last digit."""
 
@@ -49,12 +50,12 @@ class Number(Node):
         return hash(self.value.as_integer_ratio())  # a Fraction's own hash takes a modular inverse
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Constant(Node):
     name: Literal["pi", "e", "oo"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Name(Node):
     """A variable, parameter or bound name, spelt one way: `Y1`, `delta`, `Y_obs`, `x_bar`, `x_i`.
 
@@ -67,54 +68,54 @@ class Name(Node):
     index: tuple[Node, ...] = field(default=(), compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Label(Node):
     """A worded value of a finite variable (`low`), or words in an event (`P(\\text{no sixes})`)."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Add(Node):
     terms: tuple[Node, ...]  # a - b is Add((a, Neg(b)))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Neg(Node):
     operand: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class PlusMinus(Node):
     """A term after `\\pm`. The checker splits it into its two signs, so no route evaluates one."""
 
     operand: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Mul(Node):
     factors: tuple[Node, ...]  # in the order written, which matters for matrices
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Div(Node):
     numerator: Node
     denominator: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pow(Node):
     base: Node
     exponent: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Call(Node):
     function: str  # a key of FUNCTIONS
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Apply(Node):
     """A function that the notation does not define: `g(x)`, a `let` name, `Normal(0, sd=2)`, `like(R=1)`."""
 
@@ -123,7 +124,7 @@ class Apply(Node):
     given: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Series(Node):
     """A sum or product over `variable`: from `lower` to `upper`, in the Set `over`, or with neither over all values."""
 
@@ -135,7 +136,7 @@ class Series(Node):
     over: Node | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Integral(Node):
     """Without limits, it runs over the whole line if the body holds a density, and is an antiderivative otherwise."""
 
@@ -145,36 +146,36 @@ class Integral(Node):
     upper: Node | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Derivative(Node):
     variable: Name
     body: Node
     order: int = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Limit(Node):
     variable: Name
     body: Node
     point: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tuple(Node):
     items: tuple[Node, ...]  # (a, b) or [a, b]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Set(Node):
     items: tuple[Node, ...]  # in {0: 0.2, 5: 0.8} each item is a Tuple of key and value
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Matrix(Node):
     rows: tuple[tuple[Node, ...], ...]  # a matrix environment, or [[a, b], [c, d]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Compare(Node):
     """`a < Y < b` is an And of two of these, and `Y in {0, 5}` an Or."""
 
@@ -183,27 +184,27 @@ class Compare(Node):
     right: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class And(Node):
     events: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Or(Node):
     events: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Not(Node):
     event: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Indicator(Node):
     event: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Probability(Node):
     """`P(events | given)`. Each tuple lists a conjunction; an item is an event or, as in `P(Y=1 | X)`, a bare name."""
 
@@ -212,7 +213,7 @@ class Probability(Node):
     head: str = "P"  # with its subscript, if it has one: `P_delta`
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Density(Node):
     """`f(Y1=1, y3 | R=0)`: a density, a mass, or a mixture of both. `head` is as written: `f`, `p`, `f_r`, `pi`."""
 
@@ -221,7 +222,7 @@ class Density(Node):
     head: str = "f"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Moment(Node):
     kind: Literal["E", "Var", "SD", "Cov", "Corr"]
     arguments: tuple[Node, ...]
@@ -229,7 +230,7 @@ class Moment(Node):
     subscript: str = ""  # as in `E_\\theta`, which may mean another law
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Distributed(Node):
     """The statement `targets | given ~ law`. Brackets around the targets are dropped."""
 
@@ -238,7 +239,7 @@ class Distributed(Node):
     law: Node
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Independent(Node):
     """The statement `left indep right | given`."""
 
@@ -291,13 +292,19 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
-    def apply(part: Any) -> Any:
-        if isinstance(part, tuple):
-            return tuple(apply(item) for item in part)
-        return None if part is None else change(part)
-
-    branches = _BRANCHES[type(node)]
-    return replace(node, **{name: apply(getattr(node, name)) for name in branches}) if branches else node
+    changed: dict[str, Any] = {}
+    for name in _BRANCHES[type(node)]:
+        part = getattr(node, name)
+        if name == "rows":
+            changed[name] = tuple(tuple(map(change, row)) for row in part)
+        elif part:
+            changed[name] = tuple(map(change, part)) if part.__class__ is tuple else change(part)
+    if not changed:
+        return node
+    # This is `dataclasses.replace`, which is too slow for the innermost loop of every layer.
+    copy = object.__new__(type(node))
+    copy.__dict__.update(node.__dict__, **changed)
+    return copy
 
 
 def have_same_form(first: Node, second: Node) -> bool:
