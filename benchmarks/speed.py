@@ -1,6 +1,6 @@
 """Speed beside `import sympy`, `sympy.stats` and pyAgrum, in one run.
 
-python run.py python benchmarks/speed.py      (pyAgrum comes with the `benchmarks` extra)
+python run.py python benchmarks/speed.py   (pyAgrum comes with the `benchmarks` extra)
 """
 
 import os
