@@ -20,11 +20,6 @@ ROUGHEST = 1e-6  # an estimate less sure than this confirms nothing
 At = Mapping[str, Value | Node]
 
 
-def agree(value: Expr, estimate: Estimate) -> bool:
-    """Whether the value lies within the estimate's error. Two fractions must be equal."""
-    return bool(_gap(value, estimate).contains(0))
-
-
 def confirm(value: Expr, estimate: Estimate, at: At) -> Crosscheck:
     """Raise unless the estimate agrees with the value, and is sharp enough for that to mean something."""
     gap = _gap(value, estimate)
@@ -37,10 +32,6 @@ def confirm(value: Expr, estimate: Estimate, at: At) -> Crosscheck:
     if not gap.rad() <= ROUGHEST * abs(arb(estimate.value)) and not (gap.rad() <= ROUGHEST and not numeric.sign(value)):
         raise Undecided("the two routes cannot be compared to enough digits here")
     return _record(gap, estimate, at)
-
-
-def crosscheck_of(value: Expr, estimate: Estimate, at: At) -> Crosscheck:
-    return _record(_gap(value, estimate), estimate, at)
 
 
 def _record(gap: arb, estimate: Estimate, at: At) -> Crosscheck:

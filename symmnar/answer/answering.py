@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
 
@@ -19,7 +18,7 @@ from symmnar.model.events import not_a_value
 from symmnar.model.settings import no_parameter
 from symmnar.model.terms import value_of
 from symmnar.notation.tree import Node, Series, free_names, walk
-from symmnar.region import ExactPoint, Region
+from symmnar.region import ExactPoint, Region, shared_region
 from symmnar.region.atoms import is_undefined, put
 from symmnar.verdict import Crosscheck, Quantity
 
@@ -33,24 +32,19 @@ class Answer:
     crosscheck: Crosscheck
 
 
-@lru_cache(maxsize=256)
-def _region(description: Description, settings: tuple[tuple[str, Node], ...]) -> Region:
-    return Region(description, dict(settings))
-
-
 def region_for(description: Description, settings: Mapping[str, Node]) -> Region:
     """The region left by settings that must all be of parameters."""
     for name in settings:
         if name not in description.parameters:
             raise no_parameter(description, name)
-    return _region(description, tuple(settings.items()))
+    return shared_region(description, tuple(settings.items()), ())
 
 
 def answer(description: Description, node: Node, settings: Mapping[str, Node] = MappingProxyType({})) -> Answer:
     """The value of a resolved tree. It raises Disagreement or Undecided rather than give one that is not confirmed."""
     names = open_names(description, node)
     fixed = open_variables(description, names, settings)
-    region = _region(description, tuple(settings.items()))
+    region = shared_region(description, tuple(settings.items()), ())
     try:
         value = region.reduce(exact.evaluate(description, node, region.at | fixed, domains=region.domains()))
     except Divergent:

@@ -7,7 +7,6 @@ from itertools import pairwise, product
 from math import prod
 
 from symmnar.anylaw import polynomials as p
-from symmnar.anylaw.evaluation import HOLDS
 from symmnar.anylaw.link import Link
 from symmnar.anylaw.proving import OnCells, constant_gap
 from symmnar.anylaw.refuting import refuted
@@ -16,6 +15,7 @@ from symmnar.anylaw.trials import CONFIRMING, outcomes, trials
 from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.notation import rational_value
 from symmnar.notation import tree as t
+from symmnar.notation.arithmetic import HOLDS
 from symmnar.notation.tree import Node
 from symmnar.verdict import Finding, Verdict
 

@@ -1,6 +1,5 @@
 """The numeric route: the sides of a step under one finite law, straight from the definitions."""
 
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import prod
@@ -12,11 +11,11 @@ import mpmath
 from symmnar.anylaw.laws import Law
 from symmnar.errors import Undecided, Undefined
 from symmnar.notation import tree as t
+from symmnar.notation.arithmetic import HOLDS
 from symmnar.notation.tree import Node
 
 Names = Mapping[str, Fraction]
 
-HOLDS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _LARGEST = 10**4  # of an argument to a function; a tower of powers stops here
 _REAL = mpmath.mp.clone()
 _REAL.dps = 60

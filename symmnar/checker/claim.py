@@ -7,7 +7,7 @@ from functools import cached_property
 from symmnar.checker.link import Context, Link, Ruling
 from symmnar.model import open_names
 from symmnar.model.description import Description
-from symmnar.notation.tree import Node
+from symmnar.notation.tree import Node, free_names
 from symmnar.verdict import Finding, Verdict
 
 _WORST_FIRST = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.GIVEN, Verdict.ROUNDED, Verdict.TESTED)
@@ -36,6 +36,11 @@ class Claim:
     @property
     def is_first(self) -> bool:
         return self.link.head is None
+
+    @property
+    def names(self) -> set[str]:
+        """The free names as written."""
+        return free_names(self.left) | free_names(self.right)
 
     @cached_property
     def open_names(self) -> frozenset[str]:

@@ -9,10 +9,11 @@ from symmnar.checker.claim import Claim, reworded, ruled
 from symmnar.checker.link import Ruling
 from symmnar.checker.numbers import compare_numbers
 from symmnar.checker.rounding import rounding_unit
-from symmnar.checker.routes import HOLDS, Routes, order_of
+from symmnar.checker.routes import Routes, order_of
 from symmnar.checker.shapes import is_closed, literal
 from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.notation import tree as t
+from symmnar.notation.arithmetic import HOLDS
 from symmnar.verdict import RIGHT, Finding, Verdict
 
 

@@ -10,6 +10,7 @@ from symmnar.checker.link import Ruling
 from symmnar.checker.numbers import compare_numbers
 from symmnar.checker.opaque import is_veiled
 from symmnar.checker.routes import Routes
+from symmnar.checker.shapes import has_transpose
 from symmnar.errors import SymmnarError
 from symmnar.model.description import NO_MODEL
 from symmnar.notation import substitute
@@ -28,7 +29,7 @@ def matrix_names(claim: Claim) -> set[str]:
         return set()
     calls = (part for side in claim.sides for part in t.walk(side) if isinstance(part, t.Call))
     operands = (call.arguments[0] for call in calls if call.function in ("transpose", "det", "trace"))
-    names = {name for side in claim.sides for name in t.free_names(side)}
+    names = claim.names
     transposed = {name for operand in operands for name in t.free_names(operand) if not is_veiled(name)}
     return transposed | {name for name in names if name[0].isupper() or "_bf" in name}
 
@@ -37,7 +38,7 @@ def multiplies_matrices(claim: Claim) -> bool:
     names = matrix_names(claim)
     parts = list(t.walk(t.Tuple(claim.sides))) if names else []
     products = ([f for f in part.factors if t.free_names(f) & names] for part in parts if isinstance(part, t.Mul))
-    is_transposed = any(isinstance(part, t.Call) and part.function == "transpose" for part in parts)
+    is_transposed = bool(names) and any(map(has_transpose, claim.sides))
     return is_transposed or any(sum(not isinstance(f, t.Probability) for f in factors) > 1 for factors in products)
 
 
@@ -64,7 +65,7 @@ def in_order(node: Node, names: set[str]) -> Node:
 
 def on_random_matrices(claim: Claim, names: set[str]) -> Ruling:
     """For a link that holds of scalars."""
-    letters = {name for name in t.free_names(t.Tuple(claim.sides)) if not _SCALAR.fullmatch(name)}
+    letters = {name for name in claim.names if not _SCALAR.fullmatch(name)}
     shapes = [(names, True), (names, False), (names | letters, True)]
     general = [_holds(claim, which, columns=columns, symmetric=False) for which, columns in shapes]
     if True in general:
@@ -95,7 +96,7 @@ def _holds(claim: Claim, names: set[str], *, columns: bool, symmetric: bool) -> 
             tuple(tuple(entries[(j, i) if symmetric and j < i else (i, j)] for j in range(_SIZE)) for i in range(_SIZE))
         )
 
-    every = sorted({name for side in claim.sides for name in t.free_names(side)})
+    every = sorted(claim.names)
     try:
         for _ in range(3):
             values = {name: value(name) for name in every}

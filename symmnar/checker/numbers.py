@@ -12,9 +12,10 @@ from symmnar import answer, numeric
 from symmnar.checker import rounding
 from symmnar.checker.claim import Claim, ruled
 from symmnar.checker.link import Carried, Ruling
-from symmnar.checker.routes import HOLDS, At, Routes, approximation, binary_fraction, order_of
+from symmnar.checker.routes import At, Routes, approximation, binary_fraction, order_of
 from symmnar.checker.shapes import difference, literal, literals, printed
 from symmnar.errors import Divergent, SymmnarError, Undecided
+from symmnar.notation.arithmetic import HOLDS
 from symmnar.notation.tree import Constant, Name, Neg, Node, Number
 from symmnar.verdict import Finding, Verdict
 

@@ -69,7 +69,7 @@ def _answer(claim: Claim) -> Ruling:
 
 
 def _independence(claim: Claim) -> Ruling:
-    names = {name for side in claim.sides for name in t.free_names(side)}
+    names = claim.names
     if names <= claim.model.factor_of.keys():
         return laws.judge_independence(claim, _comparison)
     if claim.link.is_supposed or not _is_random(claim):

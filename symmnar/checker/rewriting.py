@@ -11,7 +11,7 @@ from symmnar.checker.claim import Claim
 from symmnar.checker.identity import trial
 from symmnar.checker.routes import Routes
 from symmnar.checker.sampling import counting_names
-from symmnar.checker.shapes import contains, is_term
+from symmnar.checker.shapes import contains, has_transpose, is_term
 from symmnar.errors import SymmnarError
 from symmnar.model.description import NO_MODEL
 from symmnar.notation import tree as t
@@ -32,7 +32,7 @@ def blame(claim: Claim) -> Verdict:
     if claim.link.is_supposed or claim.link.relation.is_cited or not (left and right):
         return Verdict.GIVEN
     written = (member.tree for member in (claim.link.left, claim.link.right) if member.tree)
-    if {(_is_transposed(side), contains(side, t.Series)) for side in written} == {(True, False), (False, True)}:
+    if {(has_transpose(side), contains(side, t.Series)) for side in written} == {(True, False), (False, True)}:
         return Verdict.GIVEN  # a vector written out in its entries
     if _is_evaluation(claim.left, claim.right) and right <= left:
         is_result = left == right or not (is_term(claim.right) or index_names(claim.left))
@@ -76,10 +76,6 @@ def _ingredients(side: Node) -> set[str]:
 
 def _is_evaluation(before: Node, after: Node) -> bool:
     return contains(before, t.Binder) and not contains(after, t.Derivative)
-
-
-def _is_transposed(side: Node) -> bool:
-    return any(isinstance(part, t.Call) and part.function == "transpose" for part in t.walk(side))
 
 
 def _is_combinatorial(side: Node) -> bool:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
 
 import mpmath
@@ -16,20 +16,14 @@ from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.model.description import Description, Value
 from symmnar.notation import tree as t
 from symmnar.notation.tree import Node
-from symmnar.region import Region
+from symmnar.region import Region, shared_region
 from symmnar.region.atoms import is_undefined, put
 from symmnar.region.wording import plain
 from symmnar.verdict import Crosscheck, Quantity
 
 At = Mapping[str, Value | Node]
 
-HOLDS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _DIGITS_TO_SEPARATE = (20, 50, 120, 450)
-
-
-@lru_cache(maxsize=256)
-def _region(model: Description, settings: tuple[tuple[str, Node], ...], conditions: tuple[Node, ...]) -> Region:
-    return Region(model, dict(settings), conditions)
 
 
 def at_text(point: At) -> str:
@@ -50,7 +44,7 @@ class Routes:
     ) -> None:
         self.model = model
         self.settings = {name: value for name, value in (settings or {}).items() if name in model.parameters}
-        self.region = _region(model, tuple(self.settings.items()), tuple(conditions))
+        self.region = shared_region(model, tuple(self.settings.items()), tuple(conditions))
         self._conditions = conditions
         self.fixed = dict(fixed or {})
         self.domains = {**self.region.domains(), **(domains or {})}

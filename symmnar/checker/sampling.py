@@ -7,9 +7,10 @@ from fractions import Fraction
 from itertools import islice
 
 from symmnar.algebra import Domain
-from symmnar.checker.routes import HOLDS, At
+from symmnar.checker.routes import At
 from symmnar.notation import rational_value
 from symmnar.notation import tree as t
+from symmnar.notation.arithmetic import HOLDS
 from symmnar.notation.tree import Node
 
 _TRIES = 120

@@ -11,6 +11,10 @@ def contains(node: Node, kind: object) -> bool:
     return any(isinstance(part, kind) for part in t.walk(node))  # type: ignore[arg-type]
 
 
+def has_transpose(node: Node) -> bool:
+    return any(isinstance(part, t.Call) and part.function == "transpose" for part in t.walk(node))
+
+
 def literal(node: Node) -> t.Number | None:
     """The printed number that a side consists of, with its sign folded in."""
     if isinstance(node, t.Neg) and isinstance(size := node.operand, t.Number) and size.text:

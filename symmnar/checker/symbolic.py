@@ -125,7 +125,7 @@ def _holds_by_linearity(claim: Claim) -> bool:
 
 def _over_ranges(claim: Claim) -> Ruling:
     """Right if it holds wherever both sides have values; `given` if only in one range; wrong if in none."""
-    names = {name for side in claim.sides for name in t.free_names(side)}
+    names = claim.names
     if not names:
         return compare_numbers(claim, Routes(NO_MODEL))
     counts, provisos = sampling.counting_names(claim.sides), claim.context.provisos
@@ -197,7 +197,7 @@ def _judge_failure(claim: Claim, written: Claim, ruling: Ruling, *, has_matrices
 
 def _needed_convention(claim: Claim) -> str | None:
     """The convention `q = 1 - p`, if it holds under that."""
-    names = {name for side in claim.sides for name in t.free_names(side)}
+    names = claim.names
     pairs = {name: "p" + name[1:] for name in sorted(names) if name[0] == "q" and "p" + name[1:] in names}
     complements = {q: t.Add((t.number(1), t.Neg(t.Name(p)))) for q, p in pairs.items()}
     if pairs and _attempt(claim.between(*(substitute(side, complements) for side in claim.sides))):
@@ -207,7 +207,7 @@ def _needed_convention(claim: Claim) -> str | None:
 
 def _needed_condition(claim: Claim) -> str | None:
     """An earlier equation of the paragraph under which it holds."""
-    names = t.free_names(t.Tuple(claim.sides))
+    names = claim.names
     for condition in reversed(claim.context.conditions):
         try:
             if t.free_names(condition) & names and identity.proves(claim, Routes(NO_MODEL, conditions=[condition])):

@@ -1,6 +1,7 @@
 """Plain rational arithmetic on a tree, for indices and validation. Neither route uses it."""
 
 import math
+import operator
 from collections.abc import Mapping
 from fractions import Fraction
 
@@ -8,6 +9,7 @@ from symmnar import limits
 from symmnar.errors import LimitError
 from symmnar.notation.tree import Add, Call, Div, Mul, Name, Neg, Node, Number, Pow, children
 
+HOLDS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _BITS = limits.DIGITS * math.log2(10)
 
 

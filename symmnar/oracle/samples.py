@@ -5,7 +5,6 @@ binomial, and by Bonferroni's inequality a correct sampler fails with at most th
 """
 
 import math
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -21,6 +20,7 @@ from symmnar.errors import InputError, Mismatch, Undecided
 from symmnar.model import Description, Point, Value, open_names
 from symmnar.model.terms import conjuncts, value_node
 from symmnar.notation import to_plain
+from symmnar.notation.arithmetic import HOLDS
 from symmnar.notation.tree import Compare, Moment, Name, Node, Probability, Sign, Tuple
 from symmnar.oracle.calling import Function, native
 from symmnar.oracle.explaining import arguments_text
@@ -31,7 +31,6 @@ SIZE, RANDOM, SEED = ("size", "n"), ("rng", "random", "generator"), ("seed", "ra
 _PARAMETER_POINTS = 3
 _CUTS = (0, 1, -1, 0.5, -0.5, 2, -2, 3, -3, 4, -4)  # in standard deviations; the first few also go into pairs
 _PAIRED_CUTS, _MOST_PAIRS, _MOST_LISTED = 2, 15, 12
-_HOLDS = {"=": operator.eq, "<=": operator.le}
 
 
 class Cut(NamedTuple):
@@ -198,7 +197,7 @@ def _rejection(chances: Sequence[Chance], columns: Mapping[str, Any], level: flo
 
 
 def _holds(cut: Cut, column: Any) -> Any:
-    return _HOLDS[cut.sign](column.astype(float) if cut.sign == "<=" else column, native(cut.value, False))
+    return HOLDS[cut.sign](column.astype(float) if cut.sign == "<=" else column, native(cut.value, False))
 
 
 def _confirm(question: Question, chance: Chance, point: Point) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import dropwhile, islice
 from types import MappingProxyType
 from typing import Any, Literal
@@ -321,3 +321,11 @@ def _hull(intervals: Sequence[Interval], *, is_integer: bool) -> algebra.Domain:
         all(interval.upper_open for interval in intervals if interval.upper == upper),
         is_integer,
     )
+
+
+@lru_cache(maxsize=256)
+def shared_region(
+    description: Description, settings: tuple[tuple[str, Node], ...], conditions: tuple[Node, ...]
+) -> Region:
+    """Solved once for all the links and questions that have the same settings."""
+    return Region(description, dict(settings), conditions)
