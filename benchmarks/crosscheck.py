@@ -5,9 +5,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from symmnar import crosscheck, exact
 from symmnar.model import read_model, resolve, scope
-from symmnar.notation import parse_expression
+from symmnar.routes import exact, numeric
+from symmnar.syntax.notation import parse_expression
 
 BAYES = "Y ~ Bernoulli(a)\nP(R=1 | Y=1) = 0.8\nP(R=1 | Y=0) = 0.5"
 NORMAL = "Y ~ Normal(3 + a, 4)\nR ~ Bernoulli(Phi(Y - 2))"
@@ -41,7 +41,7 @@ def main() -> None:
     for name, (text, question) in QUESTIONS.items():
         model = read_model(text)
         node = resolve(model, parse_expression(question, scope(model)))
-        times = (milliseconds(partial(route.evaluate, model, node)) for route in (crosscheck, exact))
+        times = (milliseconds(partial(route.evaluate, model, node)) for route in (numeric, exact))
         print(f"| {name} | " + " | ".join(f"{value:.2f}" for value in times) + " |")
 
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 import sympy
 from sympy import stats
 
-from symmnar import exact
-from symmnar.algebra import is_zero
 from symmnar.model import read_model, resolve, scope
-from symmnar.notation import parse_expression
+from symmnar.routes import exact
+from symmnar.routes.exact.algebra import is_zero
+from symmnar.syntax.notation import parse_expression
 
 SCREENING = "D ~ Bernoulli(p)\nP(T=1 | D=1) = s\nP(T=1 | D=0) = c"
 

@@ -6,7 +6,7 @@ from time import process_time
 
 from symmnar import anylaw
 from symmnar.model import read_model, scope
-from symmnar.notation.chains import parse_formula
+from symmnar.syntax.notation.chains import parse_formula
 
 MAR = "random X, Y, R\nR in {0, 1}\nR indep Y | X"
 STEPS = (

@@ -13,9 +13,10 @@ from pathlib import Path
 
 import sympy
 
-from symmnar import Model, exact
+from symmnar import Model
 from symmnar.missing.identification.observables import record_queries
 from symmnar.missing.identification.verdicts import identify
+from symmnar.routes import exact
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.missing.identification.graphs import random_graph, random_values

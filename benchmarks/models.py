@@ -6,7 +6,7 @@ from symmnar.missing.describe.account import describe
 from symmnar.missing.sweep.result import read_ranges
 from symmnar.missing.sweep.sweeping import sweep
 from symmnar.model import read_model
-from symmnar.notation import parse_expression
+from symmnar.syntax.notation import parse_expression
 
 TRIAL = """A ~ Bernoulli(0.5)
 R ~ Bernoulli(0.8 - 0.2 A)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from symmnar.documents import Document
+    from symmnar.syntax.documents import Document
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -25,7 +25,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 class _Documents:
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        from symmnar.documents.loading import SUFFIXES
+        from symmnar.syntax.documents.loading import SUFFIXES
 
         is_document = file_path.suffix.lower() in SUFFIXES and not file_path.name.startswith(".")
         return DocumentFile.from_parent(parent, path=file_path) if is_document else None
@@ -39,8 +39,8 @@ class _Documents:
 
 class DocumentFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from symmnar.documents import read_document
         from symmnar.errors import SymmnarError
+        from symmnar.syntax.documents import read_document
 
         try:
             document = read_document(self.path)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from symmnar.api.model import Model, Settings
 from symmnar.errors import InputError, Mismatch, SymmnarError
 from symmnar.model import read_settings, resolve
-from symmnar.notation.tree import Call, Node, Tuple
+from symmnar.syntax.notation.tree import Call, Node, Tuple
 
 if TYPE_CHECKING:
     from symmnar.oracle.formula import Question

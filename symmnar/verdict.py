@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 
 class Verdict(StrEnum):

@@ -8,8 +8,8 @@ import pytest
 
 import symmnar
 from symmnar.checker import check_document
-from symmnar.documents import read_document
-from symmnar.source import Formula, ModelBlock
+from symmnar.syntax.documents import read_document
+from symmnar.syntax.source import Formula, ModelBlock
 from symmnar.verdict import RIGHT
 
 DERIVATIONS = Path(__file__).parent.parent / "derivations"

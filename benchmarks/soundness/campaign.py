@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.soundness import generated, networks, textbook
 from benchmarks.soundness.claims import Claim
 from symmnar.checker import check_document
-from symmnar.documents import read_document
+from symmnar.syntax.documents import read_document
 
 Source = Callable[[random.Random], Iterator[Claim]]
 

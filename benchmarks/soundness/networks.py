@@ -9,7 +9,7 @@ from math import prod
 from benchmarks.soundness.claims import Claim, about_formula, about_fraction
 from benchmarks.soundness.formulas import parse, value
 from benchmarks.soundness.spelling import number_text
-from tests.exact.oracle import random_finite, random_normal
+from tests.routes.exact.oracle import random_finite, random_normal
 
 Event = dict[str, int]
 

@@ -19,8 +19,8 @@ from symmnar.anylaw.trials import NOTHING, Assumption, Names, holds, special_tri
 from symmnar.anylaw.wording import listed
 from symmnar.errors import Undefined
 from symmnar.model.terms import random_names
-from symmnar.notation import to_plain
-from symmnar.notation import tree as t
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
 
 _MOST_SEARCHED = 5  # variables among which every subset is tried
 _TRIALS = 8

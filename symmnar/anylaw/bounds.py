@@ -13,10 +13,10 @@ from symmnar.anylaw.refuting import refuted
 from symmnar.anylaw.step import Step, queries
 from symmnar.anylaw.trials import CONFIRMING, outcomes, trials
 from symmnar.errors import Disagreement, Undecided, Undefined
-from symmnar.notation import rational_value
-from symmnar.notation import tree as t
-from symmnar.notation.arithmetic import HOLDS
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Finding, Verdict
 
 _MOST_CELLS = 32

@@ -10,9 +10,9 @@ import mpmath
 
 from symmnar.anylaw.laws import Law
 from symmnar.errors import Undecided, Undefined
-from symmnar.notation import tree as t
-from symmnar.notation.arithmetic import HOLDS
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.tree import Node
 
 Names = Mapping[str, Fraction]
 

@@ -8,8 +8,8 @@ from symmnar.anylaw.proving import constant_gap
 from symmnar.anylaw.refuting import refuted
 from symmnar.anylaw.step import Step, queries
 from symmnar.anylaw.trials import CONFIRMING, Assumption, Outcome, holds, trials
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Finding, Verdict
 
 _PARTICULAR = Finding(Verdict.GIVEN, "it does not hold for every law, so it is a definition or a fact about this one")

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from symmnar.errors import Undecided
 from symmnar.model.terms import random_names
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 _VARIABLES = re.compile(r"\{?([A-Z]\w*(?:[,|] ?[A-Z]\w*)*)\}?")
 

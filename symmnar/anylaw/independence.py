@@ -12,7 +12,7 @@ from symmnar.anylaw.step import Step
 from symmnar.anylaw.trials import CONFIRMING, holds, outcomes, small_trials, special_trials, trials
 from symmnar.errors import Disagreement
 from symmnar.model.description import Description
-from symmnar.notation import tree as t
+from symmnar.syntax.notation import tree as t
 from symmnar.verdict import Finding, Verdict
 
 _LAWS = 16

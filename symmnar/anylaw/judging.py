@@ -11,9 +11,9 @@ from symmnar.anylaw.step import Step, queries
 from symmnar.anylaw.trials import CONFIRMING, Outcome, outcomes, special_trials, trials
 from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.model.description import Description
-from symmnar.notation import rational_value
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Crosscheck, Finding, Verdict
 
 _TESTING = 24  # laws

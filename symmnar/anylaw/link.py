@@ -10,7 +10,7 @@ from symmnar.anylaw.step import Step
 from symmnar.errors import InputError
 from symmnar.model import resolve
 from symmnar.model.description import NO_MODEL, Description
-from symmnar.notation.tree import Node, free_names
+from symmnar.syntax.notation.tree import Node, free_names
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from functools import cached_property
 from math import prod
 from typing import Any, Literal
 
-from symmnar.algebra.field import Field, Ratio, factor
 from symmnar.errors import Undecided, Undefined
+from symmnar.routes.exact.algebra.field import Field, Ratio, factor
 
 Kind = Literal["name", "mass", "sum", "call", "inverse", "zero", "positive"]
 _INDICATORS = ("zero", "positive")

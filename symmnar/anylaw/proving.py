@@ -14,8 +14,8 @@ from symmnar.anylaw.step import Step
 from symmnar.anylaw.sums import Calculus
 from symmnar.errors import Undecided, Undefined
 from symmnar.model.terms import random_names
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 Names = Mapping[str, Polynomial]
 _MOST_CASES = 64

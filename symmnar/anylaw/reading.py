@@ -12,9 +12,9 @@ from symmnar.anylaw.step import OPEN, WIDTH, Step
 from symmnar.errors import Undecided
 from symmnar.model.description import Description, Value
 from symmnar.model.terms import conjuncts, divide, multiply, value_of, value_text
-from symmnar.notation import tree as t
-from symmnar.notation.names import index_names
-from symmnar.notation.tree import ELLIPSIS, Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.tree import ELLIPSIS, Node
 
 _INFINITIES = (None, t.Constant("oo"), t.Neg(t.Constant("oo")))
 _BINARY = (Fraction(0), Fraction(1))

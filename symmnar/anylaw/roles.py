@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from symmnar.errors import Undecided
 from symmnar.model.terms import conjuncts, random_names
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 _USUALLY_CONSTANT = re.compile(r"[abcdk]")
 _USUALLY_RANDOM = re.compile(r"[xyzuvw](?![a-z]).*")

@@ -14,9 +14,9 @@ from symmnar.anylaw.step import OPEN, WIDTH, Step, queries
 from symmnar.anylaw.trials import NOTHING, Assumption, holds
 from symmnar.diagnosis.edits import Edit, edits
 from symmnar.errors import SymmnarError, Undecided
-from symmnar.notation import tree as t
-from symmnar.notation.numbers import is_decimal
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.numbers import is_decimal
+from symmnar.syntax.notation.tree import Node
 
 _MOST_EDITS = 600
 _COEFFICIENT = re.compile(r"[abcdkw](?![a-z]).*")

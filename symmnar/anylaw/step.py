@@ -7,9 +7,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from symmnar.anylaw.graphoid import Separation
-from symmnar.notation import rational_value
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 OPEN = "°"  # `X°` is the value of X where X stands outside every P and E
 WIDTH = "Δ"  # a density of X is its mass over `ΔX`, and an integral is a sum times `ΔX`

@@ -6,10 +6,10 @@ from math import floor
 
 from symmnar.errors import Undecided
 from symmnar.model.terms import conjuncts
-from symmnar.notation import rational_value, substitute
-from symmnar.notation import tree as t
-from symmnar.notation.names import index_names, mentions
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import rational_value, substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names, mentions
+from symmnar.syntax.notation.tree import Node
 
 LENGTHS = (3, 2, 4)  # with two terms first, n would pass for 2
 _MOST_TERMS = 40

@@ -8,9 +8,9 @@ from symmnar.anylaw.laws import Law
 from symmnar.anylaw.step import OPEN, WIDTH, Step, is_positive_name
 from symmnar.anylaw.trials import Outcome
 from symmnar.model.terms import conjuncts
-from symmnar.notation import to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 _MOST_PROVISOS = 4
 

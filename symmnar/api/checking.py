@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 from symmnar import limits, worker
 from symmnar.api.model import Model, Settings, load
 from symmnar.checker import CheckedFormula, check_document
-from symmnar.documents import Document, read_documents
 from symmnar.errors import InputError
 from symmnar.files import PathLike
 from symmnar.model import read_settings
 from symmnar.model.description import NO_MODEL, Description
-from symmnar.notation.tree import Node, free_names
-from symmnar.source import Formula, ModelBlock
+from symmnar.syntax.documents import Document, read_documents
+from symmnar.syntax.notation.tree import Node, free_names
+from symmnar.syntax.source import Formula, ModelBlock
 from symmnar.verdict import Step, Verdict
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from symmnar.estimate.data.source import Data, DataLike, as_data
 from symmnar.estimate.study import results as study
 from symmnar.files import PathLike, write_whole
 from symmnar.model import read_settings
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 if TYPE_CHECKING:
     from symmnar.report.blocks import Report

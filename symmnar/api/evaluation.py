@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from symmnar import worker
 from symmnar.model import resolve
 from symmnar.model.description import Description
-from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Node
 from symmnar.portable import ExactResult, packed
+from symmnar.syntax.notation import to_latex, to_plain
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Crosscheck, Quantity
 
 
@@ -40,12 +40,12 @@ class Evaluation(ExactResult):
 def evaluate(
     description: Description, question: Node, settings: Mapping[str, Node], seconds: float | None
 ) -> Evaluation:
-    worker.warm("symmnar.answer")
+    worker.warm("symmnar.kernel")
     return worker.run(_evaluate, description, question, settings, seconds=seconds)
 
 
 def _evaluate(description: Description, question: Node, settings: Mapping[str, Node]) -> Evaluation:
-    from symmnar.answer import answer
+    from symmnar.kernel import answer
 
     found = answer(description, resolve(description, question), settings)
     return Evaluation(question, found.quantity, found.crosscheck, description.parameters, packed(found.exact))

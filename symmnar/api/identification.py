@@ -7,7 +7,7 @@ from symmnar import worker
 from symmnar.errors import LimitError
 from symmnar.missing.identification import Identification, Outcome
 from symmnar.model.description import Description
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 
 def identify(

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from symmnar import limits, worker
 from symmnar.api.evaluation import Evaluation, evaluate
-from symmnar.documents import find_model
 from symmnar.errors import InputError, Place
 from symmnar.estimate.data.source import DataLike, as_data
 from symmnar.files import PathLike
 from symmnar.model import read_model, read_settings, resolve, scope
-from symmnar.notation import parse_expression
-from symmnar.notation.tree import Node
 from symmnar.oracle.export.result import TARGETS, Export
-from symmnar.source import Excerpt
+from symmnar.syntax.documents import find_model
+from symmnar.syntax.notation import parse_expression
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.source import Excerpt
 
 if TYPE_CHECKING:
     from symmnar.api.estimation import Fit

@@ -7,10 +7,10 @@ from symmnar import worker
 from symmnar.api.reporting import Report
 from symmnar.derive import Passage, Solution
 from symmnar.model.description import Description
-from symmnar.notation.tree import Node
 from symmnar.report import blocks
 from symmnar.report.renderers import terminal
 from symmnar.report.solutions import solution_blocks
+from symmnar.syntax.notation.tree import Node
 
 
 @dataclass(frozen=True, repr=False)

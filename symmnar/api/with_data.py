@@ -12,7 +12,7 @@ from symmnar.estimate.fitting.fitter import Fitter
 from symmnar.estimate.identifying import Facts, Identifier
 from symmnar.missing.identification import Identification
 from symmnar.model import Description
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,7 +7,7 @@ from functools import cached_property
 from symmnar.checker.link import Context, Link, Ruling
 from symmnar.model import open_names
 from symmnar.model.description import Description
-from symmnar.notation.tree import Node, free_names
+from symmnar.syntax.notation.tree import Node, free_names
 from symmnar.verdict import Finding, Verdict
 
 _WORST_FIRST = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.GIVEN, Verdict.ROUNDED, Verdict.TESTED)

@@ -12,8 +12,8 @@ from symmnar.checker.rounding import rounding_unit
 from symmnar.checker.routes import Routes, order_of
 from symmnar.checker.shapes import is_closed, literal
 from symmnar.errors import Disagreement, InputError, Undecided, Undefined
-from symmnar.notation import tree as t
-from symmnar.notation.arithmetic import HOLDS
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.arithmetic import HOLDS
 from symmnar.verdict import RIGHT, Finding, Verdict
 
 

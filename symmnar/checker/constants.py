@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from symmnar.checker.shapes import is_closed, literal
-from symmnar.notation import rational_value
-from symmnar.notation import tree as t
-from symmnar.notation.chains import Chain
-from symmnar.notation.tree import Constant, Node
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.chains import Chain
+from symmnar.syntax.notation.tree import Constant, Node
 
 _VALUES = {"pi": Fraction(314, 100), "e": Fraction(272, 100)}
 

@@ -6,13 +6,14 @@ from itertools import product
 
 import sympy
 
-from symmnar import algebra, exact
 from symmnar.errors import Undecided
 from symmnar.model.description import NO_MODEL
-from symmnar.notation import rational_value, substitute, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.names import index_names, indexed
-from symmnar.notation.tree import Node
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import rational_value, substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names, indexed
+from symmnar.syntax.notation.tree import Node
 
 _LONGEST = 200
 

@@ -10,9 +10,9 @@ from symmnar.checker.link import Ruling
 from symmnar.checker.shapes import call_of, contains, is_closed, is_term
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.model.description import Description
-from symmnar.notation import substitute, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import RIGHT, Verdict
 
 _DEEPEST = 4

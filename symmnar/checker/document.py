@@ -16,10 +16,10 @@ from symmnar.checker.link import Link, Ruling
 from symmnar.checker.memory import Memory
 from symmnar.checker.passage import Passage, passages
 from symmnar.model.description import NO_MODEL, Description
-from symmnar.notation import tree as t
-from symmnar.notation.chains import Chain
-from symmnar.notation.tree import Node
-from symmnar.source import Formula, ModelBlock
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.chains import Chain
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.source import Formula, ModelBlock
 from symmnar.verdict import RIGHT, Finding, Step, Verdict
 
 _FRAMES = 40 * limits.NESTING  # what walking the deepest formula allowed may take

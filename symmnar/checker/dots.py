@@ -3,10 +3,10 @@
 from fractions import Fraction
 from itertools import count
 
-from symmnar.notation import rational_value, substitute
-from symmnar.notation import tree as t
-from symmnar.notation.names import indexed
-from symmnar.notation.tree import ELLIPSIS, Node
+from symmnar.syntax.notation import rational_value, substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import indexed
+from symmnar.syntax.notation.tree import ELLIPSIS, Node
 
 _INDEX = t.Name("iota")
 _STEPS = (1, -1, 2, -2, 3, 4, 5, 10)

@@ -6,8 +6,8 @@ from symmnar.checker.claim import Claim
 from symmnar.checker.routes import Routes
 from symmnar.checker.shapes import contains, outside_queries
 from symmnar.errors import Undecided
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 
 def both_signs(claim: Claim) -> list[Claim] | None:

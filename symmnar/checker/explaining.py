@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
-from symmnar import crosscheck, diagnosis
+from symmnar import diagnosis
 from symmnar import model as models
 from symmnar.checker import data_sums, rounding
 from symmnar.checker.claim import Claim, reworded
@@ -17,9 +17,10 @@ from symmnar.checker.sampling import counting_names
 from symmnar.checker.shapes import contains, is_term, literal
 from symmnar.errors import LimitError, SymmnarError, Undecided
 from symmnar.model.description import NO_MODEL, Description, Value
-from symmnar.notation import rational_value
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.routes import numeric
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 _SECONDS = 1.0  # for each of the two searches; one that is cut short says nothing
 _DIGITS = 14
@@ -71,8 +72,8 @@ class _Comparer:
             node = t.map_children(node, lambda _: next(numbers))
             if (value := rational_value(node, point)) is not None:
                 return value
-        estimate = crosscheck.evaluate(model, node, point, _DIGITS)
-        if not isinstance(estimate, crosscheck.Estimate):
+        estimate = numeric.evaluate(model, node, point, _DIGITS)
+        if not isinstance(estimate, numeric.Estimate):
             return None
         return sum(estimate.bounds(), Fraction(0)) / 2 if estimate.exact is None else estimate.exact
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import sympy
 
-from symmnar import algebra, answer
+from symmnar import kernel
 from symmnar.checker import numbers
 from symmnar.checker.claim import Claim
 from symmnar.checker.link import Ruling
@@ -14,6 +14,7 @@ from symmnar.checker.rounding import shortening
 from symmnar.checker.routes import At, Routes, approximation, at_text, order_of
 from symmnar.checker.shapes import literals
 from symmnar.errors import Undecided, Undefined
+from symmnar.routes.exact import algebra
 from symmnar.verdict import Crosscheck, Finding, Verdict
 
 CONFIRMING_POINTS = 3
@@ -81,7 +82,7 @@ def refuted(claim: Claim, routes: Routes, point: At, order: int) -> Ruling:
     if _has_rounded_coefficients(claim, routes):
         return Ruling(replace(finding, reason="the coefficients are rounded"))
     routes.confirm_order(*claim.sides, point, order)
-    left, right = (answer.quantity(routes.exact_at(side, point), routes.model).brief() for side in claim.sides)
+    left, right = (kernel.quantity(routes.exact_at(side, point), routes.model).brief() for side in claim.sides)
     shown = at_text({**routes.fixed, **point})
     reason = f"at {shown} the left side is {left}, the right side is {right}"
     if excuse := numbers.rounded_operands(claim, routes, generic):

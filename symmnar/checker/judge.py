@@ -11,10 +11,10 @@ from symmnar.checker.relations import judge_relation
 from symmnar.checker.shapes import is_closed, is_term
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.model.description import Description
-from symmnar.notation import tree as t
-from symmnar.notation.chains import Choice, choices
-from symmnar.notation.reading import STRAINED, Fork
-from symmnar.notation.tree import ELLIPSIS
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.chains import Choice, choices
+from symmnar.syntax.notation.reading import STRAINED, Fork
+from symmnar.syntax.notation.tree import ELLIPSIS
 from symmnar.verdict import RIGHT, Verdict
 
 _FLAGGED = (Verdict.WRONG, Verdict.DOUBTFUL)

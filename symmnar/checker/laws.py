@@ -11,9 +11,9 @@ from symmnar.checker.link import Ruling
 from symmnar.checker.shapes import contains, is_closed, literal
 from symmnar.errors import InputError, SymmnarError, Undecided
 from symmnar.model.description import Description
-from symmnar.notation import parse_expression, substitute, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import parse_expression, substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import RIGHT, Verdict
 
 Judge = Callable[[Claim], Ruling]

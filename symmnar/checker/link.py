@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from symmnar.notation.chains import Member, Relation
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.chains import Member, Relation
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Finding
 
 Printed = tuple[Fraction, Fraction | None]  # a number's size and last place: `3.0` is not the `3` of another formula

@@ -13,9 +13,9 @@ from symmnar.checker.routes import Routes
 from symmnar.checker.shapes import has_transpose
 from symmnar.errors import SymmnarError
 from symmnar.model.description import NO_MODEL
-from symmnar.notation import substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import RIGHT, Verdict
 
 _IDENTITY = re.compile(r"I(_bf)?(_[nmpk])?")

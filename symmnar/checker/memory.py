@@ -8,9 +8,9 @@ from fractions import Fraction
 from symmnar.checker.link import Context, Printed, Ruling
 from symmnar.checker.shapes import call_of, contains, is_closed, is_term, literal, literals, printed
 from symmnar.model.description import Description, Named, Table
-from symmnar.notation import tree as t
-from symmnar.notation.chains import Chain
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.chains import Chain
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Verdict
 
 _RECENT_RESULTS = 40  # a later decimal that merely looks like an older result is another number

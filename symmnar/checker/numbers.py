@@ -8,15 +8,16 @@ from math import ceil
 
 import sympy
 
-from symmnar import answer, numeric
+from symmnar import kernel
 from symmnar.checker import rounding
 from symmnar.checker.claim import Claim, ruled
 from symmnar.checker.link import Carried, Ruling
 from symmnar.checker.routes import At, Routes, approximation, binary_fraction, order_of
 from symmnar.checker.shapes import difference, literal, literals, printed
 from symmnar.errors import Divergent, SymmnarError, Undecided
-from symmnar.notation.arithmetic import HOLDS
-from symmnar.notation.tree import Constant, Name, Neg, Node, Number
+from symmnar.routes.exact import enclosures
+from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.tree import Constant, Name, Neg, Node, Number
 from symmnar.verdict import Finding, Verdict
 
 _SPARE_DIGITS = 20
@@ -70,7 +71,7 @@ def compare_with_infinity(claim: Claim) -> Ruling | None:
     sign = _INFINITIES.get(claim.right)
     if not sign or claim.open_names:
         return None
-    side = answer.infinite_side(claim.model, claim.left)
+    side = kernel.infinite_side(claim.model, claim.left)
     if HOLDS["=" if claim.is_equality else claim.sign](side, sign):
         return ruled(Verdict.PROVED)
     return ruled(Verdict.WRONG, f"the left side is {('minus infinity', 'finite', 'plus infinity')[side + 1]}")
@@ -154,7 +155,7 @@ def _rounded_result(claim: Claim, routes: Routes, full: Node, number: Number) ->
     if exact.free_symbols or exact.is_infinite or number.unit is None:
         return None
     # Failing to find the value must not pass for finding that it is not a rounding.
-    digits = len(number.text) + (_SPARE_DIGITS if numeric.has_closed_form(exact) else 4)
+    digits = len(number.text) + (_SPARE_DIGITS if enclosures.has_closed_form(exact) else 4)
     value = approximation(exact, digits, within=number.unit / 100)
     precise = (_in_full(claim, routes, full) if carried else None) or value
     if how := rounding.shortening(number, value, approx=approx):

@@ -1,9 +1,9 @@
 """Parts that no route can open, such as `g(x)` or `P(A)` with no model, as names of their own."""
 
-from symmnar.notation import substitute, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.names import indexed, mentions
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import indexed, mentions
+from symmnar.syntax.notation.tree import Node
 
 
 def veiled(node: Node, bound: tuple[str, ...] = ()) -> Node:

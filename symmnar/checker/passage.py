@@ -9,11 +9,11 @@ from itertools import pairwise
 from symmnar.checker import prose
 from symmnar.checker.constants import used_as_names
 from symmnar.checker.shapes import is_term
-from symmnar.notation import Scope
-from symmnar.notation import tree as t
-from symmnar.notation.chains import Chain, Member, parse_formula
-from symmnar.notation.tree import Node
-from symmnar.source import Formula
+from symmnar.syntax.notation import Scope
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.chains import Chain, Member, parse_formula
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.source import Formula
 
 _MATRIX_SIGNS = re.compile(
     r"\\(?:mathbf|boldsymbol|bm|top|intercal|det)\b|\^\{?(?:\\\w+\{?)?T\b|\bI_\{?[nmpk]\b|\(\s*I\s*-\s*[A-Z]|[A-Z]'[A-Za-z]"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from symmnar.source import Formula
+from symmnar.syntax.source import Formula
 
 _SUPPOSING = re.compile(
     r"\b(suppos(e|ing)|assum(e|es|ing)|if|iff|when(ever)?|unless|until|provided|solv(e|es|ing)|set(ting)?|let|"

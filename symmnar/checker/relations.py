@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symmnar import answer
+from symmnar import kernel
 from symmnar import model as models
 from symmnar.checker import laws
 from symmnar.checker.claim import Claim, ruled, worst
@@ -16,7 +16,7 @@ from symmnar.checker.stated import judge_stated
 from symmnar.checker.symbolic import judge_symbolic
 from symmnar.errors import Divergent, InputError, Undecided
 from symmnar.model.description import NO_MODEL
-from symmnar.notation import tree as t
+from symmnar.syntax.notation import tree as t
 from symmnar.verdict import RIGHT, Finding, Verdict
 
 _EVENTS = t.Set | t.Compare | t.And | t.Or | t.Not
@@ -64,7 +64,7 @@ def _answer(claim: Claim) -> Ruling:
     if any(t.Name(name) in claim.context.definitions for name in unknown):
         raise Undecided("it depends on what the text defines")
     settings = {name: value for name, value in claim.context.settings.items() if name in model.parameters}
-    result = answer.answer(model, node, settings)
+    result = kernel.answer(model, node, settings)
     return Ruling(Finding(Verdict.ANSWERED, "", result.quantity, None, result.crosscheck))
 
 

@@ -6,7 +6,6 @@ Calling an equation wrong is a false alarm, so each test here asks for evidence.
 from collections.abc import Iterator
 from fractions import Fraction
 
-from symmnar import crosscheck
 from symmnar.checker.claim import Claim
 from symmnar.checker.identity import trial
 from symmnar.checker.routes import Routes
@@ -14,9 +13,10 @@ from symmnar.checker.sampling import counting_names
 from symmnar.checker.shapes import contains, has_transpose, is_term
 from symmnar.errors import SymmnarError
 from symmnar.model.description import NO_MODEL
-from symmnar.notation import tree as t
-from symmnar.notation.names import index_names
-from symmnar.notation.tree import Node
+from symmnar.routes import numeric
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Verdict
 
 _HUGE = Fraction(10) ** 40
@@ -88,10 +88,10 @@ def _grow_alike(claim: Claim) -> bool:
     every = t.free_names(ratio)
     points = [{name: _HUGE if name == large else Fraction(3, 2) + len(name) for name in every} for large in every]
     try:
-        estimates = [crosscheck.evaluate(NO_MODEL, ratio, point, 10) for point in points]
+        estimates = [numeric.evaluate(NO_MODEL, ratio, point, 10) for point in points]
     except SymmnarError:
         return False
-    alike = [isinstance(estimate, crosscheck.Estimate) and abs(estimate.value - 1) < 0.05 for estimate in estimates]
+    alike = [isinstance(estimate, numeric.Estimate) and abs(estimate.value - 1) < 0.05 for estimate in estimates]
     return 2 * sum(alike) >= len(alike)
 
 

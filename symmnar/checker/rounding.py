@@ -8,9 +8,9 @@ from itertools import permutations
 from symmnar.checker.link import Carried, Printed
 from symmnar.checker.shapes import literal, literals, printed
 from symmnar.errors import SymmnarError
-from symmnar.notation import tree as t
-from symmnar.notation.numbers import is_decimal, significant_digits
-from symmnar.notation.tree import Node, Number
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.numbers import is_decimal, significant_digits
+from symmnar.syntax.notation.tree import Node, Number
 
 Evaluate = Callable[[Node], Fraction | None]  # None for what is not a number
 _LONGEST_REGROUPED = 8

@@ -10,15 +10,17 @@ from typing import Any
 import mpmath
 import sympy
 
-from symmnar import algebra, answer, crosscheck, exact, numeric
+from symmnar import kernel
 from symmnar import model as models
 from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.model.description import Description, Value
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
-from symmnar.region import Region, shared_region
-from symmnar.region.atoms import is_undefined, put
-from symmnar.region.wording import plain
+from symmnar.reals import Region, shared_region
+from symmnar.reals.atoms import is_undefined, put
+from symmnar.reals.wording import plain
+from symmnar.routes import exact, numeric
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Crosscheck, Quantity
 
 At = Mapping[str, Value | Node]
@@ -50,7 +52,7 @@ class Routes:
         self.domains = {**self.region.domains(), **(domains or {})}
         self._at = {symbol.name: value for symbol, value in self.region.settings.items()} | self.fixed
         self._values: dict[Node, Any] = {}
-        self._estimates: dict[object, crosscheck.Estimate] = {}
+        self._estimates: dict[object, numeric.Estimate] = {}
 
     def exact(self, node: Node) -> Any:
         if node not in self._values:
@@ -84,11 +86,11 @@ class Routes:
             for name, item in point.items()
         }
 
-    def numeric(self, node: Node, point: At, digits: int = 20) -> crosscheck.Estimate:
+    def numeric(self, node: Node, point: At, digits: int = 20) -> numeric.Estimate:
         key = (node, *point.items(), digits)
         if key not in self._estimates:
-            found = crosscheck.evaluate(self.model, node, {**self.settings, **point, **self.fixed}, digits)
-            self._estimates[key] = found if isinstance(found, crosscheck.Estimate) else found[0][0]
+            found = numeric.evaluate(self.model, node, {**self.settings, **point, **self.fixed}, digits)
+            self._estimates[key] = found if isinstance(found, numeric.Estimate) else found[0][0]
         return self._estimates[key]
 
     def parameter_points(self, nodes: Iterable[Node], count: int) -> Sequence[At]:
@@ -124,7 +126,7 @@ class Routes:
 
     def confirm(self, node: Node, point: At) -> Crosscheck:
         """Raise unless the numeric route gives what the exact one does."""
-        return answer.confirm(self.exact_at(node, point), self.numeric(node, point), point)
+        return kernel.confirm(self.exact_at(node, point), self.numeric(node, point), point)
 
     def numeric_order(self, left: Node, right: Node, point: At, digits: int = 20) -> int | None:
         """The sign of `left - right` by the numeric route alone, or None if its errors hide it."""
@@ -153,7 +155,7 @@ class Routes:
 
     def quantity(self, node: Node) -> Quantity:
         value = self.exact(node)
-        return answer.quantity(value if value.is_Atom else algebra.tidy(value, self.domains), self.model)
+        return kernel.quantity(value if value.is_Atom else algebra.tidy(value, self.domains), self.model)
 
     def shown(self, node: Node) -> Quantity | None:
         """A side's value, where the exact route has it in general and not only point by point."""
@@ -179,7 +181,7 @@ def approximation(value: Any, digits: int, *, within: Fraction | None = None) ->
     """A number as a fraction: itself if it is rational, and otherwise right to so many digits, or `within` so much."""
     if value.is_Rational:
         return algebra.to_fraction(value)
-    ball = numeric.enclose(value, digits)
+    ball = enclosures.enclose(value, digits)
     if not ball.is_finite() or (within and not ball.rad() * within.denominator < within.numerator):
         raise Undecided("could not work this value out to the digits shown")
     return binary_fraction(*map(int, ball.mid().man_exp()))
@@ -199,7 +201,7 @@ def order_of(left: Any, right: Any) -> int | None:
         return 1 if left.p * right.q > right.p * left.q else -1
     if left.is_infinite or right.is_infinite:
         return 1 if left == sympy.oo or right == -sympy.oo else -1
-    first, second = numeric.enclose(left, 15), numeric.enclose(right, 15)
+    first, second = enclosures.enclose(left, 15), enclosures.enclose(right, 15)
     if not first.overlaps(second):
         return 1 if first > second else -1
-    return 0 if algebra.is_zero(left - right) else numeric.sign(left - right)
+    return 0 if algebra.is_zero(left - right) else enclosures.sign(left - right)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from symmnar.algebra import Domain
 from symmnar.checker.routes import At
-from symmnar.notation import rational_value
-from symmnar.notation import tree as t
-from symmnar.notation.arithmetic import HOLDS
-from symmnar.notation.tree import Node
+from symmnar.routes.exact.algebra import Domain
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.tree import Node
 
 _TRIES = 120
 _HUNDREDTHS = [n for n in range(11, 90) if n % 5]  # none so round that a false identity is likely to hold there

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from symmnar.checker.link import Printed
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 
 def contains(node: Node, kind: object) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice, product
 
 from symmnar import model as models
-from symmnar.algebra import Domain
 from symmnar.checker import identity, sampling
 from symmnar.checker.claim import Claim, reworded, ruled, worst
 from symmnar.checker.conditions import judge_condition, judge_setting
@@ -17,9 +16,10 @@ from symmnar.checker.routes import At, Routes, at_text
 from symmnar.checker.shapes import contains, is_closed, written_names
 from symmnar.errors import InputError, Undecided, Undefined
 from symmnar.model.description import Description, Point, Variable
-from symmnar.notation import rational_value, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.routes.exact.algebra import Domain
+from symmnar.syntax.notation import rational_value, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import RIGHT, Verdict
 
 _MOST_CASES = 512

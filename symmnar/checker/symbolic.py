@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from symmnar.algebra import Domain
 from symmnar.checker import data_sums, identity, matrices, sampling
 from symmnar.checker.claim import Claim, reworded, ruled, worst
 from symmnar.checker.conditions import judge_condition
@@ -17,9 +16,10 @@ from symmnar.checker.routes import At, Routes
 from symmnar.checker.shapes import contains, is_closed, is_term
 from symmnar.errors import SymmnarError, Undecided, Undefined
 from symmnar.model.description import NO_MODEL
-from symmnar.notation import substitute, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import ELLIPSIS
+from symmnar.routes.exact.algebra import Domain
+from symmnar.syntax.notation import substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import ELLIPSIS
 from symmnar.verdict import RIGHT, Finding, Verdict
 
 _CUSTOMARILY_POSITIVE = re.compile(r"(sigma|s|n|N|lambda|tau|p|q|SE|SD)(?![a-zA-Z]).*|\[(Var|SD|P|f|p)\b.*")

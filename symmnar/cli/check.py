@@ -11,8 +11,8 @@ from typing import NoReturn
 from symmnar.api import CheckResult, check
 from symmnar.cli import findings
 from symmnar.cli.common import Output, add_documents, progress_bar
-from symmnar.documents import find_files
 from symmnar.errors import SymmnarError
+from symmnar.syntax.documents import find_files
 from symmnar.verdict import Verdict
 
 _MOST_UNCHECKED_LISTED = 10  # more would bury the errors

@@ -10,9 +10,9 @@ from symmnar.derive.move import Situation
 from symmnar.errors import SymmnarError
 from symmnar.model import open_names, resolve
 from symmnar.model.terms import value_node
-from symmnar.notation import substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 _MOST_CASES = 4
 

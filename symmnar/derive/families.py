@@ -5,9 +5,9 @@ from functools import cache
 
 from symmnar.model.description import Law, Named, Table, Value
 from symmnar.model.terms import ONE, ZERO, subtract
-from symmnar.notation import Scope, parse_expression, substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import Scope, parse_expression, substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 # "at" is the mass or density at x, and "above" the chance of more than x.
 _FORMULAS: Mapping[str, Mapping[str, str]] = {

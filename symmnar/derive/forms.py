@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from symmnar.model.terms import ONE, ZERO, add, divide, multiply
-from symmnar.notation import rational_value, substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import rational_value, substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 Given = tuple[Node, ...]
 Chance = t.Probability | t.Density

@@ -8,8 +8,8 @@ from symmnar.derive.solution import Table, Words
 from symmnar.derive.structure import Structure
 from symmnar.derive.values import Values
 from symmnar.model.description import Description
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 
 class Situation(Structure):

@@ -10,8 +10,8 @@ from symmnar.derive.rules import RULES
 from symmnar.derive.rules.events import by_opposite
 from symmnar.derive.solution import Words
 from symmnar.errors import SymmnarError
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 MOST_LINES = 12
 _DEPTHS = (8, 4, 3, 2, 1)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from symmnar import numeric
 from symmnar.derive import forms
 from symmnar.derive.solution import Link
 from symmnar.derive.values import Values, is_number, rounded, terminating
-from symmnar.notation import rational_value, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.routes.exact import enclosures
+from symmnar.syntax.notation import rational_value, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 _ANSWER_DIGITS, _WORKING_DIGITS = 4, 6
 # The most characters of an exact value: as a fraction, and otherwise.
@@ -46,7 +46,7 @@ def _exact(values: Values, value: Any, reached: Node | None, longest: tuple[int,
     """None for a number that has no short closed form."""
     if not is_number(value):
         return _plainer(values.tree(value), reached)
-    if not numeric.has_closed_form(value) or (value.is_Rational and max(abs(value.p), value.q) > 10 ** longest[0]):
+    if not enclosures.has_closed_form(value) or (value.is_Rational and max(abs(value.p), value.q) > 10 ** longest[0]):
         return None
     tree = values.tree(value) if value.is_Rational else _plainer(values.tree(value), reached)
     return tree if len(to_plain(tree)) <= longest[not value.is_Rational] else None

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from symmnar.derive import forms
 from symmnar.derive.structure import Structure
-from symmnar.notation import substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 _INDEXED = re.compile(r"(\D+)(\d+)")
 _SHORTEST, _LONG = 4, 6  # visits

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from symmnar.notation.tree import Name, Node
+from symmnar.syntax.notation.tree import Name, Node
 
 Sign = Literal["=", "approx"]
 Link = tuple[Sign, Node]

@@ -14,7 +14,7 @@ from symmnar.derive.verifying import Verifier
 from symmnar.derive.writing import Rejected, Writer
 from symmnar.errors import Undecided
 from symmnar.model import Description, resolve
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation.tree import Node, Query
 
 _MOST_REJECTIONS = 6
 

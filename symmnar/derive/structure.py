@@ -10,9 +10,9 @@ from symmnar.derive.forms import Chance, Given
 from symmnar.model.description import Case, Definition, Description, Law, Named, Table, Value
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ZERO, conjunction, conjuncts, restrict, value_of
-from symmnar.notation import substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 
 @dataclass(frozen=True, slots=True)

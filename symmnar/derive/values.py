@@ -6,15 +6,16 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from symmnar import algebra, answer, numeric
+from symmnar import kernel
 from symmnar.checker.routes import Routes
 from symmnar.derive.forms import BINDERS, QUERIES, flattened, has
 from symmnar.model.description import Description
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ONE, ZERO, add, multiply
-from symmnar.notation import rational_value, substitute, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.syntax.notation import rational_value, substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 _LONGEST_DECIMAL = 8  # places; past that a fraction or a rounding is easier to read
 
@@ -48,7 +49,7 @@ class Values:
             return self.number(algebra.to_fraction(value))
         if value not in self._trees:
             options = dict.fromkeys([algebra.tidy(value, self._routes.domains), value])
-            trees = [answer.tree_of(option, self.model) for option in options]
+            trees = [kernel.tree_of(option, self.model) for option in options]
             trees = [t.rewrite(tree, _with_decimals) for tree in trees] if self.in_decimals else trees
             self._trees[value] = min(trees, key=lambda tree: len(to_plain(tree)))
         return self._trees[value]
@@ -176,7 +177,7 @@ def rounded(value: Any, digits: int) -> Node:
     if value.is_Rational:
         full = _context(40).divide(Decimal(value.p), Decimal(value.q))
     else:
-        full = Decimal(numeric.digits(value, 20 if numeric.has_closed_form(value) else digits + 6))
+        full = Decimal(enclosures.digits(value, 20 if enclosures.has_closed_form(value) else digits + 6))
     is_plain = -5 < full.adjusted() < 12
     digits = max(digits, full.adjusted() + 3) if is_plain else digits
     options = [_context(digits + extra).plus(full) for extra in range(4)]

@@ -9,9 +9,9 @@ from symmnar.checker import link as checked
 from symmnar.checker.judge import judge
 from symmnar.derive.solution import Chain, Link, Sign
 from symmnar.model import Description, scope
-from symmnar.notation import to_latex
-from symmnar.notation.chains import parse_formula
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import to_latex
+from symmnar.syntax.notation.chains import parse_formula
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Verdict
 
 _SIGNS = {"=": " = ", "approx": r" \approx "}

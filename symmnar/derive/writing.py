@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from symmnar import numeric
 from symmnar.derive import forms
 from symmnar.derive.move import Move, Situation
 from symmnar.derive.planning import BY_RECURSION, Plan
@@ -15,9 +14,10 @@ from symmnar.derive.values import is_number, without_percents
 from symmnar.derive.verifying import Verifier
 from symmnar.errors import SymmnarError
 from symmnar.model.terms import ONE, add
-from symmnar.notation import rational_value, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.routes.exact import enclosures
+from symmnar.syntax.notation import rational_value, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 _LONGEST_LOOKUP = 44  # characters
 _LONGEST_STATED = 160
@@ -160,7 +160,7 @@ class Writer:
         if (
             words
             and is_integral
-            and not numeric.has_closed_form(value := self._values.exact(node))
+            and not enclosures.has_closed_form(value := self._values.exact(node))
             and is_number(value)
         ):
             note = ". With no closed form to be found, the integral is evaluated numerically:"

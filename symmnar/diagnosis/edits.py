@@ -6,9 +6,9 @@ from functools import partial
 from itertools import count
 
 from symmnar.model.terms import add, conjuncts, multiply
-from symmnar.notation import to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 Change = tuple[Node, str]  # what takes the place of a part, and that in words
 _OTHER_SIGNS: dict[str, tuple[t.Sign, ...]] = {"<": ("<=", ">"), "<=": ("<", ">="), ">": (">=", "<"), ">=": (">", "<=")}

@@ -11,10 +11,10 @@ from symmnar.diagnosis.edits import Edit, edits, places
 from symmnar.model.description import Description
 from symmnar.model.resolution import ancestry
 from symmnar.model.terms import equalities
-from symmnar.notation import to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.numbers import is_decimal, percentage, read_number, significant_digits
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.numbers import is_decimal, percentage, read_number, significant_digits
+from symmnar.syntax.notation.tree import Node
 
 _MOST_EDITS = 1500
 _MOST_QUANTITIES = 24

@@ -7,16 +7,17 @@ from functools import partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from symmnar import algebra, exact
 from symmnar.diagnosis.edits import places
 from symmnar.errors import SymmnarError
 from symmnar.model.description import Case, Description, Named
 from symmnar.model.resolution import ancestry
 from symmnar.model.rules import change_nodes
 from symmnar.model.terms import ONE, add, conjuncts, equalities, multiply, random_names, square, subtract
-from symmnar.notation import substitute, to_plain
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 _MOST_VARIABLES = 8  # that are tried as a stray condition, or for a plugged-in mean
 _MOST_VALUES = 4

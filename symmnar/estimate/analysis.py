@@ -15,7 +15,7 @@ from symmnar.estimate.data.source import Data
 from symmnar.estimate.fitting.fitter import Fitted, Fitter
 from symmnar.estimate.results import Fit, Flag
 from symmnar.model import Description
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 _IGNORABLE = (
     "The model has no `observe` line, so this is the ignorable likelihood: it takes the gaps to be missing at random, "

@@ -10,7 +10,6 @@ from fractions import Fraction
 import numpy as np
 import sympy
 
-from symmnar import algebra, exact
 from symmnar.errors import InputError
 from symmnar.estimate.data.gaps import covariates
 from symmnar.estimate.data.records import by_stored, groups, stored
@@ -21,9 +20,11 @@ from symmnar.missing.identification import Amount, Bounds, Identification, Outco
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
 from symmnar.model import Point, Value, open_names, resolve
 from symmnar.model.terms import add, equalities, multiply, negation
-from symmnar.notation import parse_expression
-from symmnar.notation.tree import Moment, Node, Number, Probability, free_names, rewrite
-from symmnar.region import Region
+from symmnar.reals import Region
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import parse_expression
+from symmnar.syntax.notation.tree import Moment, Node, Number, Probability, free_names, rewrite
 from symmnar.verdict import Quantity
 
 Facts = Sequence[tuple[Node, Fraction]]

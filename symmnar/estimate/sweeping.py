@@ -8,17 +8,17 @@ from itertools import pairwise, product
 import numpy as np
 from scipy.optimize import brentq
 
-from symmnar.answer import answer
 from symmnar.errors import InputError, Undefined
 from symmnar.estimate.analysis import checked
 from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.data.source import Data
 from symmnar.estimate.fitting.fitter import Fitted, Fitter
 from symmnar.estimate.results import Estimate
+from symmnar.kernel import answer
 from symmnar.missing.sweep.result import Band, Range, Sweep, Tip
 from symmnar.model import Description, resolve
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Quantity
 
 CURVE_STEPS, MAP_STEPS = 40, 12  # each a multiple of 4, for the table

@@ -11,7 +11,7 @@ from symmnar.model.description import Case, Definition, Named, Table
 from symmnar.model.events import possible
 from symmnar.model.tables import event_text
 from symmnar.model.terms import conjunction, conjuncts, equalities, negation, restrict, value_of
-from symmnar.notation.tree import Node, free_names
+from symmnar.syntax.notation.tree import Node, free_names
 
 MOST_PATTERNS = 4096
 

@@ -14,8 +14,8 @@ from symmnar.model.rules import CATEGORICAL, categorical, listed_value
 from symmnar.model.statements import Statement, located, names_of
 from symmnar.model.supports import BINARY, in_order, support_of_values
 from symmnar.model.terms import conjuncts, random_names
-from symmnar.notation import rational_value, to_plain
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import rational_value, to_plain
+from symmnar.syntax.notation.tree import (
     Apply,
     Compare,
     Distributed,

@@ -27,8 +27,8 @@ from symmnar.model.terms import (
     value_node,
     value_of,
 )
-from symmnar.notation import rational_value, substitute
-from symmnar.notation.tree import Compare, Name, Node, Not, Probability, Tuple, free_names, number
+from symmnar.syntax.notation import rational_value, substitute
+from symmnar.syntax.notation.tree import Compare, Name, Node, Not, Probability, Tuple, free_names, number
 
 NewHelper = Callable[[str, list[Case]], str]  # adds a helper variable with these cases to the model, and names it
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from symmnar.errors import Place
-from symmnar.notation.tree import Independent, Node
+from symmnar.syntax.notation.tree import Independent, Node
 
 Value = Fraction | str | tuple["Value", ...]
 Point = Mapping[str, Value]

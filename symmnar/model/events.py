@@ -8,8 +8,8 @@ from itertools import pairwise
 from symmnar.errors import InputError, Place
 from symmnar.model.description import Point, Support, Value, Variable
 from symmnar.model.terms import ZERO, point_text, restrict, subtract, value_of, values_text
-from symmnar.notation import rational_value, to_plain
-from symmnar.notation.tree import Compare, Name, Node, Not, Number, Sign, Tuple, free_names, rewrite, walk
+from symmnar.syntax.notation import rational_value, to_plain
+from symmnar.syntax.notation.tree import Compare, Name, Node, Not, Number, Sign, Tuple, free_names, rewrite, walk
 
 FLIPPED: Mapping[Sign, Sign] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 

@@ -8,8 +8,8 @@ from enum import Enum
 from symmnar.errors import InputError, Place
 from symmnar.model.description import Named, Support
 from symmnar.model.terms import ONE, ZERO, add, divide, exp, multiply, square, subtract
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Apply, Compare, Name, Node, Pow, number
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Apply, Compare, Name, Node, Pow, number
 
 Arguments = tuple[Node, ...]
 

@@ -7,8 +7,8 @@ from symmnar.errors import InputError
 from symmnar.model.description import Definition, Named, Table
 from symmnar.model.rules import Entry, Free, Like, Rule
 from symmnar.model.terms import ZERO, add, divide, multiply, plug, subtract
-from symmnar.notation import rational_value
-from symmnar.notation.tree import Matrix, Name, Tuple
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation.tree import Matrix, Name, Tuple
 
 Group = tuple[str, ...]
 LONGEST_CHAIN = 6

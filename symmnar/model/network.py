@@ -17,7 +17,7 @@ from symmnar.model.statements import located
 from symmnar.model.supports import BINARY, in_order, support_of, support_of_values, values_of
 from symmnar.model.tables import complete, event_text
 from symmnar.model.terms import ZERO, random_names, value_text, values_text
-from symmnar.notation.tree import Node, Query, walk
+from symmnar.syntax.notation.tree import Node, Query, walk
 
 
 class Network:

@@ -11,8 +11,8 @@ from symmnar.model.families import FAMILIES, Need
 from symmnar.model.rules import written_nodes
 from symmnar.model.supports import span
 from symmnar.model.terms import ONE, ZERO, add, plug, point_text, restrict, subtract
-from symmnar.notation import rational_value, substitute, to_plain
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import rational_value, substitute, to_plain
+from symmnar.syntax.notation.tree import (
     Add,
     Call,
     Compare,

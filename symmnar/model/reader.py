@@ -26,8 +26,8 @@ from symmnar.model.rules import (
 from symmnar.model.statements import Statement, located, names_of, read_lines, read_statements
 from symmnar.model.terms import conjunction, conjuncts, random_names, restrict
 from symmnar.model.vocabulary import own_scope
-from symmnar.notation import Scope, rational_value, to_plain
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import Scope, rational_value, to_plain
+from symmnar.syntax.notation.tree import (
     And,
     Apply,
     Compare,
@@ -45,7 +45,7 @@ from symmnar.notation.tree import (
     free_names,
     walk,
 )
-from symmnar.source import Excerpt
+from symmnar.syntax.source import Excerpt
 
 
 def read_model(source: Excerpt | str) -> Description:

@@ -4,7 +4,7 @@ from symmnar.errors import InputError
 from symmnar.model.description import Definition, Description
 from symmnar.model.events import possible
 from symmnar.model.terms import conjunction, random_names
-from symmnar.notation.tree import Not, free_names
+from symmnar.syntax.notation.tree import Not, free_names
 
 
 def check_recording(description: Description) -> None:

@@ -10,9 +10,9 @@ from symmnar.errors import InputError
 from symmnar.model.description import Description, Function, Value
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ZERO, conjuncts, random_names, unrolled, value_node
-from symmnar.notation import Scope, substitute, to_plain
-from symmnar.notation.names import index_names
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import Scope, substitute, to_plain
+from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.tree import (
     And,
     Apply,
     Binder,

@@ -7,8 +7,8 @@ from symmnar.errors import InputError, Place
 from symmnar.model.description import Definition, Law, Named, Table, Value
 from symmnar.model.families import find_family, named_law, unknown_law
 from symmnar.model.terms import conjunction, value_of
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Apply, Compare, Label, Name, Node, Set, Tuple, free_names, rewrite, walk
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Apply, Compare, Label, Name, Node, Set, Tuple, free_names, rewrite, walk
 
 DEPARTURES = ("shift", "scale", "tilt")
 CATEGORICAL = ("categorical", "cat")

@@ -9,9 +9,9 @@ from symmnar.errors import InputError, Place
 from symmnar.model.description import Description, Table, Value
 from symmnar.model.resolution import resolve, scope
 from symmnar.model.terms import ONE, conjuncts, restrict, subtract, value_of
-from symmnar.notation import parse_expression, rational_value, to_plain
-from symmnar.notation.tree import Compare, Label, Name, Node, Number, Probability, free_names
-from symmnar.source import Excerpt
+from symmnar.syntax.notation import parse_expression, rational_value, to_plain
+from symmnar.syntax.notation.tree import Compare, Label, Name, Node, Number, Probability, free_names
+from symmnar.syntax.source import Excerpt
 
 
 def read_settings(description: Description, settings: Iterable[str] | Mapping[str, object]) -> dict[str, Node]:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from symmnar import limits
 from symmnar.errors import InputError, LimitError, Place, SymmnarError
 from symmnar.model.terms import unrolled
-from symmnar.notation import Scope, parse_expression, parse_statement, rational_value, substitute, to_plain
-from symmnar.notation.names import index_names
-from symmnar.notation.tree import Compare, Name, Node, Number, Series, Tuple, number, rewrite, walk
-from symmnar.source import Excerpt
+from symmnar.syntax.notation import Scope, parse_expression, parse_statement, rational_value, substitute, to_plain
+from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.tree import Compare, Name, Node, Number, Series, Tuple, number, rewrite, walk
+from symmnar.syntax.source import Excerpt
 
 _KEYWORD = re.compile(
     r"(?:\\(?:text|mathrm)\s*\{\s*)?(known|observe|latent|covariate|random|let|for)[sd]?(?:\s*\}|\b):?\s++(?![~|=∼]|in\b)",

@@ -9,8 +9,8 @@ from itertools import product
 from symmnar.model.description import Case, Definition, Named, Support, Table, Value, Variable
 from symmnar.model.families import FAMILIES
 from symmnar.model.terms import random_names, restrict, value_node, value_of
-from symmnar.notation import rational_value
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation.tree import (
     Add,
     Call,
     Div,

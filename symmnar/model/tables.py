@@ -24,8 +24,8 @@ from symmnar.model.terms import (
     value_of,
     value_text,
 )
-from symmnar.notation import rational_value, substitute, to_plain
-from symmnar.notation.tree import And, Compare, Name, Node, Or, free_names
+from symmnar.syntax.notation import rational_value, substitute, to_plain
+from symmnar.syntax.notation.tree import And, Compare, Name, Node, Or, free_names
 
 Outcome = tuple[Value, ...]
 

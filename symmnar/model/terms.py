@@ -6,9 +6,9 @@ from fractions import Fraction
 from symmnar import limits
 from symmnar.errors import LimitError
 from symmnar.model.description import Point, Value
-from symmnar.notation import rational_value, substitute
-from symmnar.notation.names import index_names
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import rational_value, substitute
+from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.tree import (
     Add,
     And,
     Binder,

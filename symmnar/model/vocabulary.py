@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from symmnar.model.families import FAMILIES, Need, find_family, named_law
 from symmnar.model.statements import Statement, located
-from symmnar.notation import Scope
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import Scope
+from symmnar.syntax.notation.tree import (
     Add,
     Apply,
     Call,

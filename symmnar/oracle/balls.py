@@ -9,12 +9,12 @@ import sympy
 from flint import arb, ctx, fmpq
 from sympy import Expr
 
-from symmnar import algebra, numeric
-from symmnar.algebra.balls import Compiled, Values, compile_balls
 from symmnar.errors import Undecided, Undefined
 from symmnar.model import Point
-from symmnar.numeric.series import Series
-from symmnar.region.atoms import put
+from symmnar.reals.atoms import put
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.routes.exact.algebra.balls import Compiled, Values, compile_balls
+from symmnar.routes.exact.enclosures.series import Series
 
 BITS = 128
 _BITS_PER_DIGIT_OF_AN_INTEGRAL = 9
@@ -47,7 +47,7 @@ class Enclosure:
 
         def enclosed(values: Values) -> arb:
             closed = put(binder, {symbol: _rational(values[symbol]) for symbol in binder.free_symbols})
-            ball = numeric.enclose(closed, ctx.prec // _BITS_PER_DIGIT_OF_AN_INTEGRAL)
+            ball = enclosures.enclose(closed, ctx.prec // _BITS_PER_DIGIT_OF_AN_INTEGRAL)
             return self._widen(closed, ball) if self._widen else ball
 
         return enclosed

@@ -8,11 +8,11 @@ from typing import Any
 from symmnar.diagnosis import diagnose
 from symmnar.errors import Mismatch, SymmnarError
 from symmnar.model import Description
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Node
 from symmnar.oracle.calling import Subject, native
 from symmnar.oracle.formula import Formula
 from symmnar.oracle.judging import Failure, Trial
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Node
 
 DIGITS = 16  # of a double
 _SAME = 1e-6

@@ -12,19 +12,20 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from symmnar import algebra, crosscheck, exact
-from symmnar.answer import open_variables
-from symmnar.answer.agreement import ROUGHEST
 from symmnar.errors import Disagreement, InputError, LimitError, Undecided, Undefined
+from symmnar.kernel import open_variables
+from symmnar.kernel.agreement import ROUGHEST
 from symmnar.model import Description, Point, open_names
 from symmnar.model.terms import point_text
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Call, Node, Probability, free_names
 from symmnar.oracle.outcomes import outcome_ranges
 from symmnar.oracle.space import FAR, KINDS, MODERATE, Space
 from symmnar.oracle.stability import by_cases, with_mirrored_links
 from symmnar.oracle.truth import Case, Truth
-from symmnar.region import Region
+from symmnar.reals import Region
+from symmnar.routes import exact, numeric
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Call, Node, Probability, free_names
 
 _POINTS = (160, 40, 8)  # by how deeply the integrals nest
 _DEPTHS = (8, 4, 2)  # so many times as many are in the pool that a seed picks from
@@ -119,10 +120,10 @@ class Formula:
     def is_confirmed(self, case: Case) -> bool:
         """Whether the numeric route gives the same. Raises Disagreement, or Undefined if that finds no value."""
         try:
-            estimate = crosscheck.evaluate(self.description, self.quantity, case.point, digits=13)
+            estimate = numeric.evaluate(self.description, self.quantity, case.point, digits=13)
         except (Undecided, LimitError):
             return False
-        assert isinstance(estimate, crosscheck.Estimate)
+        assert isinstance(estimate, numeric.Estimate)
         error, size = 2 * arb(estimate.error) + case.value.rad(), abs(case.value)
         if abs(case.value.mid() - arb(estimate.value)) > error + _AGREEMENT * size:
             raise Disagreement(f"the two routes disagree on {to_plain(self.quantity)} at {point_text(case.point)}")
@@ -144,8 +145,8 @@ class Formula:
 
     def estimate(self, description: Description, tree: Node, point: Point) -> float:
         """Another quantity by the numeric route, on this one's scale."""
-        found = crosscheck.evaluate(description, tree, point, digits=9)
-        assert isinstance(found, crosscheck.Estimate)
+        found = numeric.evaluate(description, tree, point, digits=9)
+        assert isinstance(found, numeric.Estimate)
         return float(arb(found.value).log() if self.is_log else found.value)
 
 

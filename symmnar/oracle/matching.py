@@ -8,14 +8,14 @@ from typing import Any
 
 from symmnar.errors import InputError
 from symmnar.model import open_names
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Derivative, Name
 from symmnar.oracle.calling import Function, Subject
 from symmnar.oracle.explaining import mismatch
 from symmnar.oracle.formula import Formula, Question, formula_for
 from symmnar.oracle.judging import judge
 from symmnar.oracle.naming import meaning
 from symmnar.oracle.truth import Standard
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Derivative, Name
 
 
 @dataclass(frozen=True)

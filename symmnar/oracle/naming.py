@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from symmnar.errors import SymmnarError
-from symmnar.notation import canonical_name
+from symmnar.syntax.notation import canonical_name
 
 _SIGNS = {"|": " given ", "'": " prime ", "-": " minus "}
 _FOR_LAMBDA = ("lam", "lamb", "lamda", "lmbda", "lambd")  # the usual ways round the keyword

@@ -5,15 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from symmnar import exact, numeric
 from symmnar.errors import SymmnarError, Undecided
 from symmnar.model import Description, Value
 from symmnar.model.description import Support
 from symmnar.model.terms import ZERO
-from symmnar.notation.tree import Compare, Moment, Name, Node, Query, Series, children, free_names, walk
 from symmnar.oracle.balls import Enclosure
 from symmnar.oracle.space import Range
-from symmnar.region import Region
+from symmnar.reals import Region
+from symmnar.routes import exact
+from symmnar.routes.exact import enclosures
+from symmnar.syntax.notation.tree import Compare, Moment, Name, Node, Query, Series, children, free_names, walk
 
 
 def outcome_ranges(region: Region, question: Node, names: set[str], fixed: Mapping[str, Value]) -> dict[str, Range]:
@@ -83,6 +84,6 @@ def _spread(
                 for moment in (Moment("E", (quantity,), conditions), Moment("Var", (quantity,), conditions))
             )
             needs = {symbol.name for symbol in mean.free_symbols | variance.free_symbols}
-            if needs <= known and numeric.has_closed_form(mean) and numeric.has_closed_form(variance):
+            if needs <= known and enclosures.has_closed_form(mean) and enclosures.has_closed_form(variance):
                 return Enclosure(mean, listed), Enclosure(variance, listed)
     return None

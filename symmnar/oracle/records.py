@@ -14,12 +14,12 @@ from symmnar.errors import InputError, Mismatch
 from symmnar.missing.recorded import Pattern, data_variables, indicators, is_defined, patterns
 from symmnar.model import Description, check_recording, open_names
 from symmnar.model.description import Variable
-from symmnar.notation.tree import Call, Compare, Density, Name, Probability
 from symmnar.oracle.calling import Function, Subject, native, quietly
 from symmnar.oracle.explaining import arguments_text, mismatch
 from symmnar.oracle.formula import Formula, Question, formula_for
 from symmnar.oracle.judging import judge
 from symmnar.oracle.matching import Options
+from symmnar.syntax.notation.tree import Call, Compare, Density, Name, Probability
 
 TABLE = ("data", "frame", "df", "records")  # the arguments that take all the columns, as a pandas frame
 _MOST_PATTERNS = 16

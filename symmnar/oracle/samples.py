@@ -15,17 +15,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from symmnar import exact, numeric
 from symmnar.errors import InputError, Mismatch, Undecided
 from symmnar.model import Description, Point, Value, open_names
 from symmnar.model.terms import conjuncts, value_node
-from symmnar.notation import to_plain
-from symmnar.notation.arithmetic import HOLDS
-from symmnar.notation.tree import Compare, Moment, Name, Node, Probability, Sign, Tuple
 from symmnar.oracle.calling import Function, native
 from symmnar.oracle.explaining import arguments_text
 from symmnar.oracle.formula import Question, formula_for
 from symmnar.oracle.naming import meaning
+from symmnar.routes import exact
+from symmnar.routes.exact import enclosures
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.tree import Compare, Moment, Name, Node, Probability, Sign, Tuple
 
 SIZE, RANDOM, SEED = ("size", "n"), ("rng", "random", "generator"), ("seed", "random_state")
 _PARAMETER_POINTS = 3
@@ -164,7 +165,7 @@ def _cuts(description: Description, name: str, given: tuple[Node, ...], point: P
 
 
 def _value(description: Description, tree: Node, point: Point) -> float:
-    ball = numeric.enclose(exact.evaluate(description, tree, point), 9)
+    ball = enclosures.enclose(exact.evaluate(description, tree, point), 9)
     if not ball.rad() < 1e-7 * (1 + abs(ball)):
         raise Undecided(f"{to_plain(tree)} could not be found sharply enough to judge a sampler")
     return float(ball)

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 from sympy import Expr, Symbol
 
-from symmnar import algebra, numeric
-from symmnar.algebra.balls import ball_sign
-from symmnar.algebra.field import linear
 from symmnar.errors import Undecided
 from symmnar.model import Point, Value
 from symmnar.oracle.balls import Enclosure, at_point
-from symmnar.region import Region
-from symmnar.region.atoms import ZERO, symbols_of
-from symmnar.region.search import Sampler
-from symmnar.region.solving import Branch
+from symmnar.reals import Region
+from symmnar.reals.atoms import ZERO, symbols_of
+from symmnar.reals.search import Sampler
+from symmnar.reals.solving import Branch
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.routes.exact.algebra.balls import ball_sign
+from symmnar.routes.exact.algebra.field import linear
 
 KINDS = 4  # by its number modulo this, a point is ordinary, has one extreme value (twice), or has several
 _MOST_BRANCHES = 4
@@ -178,7 +178,7 @@ class _Walk:
 
 
 def _fraction(number: Expr) -> Fraction:
-    return algebra.to_fraction(number) if number.is_Rational else Fraction(float(numeric.enclose(number, 20)))
+    return algebra.to_fraction(number) if number.is_Rational else Fraction(float(enclosures.enclose(number, 20)))
 
 
 Spread = tuple[float, float] | None  # a mean and a variance

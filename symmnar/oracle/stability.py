@@ -6,13 +6,13 @@ from fractions import Fraction
 import sympy
 from sympy import Expr, S
 
-from symmnar.algebra import Above, AtLeast, Domains, Equal, Indicator, tidy
-from symmnar.algebra.functions import Sigmoid, betainc, gamma_tail
-from symmnar.algebra.readable import size
 from symmnar.model.description import Case, Description, Named, Table
-from symmnar.notation.tree import Call, Neg
-from symmnar.numeric import has_closed_form
-from symmnar.region.atoms import is_undefined
+from symmnar.reals.atoms import is_undefined
+from symmnar.routes.exact.algebra import Above, AtLeast, Domains, Equal, Indicator, tidy
+from symmnar.routes.exact.algebra.functions import Sigmoid, betainc, gamma_tail
+from symmnar.routes.exact.algebra.readable import size
+from symmnar.routes.exact.enclosures import has_closed_form
+from symmnar.syntax.notation.tree import Call, Neg
 
 gamma_head = sympy.Function("gamma_head", real=True)  # the complement of gamma_tail
 

@@ -11,11 +11,11 @@ import sympy
 from flint import arb, ctx
 from sympy import Expr, S
 
-from symmnar import algebra, numeric
-from symmnar.algebra.functions import Sigmoid
 from symmnar.errors import SymmnarError, Undecided
 from symmnar.model import Point
 from symmnar.oracle.balls import BITS, Enclosure
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.routes.exact.algebra.functions import Sigmoid
 
 ROUNDING = 2.0**-48  # a few dozen roundings of a double
 QUADRATURE = 1e-7  # the absolute error of a general-purpose rule at its defaults, for an integrand of mass 1
@@ -114,7 +114,7 @@ class Truth:
     @cached_property
     def _parts(self) -> list[Enclosure]:
         free, parts = self._textbook.free_symbols, self._textbook.atoms(sympy.Function, sympy.Pow)
-        closed = (part for part in parts if part.free_symbols <= free and numeric.has_closed_form(part))
+        closed = (part for part in parts if part.free_symbols <= free and enclosures.has_closed_form(part))
         return [Enclosure(part, self._listed) for part in closed]
 
 
@@ -138,7 +138,7 @@ def _by_quadrature(integral: Expr, value: arb) -> arb:
         factors = (part for part in sympy.Mul.make_args(unweighted) if not part.is_polynomial(*integral.variables))
         for body in {unweighted, sympy.Mul(*factors)} - {integral.function, S.One, S.Zero}:
             with suppress(SymmnarError):
-                scale += abs(numeric.enclose(integral.func(body, *integral.limits), 3))
+                scale += abs(enclosures.enclose(integral.func(body, *integral.limits), 3))
     return value + arb(0, (QUADRATURE * scale).abs_upper())
 
 

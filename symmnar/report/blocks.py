@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Name, Node
-from symmnar.source import Formula
+from symmnar.syntax.notation import to_latex, to_plain
+from symmnar.syntax.notation.tree import Name, Node
+from symmnar.syntax.source import Formula
 from symmnar.verdict import Verdict
 
 _SIGNS = {"approx": r"\approx", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "~": r"\sim"}

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 
 from symmnar import limits
 from symmnar.checker import CheckedFormula
-from symmnar.documents import MARKER, Code, Document, Request, SolutionMark
 from symmnar.errors import LimitError, Place
 from symmnar.model import read_model
 from symmnar.model.description import NO_MODEL, Description
-from symmnar.notation.tree import Node
 from symmnar.report import blocks as b
 from symmnar.report.analyses.requests import answer_request
 from symmnar.report.prose import read_prose
 from symmnar.report.solutions import Solver
 from symmnar.report.statements import model_blocks
 from symmnar.report.verdicts import closing_blocks, corrections
-from symmnar.source import Formula, ModelBlock
+from symmnar.syntax.documents import MARKER, Code, Document, Request, SolutionMark
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.source import Formula, ModelBlock
 from symmnar.verdict import Step, Verdict
 
 _LABEL = re.compile(r"\\(label|tag)\s*\{([^{}]*)\}")

@@ -7,9 +7,9 @@ from symmnar import worker
 from symmnar.derive.solution import Chain, Solution
 from symmnar.errors import SymmnarError
 from symmnar.model import Description
-from symmnar.notation.tree import Node
 from symmnar.report import blocks as b
 from symmnar.report.values import value_of
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Step
 
 LINKS_IN_A_SOLUTION = 6  # roughly; it gets the time that so many links would

@@ -7,9 +7,9 @@ from dataclasses import replace
 from symmnar.errors import SymmnarError
 from symmnar.model import scope
 from symmnar.model.description import Description
-from symmnar.notation import Scope, parse_statement, to_latex, to_plain
-from symmnar.notation.tree import Apply, Distributed, Name, Node, Or, Set, Tuple, children
 from symmnar.report import blocks as b
+from symmnar.syntax.notation import Scope, parse_statement, to_latex, to_plain
+from symmnar.syntax.notation.tree import Apply, Distributed, Name, Node, Or, Set, Tuple, children
 
 _KEYWORD = re.compile(r"(^(?:observe|latent|known|covariates?|random|let)\s+|\s+if\s+)")
 

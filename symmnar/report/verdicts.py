@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from symmnar.checker import CheckedFormula
 from symmnar.model.description import Description
-from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Apply, Name, Number, Query
 from symmnar.report import blocks as b
 from symmnar.report.values import decimal, in_cell, value_of
+from symmnar.syntax.notation import to_latex, to_plain
+from symmnar.syntax.notation.tree import Apply, Name, Number, Query
 from symmnar.verdict import RIGHT, Step, Verdict
 
 _MOST_VALUES = 3  # of parameters, in a cell of the table

@@ -1,6 +1,6 @@
 from symmnar import anylaw
 from symmnar.model import read_model, scope
-from symmnar.notation.chains import parse_formula
+from symmnar.syntax.notation.chains import parse_formula
 
 
 def finding(formula, model=""):

@@ -10,8 +10,8 @@ from symmnar.anylaw.trials import outcomes, special_trials, trials
 from symmnar.diagnosis.edits import edits
 from symmnar.errors import SymmnarError
 from symmnar.model import read_model, scope
-from symmnar.notation import tree as t
-from symmnar.notation.chains import parse_formula
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.chains import parse_formula
 from tests.anylaw.judged import lines, rows
 from tests.anylaw.test_under_random import MAR, UNDER_MAR
 from tests.anylaw.test_without_model import RULES

@@ -5,7 +5,7 @@ import pytest
 
 from symmnar.anylaw import judge_independence
 from symmnar.model import read_model
-from symmnar.notation import parse_statement
+from symmnar.syntax.notation import parse_statement
 from tests.anylaw.judged import finding, rows, verdict
 
 MAR = "random W, U, S; S in {0, 1}; S indep U | W"

@@ -6,11 +6,13 @@ from fractions import Fraction
 
 import pytest
 
-from symmnar import algebra, crosscheck, exact, worker
+from symmnar import worker
 from symmnar.checker import judge
-from symmnar.notation import tree as t
+from symmnar.routes import exact, numeric
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import tree as t
 from tests.checker.checking import steps, verdicts
-from tests.exact.oracle import random_finite, random_normal
+from tests.routes.exact.oracle import random_finite, random_normal
 
 NUDGE = Fraction(1, 10**25)
 
@@ -52,7 +54,7 @@ def test_with_no_fault(in_process):
     assert verdicts(TRUE_AND_FALSE, MODEL) == "proved wrong proved wrong rounded"
 
 
-@pytest.mark.parametrize("route", [exact, crosscheck])
+@pytest.mark.parametrize("route", [exact, numeric])
 def test_a_fault_in_either_route_leaves_links_unchecked(in_process, route):
     in_process.setattr(route, "evaluate", doubled(route.evaluate))
     found = steps(TRUE_AND_FALSE, MODEL)
@@ -65,8 +67,8 @@ def test_a_false_proof_is_caught(in_process):
 
 
 def test_a_rough_estimate_confirms_nothing(in_process):
-    evaluate = crosscheck.evaluate
-    in_process.setattr(crosscheck, "evaluate", lambda *given: replace(evaluate(*given), error=1, exact=None))
+    evaluate = numeric.evaluate
+    in_process.setattr(numeric, "evaluate", lambda *given: replace(evaluate(*given), error=1, exact=None))
     assert verdicts("$E[Z] = 1/4$, $E[Z] = 1/2$", MODEL) == "unchecked unchecked"
 
 

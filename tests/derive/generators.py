@@ -1,6 +1,6 @@
 """Random models of the kinds that a course meets, each with some questions."""
 
-from tests.exact.oracle import random_finite, random_normal
+from tests.routes.exact.oracle import random_finite, random_normal
 
 
 def finite(rng):

@@ -3,7 +3,7 @@
 from symmnar.derive import Chain
 from symmnar.derive.solving import solve
 from symmnar.model import read_model, read_settings, scope
-from symmnar.notation import parse_expression, to_plain
+from symmnar.syntax.notation import parse_expression, to_plain
 
 SURVEY = "Y ~ Bernoulli(0.3); P(R=1 | Y=1) = 0.6; P(R=1 | Y=0) = 0.9"
 

@@ -6,12 +6,12 @@ import pytest
 
 import symmnar
 from symmnar.api.reporting import Report
-from symmnar.notation import rational_value
 from symmnar.report import blocks
 from symmnar.report.solutions import solution_blocks
+from symmnar.syntax.notation import rational_value
 from tests.derive import generators
 from tests.derive.reading import lines, rules, solved
-from tests.exact.oracle import random_finite, random_normal
+from tests.routes.exact.oracle import random_finite, random_normal
 
 KINDS = ["finite", "linear_normal", "nonresponse", "mixture", "conjugate_pair"]
 MODELS = 4

@@ -10,7 +10,7 @@ from symmnar.derive import planning
 from symmnar.derive.move import Move
 from symmnar.derive.values import Values
 from symmnar.errors import Undefined
-from symmnar.notation.tree import Probability, number
+from symmnar.syntax.notation.tree import Probability, number
 from tests.derive.reading import SURVEY, cells, lines, rules, solved, words
 
 SYMBOLS = "Y ~ Bernoulli(p); P(R=1 | Y=1) = a; P(R=1 | Y=0) = b"

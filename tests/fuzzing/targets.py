@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from symmnar.checker.passage import passages
-from symmnar.documents import read_document
 from symmnar.errors import SymmnarError
 from symmnar.model import read_model
-from symmnar.notation import Scope, parse_statement, to_latex, to_plain
-from symmnar.notation.chains import parse_formula
-from symmnar.source import Formula
+from symmnar.syntax.documents import read_document
+from symmnar.syntax.notation import Scope, parse_statement, to_latex, to_plain
+from symmnar.syntax.notation.chains import parse_formula
+from symmnar.syntax.source import Formula
 
 FORMULA_PARTS = r"""
 x y Y R n p 0 1 2 10 0.5 1,000 1e3 . , ; : = < >= != ! ? + - * / ^ _ | ' % & ~ ( ) [ ] { } \{ \} \\ \, \quad P( E[ f(

@@ -5,13 +5,13 @@ from fractions import Fraction as F
 
 import pytest
 
-from symmnar.answer import answer
 from symmnar.cli import main
 from symmnar.errors import InputError
+from symmnar.kernel import answer
 from symmnar.missing.describe.account import describe
 from symmnar.missing.recorded import patterns
 from symmnar.model import open_names, read_model, read_settings, resolve, scope
-from symmnar.notation import parse_expression, to_plain
+from symmnar.syntax.notation import parse_expression, to_plain
 from tests.model.listing import joint
 
 OBSERVE = "\nobserve Y if R = 1"

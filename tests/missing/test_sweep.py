@@ -14,7 +14,7 @@ from symmnar.missing.sweep.result import read_ranges
 from symmnar.missing.sweep.roots import Interpolant
 from symmnar.missing.sweep.sweeping import sweep
 from symmnar.model import read_model, read_settings, scope
-from symmnar.notation import parse_expression
+from symmnar.syntax.notation import parse_expression
 
 SHIFT = "R ~ Bernoulli(3/4)\nY | R=1 ~ Normal(2, 1)\nY | R=0 ~ shift(like(R=1), d)"
 TILT = "R ~ Bernoulli(1/2)\nY | R=1 ~ Bernoulli(1/5)\nY | R=0 ~ tilt(like(R=1), d)"

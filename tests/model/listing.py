@@ -7,7 +7,7 @@ from fractions import Fraction
 from symmnar.model import read_model
 from symmnar.model.description import Definition, Named
 from symmnar.model.terms import restrict
-from symmnar.notation.tree import Add, Call, Div, Indicator, Mul, Name, Neg, Number, Pow, Probability, children
+from symmnar.syntax.notation.tree import Add, Call, Div, Indicator, Mul, Name, Neg, Number, Pow, Probability, children
 
 OPERATIONS = {
     Add: lambda *x: sum(x),

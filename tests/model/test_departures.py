@@ -5,7 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 from symmnar.model import read_model
-from symmnar.notation import rational_value, to_plain
+from symmnar.syntax.notation import rational_value, to_plain
 from tests.model.listing import joint
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from symmnar.model import NO_MODEL, read_model
 from symmnar.model.description import Named
-from symmnar.notation import parse_expression, to_plain
+from symmnar.syntax.notation import parse_expression, to_plain
 from tests.model.listing import joint
 
 SURVEY = "Y ~ Bernoulli(p)\nP(R=1 | Y=1) = q1\nP(R=1 | Y=0) = q0\nobserve Y if R = 1"

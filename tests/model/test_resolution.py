@@ -4,8 +4,8 @@ import pytest
 
 from symmnar.errors import InputError
 from symmnar.model import open_names, read_model, read_settings, resolve, scope
-from symmnar.notation import parse_expression, rational_value, to_plain
-from symmnar.notation.tree import Label, walk
+from symmnar.syntax.notation import parse_expression, rational_value, to_plain
+from symmnar.syntax.notation.tree import Label, walk
 
 MODEL = read_model("""
 covariate X

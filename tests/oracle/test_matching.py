@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from symmnar import Model, exact
+from symmnar import Model
 from symmnar.errors import Disagreement, InputError
+from symmnar.routes import exact
 from symmnar.testing import Mismatch, assert_gradient, assert_matches
 from tests.oracle.planted import (
     BUGS,

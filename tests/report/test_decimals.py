@@ -1,7 +1,7 @@
 import pytest
 
-from symmnar.notation import parse_expression, to_plain
 from symmnar.report.analyses.decimals import with_decimals
+from symmnar.syntax.notation import parse_expression, to_plain
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from symmnar.derive.rules.sums import MOST_ROWS, points, product_of, summed, wei
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named, Point, Table
 from symmnar.model.terms import add, conjunction, equalities, restrict, square, subtract, value_node
-from symmnar.notation import substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 _INFINITY = t.Constant("oo")
 

@@ -22,9 +22,9 @@ from symmnar.model.terms import (
     restrict,
     subtract,
 )
-from symmnar.notation import rational_value
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 _COMPLEMENT = ("By the complement rule,",)
 _LONGEST_WRITTEN_OUT = 4

@@ -7,9 +7,9 @@ from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import listed
 from symmnar.model.description import Definition
 from symmnar.model.terms import ONE, conjuncts, equalities, subtract
-from symmnar.notation import substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Query
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Query
 
 
 def known_fact(s: Situation, query: Query) -> Move | None:

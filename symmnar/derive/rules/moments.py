@@ -8,9 +8,9 @@ from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named
 from symmnar.model.terms import ONE, ZERO, add, conjuncts, multiply, square, subtract
-from symmnar.notation import substitute
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 
 def standard_deviation(s: Situation, query: Query) -> Move | None:

@@ -9,8 +9,8 @@ from symmnar.derive.solution import Words
 from symmnar.model.description import Named, Support
 from symmnar.model.families import FAMILIES
 from symmnar.model.terms import ONE, ZERO, add, subtract
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 _X = t.Name("x")
 

@@ -6,8 +6,8 @@ from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import Words, listed
 from symmnar.model.description import Named
 from symmnar.model.terms import ONE, ZERO, add, multiply, square, subtract
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 _MOST_OBSERVATIONS = 8
 _M, _V = families.general("Normal").arguments

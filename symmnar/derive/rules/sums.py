@@ -10,8 +10,8 @@ from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import Table, Words
 from symmnar.model.description import Point
 from symmnar.model.terms import add, equalities, value_node
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node, Query
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node, Query
 
 MOST_ROWS = 16
 _MOST_WRITTEN_OUT = 8  # factors, over all the terms

@@ -13,8 +13,8 @@ from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.results import Masking, Residuals
 from symmnar.missing.recorded import data_variables
 from symmnar.model.description import Definition, Variable
-from symmnar.notation import rational_value
-from symmnar.notation.tree import Call, Indicator, Node, walk
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation.tree import Call, Indicator, Node, walk
 
 FOLDS = 5
 MOST_ROWS = 2000  # of a larger table, a random sample is predicted

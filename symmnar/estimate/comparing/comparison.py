@@ -25,7 +25,7 @@ from symmnar.estimate.likelihood.sampler import recorded
 from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.results import Fit, Flag
 from symmnar.model import Description
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 _RECORDS_A_PARAMETER = 3
 _MOST_REDRAWN = 10_000_000

@@ -14,8 +14,8 @@ from symmnar.model import Description, Point
 from symmnar.model.description import Variable
 from symmnar.model.tables import event_text
 from symmnar.model.terms import point_text, restrict, values_text
-from symmnar.notation import rational_value
-from symmnar.notation.tree import free_names
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation.tree import free_names
 
 
 def recordable(description: Description) -> list[str]:

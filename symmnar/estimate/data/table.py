@@ -19,7 +19,7 @@ from symmnar.estimate.data.cells import decimal_mark, is_missing
 from symmnar.estimate.data.source import Data
 from symmnar.estimate.numerics.graph import Array
 from symmnar.files import read_text
-from symmnar.notation import canonical_name
+from symmnar.syntax.notation import canonical_name
 
 _SEPARATORS = ",;\t| "
 _HEADER_LINES, _SAMPLE_ROWS = 100, 2000

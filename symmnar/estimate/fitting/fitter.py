@@ -17,7 +17,7 @@ from symmnar.estimate.likelihood.observed import Likelihood
 from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.results import Z_95, Estimate, Fit, Flag, Maximum
 from symmnar.model import Description
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 Function = Callable[[Array], tuple[float, Array]]  # of the coordinates: its value and gradient
 _ANYWHERE = -math.inf, math.inf

@@ -13,7 +13,7 @@ from symmnar.estimate.likelihood.space import Coordinate
 from symmnar.estimate.numerics.graph import Array
 from symmnar.model.description import Factor, Named, Table
 from symmnar.model.rules import written_nodes
-from symmnar.notation.tree import Add, Matrix, Mul, Name, Node, Pow, Tuple, free_names, walk
+from symmnar.syntax.notation.tree import Add, Matrix, Mul, Name, Node, Pow, Tuple, free_names, walk
 
 _TILTS = (1, -1, 2.5, -2.5)  # of a dependence on a hidden value, for each of its standard deviations
 

@@ -13,8 +13,8 @@ from symmnar.estimate.numerics.quadrature import HIGHEST_LEVEL
 from symmnar.estimate.numerics.sums import Rows, Sum
 from symmnar.model import open_names, resolve
 from symmnar.model.terms import conjuncts, divide, multiply, square, subtract
-from symmnar.notation import to_plain
-from symmnar.notation.tree import (
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import (
     Call,
     Compare,
     Density,

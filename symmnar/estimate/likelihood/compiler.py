@@ -7,7 +7,6 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from symmnar import algebra, exact
 from symmnar.errors import InputError
 from symmnar.estimate.data.records import by_value, is_coded
 from symmnar.estimate.likelihood.space import read_space
@@ -19,8 +18,10 @@ from symmnar.estimate.numerics.sums import Formula, Rows, Sum
 from symmnar.model import Description, Point, open_names
 from symmnar.model.description import Variable
 from symmnar.model.terms import random_names
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Name, Node
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Name, Node
 
 CAREFUL_LEVEL = 3  # of quadrature, for an integral inside a law
 

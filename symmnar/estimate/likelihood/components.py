@@ -12,8 +12,8 @@ from symmnar.estimate.likelihood.vectors import is_plain_vector, regressions
 from symmnar.model import Description
 from symmnar.model.description import Case, Definition, Factor
 from symmnar.model.rules import change_nodes
-from symmnar.notation import substitute
-from symmnar.notation.tree import Node, free_names
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation.tree import Node, free_names
 
 
 @dataclass(frozen=True)

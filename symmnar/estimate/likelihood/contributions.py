@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import sympy
 
-from symmnar import exact
 from symmnar.errors import Undecided
 from symmnar.estimate.data.records import is_coded
 from symmnar.estimate.likelihood.compiler import Compiler
@@ -23,8 +22,21 @@ from symmnar.model.families import FAMILIES, Need
 from symmnar.model.rules import change_nodes, names_in
 from symmnar.model.supports import span
 from symmnar.model.terms import ONE, ZERO, add, multiply, plug, random_names, restrict, subtract, value_node
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Add, Call, Compare, Density, Indicator, Name, Node, Query, free_names, number, rewrite
+from symmnar.routes import exact
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import (
+    Add,
+    Call,
+    Compare,
+    Density,
+    Indicator,
+    Name,
+    Node,
+    Query,
+    free_names,
+    number,
+    rewrite,
+)
 
 _FEW_CELLS = 64
 _FEW_FACTORS = 3  # of a normal component: with more, its multiplied-out covariances grow long

@@ -13,7 +13,7 @@ from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.numerics.sums import Formula, Jet, Rows
 from symmnar.model import Description, Point, check_recording
 from symmnar.model.terms import negation
-from symmnar.notation.tree import Node, free_names
+from symmnar.syntax.notation.tree import Node, free_names
 
 Pattern = tuple[frozenset[str], tuple[tuple[str, bool], ...]]  # what is known, and which `observe` events held
 

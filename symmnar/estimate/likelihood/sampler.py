@@ -15,7 +15,7 @@ from symmnar.estimate.numerics.graph import Array
 from symmnar.model import Description
 from symmnar.model.description import Definition, Factor, Law, Named, Table
 from symmnar.model.terms import value_of
-from symmnar.notation.tree import Matrix, Node, Tuple
+from symmnar.syntax.notation.tree import Matrix, Node, Tuple
 
 DRAWS: Mapping[str, Callable[..., Any]] = {
     "Bernoulli": lambda random, p: random.binomial(1, p),

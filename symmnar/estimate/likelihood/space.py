@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr
 
-from symmnar import algebra
 from symmnar.errors import InputError, Undecided
 from symmnar.estimate.likelihood.vectors import is_determinant
 from symmnar.model import Description
 from symmnar.model.settings import no_parameter
-from symmnar.notation.tree import Node
-from symmnar.region import Region
-from symmnar.region.atoms import ZERO, Atom
+from symmnar.reals import Region
+from symmnar.reals.atoms import ZERO, Atom
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation.tree import Node
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from functools import cache
 from symmnar.model import Description
 from symmnar.model.description import Case, Factor, Named
 from symmnar.model.terms import add, divide, multiply, subtract
-from symmnar.notation import substitute
-from symmnar.notation.tree import Call, Compare, Matrix, Name, Node, Tuple, free_names
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation.tree import Call, Compare, Matrix, Name, Node, Tuple, free_names
 
 Abbreviate = Callable[[Node], Node]
 

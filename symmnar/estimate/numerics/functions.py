@@ -8,8 +8,8 @@ import sympy
 from scipy import special
 from sympy import Expr
 
-from symmnar import algebra
-from symmnar.algebra.functions import Special, gamma_tail
+from symmnar.routes.exact import algebra
+from symmnar.routes.exact.algebra.functions import Special, gamma_tail
 
 
 class log_abs(Special):

@@ -6,12 +6,12 @@ from functools import reduce
 import sympy
 from sympy import Expr, S
 
-from symmnar.algebra import Indicator
-from symmnar.algebra.functions import Sigmoid
 from symmnar.errors import Undecided
 from symmnar.estimate.numerics.functions import FUNCTIONS, LOGARITHMS, frozen, log_abs
 from symmnar.estimate.numerics.graph import Graph, Step, Varies
 from symmnar.estimate.numerics.quadrature import CHECKS, Axis, standardise
+from symmnar.routes.exact.algebra import Indicator
+from symmnar.routes.exact.algebra.functions import Sigmoid
 
 _GAMMAS = (sympy.factorial, sympy.binomial, sympy.beta, sympy.RisingFactorial, sympy.FallingFactorial)
 _UNBOUNDED = (sympy.exp, sympy.gamma, sympy.Integral, sympy.Sum, *_GAMMAS)  # these are multiplied as logarithms

@@ -12,8 +12,8 @@ import numpy as np
 import sympy
 from sympy import Expr, S, oo
 
-from symmnar.algebra import AtLeast, expit
 from symmnar.errors import Undecided
+from symmnar.routes.exact.algebra import AtLeast, expit
 
 HIGHEST_LEVEL = 11
 

@@ -15,9 +15,9 @@ from symmnar.errors import InputError, LimitError, Place, SymmnarError
 from symmnar.files import PathLike, read_text
 from symmnar.model import Description, read_settings, scope
 from symmnar.model.settings import no_parameter
-from symmnar.notation import parse_expression
-from symmnar.notation.tree import Node
-from symmnar.source import Excerpt
+from symmnar.syntax.notation import parse_expression
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.source import Excerpt
 
 MOST_RECORDS, MOST_REPLICATES = 10_000_000, 10_000_000  # in one replicate, and in a whole study
 _REQUIRED, _OPTIONAL = ("generator", "target", "n", "replicates", "seed", "candidates"), ("scenarios", "starts")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symmnar.answer import answer
 from symmnar.errors import InputError
 from symmnar.estimate.data.gaps import recordable
 from symmnar.estimate.data.records import Records, is_coded
@@ -14,11 +13,12 @@ from symmnar.estimate.likelihood.sampler import draw
 from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.study.design import Subject
 from symmnar.estimate.study.replicates import NO_COORDINATES, generator_of
+from symmnar.kernel import answer
 from symmnar.missing.recorded import indicators
 from symmnar.model import Description, resolve
 from symmnar.model.terms import conjuncts, equalities
-from symmnar.notation import parse_expression
-from symmnar.notation.tree import Compare, Moment, Name, Node, Probability
+from symmnar.syntax.notation import parse_expression
+from symmnar.syntax.notation.tree import Compare, Moment, Name, Node, Probability
 
 SAMPLE = 50_000
 _MOST_LEVELS, _LEAST_ROWS = 4, 100

@@ -14,8 +14,8 @@ from symmnar.estimate.study.measures import performance
 from symmnar.estimate.study.results import GeneratorCheck, Outcome, Replicate, Study
 from symmnar.estimate.study.store import Store
 from symmnar.files import PathLike
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Probability
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Probability
 
 BATCH = 10
 _GENERATOR = "symmnar.estimate.study.generator"

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from symmnar.answer import region_for, tree_of
 from symmnar.errors import InputError, Undecided
+from symmnar.kernel import region_for, tree_of
 from symmnar.missing.describe.factorization import Factorizations
 from symmnar.missing.describe.mechanism import Selection, blanket, judge, mar_when
 from symmnar.missing.describe.result import Account, Identity
 from symmnar.missing.recorded import data_variables, is_defined, patterns
 from symmnar.model import Description, check_recording
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation.tree import Node
 
 
 def describe(description: Description, settings: Mapping[str, Node] = MappingProxyType({})) -> Account:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr, Symbol
 
-from symmnar import algebra, exact
-from symmnar.algebra.field import coefficients
-from symmnar.algebra.readable import square_root
-from symmnar.answer import tree_of
-from symmnar.notation import substitute
-from symmnar.notation.tree import Call, Name, Node
-from symmnar.region import Region
+from symmnar.kernel import tree_of
+from symmnar.reals import Region
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.routes.exact.algebra.field import coefficients
+from symmnar.routes.exact.algebra.readable import square_root
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation.tree import Call, Name, Node
 
 
 def with_densities(region: Region, value: Expr, outcomes: Sequence[Symbol]) -> Node:

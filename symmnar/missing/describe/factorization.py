@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from symmnar import algebra
 from symmnar.errors import Undefined
 from symmnar.missing.describe.result import Contribution, Identity
 from symmnar.missing.describe.writing import MOST_CELLS, Law, Writer
@@ -12,8 +11,9 @@ from symmnar.missing.recorded import Pattern
 from symmnar.model import Point
 from symmnar.model.resolution import ancestry
 from symmnar.model.terms import add, multiply
-from symmnar.notation.tree import Div, Node
-from symmnar.region import Region
+from symmnar.reals import Region
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation.tree import Div, Node
 
 
 class Factorizations:

@@ -8,21 +8,22 @@ from itertools import combinations, pairwise, product
 import sympy
 from sympy import Expr
 
-from symmnar import algebra, exact
-from symmnar.answer import exact_values, verify
 from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.kernel import exact_values, verify
 from symmnar.missing.describe.result import Mechanism
 from symmnar.missing.recorded import Pattern
 from symmnar.model import Description, Value, open_names
 from symmnar.model.description import Definition
 from symmnar.model.resolution import ancestry
 from symmnar.model.terms import value_of
-from symmnar.notation.tree import Name, Node, Probability, free_names, number
-from symmnar.region import ExactPoint, Region
-from symmnar.region.atoms import ZERO, Atom, put, sign_of
-from symmnar.region.conditions import constancy, finite_points, jumps, vanishing
-from symmnar.region.line import rational_bounds, real_roots
-from symmnar.region.ring import factored
+from symmnar.reals import ExactPoint, Region
+from symmnar.reals.atoms import ZERO, Atom, put, sign_of
+from symmnar.reals.conditions import constancy, finite_points, jumps, vanishing
+from symmnar.reals.line import rational_bounds, real_roots
+from symmnar.reals.ring import factored
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation.tree import Name, Node, Probability, free_names, number
 
 MOST_UNKNOWNS = 8  # in one nonlinear equation; past this its solution would tell a reader nothing
 Equations = list[tuple[Expr, Expr]]

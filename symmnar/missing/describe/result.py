@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from symmnar.missing.recorded import Pattern
-from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import to_latex, to_plain
+from symmnar.syntax.notation.tree import Node
 
 Mechanism = Literal["MCAR", "MAR", "MNAR"]
 

@@ -7,16 +7,19 @@ from types import MappingProxyType
 
 from sympy import Expr
 
-from symmnar import algebra, exact, numeric
-from symmnar.algebra.readable import size
-from symmnar.answer import verify
 from symmnar.errors import Disagreement, Undecided, Undefined
+from symmnar.kernel import verify
 from symmnar.missing.describe.densities import with_densities
 from symmnar.missing.describe.result import Identity
 from symmnar.model import Point, resolve
 from symmnar.model.terms import equalities
-from symmnar.notation import to_plain
-from symmnar.notation.tree import (
+from symmnar.reals import Region
+from symmnar.reals.conditions import finite_points
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.routes.exact.algebra.readable import size
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import (
     Add,
     Density,
     Integral,
@@ -32,8 +35,6 @@ from symmnar.notation.tree import (
     map_children,
     walk,
 )
-from symmnar.region import Region
-from symmnar.region.conditions import finite_points
 
 MOST_CELLS = 8
 LONGEST = 200  # symbols and operations in a formula worth working out
@@ -99,7 +100,7 @@ class Writer:
             try:
                 value = exact.evaluate(self.description, node, self.region.at, domains=domains)
                 value = self.region.reduce(value) if len(self.region.branches) == 1 else value
-                if numeric.has_closed_form(value) and size(value := algebra.tidy(value, domains)) <= LONGEST:
+                if enclosures.has_closed_form(value) and size(value := algebra.tidy(value, domains)) <= LONGEST:
                     verify(self.region, node, value)
                     self._values[node] = value
             except Undefined:

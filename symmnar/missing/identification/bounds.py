@@ -8,8 +8,6 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from symmnar import algebra
-from symmnar.algebra import Ratio
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import verification, witnesses
 from symmnar.missing.identification.families import End, Members
@@ -17,18 +15,20 @@ from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
 from symmnar.missing.identification.relaxation import Relaxation
 from symmnar.missing.identification.results import Bound, Bounds
-from symmnar.missing.identification.solving import extremes
-from symmnar.missing.identification.solving.effort import effort
-from symmnar.missing.identification.solving.points import Spot
-from symmnar.missing.identification.solving.polynomials import (
+from symmnar.missing.identification.writing import amount
+from symmnar.reals.atoms import is_undefined
+from symmnar.reals.polynomial import extremes
+from symmnar.reals.polynomial.effort import effort
+from symmnar.reals.polynomial.points import Spot
+from symmnar.reals.polynomial.polynomials import (
     coefficients,
     derivative,
     ratio_variables,
     substituted,
     variables,
 )
-from symmnar.missing.identification.writing import amount
-from symmnar.region.atoms import is_undefined
+from symmnar.routes.exact import algebra
+from symmnar.routes.exact.algebra import Ratio
 
 Limit = tuple[Expr, bool]  # an end, and whether it is attained
 Pick = Callable[..., Any]  # min or max

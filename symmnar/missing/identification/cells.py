@@ -9,16 +9,17 @@ from math import prod
 import sympy
 from sympy import Expr
 
-from symmnar import algebra, exact
-from symmnar.algebra import Field, Ratio
 from symmnar.errors import Undecided
 from symmnar.missing.identification.observables import covariates, record_events
 from symmnar.missing.identification.problem import Problem
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
 from symmnar.model import NO_MODEL, Point
 from symmnar.model.terms import conjunction, equalities, restrict, value_of
-from symmnar.notation.tree import Moment, Name, Node, Probability, Query, free_names, rewrite
-from symmnar.region.conditions import finite_points
+from symmnar.reals.conditions import finite_points
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.routes.exact.algebra import Field, Ratio
+from symmnar.syntax.notation.tree import Moment, Name, Node, Probability, Query, free_names, rewrite
 
 _MOST_CELLS = 2000
 

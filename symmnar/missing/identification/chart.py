@@ -11,12 +11,12 @@ from copy import copy
 import sympy
 from sympy import Dummy, Expr, Symbol
 
-from symmnar.algebra import Field, Phi, Ratio, expit, qnorm
-from symmnar.algebra.field import Polynomial
 from symmnar.errors import Undecided
-from symmnar.missing.identification.solving.polynomials import by_monomial, ratio_variables
-from symmnar.region.atoms import POSITIVE, SIGNS, ZERO, Signs
-from symmnar.region.ring import generators
+from symmnar.reals.atoms import POSITIVE, SIGNS, ZERO, Signs
+from symmnar.reals.polynomial.polynomials import by_monomial, ratio_variables
+from symmnar.reals.ring import generators
+from symmnar.routes.exact.algebra import Field, Phi, Ratio, expit, qnorm
+from symmnar.routes.exact.algebra.field import Polynomial
 
 _HIGHEST_POWER = 24
 _MOST_TERMS = 50_000

@@ -11,8 +11,6 @@ import sympy
 from flint import fmpq
 from sympy import Expr
 
-from symmnar.algebra import Ratio
-from symmnar.algebra.field import Polynomial
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import cells, witnesses, writing
 from symmnar.missing.identification.formulas import factored
@@ -20,17 +18,19 @@ from symmnar.missing.identification.laws import Laws, in_some_order
 from symmnar.missing.identification.problem import Problem
 from symmnar.missing.identification.proofs import Prover
 from symmnar.missing.identification.results import Family
-from symmnar.missing.identification.solving.branches import Branch, Condition, expanded, holding, times
-from symmnar.missing.identification.solving.effort import check_effort, effort
-from symmnar.missing.identification.solving.elimination import solve
-from symmnar.missing.identification.solving.ground import Ground
-from symmnar.missing.identification.solving.points import Finder
-from symmnar.missing.identification.solving.polynomials import coefficients, factors, ratio_at, substituted, variables
 from symmnar.missing.identification.verification import look_alike
-from symmnar.notation import to_plain
-from symmnar.notation.tree import And, Compare, Node, Or, Sign
-from symmnar.region.atoms import NONZERO, SIGNS, ZERO, Atom, Signs
-from symmnar.region.line import solution_set
+from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Atom, Signs
+from symmnar.reals.line import solution_set
+from symmnar.reals.polynomial.branches import Branch, Condition, expanded, holding, times
+from symmnar.reals.polynomial.effort import check_effort, effort
+from symmnar.reals.polynomial.elimination import solve
+from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.points import Finder
+from symmnar.reals.polynomial.polynomials import coefficients, factors, ratio_at, substituted, variables
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.routes.exact.algebra.field import Polynomial
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import And, Compare, Node, Or, Sign
 
 _RELATIONS: dict[Signs, Sign] = {SIGNS[relation]: relation for relation in get_args(Sign)}
 _ALLOWANCES = (0.5, 0.5, 1)

@@ -13,14 +13,13 @@ import sympy
 from flint import fmpq
 from sympy import Expr
 
-from symmnar.algebra import Ratio
-from symmnar.algebra.field import Polynomial, from_fmpq
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification.problem import Observable, Problem
-from symmnar.missing.identification.solving.branches import Branch, holding
-from symmnar.missing.identification.solving.effort import check_effort
-from symmnar.missing.identification.solving.elimination import follow, named
-from symmnar.missing.identification.solving.polynomials import (
+from symmnar.reals.atoms import ZERO, Signs
+from symmnar.reals.polynomial.branches import Branch, holding
+from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.elimination import follow, named
+from symmnar.reals.polynomial.polynomials import (
     Values,
     at,
     by_monomial,
@@ -32,7 +31,8 @@ from symmnar.missing.identification.solving.polynomials import (
     substituted,
     variables,
 )
-from symmnar.region.atoms import ZERO, Signs
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.routes.exact.algebra.field import Polynomial, from_fmpq
 
 _FACTORED_TERMS = 200
 _LONGEST = 150  # terms in an equation of a partial solution

@@ -15,12 +15,12 @@ from symmnar.missing.identification.problem import Problem, Target
 from symmnar.missing.identification.proofs import Formula, Prover
 from symmnar.missing.identification.question import Kind, Requirement
 from symmnar.missing.identification.results import Bounds, Family, Identification, Outcome
-from symmnar.missing.identification.solving.effort import effort
-from symmnar.missing.identification.solving.points import Finder
 from symmnar.missing.identification.writing import amount
 from symmnar.model.description import Condition
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Compare, Name, Node, Query, walk
+from symmnar.reals.polynomial.effort import effort
+from symmnar.reals.polynomial.points import Finder
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Compare, Name, Node, Query, walk
 
 _FAMILY_SECONDS, _BOUNDS_SECONDS, _CONFLICT_SECONDS = 1.5, 5.0, 5.0
 

@@ -5,18 +5,18 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
-from symmnar import algebra
-from symmnar.algebra import Ratio
 from symmnar.errors import Undecided
 from symmnar.missing.identification import witnesses
 from symmnar.missing.identification.problem import Observable, Problem, Target
 from symmnar.missing.identification.question import Kind, Requirement
-from symmnar.missing.identification.solving.branches import Branch
-from symmnar.missing.identification.solving.effort import check_effort, effort
-from symmnar.missing.identification.solving.points import Finder, Spot
-from symmnar.missing.identification.solving.polynomials import ratio_variables
-from symmnar.missing.identification.solving.tangents import Gradient, gradient, rank
-from symmnar.region.atoms import NONZERO, ZERO, Atom
+from symmnar.reals.atoms import NONZERO, ZERO, Atom
+from symmnar.reals.polynomial.branches import Branch
+from symmnar.reals.polynomial.effort import check_effort, effort
+from symmnar.reals.polynomial.points import Finder, Spot
+from symmnar.reals.polynomial.polynomials import ratio_variables
+from symmnar.reals.polynomial.tangents import Gradient, gradient, rank
+from symmnar.routes.exact import algebra
+from symmnar.routes.exact.algebra import Ratio
 
 Result = TypeVar("Result")
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from string import ascii_lowercase, ascii_uppercase
 
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Add, Div, Name, Node, Query, free_names, map_children, rewrite, walk
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Add, Div, Name, Node, Query, free_names, map_children, rewrite, walk
 
 READABLE = 110  # characters
 _SHORTEST_PART = 16

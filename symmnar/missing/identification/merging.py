@@ -11,16 +11,16 @@ from dataclasses import replace
 from functools import cached_property
 from math import prod
 
-from symmnar import algebra
 from symmnar.errors import Undefined
 from symmnar.missing.identification.question import Kind, Question, Requirement
 from symmnar.missing.recorded import indicators
 from symmnar.model import Description
 from symmnar.model.description import Case, Condition, Factor, Table
 from symmnar.model.terms import ONE, ZERO, equalities, point_text, subtract
-from symmnar.notation.tree import Compare, Name, Probability
-from symmnar.region import atoms
-from symmnar.region.conditions import finite_points
+from symmnar.reals import atoms
+from symmnar.reals.conditions import finite_points
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation.tree import Compare, Name, Probability
 
 _MOST_CELLS = 64
 

@@ -11,7 +11,7 @@ from symmnar.model.description import Factor
 from symmnar.model.events import implies, possible
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import conjunction, conjuncts, equalities, restrict, value_of
-from symmnar.notation.tree import Moment, Name, Node, Probability, Query, free_names, rewrite, walk
+from symmnar.syntax.notation.tree import Moment, Name, Node, Probability, Query, free_names, rewrite, walk
 
 _MOST_ROWS = 512
 

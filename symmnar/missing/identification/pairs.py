@@ -9,10 +9,10 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import witnesses
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
-from symmnar.missing.identification.solving.branches import Branch
-from symmnar.missing.identification.solving.effort import check_effort, effort
-from symmnar.missing.identification.solving.points import Finder, Spot
-from symmnar.missing.identification.solving.tangents import movers
+from symmnar.reals.polynomial.branches import Branch
+from symmnar.reals.polynomial.effort import check_effort, effort
+from symmnar.reals.polynomial.points import Finder, Spot
+from symmnar.reals.polynomial.tangents import movers
 
 Pair = tuple[Spot, Spot]
 

@@ -9,24 +9,24 @@ from functools import cached_property
 import sympy
 from sympy import Dummy, Expr, Symbol
 
-from symmnar import algebra
-from symmnar.algebra import Ratio
-from symmnar.algebra.field import Polynomial
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import observables
 from symmnar.missing.identification.chart import Chart, Row, is_chartable
 from symmnar.missing.identification.question import Kind, Question, Requirement
-from symmnar.missing.identification.solving.branches import Branch, holding
-from symmnar.missing.identification.solving.ground import Ground
-from symmnar.missing.identification.solving.points import Spot
-from symmnar.missing.identification.solving.polynomials import box_sign, factors, ratio_variables, variables
 from symmnar.missing.identification.unwrapping import unwrapped
 from symmnar.model.description import Condition, Table
 from symmnar.model.tables import event_text
 from symmnar.model.terms import point_text
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Name, Node, walk
-from symmnar.region.atoms import NONZERO, SIGNS, ZERO, Signs, is_undefined
+from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Signs, is_undefined
+from symmnar.reals.polynomial.branches import Branch, holding
+from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.points import Spot
+from symmnar.reals.polynomial.polynomials import box_sign, factors, ratio_variables, variables
+from symmnar.routes.exact import algebra
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.routes.exact.algebra.field import Polynomial
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Name, Node, walk
 
 _SPARES = 6
 

@@ -8,8 +8,6 @@ from functools import cached_property
 import sympy
 from sympy import Expr
 
-from symmnar import algebra
-from symmnar.algebra import Ratio
 from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.missing.identification import verification, writing
 from symmnar.missing.identification.formulas import Solution, length
@@ -18,12 +16,14 @@ from symmnar.missing.identification.observables import complete_case
 from symmnar.missing.identification.pairs import has_twin
 from symmnar.missing.identification.problem import Target
 from symmnar.missing.identification.question import Question
-from symmnar.missing.identification.solving.branches import Branch
-from symmnar.missing.identification.solving.effort import check_effort, effort
-from symmnar.missing.identification.solving.elimination import solve
-from symmnar.missing.identification.solving.polynomials import ratio_at
-from symmnar.notation.tree import Node
-from symmnar.region.atoms import NONZERO, ZERO
+from symmnar.reals.atoms import NONZERO, ZERO
+from symmnar.reals.polynomial.branches import Branch
+from symmnar.reals.polynomial.effort import check_effort, effort
+from symmnar.reals.polynomial.elimination import solve
+from symmnar.reals.polynomial.polynomials import ratio_at
+from symmnar.routes.exact import algebra
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.syntax.notation.tree import Node
 
 _ORDERS = 12
 _SOLVING_SECONDS, _PROOF_SECONDS = 2.0, 4.0

@@ -9,15 +9,19 @@ from functools import cached_property
 import sympy
 from sympy import Expr, Symbol
 
-from symmnar import algebra, exact
 from symmnar.errors import InputError
 from symmnar.missing.identification.observables import complete_case
 from symmnar.model import Description, Point, check_recording, open_names, resolve
 from symmnar.model.description import Condition
 from symmnar.model.settings import no_parameter
 from symmnar.model.terms import conjuncts, equalities, plug, value_of
-from symmnar.notation import to_plain
-from symmnar.notation.tree import (
+from symmnar.reals import Region
+from symmnar.reals.atoms import NONZERO, ZERO, Atom
+from symmnar.reals.conditions import alternatives, both, finite_points, model_alternatives
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import (
     Compare,
     Name,
     Node,
@@ -28,9 +32,6 @@ from symmnar.notation.tree import (
     rewrite,
     walk,
 )
-from symmnar.region import Region
-from symmnar.region.atoms import NONZERO, ZERO, Atom
-from symmnar.region.conditions import alternatives, both, finite_points, model_alternatives
 
 Facts = Sequence[tuple[Node, Fraction]]
 

@@ -8,8 +8,6 @@ from itertools import product
 from flint import fmpq
 from sympy import Expr
 
-from symmnar.algebra import Ratio
-from symmnar.algebra.field import Polynomial, from_fmpq
 from symmnar.errors import Undecided
 from symmnar.missing.identification import verification
 from symmnar.missing.identification.cells import Cells
@@ -17,12 +15,15 @@ from symmnar.missing.identification.chart import Row
 from symmnar.missing.identification.formulas import Solution
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
-from symmnar.missing.identification.solving.branches import Branch, Condition, holding
-from symmnar.missing.identification.solving.effort import effort
-from symmnar.missing.identification.solving.elimination import solve
-from symmnar.missing.identification.solving.ground import Ground
-from symmnar.missing.identification.solving.points import Finder, Spot
-from symmnar.missing.identification.solving.polynomials import (
+from symmnar.missing.identification.witnesses import defined
+from symmnar.model.terms import conjuncts, subtract
+from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Signs
+from symmnar.reals.polynomial.branches import Branch, Condition, holding
+from symmnar.reals.polynomial.effort import effort
+from symmnar.reals.polynomial.elimination import solve
+from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.points import Finder, Spot
+from symmnar.reals.polynomial.polynomials import (
     Values,
     at,
     box_sign,
@@ -31,11 +32,10 @@ from symmnar.missing.identification.solving.polynomials import (
     substituted,
     variables,
 )
-from symmnar.missing.identification.solving.simplex import minimise
-from symmnar.missing.identification.witnesses import defined
-from symmnar.model.terms import conjuncts, subtract
-from symmnar.notation.tree import Compare, Node
-from symmnar.region.atoms import NONZERO, SIGNS, ZERO, Signs
+from symmnar.reals.polynomial.simplex import minimise
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.routes.exact.algebra.field import Polynomial, from_fmpq
+from symmnar.syntax.notation.tree import Compare, Node
 
 
 class Relaxation:

@@ -6,9 +6,9 @@ from enum import StrEnum
 from fractions import Fraction
 
 from symmnar.model import Point, Value
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Node
 from symmnar.portable import ExactResult
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Quantity
 
 

@@ -6,8 +6,8 @@ from itertools import islice
 from symmnar.missing.identification.legend import Legend
 from symmnar.missing.identification.results import Amount, Bounds, Family, Identification, Outcome
 from symmnar.model.terms import point_text
-from symmnar.notation import to_plain
-from symmnar.notation.tree import And, Compare, Node
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import And, Compare, Node
 
 _MOST_ROWS = 40
 _MOST_FREE = 10

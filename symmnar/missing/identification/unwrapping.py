@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import sympy
 
-from symmnar.region.atoms import POSITIVE, Atom
+from symmnar.reals.atoms import POSITIVE, Atom
 
 _HIGHEST_POWER = 12
 

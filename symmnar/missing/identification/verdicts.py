@@ -15,9 +15,9 @@ from symmnar.missing.identification.problem import Extent, Problem
 from symmnar.missing.identification.proofs import Prover
 from symmnar.missing.identification.question import Facts, Question
 from symmnar.missing.identification.results import Identification, Outcome
-from symmnar.missing.identification.solving.effort import check_effort, effort
 from symmnar.model import Description
-from symmnar.notation.tree import Node
+from symmnar.reals.polynomial.effort import check_effort, effort
+from symmnar.syntax.notation.tree import Node
 
 _SEARCH_SHARE = 0.75  # the search winds up before the limit, so that a verdict already reached is not lost
 _LONG_STUDY = 24  # parameters

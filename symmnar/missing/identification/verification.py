@@ -12,23 +12,24 @@ import sympy
 from flint import fmpq
 from sympy import Expr
 
-from symmnar import algebra, crosscheck, numeric
-from symmnar.algebra import Ratio
-from symmnar.algebra.field import from_fmpq, to_fmpq
-from symmnar.answer import confirm
 from symmnar.errors import Undecided
+from symmnar.kernel import confirm
 from symmnar.missing.identification.chart import Chart
 from symmnar.missing.identification.observables import record_events
 from symmnar.missing.identification.problem import Problem
 from symmnar.missing.identification.question import Question
-from symmnar.missing.identification.solving.branches import Branch
-from symmnar.missing.identification.solving.effort import check_effort
-from symmnar.missing.identification.solving.simplex import Optimum, Row
 from symmnar.missing.recorded import recorded_cells
 from symmnar.model import Value
 from symmnar.model.terms import equalities
-from symmnar.notation.tree import Compare, Density, Name, Node, Probability
-from symmnar.region.atoms import Atom
+from symmnar.reals.atoms import Atom
+from symmnar.reals.polynomial.branches import Branch
+from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.simplex import Optimum, Row
+from symmnar.routes import numeric
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.routes.exact.algebra.field import from_fmpq, to_fmpq
+from symmnar.syntax.notation.tree import Compare, Density, Name, Node, Probability
 
 Parameters = Mapping[str, Expr]
 
@@ -59,8 +60,8 @@ def value_at(question: Question, node: Node, parameters: Parameters) -> Expr:
 def confirm_value(question: Question, node: Node, parameters: Parameters, value: Expr) -> None:
     """Raise unless the numeric route gives the tree this value."""
     point = {name: _for_numeric_route(each) for name, each in question.completed(parameters).items()}
-    estimate = crosscheck.evaluate(question.description, node, point)
-    assert isinstance(estimate, crosscheck.Estimate)
+    estimate = numeric.evaluate(question.description, node, point)
+    assert isinstance(estimate, numeric.Estimate)
     if any(each.has(sympy.CRootOf) for each in parameters.values()):
         estimate = replace(estimate, error=estimate.error + 1e-20, exact=None)
     confirm(value, estimate, point)
@@ -69,7 +70,7 @@ def confirm_value(question: Question, node: Node, parameters: Parameters, value:
 def _for_numeric_route(value: Expr) -> Value | Node:
     """It knows no roots of polynomials, so those go to it as long decimals."""
     if value.has(sympy.CRootOf):
-        return Fraction(numeric.digits(value, 40))
+        return Fraction(enclosures.digits(value, 40))
     return algebra.to_fraction(value) if value.is_Rational else algebra.to_tree(value)
 
 

@@ -6,21 +6,22 @@ from dataclasses import replace
 
 import sympy
 
-from symmnar import exact, numeric
-from symmnar.algebra import Ratio
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import verification
 from symmnar.missing.identification.observables import covariates
 from symmnar.missing.identification.problem import Problem, Target
 from symmnar.missing.identification.results import Amount, Witness
-from symmnar.missing.identification.solving.branches import Branch, holding
-from symmnar.missing.identification.solving.points import Finder, Spot, pinned
-from symmnar.missing.identification.solving.polynomials import Values, partly_at
 from symmnar.missing.identification.writing import amount
 from symmnar.model import Point
-from symmnar.notation.tree import Node
-from symmnar.region.atoms import NONZERO, ZERO
-from symmnar.region.conditions import finite_points
+from symmnar.reals.atoms import NONZERO, ZERO
+from symmnar.reals.conditions import finite_points
+from symmnar.reals.polynomial.branches import Branch, holding
+from symmnar.reals.polynomial.points import Finder, Spot, pinned
+from symmnar.reals.polynomial.polynomials import Values, partly_at
+from symmnar.routes import exact
+from symmnar.routes.exact import enclosures
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.syntax.notation.tree import Node
 
 _MOST_CELLS = 5000
 
@@ -66,7 +67,7 @@ def twin(
 
 
 def differs(target: Target, one: Spot, other: Spot) -> bool:
-    return bool(numeric.sign(target.at(one) - target.at(other)))
+    return bool(enclosures.sign(target.at(one) - target.at(other)))
 
 
 def height(problem: Problem, *spots: Spot) -> int:
@@ -83,7 +84,7 @@ def verified(problem: Problem, target: Target, one: Spot, other: Spot) -> tuple[
     if not verification.look_alike(question, first, second):
         raise Undecided(_TRANSCENDENTAL if problem.is_finite else _BEYOND_MOMENTS)
     values = [verification.value_at(question, target.node, each) for each in (first, second)]
-    if not (side := numeric.sign(values[1] - values[0])):
+    if not (side := enclosures.sign(values[1] - values[0])):
         raise Undecided("found no two laws that look alike and differ in the target")
     pair = [
         Witness(

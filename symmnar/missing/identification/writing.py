@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr
 
-from symmnar import algebra
-from symmnar.answer import quantity, tree_of
+from symmnar.kernel import quantity, tree_of
 from symmnar.missing.identification.problem import Problem
 from symmnar.missing.identification.results import Amount
 from symmnar.model import Description
 from symmnar.model.terms import ONE, ZERO
-from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Compare, Density, Name, Node, Probability, Query, free_names, rewrite, walk
 from symmnar.portable import packed
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import to_latex, to_plain
+from symmnar.syntax.notation.tree import Compare, Density, Name, Node, Probability, Query, free_names, rewrite, walk
 from symmnar.verdict import Quantity
 
 

@@ -10,11 +10,11 @@ from functools import cached_property
 import sympy
 from sympy import Expr, Symbol
 
-from symmnar import algebra, numeric
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.sweep.roots import Interpolant, enclosed_roots
-from symmnar.region.atoms import put, sign_of
-from symmnar.region.line import Interval, ascending, inner_ends, rational_bounds, real_roots
+from symmnar.reals.atoms import put, sign_of
+from symmnar.reals.line import Interval, ascending, inner_ends, rational_bounds, real_roots
+from symmnar.routes.exact import algebra, enclosures
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Curve:
     def height(self, value: Expr) -> float | None:
         if not self.contains(value):
             return None
-        if not numeric.has_closed_form(self.expression):
+        if not enclosures.has_closed_form(self.expression):
             pieces = (item for (low, high), item in self._interpolants.items() if low <= value <= high)
             if (interpolant := next(pieces, None)) is not None:
                 return interpolant(float(value))
@@ -64,7 +64,7 @@ class Curve:
             return []
         with suppress(Undecided):
             return [_solved(root) for root in real_roots(gap, self.x) if self.contains(root)]
-        if numeric.has_closed_form(gap):
+        if enclosures.has_closed_form(gap):
             spans = (map(algebra.to_fraction, span) for span in self._spans)
             near = [root for span in spans for root in enclosed_roots(gap, self.x, *span)]
         else:
@@ -88,7 +88,7 @@ def _solved(root: Expr) -> Root:
 
 def height_of(number: Expr) -> float | None:
     try:
-        height = float(number) if number.is_Rational else float(numeric.enclose(number, 13))
+        height = float(number) if number.is_Rational else float(enclosures.enclose(number, 13))
     except (Undefined, OverflowError):
         return None
     return height if math.isfinite(height) else None

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from symmnar.errors import InputError
 from symmnar.missing.sweep.result import Sweep
-from symmnar.notation import to_plain
 from symmnar.pictures import picture
+from symmnar.syntax.notation import to_plain
 
 _CURVE, _TIPPING = "#1f4e79", "#b3261e"
 

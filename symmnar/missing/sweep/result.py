@@ -8,8 +8,8 @@ from symmnar.errors import InputError
 from symmnar.files import PathLike, write_whole
 from symmnar.model import Description, read_settings
 from symmnar.model.settings import parameter_name
-from symmnar.notation import to_latex, to_plain
-from symmnar.notation.tree import Name, Node
+from symmnar.syntax.notation import to_latex, to_plain
+from symmnar.syntax.notation.tree import Name, Node
 from symmnar.verdict import Crosscheck, Quantity
 
 Heights = tuple[float | None, ...]  # None where the parameters are not valid

@@ -11,9 +11,9 @@ from flint import arb, ctx, fmpq
 from numpy.polynomial import Chebyshev, chebyshev
 from sympy import Expr, Symbol
 
-from symmnar.algebra import Indicator
-from symmnar.algebra.balls import ball_sign, compile_balls
 from symmnar.errors import Undecided, Undefined
+from symmnar.routes.exact.algebra import Indicator
+from symmnar.routes.exact.algebra.balls import ball_sign, compile_balls
 
 BITS = 256
 MOST_BOXES = 20_000

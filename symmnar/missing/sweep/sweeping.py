@@ -10,20 +10,21 @@ from types import MappingProxyType
 import sympy
 from sympy import Expr
 
-from symmnar import algebra, exact, numeric
-from symmnar.answer import open_variables, quantity, tree_of, verify
 from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.kernel import open_variables, quantity, tree_of, verify
 from symmnar.missing.sweep.curve import Curve, Root, height_of
 from symmnar.missing.sweep.result import Range, Sweep, Tip
 from symmnar.model import Description, open_names, resolve
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Compare, Name, Node
-from symmnar.region import Region
-from symmnar.region.atoms import ZERO, Atom, put, sign_of
-from symmnar.region.line import Interval, between, inner_ends
-from symmnar.region.search import allowed
-from symmnar.region.solving import Solver
-from symmnar.region.wording import intervals_text
+from symmnar.reals import Region
+from symmnar.reals.atoms import ZERO, Atom, put, sign_of
+from symmnar.reals.line import Interval, between, inner_ends
+from symmnar.reals.search import allowed
+from symmnar.reals.solving import Solver
+from symmnar.reals.wording import intervals_text
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Compare, Name, Node
 from symmnar.verdict import Quantity
 
 CURVE_STEPS, MAP_STEPS, COARSE_STEPS = 100, 40, 4  # each a multiple of 4, for the table
@@ -161,7 +162,7 @@ class _Sweeper:
         return True
 
     def _map(self, found: Sweep, level: Expr | None) -> Sweep:
-        is_closed = numeric.has_closed_form(self.expression)
+        is_closed = enclosures.has_closed_form(self.expression)
         across, along = self._axis(0, MAP_STEPS if is_closed else COARSE_STEPS), self._axis(1, MAP_STEPS)
         curves = [self._curve({self.symbols[0]: value}) for value in across]
         heights = tuple(curve.height(value) for curve in curves for value in along)
@@ -179,7 +180,7 @@ class _Sweeper:
         """The tipping line, solved for the second parameter where it can be."""
         first, second = self.symbols
         solver = Solver([first, second], free=frozenset({first}))
-        for base in self.region.general if numeric.has_closed_form(self.expression) else ():
+        for base in self.region.general if enclosures.has_closed_form(self.expression) else ():
             for branch in solver.branches(base.also(Atom(self.expression - level, ZERO))):
                 solved = {x: branch.solution[x] for x in self.symbols if x in branch.solution}
                 if len(solved) == 1 and self.region.solve(branch):

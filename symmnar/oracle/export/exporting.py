@@ -3,11 +3,8 @@
 from collections.abc import Mapping, Sequence
 from textwrap import wrap
 
-from symmnar import algebra
 from symmnar.errors import Undecided
 from symmnar.model import Description
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Node
 from symmnar.oracle.calling import native
 from symmnar.oracle.explaining import arguments_text
 from symmnar.oracle.export.languages import NUMPY, Language, R
@@ -19,6 +16,9 @@ from symmnar.oracle.export.vectors import vectors
 from symmnar.oracle.formula import Formula, Question, formula_for
 from symmnar.oracle.naming import identifiers
 from symmnar.oracle.truth import Case, Standard
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Node
 
 _STABLE = Standard(1e-9, stable=True)
 _MOST_MODEL_LINES = 60

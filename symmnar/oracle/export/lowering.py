@@ -10,11 +10,11 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol, oo
 
-from symmnar.algebra import Indicator, Known, expit
-from symmnar.algebra.binders import standardised
-from symmnar.algebra.functions import Sigmoid, betainc, gamma_tail
 from symmnar.errors import Undecided
 from symmnar.oracle.stability import gamma_head, with_complements
+from symmnar.routes.exact.algebra import Indicator, Known, expit
+from symmnar.routes.exact.algebra.binders import standardised
+from symmnar.routes.exact.algebra.functions import Sigmoid, betainc, gamma_tail
 
 _TAILS = (Sigmoid, gamma_tail, gamma_head, betainc)  # each has a function for its logarithm
 _GAMMAS = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta)

@@ -11,11 +11,11 @@ from sympy import Expr, Symbol
 from sympy.printing.precedence import precedence
 from sympy.printing.str import StrPrinter
 
-from symmnar.algebra import Word
 from symmnar.errors import Undecided
 from symmnar.oracle.export.languages import Language
 from symmnar.oracle.export.lowering import Routine, call
 from symmnar.oracle.naming import unused
+from symmnar.routes.exact.algebra import Word
 
 _RELATIONS = (">", ">=", "==")
 _WORTH_A_NAME = 3  # operations in a repeated part

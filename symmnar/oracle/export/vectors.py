@@ -8,14 +8,15 @@ from itertools import islice
 
 import sympy
 
-from symmnar import exact, numeric
-from symmnar.answer import quantity
 from symmnar.errors import LimitError, Undecided, Undefined
+from symmnar.kernel import quantity
 from symmnar.model.terms import value_text
-from symmnar.notation import to_plain
 from symmnar.oracle.calling import native
 from symmnar.oracle.formula import Formula
 from symmnar.oracle.truth import Case
+from symmnar.routes import exact
+from symmnar.routes.exact import enclosures
+from symmnar.syntax.notation import to_plain
 
 DIGITS = 30
 _COUNTS = (40, 20, 4)  # by how deeply the integrals nest
@@ -66,6 +67,6 @@ def _exact(formula: Formula, case: Case) -> str | None:
         with suppress(LimitError, Undecided):
             value = exact.evaluate(formula.description, formula.quantity, case.point)
             value = (sympy.log(value) if value != 0 else -sympy.oo) if formula.is_log else value
-            text = quantity(value, formula.description).exact if numeric.has_closed_form(value) else None
+            text = quantity(value, formula.description).exact if enclosures.has_closed_form(value) else None
             return text if text and len(text) <= _LONGEST_EXACT else None
     return None

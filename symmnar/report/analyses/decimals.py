@@ -5,8 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from symmnar.notation import tree as t
-from symmnar.notation.tree import Node
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
 
 Result = TypeVar("Result")
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from symmnar.missing.describe.result import Account, Contribution, Identity
-from symmnar.notation.tree import Name
 from symmnar.report import blocks as b
+from symmnar.syntax.notation.tree import Name
 
 
 def description_blocks(account: Account) -> list[b.Block]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from symmnar.missing.identification import Amount, Bounds, Family, Identification, Outcome
 from symmnar.missing.identification.legend import Legend
 from symmnar.model.terms import equalities
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Name, Node, Number, Probability
 from symmnar.report import blocks as b
 from symmnar.report.values import in_cell, value_of
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Name, Node, Number, Probability
 
 _MOST_CELLS = 8  # of a witness's law; a longer one is left to its parameters
 

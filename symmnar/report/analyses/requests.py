@@ -8,12 +8,9 @@ from typing import Any
 
 from symmnar import worker
 from symmnar.checker import check_document
-from symmnar.documents import Request
 from symmnar.errors import InputError, LimitError, SymmnarError, Undecided
 from symmnar.missing.sweep.result import read_ranges
 from symmnar.model import NO_MODEL, Description, read_settings, scope
-from symmnar.notation import parse_expression
-from symmnar.notation.tree import Node
 from symmnar.report import blocks as b
 from symmnar.report.analyses.decimals import with_decimals
 from symmnar.report.analyses.description import description_blocks
@@ -22,7 +19,10 @@ from symmnar.report.analyses.sweep import sweep_blocks
 from symmnar.report.mathematics.layout import display_lines
 from symmnar.report.mathematics.tex import to_tex
 from symmnar.report.solutions import LINKS_IN_A_SOLUTION
-from symmnar.source import Excerpt, Formula
+from symmnar.syntax.documents import Request
+from symmnar.syntax.notation import parse_expression
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.source import Excerpt, Formula
 from symmnar.verdict import RIGHT
 
 

@@ -3,10 +3,10 @@
 from functools import partial
 
 from symmnar.missing.sweep.result import Sweep, Tip
-from symmnar.notation import to_plain
-from symmnar.notation.tree import Name
 from symmnar.report import blocks as b
 from symmnar.report.values import value_of
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation.tree import Name
 
 
 def sweep_blocks(sweep: Sweep) -> list[b.Block]:

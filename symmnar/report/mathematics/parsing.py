@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from symmnar import limits
-from symmnar.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION
 from symmnar.report.mathematics.symbols import ACCENTS, FENCED_GRIDS, FONTS, SYMBOLS
 from symmnar.report.mathematics.tree import (
     Fenced,
@@ -21,6 +20,7 @@ from symmnar.report.mathematics.tree import (
     Words,
     plays,
 )
+from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION
 from symmnar.verdict import Verdict
 
 _UPRIGHT_WORDS = sorted({*FUNCTION_WORDS, *MOMENTS} - NAME_OR_FUNCTION - GREEK - {"E", "sd"})

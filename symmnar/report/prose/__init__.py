@@ -1,9 +1,9 @@
 """A document's outline as blocks: its headings, paragraphs, lists and tables, with its markers still in their text."""
 
-from symmnar.documents.document import Markup
 from symmnar.report.blocks import Report
 from symmnar.report.prose.latex import read_latex
 from symmnar.report.prose.markdown import read_markdown
+from symmnar.syntax.documents.document import Markup
 
 
 def read_prose(outline: str, markup: Markup) -> Report:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from symmnar.documents import MARKER
-from symmnar.documents.markdown import FRONT_MATTER
 from symmnar.report import blocks as b
+from symmnar.syntax.documents import MARKER
+from symmnar.syntax.documents.markdown import FRONT_MATTER
 
 _TITLE = re.compile(r"""^title:[ \t]*(["']?)(.+?)\1[ \t]*$""", re.MULTILINE)
 _DIVISION = re.compile(r"^:{3,}.*$", re.MULTILINE)  # Quarto's fenced divisions

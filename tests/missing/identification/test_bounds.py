@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from symmnar.model.terms import equalities
-from symmnar.notation.tree import Probability
+from symmnar.syntax.notation.tree import Probability
 from tests.missing.identification.asking import OBSERVE, OBSERVE_TWO, SELF_CENSORING, SHARES, ask, ends, fraction, model
 
 LOGISTIC = "Y ~ Bernoulli(p); R ~ Bernoulli(expit(a + b Y));" + OBSERVE

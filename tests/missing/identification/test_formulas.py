@@ -2,10 +2,10 @@
 
 import pytest
 
-from symmnar import exact
-from symmnar.algebra import is_zero
 from symmnar.model import resolve
-from symmnar.notation import to_plain
+from symmnar.routes import exact
+from symmnar.routes.exact.algebra import is_zero
+from symmnar.syntax.notation import to_plain
 from tests.missing.identification.asking import OBSERVE, OBSERVE_TWO, SELF_CENSORING, SHARES, ask, model
 
 PAIR = "Y1 ~ Bernoulli(0.3); Y2 ~ Bernoulli(0.2 + 0.5 Y1);"

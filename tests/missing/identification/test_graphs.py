@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from symmnar.notation import tree
+from symmnar.syntax.notation import tree
 from tests.missing.identification.asking import ask, fraction
 from tests.missing.identification.graphs import random_graph, random_values
 

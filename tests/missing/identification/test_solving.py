@@ -3,14 +3,14 @@
 import pytest
 import sympy
 
-from symmnar.algebra import Field, Ratio
 from symmnar.errors import Undecided
-from symmnar.missing.identification.solving.branches import Branch
-from symmnar.missing.identification.solving.effort import effort
-from symmnar.missing.identification.solving.extremes import least
-from symmnar.missing.identification.solving.ground import Ground
-from symmnar.missing.identification.solving.points import Finder
-from symmnar.region.atoms import SIGNS
+from symmnar.reals.atoms import SIGNS
+from symmnar.reals.polynomial.branches import Branch
+from symmnar.reals.polynomial.effort import effort
+from symmnar.reals.polynomial.extremes import least
+from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.points import Finder
+from symmnar.routes.exact.algebra import Field, Ratio
 
 FIELD = Field()
 for name in "xyzabcd":

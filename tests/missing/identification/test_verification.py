@@ -9,7 +9,7 @@ from symmnar.missing.identification import verification
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Extent, Problem
 from symmnar.missing.identification.question import Question
-from symmnar.missing.identification.solving.simplex import Optimum, minimise
+from symmnar.reals.polynomial.simplex import Optimum, minimise
 from tests.missing.identification.asking import OBSERVE, SELF_CENSORING, SHARES, model
 
 

@@ -1,5 +1,0 @@
-"""The exact route: the value of an expression under a model, as a SymPy expression."""
-
-from symmnar.exact.evaluation import evaluate, joint_table
-
-__all__ = ["evaluate", "joint_table"]

@@ -1,0 +1,225 @@
+"""What a model says about its parameters, as atoms."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations, product
+from types import MappingProxyType
+
+import sympy
+from sympy import Expr, Symbol
+
+from symmnar.errors import Undecided, Undefined
+from symmnar.model import Description, Point, open_names
+from symmnar.model.description import Condition
+from symmnar.model.terms import equalities
+from symmnar.reals.atoms import ANY_SIGN, SIGNS, ZERO, Atom
+from symmnar.reals.monotone import increasing
+from symmnar.reals.ring import coefficients, factored, generators
+from symmnar.reals.solving import with_poles
+from symmnar.routes import exact
+from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation.tree import (
+    And,
+    Call,
+    Compare,
+    Density,
+    Independent,
+    Name,
+    Neg,
+    Node,
+    Not,
+    Or,
+    Probability,
+    Sign,
+)
+
+Alternatives = list[tuple[Atom, ...]]  # one of them holds, and in it every atom
+MOST_ALTERNATIVES = 64
+
+
+def both(parts: Sequence[Alternatives]) -> Alternatives:
+    if math.prod(map(len, parts)) > MOST_ALTERNATIVES:
+        raise Undecided("the constraints have too many alternatives")
+    return [tuple(atom for part in choice for atom in part) for choice in product(*parts)]
+
+
+def alternatives(description: Description, condition: Condition) -> Alternatives:
+    """A condition that leaves finite variables open holds at each of their values."""
+    names = sorted(open_names(description, condition.event) & description.variables.keys())
+    finite = [name for name in names if description.variables[name].values]
+    loose = [algebra.symbol(name) for name in names if name not in finite]
+
+    def of(event: Node, at: Point, *, is_true: bool = True) -> Alternatives:
+        if isinstance(event, Not):
+            return of(event.event, at, is_true=not is_true)
+        if isinstance(event, And | Or):
+            parts = [of(item, at, is_true=is_true) for item in event.events]
+            return both(parts) if isinstance(event, And) == is_true else [item for part in parts for item in part]
+        if not isinstance(event, Compare):
+            raise Undecided("a condition must be an equation or an inequality", condition.place)
+        if both_ways := _without_bars(event):
+            return of(both_ways, at, is_true=is_true)
+        gap = exact.evaluate(description, event.left, at) - exact.evaluate(description, event.right, at)
+        signs = SIGNS[event.sign] if is_true else ANY_SIGN - SIGNS[event.sign]
+        gap = next((end for end in (sympy.oo, -sympy.oo) if end in sympy.Add.make_args(gap)), gap)
+        if gap.free_symbols.isdisjoint(loose):
+            atom = Atom(gap, signs, condition)
+            return [with_poles(atom) if signs == ZERO else (atom,)]
+        if signs != ZERO:
+            raise Undecided(f"an inequality for every value of {loose[0]} cannot be used", condition.place)
+        return [tuple(Atom(part, ZERO, condition) for part in vanishing(gap, loose))]
+
+    return both([of(condition.event, point) for point in finite_points(description, finite)])
+
+
+def _without_bars(event: Compare) -> Node | None:
+    """`abs(g) <= c` as two inequalities, which are algebraic where it is not."""
+    if event.sign in ("=", "!="):
+        return None
+    small, large = (event.left, event.right) if event.sign[0] == "<" else (event.right, event.left)
+    sign: Sign = "<=" if "=" in event.sign else "<"
+    match small, large:
+        case Call("abs", (inner,)), _:
+            return And((Compare(sign, inner, large), Compare(sign, Neg(inner), large)))
+        case _, Call("abs", (inner,)):
+            return Or((Compare(sign, small, inner), Compare(sign, small, Neg(inner))))
+    return None
+
+
+def finite_points(description: Description, names: Sequence[str]) -> list[Point]:
+    rows = product(*(description.variables[name].values or () for name in names))
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+@lru_cache(maxsize=64)
+def model_alternatives(description: Description) -> Alternatives:
+    proper = both([alternatives(description, condition) for condition in description.proper])
+    stated = (alternatives(description, condition) for condition in (*description.constraints, *description.facts))
+    equations = tuple(
+        Atom(equation, ZERO, Condition(statement, description.place))
+        for statement in description.independences
+        for equation in _independence(description, statement)
+    )
+    return both([[tuple(replace(atom, is_proper=True) for atom in proper[0])], *stated, [equations]])
+
+
+def _independence(description: Description, statement: Independent) -> Iterator[Expr]:
+    left, right, given = (
+        [item.id for item in side if isinstance(item, Name)]
+        for side in (statement.left, statement.right, statement.given)
+    )
+    events = tuple(item for item in statement.given if not isinstance(item, Name))
+    variables = [description.variables[name] for name in left + right + given]
+    if any(variable.role == "random" for variable in variables):
+        return
+    involved = open_names(
+        description, Probability(equalities({}), (*statement.left, *statement.right, *statement.given))
+    )
+    covariates = sorted(name for name in involved & description.variables.keys() if name not in left + right + given)
+    if not covariates and all(variable.values and variable.role == "stated" for variable in variables):
+        yield from _minors(description, left, right, given, events)
+        return
+    if _awkwardness(description, left) > _awkwardness(description, right):
+        left, right = right, left
+    outcome = tuple(Compare("=", Name(name), Name(name)) for name in left)
+    law = Density(outcome, (*map(Name, right + given), *events))
+    yield from constancy(description, law, right, left + given + covariates)
+
+
+def _awkwardness(description: Description, names: Sequence[str]) -> tuple[bool, bool]:
+    variables = [description.variables[name] for name in names]
+    return any(item.role == "covariate" for item in variables), not all(item.values for item in variables)
+
+
+def _minors(
+    description: Description, left: list[str], right: list[str], given: list[str], events: tuple[Node, ...]
+) -> Iterator[Expr]:
+    """Finite variables are independent when each stratum's table of joint probabilities has rank one."""
+    rows, columns = finite_points(description, left), finite_points(description, right)
+    for stratum in finite_points(description, given):
+        table = [
+            [exact.evaluate(description, Probability((*equalities({**a, **b, **stratum}), *events))) for b in columns]
+            for a in rows
+        ]
+        for upper, lower in combinations(table, 2):
+            yield from (upper[i] * lower[j] - upper[j] * lower[i] for i, j in combinations(range(len(columns)), 2))
+
+
+def constancy(
+    description: Description,
+    node: Node,
+    varying: Sequence[str],
+    fixed: Sequence[str],
+    at: Mapping[str, Expr] = MappingProxyType({}),
+) -> Iterator[Expr]:
+    """What must be zero for a quantity not to change with some open variables, at any values of the others."""
+    infinite = [name for name in (*varying, *fixed) if not description.variables[name].values]
+    symbols = [algebra.symbol(name) for name in infinite]
+    domains = support_domains(description, infinite)
+    for stratum in finite_points(description, [name for name in fixed if name not in infinite]):
+        values = []
+        for point in finite_points(description, [name for name in varying if name not in infinite]):
+            try:
+                values.append(exact.evaluate(description, node, {**at, **stratum, **point}, domains=domains))
+            except Undefined:
+                continue  # the condition cannot happen
+        for value in values:
+            changes = [value - values[0], *(_slope(value, algebra.symbol(n)) for n in varying if n in infinite)]
+            yield from (part for change in changes for part in vanishing(change, symbols))
+
+
+def support_domains(description: Description, names: Sequence[str]) -> dict[str, algebra.Domain]:
+    domains = {}
+    for name in names:
+        support = description.variables[name].support
+        lower, upper = (rational_value(end) if end else None for end in (support.lower, support.upper))
+        domains[name] = algebra.Domain(lower, upper, not support.integer, not support.integer, support.integer)
+    return domains
+
+
+def jumps(expression: Expr, symbol: Symbol) -> list[Expr]:
+    """The parts that change with a symbol although their derivative is zero."""
+    parts = expression.atoms(algebra.Indicator, sympy.floor, sympy.ceiling, sympy.sign)
+    return sorted((part for part in parts if symbol in part.free_symbols), key=str)
+
+
+def _slope(expression: Expr, symbol: Symbol) -> Expr:
+    if jumps(expression, symbol):
+        raise Undecided(f"cannot tell whether a function that jumps is constant in {symbol}")
+    return sympy.diff(expression, symbol)
+
+
+def vanishing(expression: Expr, symbols: Sequence[Symbol]) -> list[Expr]:
+    """Expressions, free of the symbols, that are all zero exactly when this one is zero for all values of them."""
+    if algebra.is_zero(expression):
+        return []
+    if expression.free_symbols.isdisjoint(symbols):
+        return [expression]
+    kept = [_inner_difference(zero) for zero in factored(expression).zeros if not _never_zero(zero)]
+    parts = [sympy.Mul(*kept)]
+    for symbol in symbols:
+        parts = [item for part in parts for item in coefficients(part, symbol)]
+    if any(not part.free_symbols.isdisjoint(symbols) for part in parts):
+        raise Undecided(f"cannot tell when a function of {', '.join(map(str, symbols))} is zero throughout")
+    return [part for part in parts if part != 0]
+
+
+def _never_zero(factor: Expr) -> bool:
+    """An increasing function less an end of its range, or a sum of exponentials."""
+    inner = set(generators(factor))
+    if len(inner) == 1 and (found := increasing(generator := inner.pop())) and not found[0].reaches_lower:
+        return any(end is not None and factor == generator - end for end in found[0][:2])
+    return bool(factor.is_positive)
+
+
+def _inner_difference(factor: Expr) -> Expr:
+    """u - v in place of g(u) - g(v)."""
+    terms = sympy.Add.make_args(factor)
+    for first, second in (terms, terms[::-1]) if len(terms) == 2 else ():
+        one, other = increasing(first), increasing(-second)
+        if one and other and one[0] is other[0]:
+            return one[1] - other[1]
+    return factor

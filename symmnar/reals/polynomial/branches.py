@@ -1,0 +1,203 @@
+"""A set of points: some unknowns solved, and sign conditions on the rest."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf, prod
+
+from symmnar.reals.atoms import ANY_SIGN, NONZERO, POSITIVE, SIGNS, ZERO, Signs
+from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.polynomials import (
+    Factor,
+    box_sign,
+    cleared,
+    factors,
+    ratio_variables,
+    substituted,
+)
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.routes.exact.algebra.field import Polynomial
+
+Condition = tuple[Polynomial, Signs]  # the polynomial has one of these signs
+Product = tuple[tuple[Factor, int], ...]  # factors with their powers, 1 or 2
+Pending = tuple[dict[Factor, int], Signs]
+
+
+def times(signs: Signs, sign: int) -> Signs:
+    return frozenset(sign * each for each in signs)
+
+
+def strict(signs: Signs) -> Signs:
+    return signs - ZERO or ZERO
+
+
+def holding(ratio: Ratio, signs: Signs) -> list[Condition]:
+    """That a quotient has a value, of one of these signs."""
+    is_signed = signs not in (ZERO, NONZERO)
+    return [
+        (ratio.denominator, NONZERO),
+        (ratio.numerator * ratio.denominator if is_signed else ratio.numerator, signs),
+    ]
+
+
+def expanded(product: Product) -> Polynomial:
+    return prod(factor.polynomial**power for factor, power in product)
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """Every method that narrows a branch gives None if that plainly leaves no point."""
+
+    ground: Ground
+    free: frozenset[int]
+    steps: tuple[tuple[int, Ratio], ...] = ()  # each in the unknowns that were still free at the time
+    conditions: Mapping[Product, Signs] = field(default_factory=dict)
+    whole: bool = True  # no solution has been left to another branch
+
+    @cached_property
+    def equations(self) -> list[Product]:
+        return [product for product, signs in self.conditions.items() if signs == ZERO]
+
+    def signs_of(self, factor: Factor) -> Signs:
+        return self.conditions.get(((factor, 1),), ANY_SIGN)
+
+    def unknowns(self, product: Product) -> frozenset[int]:
+        return self.free & frozenset().union(*(factor.variables for factor, _ in product))
+
+    def value(self, ratio: Ratio) -> Ratio:
+        """In the free unknowns. Raises Undefined if it has none on this branch."""
+        used = ratio_variables(ratio)
+        for index, solution in self.steps:
+            if index in used and index not in self.ground.symbols:
+                ratio = substituted(ratio, index, solution)
+                used = ratio_variables(ratio)
+        return ratio
+
+    def assuming(self, conditions: Iterable[Condition]) -> "Branch | None":
+        """With more conditions on the free unknowns."""
+        return self._joined(dict(self.conditions), [self._factored(*condition) for condition in conditions])
+
+    def without(self, *products: Product) -> "Branch":
+        return replace(self, conditions={key: signs for key, signs in self.conditions.items() if key not in products})
+
+    def interior(self) -> "Branch | None":
+        """Where no inequality is tight."""
+        return self._joined({}, [(dict(product), strict(signs)) for product, signs in self.conditions.items()])
+
+    def putting(self, index: int, value: Ratio) -> "Branch | None":
+        """With one unknown solved. The denominator of its value is already known not to be zero."""
+        solved = replace(self, free=self.free - {index}, steps=(*self.steps, (index, value)))
+        kept, pending = {}, []
+        below = factors(value.denominator)[1]
+        images: dict[Factor, tuple[int, dict[Factor, int]] | None] = {}
+        for product, signs in self.conditions.items():
+            if all(index not in factor.variables for factor, _ in product):
+                kept[product] = signs
+                continue
+            images |= {f: solved._image(f, index, value, below) for f, _ in product if f not in images}
+            parts = [(image, power) for factor, power in product if (image := images[factor])]
+            if len(parts) < len(product):
+                solved = replace(solved, whole=False)
+                continue
+            powers: Counter[Factor] = Counter()
+            for (_, own), power in parts:
+                powers.update({part: count * power for part, count in own.items()})
+            pending.append(_scaled(prod(scale**power for (scale, _), power in parts), powers, signs))
+        return solved._joined(kept, pending)
+
+    def _image(
+        self, factor: Factor, index: int, value: Ratio, below: dict[Factor, int]
+    ) -> tuple[int, dict[Factor, int]] | None:
+        """What a factor becomes, or None if it is given up."""
+        if index not in factor.variables:
+            return 1, {factor: 1}
+        longest = self.ground.longest or inf
+        if (
+            len(factor.polynomial) * (len(value.numerator) + len(value.denominator)) ** factor.degrees[index]
+            > 40 * longest
+        ):
+            return None
+        top, degree = cleared(factor.polynomial, index, value.numerator, value.denominator)
+        if len(top) > 4 * longest:
+            return None
+        scale, powers = self._split(top)
+        if any(len(part.polynomial) > longest for part in powers):
+            return None
+        for part, power in below.items():
+            powers[part] = powers.get(part, 0) + power * degree
+        return scale, powers
+
+    def _split(self, polynomial: Polynomial) -> tuple[int, dict[Factor, int]]:
+        polynomial = self.ground.pruned(polynomial)
+        return (0, {}) if polynomial.is_zero() else factors(polynomial)
+
+    def _factored(self, polynomial: Polynomial, signs: Signs) -> Pending:
+        return _scaled(*self._split(polynomial), signs)
+
+    def _joined(self, known: dict[Product, Signs], pending: list[Pending]) -> "Branch | None":
+        """Add conditions, each rid of the factors whose sign is known, until nothing more is learnt."""
+        while pending:
+            learnt = set()
+            for powers, signs in sorted(pending, key=lambda item: len(item[0])):
+                product, signs = self._reduced(powers, signs, known)
+                if not product:
+                    if 1 not in signs:
+                        return None
+                    continue
+                entries = [(((factor, 1),), NONZERO) for factor, _ in product] if 0 not in signs else []
+                for key, allowed in entries if signs == NONZERO else [*entries, (product, signs)]:
+                    before = known.get(key, ANY_SIGN)
+                    if not before & allowed:
+                        return None
+                    if not before <= allowed:
+                        known[key] = before & allowed
+                        learnt.update([key[0][0]] if len(key) == 1 else [])
+            stale = [key for key in known if not _is_single(key) and any(factor in learnt for factor, _ in key)]
+            pending = [(dict(key), known.pop(key)) for key in stale]
+        return replace(self, conditions=known)
+
+    def _reduced(self, powers: dict[Factor, int], signs: Signs, known: dict[Product, Signs]) -> tuple[Product, Signs]:
+        kept = []
+        for factor, power in powers.items():
+            own = known.get(((factor, 1),), ANY_SIGN)
+            if self.free.isdisjoint(factor.variables):
+                own = frozenset({self.ground.sign(factor.polynomial)})
+            if own == ZERO:
+                return (), _scaled(0, {}, signs)[1]
+            if len(own) == 1:
+                signs = times(signs, min(own) ** power)
+            elif signs in (ZERO, NONZERO):
+                kept += [(factor, 1)] if 0 in own else []
+            elif power % 2 or 0 in own:
+                kept.append((factor, 2 - power % 2))
+        return tuple(sorted(kept, key=lambda item: hash(item[0]))), signs
+
+    @cached_property
+    def _box(self) -> tuple[set[int], set[int]]:
+        ring = self.ground.names.ring
+        positive = {index for index in self.free if self.signs_of(Factor(ring.gen(index))) == POSITIVE}
+        return positive, {index for index in positive if self.signs_of(Factor(ring.gen(index) - 1)) == SIGNS["<"]}
+
+    def sign_of(self, polynomial: Polynomial) -> int | None:
+        """Its one sign on this branch, if the conditions or the ranges of the unknowns show it."""
+        total, powers = self._split(polynomial)
+        for factor, power in powers.items():
+            own = self.signs_of(factor)
+            if self.free.isdisjoint(factor.variables):
+                found: int | None = self.ground.sign(factor.polynomial)
+            else:
+                found = min(own) if len(own) == 1 else box_sign(factor.polynomial, *self._box)
+            if found is None and (power % 2 or 0 in own):
+                return None
+            total *= 1 if found is None else found**power
+        return total
+
+
+def _is_single(product: Product) -> bool:
+    return len(product) == 1 and product[0][1] == 1
+
+
+def _scaled(scale: int, powers: dict[Factor, int], signs: Signs) -> Pending:
+    """What a product must meet for `scale` times it to have one of the signs. An empty product is 1."""
+    return (powers, times(signs, scale)) if scale else ({}, POSITIVE if 0 in signs else ZERO)

@@ -1,0 +1,125 @@
+"""Whether strict inequalities in a few unknowns can hold, by a cylindrical decomposition into open cells."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, pairwise
+from math import floor
+
+from flint import arb, ctx, fmpq, fmpq_poly
+
+from symmnar.errors import Undecided
+from symmnar.reals.polynomial.branches import Condition
+from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.polynomials import (
+    Factor,
+    Values,
+    at,
+    coefficients,
+    factors,
+    partly_at,
+    rational,
+    sign,
+    variables,
+)
+from symmnar.routes.exact.algebra.field import Polynomial
+
+MOST_UNKNOWNS = 3
+_HIGHEST_DEGREE = 40
+_BITS = 200
+
+
+def open_point(conditions: Sequence[Condition]) -> Values | None:
+    """A point at which every condition holds and no polynomial is zero. None is a proof that there is none."""
+    polynomials = [polynomial for polynomial, _ in conditions]
+    order = easiest_last(polynomials, variables(*polynomials))
+    levels = [_irreducible(polynomials)]
+    for index in order[:0:-1]:
+        levels.insert(0, _projected(levels[0], index))
+    checks = [
+        [item for item in conditions if max(map(order.index, variables(item[0]))) == n] for n in range(len(order))
+    ]
+
+    def lifted(values: dict[int, fmpq]) -> Values | None:
+        if (level := len(values)) == len(order):
+            return values
+        check_effort()
+        index = order[level]
+        cuts = [partly_at(factor.polynomial, values) for factor in levels[level] if index in factor.variables]
+        for sample in _samples(cuts, index):
+            point = {**values, index: sample}
+            if all(sign(at(part, point)) in signs for part, signs in checks[level]) and (found := lifted(point)):
+                return found
+        return None
+
+    return lifted({})
+
+
+def critical(polynomials: Sequence[Polynomial], unknowns: set[int]) -> list[Factor]:
+    """Polynomials without the unknowns, between whose roots the open cells of the given ones do not change."""
+    level = _irreducible(polynomials)
+    for index in reversed(easiest_last(polynomials, unknowns)):
+        level = _projected(level, index)
+    return level
+
+
+def easiest_last(polynomials: Sequence[Polynomial], unknowns: set[int]) -> list[int]:
+    def cost(index: int) -> tuple[int, int, int]:
+        degrees = [max(int(polynomial.degrees()[index]), 0) for polynomial in polynomials]
+        return max(degrees), sum(degrees), index
+
+    return sorted(unknowns, key=cost, reverse=True)
+
+
+def _irreducible(polynomials: Iterable[Polynomial]) -> list[Factor]:
+    return list(dict.fromkeys(part for each in polynomials if not each.is_constant() for part in factors(each)[1]))
+
+
+def _projected(level: list[Factor], index: int) -> list[Factor]:
+    moving = [factor for factor in level if index in factor.variables]
+
+    def shadows() -> Iterator[Polynomial]:
+        for factor in moving:
+            yield coefficients(factor.polynomial, index)[-1]
+            if factor.degrees[index] > 1:
+                yield factor.polynomial.discriminant(index)
+        yield from (a.polynomial.resultant(b.polynomial, index) for a, b in combinations(moving, 2))
+
+    return list(
+        dict.fromkeys([*(factor for factor in level if index not in factor.variables), *_irreducible(shadows())])
+    )
+
+
+def _samples(polynomials: Sequence[Polynomial], index: int) -> list[fmpq]:
+    """A simple fraction in each interval that the real roots leave."""
+    pieces: dict[str, fmpq_poly] = {}
+    for polynomial in polynomials:
+        part = fmpq_poly([each.leading_coefficient() for each in coefficients(polynomial, index)] or [1])
+        if part.degree() > _HIGHEST_DEGREE:
+            raise Undecided("the inequalities are of too high a degree")
+        pieces |= {str(piece): piece for piece, _ in part.factor()[1]}
+    roots = sorted(root for piece in pieces.values() for root in _real_roots(piece))
+    if any(below[1] >= above[0] for below, above in pairwise(roots)):
+        raise Undecided("two numbers are too close to tell apart")
+    if not roots:
+        return [fmpq(1)]
+    inner = [simplest(below[1], above[0]) for below, above in pairwise(roots)]
+    return [*map(rational, inner), fmpq(floor(roots[0][0]) - 1), fmpq(floor(roots[-1][1]) + 1)]
+
+
+def _real_roots(polynomial: fmpq_poly) -> list[tuple[Fraction, Fraction]]:
+    check_effort()
+    with ctx.workprec(_BITS):
+        return [_enclosure(root.real) for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
+
+
+def _enclosure(ball: arb) -> tuple[Fraction, Fraction]:
+    middle, radius = (int(m) * Fraction(2) ** int(e) for m, e in (ball.mid().man_exp(), ball.rad().mid().man_exp()))
+    return middle - radius, middle + radius
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """A fraction with a small denominator, well inside an interval."""
+    middle, size = (low + high) / 2, 1
+    while 4 * abs((near := middle.limit_denominator(size)) - middle) > high - low > 0:
+        size *= 4
+    return near

@@ -1,0 +1,166 @@
+"""Solve what is linear, substitute, repeat. Each choice is a split into cases, and together they lose no solution."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from math import inf
+from typing import NamedTuple
+
+from symmnar.errors import Undecided
+from symmnar.reals.atoms import NONZERO, ZERO
+from symmnar.reals.polynomial.branches import Branch, Condition, Product, expanded
+from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.polynomials import (
+    MOST_TERMS,
+    Factor,
+    at,
+    coefficients,
+    ratio_variables,
+    sign,
+)
+from symmnar.routes.exact.algebra import Ratio
+
+
+class Case(NamedTuple):
+    """Drop an equation, assume some conditions, and then go on in some way."""
+
+    dropped: Product
+    assumed: list[Condition]
+    then: Callable[[Branch], Branch | None] = lambda branch: branch
+
+    def entered(self, branch: Branch) -> Branch | None:
+        if any(signs == ZERO and not branch.ground.guide and branch.sign_of(part) for part, signs in self.assumed):
+            return None
+        return branch.without(self.dropped).assuming(self.assumed)
+
+
+def solve(branch: Branch, seed: int = 0) -> Iterator[Branch]:
+    """Branches that cover this one, the most general first. An equation that resists stays among the conditions."""
+    pending = [iter([branch])]
+    while pending:
+        if (current := next(pending[-1], None)) is None:
+            pending.pop()
+        elif (found := cases(current, seed)) is None:
+            yield current
+        else:
+            pending.append(_results(current, found))
+
+
+def _results(branch: Branch, found: list[Case]) -> Iterator[Branch]:
+    entered = [(case, inside) for case in found if (inside := case.entered(branch))]
+    for case, inside in entered:
+        if result := case.then(inside if len(entered) == 1 else replace(inside, whole=False)):
+            yield result
+
+
+def follow(branch: Branch, seed: int = 0) -> Iterator[Branch]:
+    """The steps of a solution in symbols, along the cases in which the guide lies."""
+    current: Branch | None = branch
+    while current:
+        yield current
+        guide, found = current.ground.guide or {}, cases(current, seed) or []
+        taken = next((case for case in found if all(sign(at(p, guide)) in signs for p, signs in case.assumed)), None)
+        if not taken:
+            return
+        is_whole = current.whole and not any(case.entered(current) for case in found if case is not taken)
+        inside = taken.entered(replace(current, whole=is_whole))
+        current = inside and taken.then(inside)
+
+
+def cases(branch: Branch, seed: int) -> list[Case] | None:
+    """The next step, or None if there is none to take. Other seeds take the steps in other orders."""
+    check_effort()
+    noise = random.Random(seed + len(branch.steps))
+
+    def size(factor: Factor) -> tuple[bool, float]:
+        count = len(branch.free & factor.variables)
+        return count > 1, (len(factor.polynomial) + count) * (noise.uniform(1, 3) if seed else 1)
+
+    single = sorted((product[0][0] for product in branch.equations if len(product) == 1), key=size)
+    for factor in single:
+        if linear := [index for index in branch.free & factor.variables if factor.degrees[index] == 1]:
+            return _linear_cases(branch, factor, _easiest(branch, factor, sorted(linear), noise if seed else None))
+    if products := [product for product in branch.equations if len(product) > 1]:
+        return _factor_cases(min(products, key=len))
+    pairs = [(a, b) for a, b in combinations(single, 2) if branch.free & a.variables & b.variables]
+    alone = [factor for factor in single if len(branch.free & factor.variables) == 1]
+    if alone and not branch.ground.guide:
+        return _root_cases(branch, alone[0])
+    if pairs:
+        return _remainder_cases(
+            branch, *min(pairs, key=lambda pair: len(branch.free & (pair[0].variables | pair[1].variables)))
+        )
+    return None
+
+
+def _easiest(branch: Branch, factor: Factor, linear: list[int], noise: random.Random | None) -> int:
+    """The unknown that disturbs the fewest other equations. Of equals the last, so that the first stay free."""
+    uses = Counter(index for product in branch.equations for index in branch.unknowns(product))
+    linear = [index for index in linear if index not in branch.ground.last] or linear
+    if noise:
+        return min(linear, key=lambda index: uses[index] * noise.uniform(1, 3))
+    return min(linear, key=lambda index: (uses[index], -index))
+
+
+def _linear_cases(branch: Branch, factor: Factor, index: int) -> list[Case]:
+    rest, slope = coefficients(factor.polynomial, index)
+    equation = ((factor, 1),)
+    solved = Case(equation, [(slope, NONZERO)], partial(_solved, index=index, value=Ratio(-rest, slope)))
+    return [solved] if slope.is_constant() else [solved, Case(equation, [(slope, ZERO), (rest, ZERO)])]
+
+
+def _solved(branch: Branch, index: int, value: Ratio) -> Branch | None:
+    """A value in symbols alone becomes a symbol itself, which keeps the other equations small."""
+    is_short = len(value.numerator) == 1 and value.denominator.is_one()
+    if branch.ground.guide and not is_short and branch.free.isdisjoint(ratio_variables(value)):
+        return named(replace(branch, steps=(*branch.steps, (index, value))), index)
+    return branch.putting(index, value)
+
+
+def named(branch: Branch, index: int) -> Branch | None:
+    """With an unknown counted among the symbols."""
+    touched = [product for product in branch.conditions if index in branch.unknowns(product)]
+    ground = replace(branch.ground, symbols=branch.ground.symbols | {index})
+    rest = replace(branch.without(*touched), ground=ground, free=branch.free - {index})
+    return rest.assuming((expanded(product), branch.conditions[product]) for product in touched)
+
+
+def _factor_cases(product: Product) -> list[Case]:
+    """One factor is zero, and none before it. Long factors come first: a short one is usually an edge."""
+    parts = sorted((factor.polynomial for factor, _ in product), key=lambda part: -len(part))
+    return [
+        Case(product, [*((earlier, NONZERO) for earlier in parts[:place]), (part, ZERO)])
+        for place, part in enumerate(parts)
+    ]
+
+
+def _root_cases(branch: Branch, factor: Factor) -> list[Case]:
+    (index,) = branch.free & factor.variables
+
+    def at_root(inside: Branch, root: int) -> Branch | None:
+        ground, value = roots[root]
+        return replace(inside, ground=ground).putting(index, value)
+
+    roots = branch.ground.roots(factor.polynomial, index)
+    return [Case(((factor, 1),), [], partial(at_root, root=root)) for root in range(len(roots))]
+
+
+def _remainder_cases(branch: Branch, first: Factor, second: Factor) -> list[Case]:
+    """A step of Euclid's algorithm, which lowers the degree of one equation in an unknown of both."""
+    index = max(branch.free & first.variables & second.variables)
+    low, high = sorted((first, second), key=lambda factor: factor.degrees[index])
+    x, degree = low.polynomial.context().gen(index), low.degrees[index]
+    lead, remainder = coefficients(low.polynomial, index)[-1], high.polynomial
+    while len(parts := coefficients(remainder, index)) > degree:
+        if len(remainder) * len(lead) > 20 * (branch.ground.longest or inf):
+            return [Case(((high, 1),), [], lambda rest: replace(rest, whole=False))]
+        if len(remainder) * len(lead) > 20 * MOST_TERMS:
+            raise Undecided("the equations grow too large")
+        remainder = lead * remainder - parts[-1] * x ** (len(parts) - 1 - degree) * low.polynomial
+    return [
+        Case(((high, 1),), [(lead, NONZERO), (remainder, ZERO)]),
+        Case(((low, 1),), [(lead, ZERO), (low.polynomial - lead * x**degree, ZERO)]),
+    ]

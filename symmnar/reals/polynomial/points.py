@@ -1,0 +1,249 @@
+"""Exact points of a system, or a proof that it has none."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from flint import fmpq
+from sympy import Expr
+
+from symmnar.errors import Undecided
+from symmnar.reals import search
+from symmnar.reals.atoms import NONZERO, ZERO, Atom
+from symmnar.reals.polynomial import cylinders
+from symmnar.reals.polynomial.branches import Branch, Condition, Product, expanded, strict
+from symmnar.reals.polynomial.elimination import solve
+from symmnar.reals.polynomial.polynomials import (
+    Values,
+    at,
+    partly_at,
+    ratio_at,
+    rational,
+    sign,
+    variables,
+)
+from symmnar.routes.exact.algebra import Ratio
+from symmnar.routes.exact.algebra.field import to_fmpq
+
+DENOMINATORS = (1, 2, 4, 5, 10, 20, 50, 100, 200, *(10**power for power in range(3, 16)))
+_SPREADS = (0.4, 0.3, 0.2, 0.1, 0.05, 0.02, *(10.0**-power for power in range(2, 13)))
+_NUDGE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Spot:
+    """A point: values for the free unknowns of a branch that has no equation left."""
+
+    branch: Branch
+    values: Values
+
+    def value(self, ratio: Ratio) -> Ratio:
+        """In the constants. Raises Undefined where it has none."""
+        exact = self._exact
+        if all(index in exact for index in variables(ratio.numerator, ratio.denominator)):
+            return Ratio(partly_at(ratio.numerator, exact), partly_at(ratio.denominator, exact))
+        return self._pinned.value(ratio)
+
+    def expression(self, ratio: Ratio) -> Expr:
+        return self.branch.ground.expression(self.value(ratio))
+
+    @cached_property
+    def _exact(self) -> Values:
+        return self.values if self.branch.ground.constants else self.approximation
+
+    @cached_property
+    def _pinned(self) -> Branch:
+        ring = self.branch.ground.names.ring
+        pins = tuple((index, Ratio(ring.constant(value))) for index, value in self.values.items())
+        steps = [
+            (index, Ratio(partly_at(value.numerator, self.values), partly_at(value.denominator, self.values)))
+            for index, value in self.branch.steps
+        ]
+        return replace(self.branch, steps=(*steps, *pins))
+
+    @cached_property
+    def approximation(self) -> dict[int, fmpq]:
+        """Every unknown and constant as a fraction: exact if there are no constants."""
+        values = {**self.branch.ground.approximations, **self.values}
+        for index, value in reversed(self.branch.steps):
+            values[index] = ratio_at(value, values)
+        return values
+
+
+class Finder:
+    """Looks near a hint first, and then everywhere.
+
+    `grain` is the first of DENOMINATORS to round to; with None the point is left in general position. With `roam` it
+    may lie well away from the hint.
+    """
+
+    def __init__(self, hint: Values | None = None, *, seed: int = 0, grain: int | None = 0, roam: bool = False) -> None:
+        self.hint, self.seed, self.grain, self.roam = hint, seed, grain, roam
+        self.noise = random.Random(seed)
+        self._descents: dict[object, Values | None] = {}
+
+    def find(self, start: Branch | None) -> Spot | None:
+        """None is a proof that there is no point. Otherwise it raises Undecided."""
+        return next((spot for _, spot in self.each(start)), None)
+
+    def each(self, start: Branch | None) -> Iterator[tuple[Branch, Spot]]:
+        """Each branch that has a point, with one. Raises Undecided at the end if some branch was left in doubt."""
+        doubt = None
+        for branch in solve(start, self.seed) if start else ():
+            try:
+                if start and (spot := self.on(branch, start)):
+                    yield branch, spot
+            except Undecided as error:
+                doubt = error
+        if doubt:
+            raise doubt
+
+    def on(self, branch: Branch, start: Branch) -> Spot | None:
+        if branch.equations:
+            return self._pinning(branch, start)
+        values: dict[int, fmpq] = {}
+        for products, unknowns in sorted(components(branch), key=lambda item: len(item[1])):
+            conditions = [(expanded(product), branch.conditions[product]) for product in products]
+            found = self._inside(branch, start, conditions, unknowns)
+            if found is None:
+                return self._on_edge(branch, products, unknowns)
+            values |= found
+        return Spot(branch, values)
+
+    def _inside(self, branch: Branch, start: Branch, conditions: list[Condition], unknowns: set[int]) -> Values | None:
+        """Values at which no inequality is tight, if any are found."""
+        conditions = [(partly_at(part, branch.ground.approximations), strict(signs)) for part, signs in conditions]
+        if (found := self._near(self.hint or {}, conditions, unknowns, roam=self.roam)) is not None:
+            return found
+        centre = self._descended(start, branch) if len(unknowns) > 2 else None
+        if centre and (found := self._near(centre, conditions, unknowns)) is not None:
+            return found
+        if _is_decomposable(branch, unknowns) and (centre := cylinders.open_point(conditions)):
+            return self._near(centre, conditions, unknowns) or centre
+        return None
+
+    def _near(
+        self, centre: Values, conditions: Sequence[Condition], unknowns: set[int], *, roam: bool = False
+    ) -> Values | None:
+        order = sorted(unknowns)
+        is_placed = all(index in centre for index in order)
+        for spread in _SPREADS if roam or not is_placed else [each for each in _SPREADS if each <= _NUDGE]:
+            values = {index: self._moved(centre.get(index), spread) for index in order}
+            if all(sign(at(polynomial, values)) in signs for polynomial, signs in conditions):
+                return values if self.grain is None else _rounded(values, conditions, DENOMINATORS[self.grain :])
+        return None
+
+    def _moved(self, centre: fmpq | None, spread: float) -> fmpq:
+        if centre is None:
+            return fmpq(self.noise.randrange(100_000, 900_000), 1_000_003)
+        size = float(abs(centre)) or 1.0
+        step = (
+            spread * (size if spread < 0.1 or size > 1 else 1) * self.noise.uniform(0.5, 1) * self.noise.choice((-1, 1))
+        )
+        scale = 1009 * int(1000 / min(abs(step), 1))
+        return fmpq(((centre + rational(step)) * scale).floor(), scale)
+
+    def _descended(self, start: Branch, branch: Branch) -> Values | None:
+        """A numerical point of the unsolved system. What the branch has put on an edge stays there."""
+        from symmnar.reals.polynomial.descent import near_solution  # NumPy loads only if needed
+
+        numbers = {index: value.constant() for index, value in branch.steps if index in start.free}
+        edges = {index: number for index, number in numbers.items() if number in (0, 1)}
+        if (key := (start, frozenset(edges.items()))) not in self._descents:
+            rest = pinned(start, edges)
+            found = near_solution(rest, self.noise) if rest and rest.free else None
+            self._descents[key] = {index: rational(value) for index, value in found.items()} if found else None
+        return self._descents[key]
+
+    def _on_edge(self, branch: Branch, products: list[Product], unknowns: set[int]) -> Spot | None:
+        """With nothing found inside, some inequality is tight, or there is no point at all."""
+        conditions = [(expanded(product), branch.conditions[product]) for product in products]
+        if not _is_decomposable(branch, unknowns):
+            return self._by_elimination(branch, conditions, unknowns)
+        rest: Branch | None = branch
+        for polynomial, signs in conditions:
+            if rest and 0 in signs:
+                if spot := self.find(rest.assuming([(polynomial, ZERO)])):
+                    return spot
+                rest = rest.assuming([(polynomial, NONZERO)])
+        return None
+
+    def _by_elimination(self, branch: Branch, conditions: list[Condition], unknowns: set[int]) -> Spot | None:
+        ground = branch.ground
+        found = search.find([Atom(ground.expression(part), signs) for part, signs in conditions], frozenset())
+        if found is None:
+            return None
+        values = {index: found.get(ground.names.generators[index]) for index in unknowns}
+        if not all(value is not None and value.is_Rational for value in values.values()):
+            tight = (self.find(branch.assuming([(part, ZERO)])) for part, signs in conditions if 0 in signs)
+            spot = next(filter(None, tight), None)
+        else:
+            spot = self.find(pinned(branch, {index: to_fmpq(value) for index, value in values.items()}))
+        if not spot:
+            raise Undecided("the conditions hold only at points that cannot be written down")
+        return spot
+
+    def _pinning(self, branch: Branch, start: Branch) -> Spot:
+        """Equations that resist may yield once an unknown is given a value. That finds points, and proves nothing."""
+        unknowns = sorted(frozenset().union(*map(branch.unknowns, branch.equations)))
+        for centre in self._centres(start, branch):
+            for spread, limit in ((0.05, 20), (0.01, 200), (1e-4, 10**5), (1e-7, 10**8)):
+                index = self.noise.choice(unknowns)
+                value = self._moved(centre.get(index), spread)
+                value = value if self.grain is None else fmpq((value * limit).round(), limit)
+                inner = Finder(centre, seed=self.seed, grain=self.grain)
+                inner._descents = self._descents
+                with suppress(Undecided):
+                    rest = pinned(branch, {index: value})
+                    spots = (inner.on(each, start) for each in (solve(rest, self.seed) if rest else ()))
+                    if spot := next(filter(None, spots), None):
+                        return spot
+        raise Undecided("some equations are of too high a degree to solve")
+
+    def _centres(self, start: Branch, branch: Branch) -> Iterator[Values]:
+        if self.hint:
+            yield self.hint
+        if (centre := self._descended(start, branch)) and centre is not self.hint:
+            yield centre
+
+
+def pinned(branch: Branch, values: Values) -> Branch | None:
+    current: Branch | None = branch
+    for index, value in values.items():
+        current = current and current.putting(index, Ratio(branch.ground.names.ring.constant(value)))
+    return current
+
+
+def components(branch: Branch) -> list[tuple[list[Product], set[int]]]:
+    """The conditions in groups that share no unknown, each with its unknowns."""
+    groups: list[tuple[list[Product], set[int]]] = [([], {index}) for index in sorted(branch.free)]
+    for product in branch.conditions:
+        used = branch.unknowns(product)
+        linked = [group for group in groups if not used.isdisjoint(group[1])]
+        groups = [group for group in groups if used.isdisjoint(group[1])]
+        groups.append(
+            ([*(each for group in linked for each in group[0]), product], set().union(*(g[1] for g in linked)))
+        )
+    return groups
+
+
+def _is_decomposable(branch: Branch, unknowns: set[int]) -> bool:
+    return len(unknowns) <= cylinders.MOST_UNKNOWNS and not branch.ground.constants
+
+
+def _rounded(values: Mapping[int, fmpq], conditions: Sequence[Condition], denominators: Sequence[int]) -> Values:
+    """Each value in turn moves to the simplest fraction beside it that keeps the conditions."""
+    values = dict(values)
+    uses = [(variables(polynomial), polynomial, signs) for polynomial, signs in conditions]
+    for index, value in list(values.items()):
+        own = [(polynomial, signs) for used, polynomial, signs in uses if index in used]
+        for denominator in denominators:
+            values[index] = fmpq((value * denominator).round(), denominator)
+            is_close = len(values) < 4 or 3 * abs(values[index] - value) <= abs(value)
+            if is_close and all(sign(at(polynomial, values)) in signs for polynomial, signs in own):
+                break
+        else:
+            values[index] = value
+    return values

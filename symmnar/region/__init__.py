@@ -1,5 +1,0 @@
-"""The valid values of a model's parameters: points among them, and proofs about all of them."""
-
-from symmnar.region.region import Decision, ExactPoint, Region, shared_region
-
-__all__ = ["Decision", "ExactPoint", "Region", "shared_region"]

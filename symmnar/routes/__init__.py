@@ -1,0 +1,1 @@
+"""Two ways to the value of an expression, `exact` and `numeric`, which share no mathematics."""

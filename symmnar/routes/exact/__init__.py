@@ -1,0 +1,5 @@
+"""The exact route: the value of an expression under a model, as a SymPy expression."""
+
+from symmnar.routes.exact.evaluation import evaluate, joint_table
+
+__all__ = ["evaluate", "joint_table"]

@@ -1,0 +1,352 @@
+"""What follows about the sign and range of an expression from the domains of its symbols. Every answer is proved."""
+
+import math
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from symmnar.errors import SymmnarError
+from symmnar.routes.exact.algebra.balls import constant_ball
+from symmnar.routes.exact.algebra.field import Field, from_fmpq
+from symmnar.routes.exact.algebra.functions import Indicator, Sigmoid, betainc, gamma_tail
+from symmnar.routes.exact.algebra.symbols import Domain, Domains, symbol, to_fraction
+
+_CHAINED_FACTS = 2
+_FACTS_TRIED = 8
+
+End = Fraction | int | float  # the only floats are infinite
+
+
+class Span(NamedTuple):
+    lower: End = -math.inf
+    upper: End = math.inf
+    lower_open: bool = True
+    upper_open: bool = True
+
+    def signs(self) -> frozenset[int]:
+        above = self.lower > 0 or (self.lower == 0 and self.lower_open)
+        below = self.upper < 0 or (self.upper == 0 and self.upper_open)
+        return frozenset([-1] * (self.lower < 0) + [0] * (not above and not below) + [1] * (self.upper > 0))
+
+
+_ANY, _POSITIVE, _NON_NEGATIVE, _UNIT = Span(), Span(0), Span(0, lower_open=False), Span(0, 1, False, False)
+
+
+def _point(value: End) -> Span:
+    return Span(value, value, False, False)
+
+
+def _plus(a: End, b: End) -> End:
+    return a if isinstance(a, float) else b if isinstance(b, float) else a + b
+
+
+def _times(a: End, b: End) -> End:
+    if a == 0 or b == 0:
+        return 0
+    if isinstance(a, float) or isinstance(b, float):
+        return math.inf if (a > 0) == (b > 0) else -math.inf
+    return a * b
+
+
+def _add(a: Span, b: Span) -> Span:
+    lower, upper = _plus(a.lower, b.lower), _plus(a.upper, b.upper)
+    return Span(lower, upper, a.lower_open or b.lower_open, a.upper_open or b.upper_open)
+
+
+def _hull(ends: list[tuple[End, bool]]) -> Span:
+    (lower, lower_open), (upper, reached) = min(ends), max((end, not is_open) for end, is_open in ends)
+    return Span(lower, upper, lower_open, not reached)
+
+
+def _ends(a: Span) -> list[tuple[End, bool]]:
+    return [(a.lower, a.lower_open), (a.upper, a.upper_open)]
+
+
+def _multiply(a: Span, b: Span) -> Span:
+    corners = [(_times(x, y), x_open or y_open) for x, x_open in _ends(a) for y, y_open in _ends(b)]
+    return _hull(corners + [(0, False)] * (0 in a.signs() | b.signs()))
+
+
+def _meet(a: Span, b: Span) -> Span:
+    lower, lower_open = max((a.lower, a.lower_open), (b.lower, b.lower_open))
+    upper, reached = min((a.upper, not a.upper_open), (b.upper, not b.upper_open))
+    return Span(lower, upper, lower_open, not reached)
+
+
+def _absolute(a: Span) -> Span:
+    return _hull([(max(end, -end), is_open) for end, is_open in _ends(a)] + [(0, False)] * (0 in a.signs()))
+
+
+def _whole_power(a: Span, exponent: int) -> Span:
+    if exponent < 0:
+        a = _whole_power(a, -exponent)
+        if a.lower < 0 < a.upper or a.lower == a.upper == 0:
+            return _ANY
+        infinite = math.inf if a.upper > 0 else -math.inf
+        flipped = (infinite if end == 0 else 0 if isinstance(end, float) else 1 / Fraction(end) for end in a[:2])
+        return _hull(list(zip(flipped, a[2:], strict=True)))
+    a = a if exponent % 2 else _absolute(a)
+    return Span(a.lower**exponent, a.upper**exponent, *a[2:]) if exponent < 64 else _coarse(a)
+
+
+def _coarse(a: Span) -> Span:
+    """What an increasing function that fixes -1, 0 and 1 leaves known."""
+    marks = (-math.inf, -1, 0, 1, math.inf)
+    lower, upper = max(m for m in marks if m <= a.lower), min(m for m in marks if m >= a.upper)
+    return Span(lower, upper, a.lower_open or lower < a.lower, a.upper_open or upper > a.upper)
+
+
+def _exponential(a: Span) -> Span:
+    signs = a.signs()
+    return Span(0 if -1 in signs else 1, math.inf if 1 in signs else 1, -1 in signs or 0 not in signs, 0 not in signs)
+
+
+def _of_signs(signs: frozenset[int]) -> Span:
+    return Span(-math.inf if -1 in signs else 0, math.inf if 1 in signs else 0, 0 not in signs, 0 not in signs)
+
+
+def _of_domain(domain: Domain) -> Span:
+    lower: End = -math.inf if domain.lower is None else domain.lower
+    upper: End = math.inf if domain.upper is None else domain.upper
+    if not domain.integer:
+        return Span(lower, upper, domain.lower_open, domain.upper_open)
+    if domain.lower is not None:
+        lower = math.floor(lower) + 1 if domain.lower_open else math.ceil(lower)
+    if domain.upper is not None:
+        upper = math.ceil(upper) - 1 if domain.upper_open else math.floor(upper)
+    return Span(lower, upper, False, False)
+
+
+class Known:
+    """Facts about symbols and expressions, and what can be deduced from them by interval arithmetic."""
+
+    def __init__(self, domains: Domains | None = None) -> None:
+        self._facts: dict[Expr, Span] = {}
+        self._integers: set[Expr] = set()
+        self._sums: dict[Expr, tuple[Expr, ...]] = {}  # the facts about sums, by their terms
+        self._depth = 0
+        self._spans: dict[Expr, Span] = {}
+        self._signs: dict[Expr, frozenset[int]] = {}
+        for key, domain in (domains or {}).items():
+            self._learn(symbol(key) if isinstance(key, str) else key, domain)
+
+    def assuming(self, *facts: tuple[Expr, Domain]) -> "Known":
+        if not facts:
+            return self
+        more = Known()
+        more._facts, more._integers, more._sums = dict(self._facts), set(self._integers), dict(self._sums)
+        for expression, domain in facts:
+            more._learn(expression, domain)
+        return more
+
+    def _learn(self, expression: Expr, domain: Domain) -> None:
+        if expression.is_number:
+            return
+        if domain.integer:
+            self._integers.add(expression)
+        shift, scale, core = _core(expression)
+        span = _multiply(_add(_of_domain(domain), _point(-shift)), _point(1 / scale))
+        if span[:2] != _ANY[:2]:
+            for term in core.as_coefficients_dict() if core.is_Add and core not in self._facts else ():
+                self._sums[term] = (core, *self._sums.get(term, ()))
+            self._facts[core] = _meet(span, self._facts.get(core, _ANY))
+
+    def signs(self, expression: Expr) -> frozenset[int]:
+        """The signs that the expression may have, wherever it is defined."""
+        if expression.is_Rational:
+            return frozenset({(expression.p > 0) - (expression.p < 0)})
+        if expression not in self._signs:
+            signs = self.span(expression).signs()
+            if len(signs) > 1 and not expression.is_Atom:
+                signs &= self._by_facts(expression).signs()
+            if {-1, 1} <= signs and not expression.is_Atom:
+                signs &= self._by_factors(expression)
+            self._signs[expression] = signs
+        return self._signs[expression]
+
+    def sign(self, expression: Expr) -> int | None:
+        signs = self.signs(expression)
+        return min(signs) if len(signs) == 1 else None
+
+    def positive(self, expression: Expr) -> bool:
+        return self.signs(expression) <= {1}
+
+    def nonnegative(self, expression: Expr) -> bool:
+        return -1 not in self.signs(expression)
+
+    def integer(self, expression: Expr) -> bool:
+        if expression.is_Rational:
+            return bool(expression.is_Integer)
+        if expression in self._integers or isinstance(expression, Indicator | sympy.floor | sympy.ceiling):
+            return True
+        if expression.is_Add and any(self._integer_apart(expression, other) for other in self._integers):
+            return True
+        if expression.is_Add or expression.is_Mul or isinstance(expression, sympy.Max | sympy.Min | sympy.Abs):
+            return all(map(self.integer, expression.args))
+        if expression.is_Pow:
+            return bool(expression.exp.is_Integer and expression.exp > 0 and self.integer(expression.base))
+        return bool(expression.is_Symbol and expression.is_integer) or -expression in self._integers
+
+    @staticmethod
+    def _integer_apart(a: Expr, b: Expr) -> bool:
+        return bool((a - b).is_Integer or (a + b).is_Integer)
+
+    def span(self, expression: Expr) -> Span:
+        if expression.is_Rational:
+            return _point(to_fraction(expression))
+        if expression not in self._spans:
+            span = _constant(expression) if expression.is_number else None
+            span = span if span and len(span.signs()) == 1 else _meet(span or _ANY, self._structural(expression))
+            if self._facts and not expression.is_number:
+                shift, scale, core = _core(expression)
+                if core in self._facts:
+                    span = _meet(span, _add(_multiply(self._facts[core], _point(scale)), _point(shift)))
+            self._spans[expression] = span
+            if expression in self._sums:
+                self._spans[expression] = _meet(span, self._by_facts(expression))
+        return self._spans[expression]
+
+    def _structural(self, expression: Expr) -> Span:
+        if isinstance(expression, Sigmoid):
+            return Span(0, 1)
+        if isinstance(expression, Indicator | betainc | gamma_tail):
+            return _UNIT
+        if isinstance(expression, sympy.Integral | sympy.Sum):
+            whole = all(limit[1:] == (-S.Infinity, S.Infinity) for limit in expression.limits)
+            signs = self.signs(expression.function)
+            return _of_signs(signs) if whole and not expression.function.has(Indicator) else _ANY
+        if expression.is_Symbol:
+            return _POSITIVE if expression.is_positive else _NON_NEGATIVE if expression.is_nonnegative else _ANY
+        if not all(isinstance(argument, Expr) for argument in expression.args):
+            return _ANY
+        parts = [self.span(argument) for argument in expression.args]
+        if expression.is_Add or expression.is_Mul:
+            return reduce(_add if expression.is_Add else _multiply, parts)
+        if expression.is_Pow:
+            return self._power(*expression.args)
+        return _function(expression, parts)
+
+    def _power(self, base: Expr, exponent: Expr) -> Span:
+        span = self.span(base)
+        if exponent.is_Integer:
+            return _whole_power(span, int(exponent))
+        if exponent.is_Rational and exponent.q % 2 == 0:
+            span = _meet(span, _NON_NEGATIVE)
+        if span.lower < 0:
+            return _ANY
+        if self.span(exponent).signs() == {1}:
+            return _coarse(span)
+        return _NON_NEGATIVE if 0 in span.signs() else _POSITIVE
+
+    def _by_facts(self, expression: Expr) -> Span:
+        """Take away a multiple of a sum whose range is known, as b - a from b - a + c."""
+        span, terms = _ANY, expression.as_coefficients_dict()
+        if self._depth > _CHAINED_FACTS or not self._sums:
+            return span
+        self._depth += 1
+        for term, weight in terms.items():
+            for fact in self._sums.get(term, ())[:_FACTS_TRIED]:
+                ratio = weight / fact.as_coefficients_dict()[term]
+                if not ratio.is_Rational:  # an infinite coefficient
+                    continue
+                multiple = _multiply(self._facts[fact], _point(to_fraction(ratio)))
+                span = _meet(span, _add(self.span(expression - ratio * fact), multiple))
+        self._depth -= 1
+        return span
+
+    def _by_factors(self, expression: Expr) -> frozenset[int]:
+        if expression.is_Mul:
+            return reduce(_multiply, (_of_signs(self.signs(part)) for part in expression.args)).signs()
+        field = Field()
+        try:
+            content, parts = field.convert(expression).factors()
+        except SymmnarError:
+            return _ANY.signs()
+        spans = [self.span(from_fmpq(content))]
+        for polynomial, power in parts:
+            part = field.expand(polynomial)
+            spans.append(_whole_power(_of_signs(self.span(part).signs() & self._by_facts(part).signs()), power))
+        return reduce(_multiply, spans).signs()
+
+    def refine(self, expression: Expr) -> Expr:
+        """Settle each indicator, absolute value, minimum and maximum that the facts decide."""
+        if not expression.has(*_PIECEWISE):
+            return expression
+        return expression.replace(lambda part: isinstance(part, _PIECEWISE), self._settle)
+
+    def _settle(self, part: Expr) -> Expr:
+        if isinstance(part, sympy.Max | sympy.Min):
+            side, kept = 1 if isinstance(part, sympy.Max) else -1, list(part.args)
+            for item in part.args:
+                if any(other is not item and self.nonnegative(side * (other - item)) for other in kept):
+                    kept.remove(item)
+            return part if len(kept) == len(part.args) else part.func(*kept)
+        if isinstance(part, sympy.binomial):
+            n, k = part.args
+            counts = self.integer(n) and self.integer(k) and self.nonnegative(n)
+            return S.Zero if counts and (self.positive(-k) or self.positive(k - n)) else part
+        (x,) = part.args
+        signs = self.signs(x)
+        if isinstance(part, Indicator):
+            return S.One if signs <= part.SIGNS else part if signs & part.SIGNS else S.Zero
+        if isinstance(part, sympy.sign):
+            return S(min(signs)) if len(signs) == 1 else part
+        if isinstance(part, sympy.Abs):
+            return x if -1 not in signs else -x if 1 not in signs else part
+        return x if self.integer(x) else part
+
+
+_PIECEWISE = (Indicator, sympy.Abs, sympy.sign, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling, sympy.binomial)
+
+
+def _core(expression: Expr) -> tuple[Fraction, Fraction, Expr]:
+    """Write it as shift + scale * core, so that all facts about one quantity meet under one key."""
+    shift, rest = expression.as_coeff_Add(rational=True)
+    scale, core = rest.primitive() if rest.is_Add else rest.as_coeff_Mul(rational=True)
+    if core.is_Add and core.could_extract_minus_sign():
+        scale, core = -scale, -core
+    return to_fraction(shift), to_fraction(scale), core
+
+
+def _constant(expression: Expr) -> Span | None:
+    if expression in (S.Infinity, S.NegativeInfinity):
+        return _POSITIVE if expression > 0 else Span(upper=0)
+    ball = constant_ball(expression)
+    if ball is None:
+        return None
+    (middle, scale), (radius, radius_scale) = ball.mid().man_exp(), ball.rad().man_exp()
+    if max(abs(scale), abs(radius_scale)) > 10_000:
+        return _POSITIVE if ball > 0 else Span(upper=0) if ball < 0 else None
+    centre, width = int(middle) * Fraction(2) ** int(scale), int(radius) * Fraction(2) ** int(radius_scale)
+    return Span(centre - width, centre + width, False, False)
+
+
+def _function(expression: Expr, parts: list[Span]) -> Span:
+    match expression:
+        case sympy.exp():
+            return _exponential(parts[0])
+        case sympy.log():
+            return _of_signs(_add(parts[0], _point(-1)).signs())
+        case sympy.Abs():
+            return _absolute(parts[0])
+        case sympy.sin() | sympy.cos() | sympy.sign():
+            return Span(-1, 1, False, False)
+        case sympy.atan() | sympy.sinh() | sympy.tanh() | sympy.erf() | sympy.asin():
+            return _of_signs(parts[0].signs())
+        case sympy.cosh() | sympy.erfc():
+            return _POSITIVE
+        case sympy.Max() | sympy.Min():
+            pick = max if isinstance(expression, sympy.Max) else min
+            return Span(pick(part.lower for part in parts), pick(part.upper for part in parts), False, False)
+        case sympy.floor() | sympy.ceiling():
+            whole = math.floor if isinstance(expression, sympy.floor) else math.ceil
+            lower, upper = (end if isinstance(end, float) else whole(end) for end in parts[0][:2])
+            return Span(lower, upper, False, False)
+        case sympy.factorial() if parts[0].lower >= 0:
+            return _POSITIVE
+        case sympy.gamma() | sympy.beta() if all(part.lower >= 0 for part in parts):
+            return _POSITIVE
+    return _ANY

@@ -1,0 +1,112 @@
+"""Sums, products, integrals and derivatives as a user writes them, with limits that may be symbols."""
+
+from contextlib import suppress
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from symmnar.errors import Undecided, Undefined
+from symmnar.routes.exact.algebra import Above, AtLeast, Indicator, Known, is_zero
+from symmnar.routes.exact.algebra.field import linear
+from symmnar.routes.exact.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE
+from symmnar.routes.exact.antiderivatives import checked_antiderivative
+from symmnar.routes.exact.arithmetic import exponential, gamma, power
+from symmnar.routes.exact.limiting import may_be_real
+from symmnar.routes.exact.regions import integrate_out
+from symmnar.routes.exact.terms import NoClosedForm, between, compact, powers
+
+
+def ordered(lower: Expr, upper: Expr, known: Known) -> bool:
+    if lower.is_infinite or upper.is_infinite:
+        return bool(lower == -S.Infinity or upper == S.Infinity)
+    return known.nonnegative(upper - lower)
+
+
+def integral(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    if lower == upper:
+        return S.Zero
+    known = _away_from_singularities(body, x, (lower, upper), known)
+    if ordered(lower, upper, known):
+        return _rising(body, x, lower, upper, known)
+    if ordered(upper, lower, known):
+        return -_rising(body, x, upper, lower, known)
+    forward = _rising(body, x, lower, upper, known.assuming((upper - lower, POSITIVE)))
+    falling = known.assuming((lower - upper, POSITIVE))
+    if may_be_real(body, x, falling.assuming(*between(x, upper, lower))):
+        with suppress(Undefined):
+            backward = -_rising(body, x, upper, lower, falling)
+            if not is_zero(forward - backward, falling):
+                return Above(upper - lower) * forward + Above(lower - upper) * backward
+    return forward
+
+
+def _away_from_singularities(body: Expr, x: Expr, ends: tuple[Expr, Expr], known: Known) -> Known:
+    """The integral of 1/x or of x^a from m is stated for those m that keep the range on one side of zero."""
+    fragile = [part.base for part in body.atoms(sympy.Pow) if not (part.exp.is_Integer and part.exp > 0)]
+    fragile = [base for base in fragile + [part.args[0] for part in body.atoms(sympy.log)] if base.has(x)]
+    if body.has(Indicator, sympy.Abs, sympy.Max, sympy.Min) or not all(linear(base, x) for base in fragile):
+        return known
+    for base in fragile:
+        values = [base.xreplace({x: end}) for end in ends]
+        side = -1 if any(known.sign(value) == -1 for value in values) else 1
+        unsure = [v for v in values if {-1, 1} <= known.signs(v) and not v.has(sympy.Dummy, S.Infinity, -S.Infinity)]
+        known = known.assuming(*((side * value, POSITIVE) for value in unsure))
+    return known
+
+
+def _rising(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    if not may_be_real(body, x, known.assuming(*between(x, lower, upper))) and body.free_symbols == {x}:
+        raise Undefined("an integrand has no real value")
+    return integrate_out(body * Above(x - lower) * Above(upper - x), [x], known)
+
+
+def _counting(lower: Expr, upper: Expr, known: Known) -> Known:
+    """Limits are whole numbers. Where parameters set them, the range is not shorter than empty."""
+    facts = [(end, INTEGER) for end in (lower, upper)]
+    gap = upper - lower
+    return known.assuming(*facts, *([] if gap.has(sympy.Dummy, S.Infinity) else [(gap, NON_NEGATIVE)]))
+
+
+def summation(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    return integrate_out(body * AtLeast(k - lower) * AtLeast(upper - k), [k], _counting(lower, upper, known))
+
+
+def product(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    known = _counting(lower, upper, known)
+    inside, count, result = known.assuming(*between(k, lower, upper)), upper - lower + 1, S.One
+    for base, exponent in powers(body, inside):
+        line = linear(base, k)
+        if not base.has(k):
+            total = summation(exponent, k, lower, upper, known) if base != 1 else S.Zero
+            result *= exponential(total) if base is S.Exp1 else power(base, total)
+        elif line and not exponent.has(k) and not count.is_infinite and (side := known.sign(line[0])):
+            first, last = (base.xreplace({k: end}) / (side * line[0]) for end in (lower, upper)[::side])
+            if first.is_number and not known.positive(first):
+                raise Undecided("a product with no closed form")
+            result *= power(power(side * line[0], count) * gamma(last + 1) / gamma(first), exponent)
+        else:
+            raise Undecided("a product with no closed form")
+    return compact(result, known)
+
+
+def antiderivative(body: Expr, x: Expr, known: Known) -> Expr:
+    try:
+        return checked_antiderivative(body, x, known)
+    except NoClosedForm:
+        raise Undecided("no antiderivative was found") from None
+
+
+def derivative(body: Any, x: Expr, order: int) -> Any:
+    """Where the body is defined in pieces, the derivative within each piece."""
+
+    def by_distance(kind: Any, side: int) -> Any:
+        return lambda a, *rest: (a + kind(*rest) + side * abs(a - kind(*rest))) / 2
+
+    while body.has(sympy.Max, sympy.Min):
+        body = body.replace(sympy.Max, by_distance(sympy.Max, 1)).replace(sympy.Min, by_distance(sympy.Min, -1))
+    for _ in range(order):
+        body = body.replace(sympy.sign, lambda u: Above(u) - Above(-u)).diff(x)
+    if body.has(sympy.Derivative, sympy.Subs, sympy.re, sympy.im):
+        raise Undecided("a derivative with no closed form")
+    return body

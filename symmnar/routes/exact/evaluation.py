@@ -1,0 +1,82 @@
+"""The entry points of the exact route."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import Any
+
+from sympy import Expr, S
+
+from symmnar.errors import SymmnarError, Undecided
+from symmnar.model.description import Description, Value
+from symmnar.model.terms import conjuncts
+from symmnar.routes.exact.algebra import Domain, Domains, Field, Known, from_value, symbol
+from symmnar.routes.exact.algebra.readable import readable
+from symmnar.routes.exact.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE
+from symmnar.routes.exact.elimination import refuse_large
+from symmnar.routes.exact.expectation import marginal
+from symmnar.routes.exact.oversized import within_limits
+from symmnar.routes.exact.queries import Engine, raise_failure
+from symmnar.syntax.notation.tree import Compare, Matrix, Node, walk
+
+
+def evaluate(
+    description: Description, node: Node, at: Mapping[str, Any] | None = None, *, domains: Domains | None = None
+) -> Any:
+    """The value of a resolved tree: a SymPy expression or matrix, with an Integral or Sum for what does not close.
+
+    `at` gives values to free names, before any conditioning. `domains` adds to what the model says of their ranges.
+    """
+    engine = _engine(description, frozenset((domains or {}).items()))
+    return within_limits(engine.known.refine(engine.scope(_values(at)).value(node)))
+
+
+def joint_table(
+    description: Description, variables: Sequence[str], at: Mapping[str, Any] | None = None
+) -> dict[tuple[Value, ...], Expr]:
+    """The probability of each joint value of some finite variables, zeros included."""
+    columns = [description.variables[name].values or () for name in variables]
+    engine, values, field = _engine(description, frozenset()), _values(at), Field()
+    for name, column in zip(variables, columns, strict=True):
+        if not column or name not in description.factor_of:
+            raise Undecided(f"{name} has no finite law")
+    refuse_large(variables, prod(map(len, columns)))
+    cells = marginal(engine.model(values), [], engine.scope(values), field, variables)
+    for cell in cells.values():
+        raise_failure(field, cell)
+    found = {key: engine.known.refine(readable(field, cell)) for key, cell in cells.items()}
+    return {key: found.get(from_value(key), S.Zero) for key in product(*columns)}
+
+
+def _values(at: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: from_value(value) for name, value in (at or {}).items()}
+
+
+@lru_cache(maxsize=32)
+def _engine(description: Description, domains: frozenset[tuple[Any, Domain]]) -> Engine:
+    return Engine(description, _stated_facts(description).assuming(*(_keyed(*item) for item in domains)))
+
+
+def _keyed(key: Any, domain: Domain) -> tuple[Expr, Domain]:
+    return symbol(key) if isinstance(key, str) else key, domain
+
+
+@lru_cache(maxsize=32)
+def _stated_facts(description: Description) -> Known:
+    return Known(dict.fromkeys(description.integers, INTEGER)).assuming(*_inequalities(description))
+
+
+def _inequalities(description: Description) -> Iterator[tuple[Expr, Domain]]:
+    scope = Engine(description, Known()).scope({})
+    for condition in (*description.proper, *description.constraints):
+        for event in conjuncts(condition.event):
+            if not isinstance(event, Compare) or event.sign in ("=", "!="):
+                continue
+            if any(isinstance(part, Matrix) and len(part.rows) > 3 for part in walk(event)):
+                continue  # a large determinant costs more than it tells
+            try:
+                difference = scope.scalar(event.left) - scope.scalar(event.right)
+            except SymmnarError:
+                continue
+            yield difference if ">" in event.sign else -difference, NON_NEGATIVE if "=" in event.sign else POSITIVE

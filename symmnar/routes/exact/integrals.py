@@ -1,0 +1,207 @@
+"""One definite integral of a smooth body: by its kernel, by a checked antiderivative, or left as an Integral."""
+
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from symmnar.errors import Divergent, Undecided, Undefined
+from symmnar.routes.exact.algebra import Above, Known
+from symmnar.routes.exact.algebra.balls import constant_ball
+from symmnar.routes.exact.algebra.field import coefficients, linear
+from symmnar.routes.exact.algebra.functions import Sigmoid, Special
+from symmnar.routes.exact.algebra.normal import normal_form
+from symmnar.routes.exact.algebra.readable import cancel, size
+from symmnar.routes.exact.algebra.symbols import POSITIVE
+from symmnar.routes.exact.antiderivatives import checked_antiderivative, is_regular
+from symmnar.routes.exact.arithmetic import power, substitute
+from symmnar.routes.exact.enclosures import Integral
+from symmnar.routes.exact.kernels import Kernel
+from symmnar.routes.exact.limiting import one_sided_limit
+from symmnar.routes.exact.pieces import roots
+from symmnar.routes.exact.terms import NoClosedForm, between, by_terms, powers, unevaluated, with_logarithms_apart
+
+_MOST_JOINED = 12
+_SEARCHED_SIZE = 120
+_FAR_OUT = 12
+
+
+def integrate(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    """The lower limit is known to be the smaller."""
+    inside = known.assuming(*between(x, lower, upper))
+    body = _with_small_tails(with_logarithms_apart(inside.refine(body), x, inside), x)
+    closed, left = by_terms(body, x, lambda term: _by_kernel(term, x, lower, upper, inside))
+    rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
+    inner: list[Expr] = []
+    if left and size(rest) <= _SEARCHED_SIZE and not rest.has(sympy.Integral, sympy.Sum):
+        if not (_has_bell(rest, x) and (rest.has(Sigmoid) or rest.count(sympy.exp) > 1)):
+            with suppress(NoClosedForm):
+                return closed + _by_antiderivative(rest, x, lower, upper, inside)
+        _refuse_divergent(rest, x, lower, upper, inside)
+        inner = [
+            pole for pole in _poles(rest, x, known) if known.positive(upper - pole) and known.positive(pole - lower)
+        ]
+    # Terms with no exponential to damp them may diverge apart, as those of Phi(x + 1) - Phi(x) do.
+    is_damped = rest.has(sympy.Integral, sympy.Sum) or all(part.has(sympy.exp) for part in left)
+    terms = [p * part for part, p in left.items()] if is_damped else [rest]
+    stretches = list(pairwise([lower, *inner, upper]))
+    return closed + sympy.Add(*(unevaluated(Integral, term, x, *ends) for term in terms for ends in stretches))
+
+
+def merged_integrals(expression: Expr, known: Known) -> Expr:
+    """Join integrals over one range where their denominators then cancel, as in E[P(H=1 | Y)] for a mixture."""
+    if not expression.is_Add:
+        return (
+            expression.func(*(merged_integrals(part, known) for part in expression.args))
+            if expression.is_Mul
+            else expression
+        )
+    groups: dict[Any, list[tuple[Expr, Expr]]] = {}
+    for term in expression.args:
+        weight, integral = term.as_independent(Integral, as_Add=False)
+        if isinstance(integral, Integral) and len(integral.limits) == 1 and not integral.function.has(Integral):
+            groups.setdefault(tuple(integral.limits[0]), []).append((term, weight * integral.function))
+    for (x, lower, upper), group in groups.items():
+        body = normal_form(sympy.Add(*(part for _, part in group)), known) if 1 < len(group) <= _MOST_JOINED else None
+        if body is not None and not any(
+            p.base.is_Add and p.exp.is_negative and p.has(x) for p in body.atoms(sympy.Pow)
+        ):
+            joined = integrate(body, x, lower, upper, known)
+            if not joined.has(Integral):
+                expression += joined - sympy.Add(*(term for term, _ in group))
+    return expression
+
+
+def _with_small_tails(body: Expr, x: Expr) -> Expr:
+    """1 - expit(u) as expit(-u) if it is tiny under a normal kernel, where a difference of integrals would cancel."""
+    exponents = (part.args[0] for part in sympy.Mul.make_args(body) if isinstance(part, sympy.exp))
+    bell = coefficients(sympy.Add(*exponents), x) if body.has(Sigmoid) else None
+    if not bell or max(bell) != 2:
+        return body
+    heights = {step: step.args[0].xreplace({x: -bell.get(1, 0) / (2 * bell[2])}) for step in body.atoms(Sigmoid)}
+    far = (step for step, height in heights.items() if height.is_Rational and height > _FAR_OUT)
+    return body.xreplace({1 - step: step.func(-step.args[0]) for step in far})
+
+
+def _has_bell(body: Expr, x: Expr) -> bool:
+    return any(part.has(x) and linear(part.args[0], x) is None for part in body.atoms(sympy.exp))
+
+
+def _by_kernel(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    with suppress(NoClosedForm):
+        return Kernel(x, lower, upper, known).read(term).integral()
+    for base, exponent in term.as_powers_dict().items():
+        if (
+            isinstance(base, sympy.log)
+            and linear(base.args[0], x)
+            and base.has(x)
+            and exponent.is_Integer
+            and exponent > 0
+        ):
+            with suppress(NoClosedForm):
+                return _with_logarithm(term / base**exponent, base.args[0], int(exponent), (x, lower, upper), known)
+    return _by_substitution(term, x, lower, upper, known)
+
+
+def _with_logarithm(term: Expr, base: Expr, times: int, limits: tuple[Expr, Expr, Expr], known: Known) -> Expr:
+    """log(u)^m is the m-th derivative of u^s at s = 0."""
+    try:
+        _by_kernel(term, *limits, known)  # the derivative may be taken inside only where this converges
+    except Divergent:
+        raise NoClosedForm from None  # the logarithm may vanish at the pole, as in log(1 - x) / x
+    s = sympy.Symbol(f"order {term.count(sympy.log)}", positive=True)
+    result = _by_kernel(term * base**s, *limits, known).diff(s, times)
+    if result.has(sympy.Derivative):
+        raise NoClosedForm
+    try:
+        return substitute(result, s, S.Zero)
+    except Undefined:
+        raise NoClosedForm from None
+
+
+def _by_substitution(term: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    """For positive x, put u for a power or the logarithm of x: Weibull, inverse gamma and lognormal kernels."""
+    if not known.nonnegative(lower):
+        raise NoClosedForm
+    u = sympy.Dummy("u", positive=True)
+    inner = [part.args[0] for part in term.atoms(sympy.exp)] + [p.base for p in term.atoms(sympy.Pow) if p.base.is_Add]
+    orders = {p.exp for part in inner for p in part.atoms(sympy.Pow) if p.base == x and not p.exp.has(x)}
+    if len(orders) == 1 and {-1, 1} <= known.signs(order := next(iter(orders))) and not order.has(sympy.Dummy):
+        cases = ((Above(s * order), known.assuming((s * order, POSITIVE))) for s in (1, -1))
+        with suppress(Divergent):  # for one sign only, perhaps
+            return sympy.Add(*(holds * _by_substitution(term, x, lower, upper, facts) for holds, facts in cases))
+        raise NoClosedForm
+    if term.has(sympy.log(x)):
+        u, side = sympy.Dummy("u", real=True), 1
+        position, ends = sympy.exp(u), [-S.Infinity if lower == 0 else sympy.log(lower), sympy.log(upper)]
+    elif len(orders) == 1 and (side := known.sign(order := orders.pop()) or 0):
+        extremes = {S.Zero: S.Zero, S.Infinity: S.Infinity} if side > 0 else {S.Zero: S.Infinity, S.Infinity: S.Zero}
+        ends = [extremes[end] if end in extremes else power(end, order) for end in (lower, upper)][::side]
+        position = u ** (1 / order)
+    else:
+        raise NoClosedForm
+    inside = known.assuming(*between(u, *ends))
+    raised = {p: u ** cancel(p.exp / order) for p in term.atoms(sympy.Pow) if p.base == x and position.is_Pow}
+    changed = term.xreplace({**raised, x: position}) * side * position.diff(u)
+    return Kernel(u, ends[0], ends[1], inside).read(changed).integral()
+
+
+def _by_antiderivative(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+    primitive = checked_antiderivative(body, x, known)
+    if not (is_regular(body, x, known) and is_regular(primitive, x, known)):
+        raise NoClosedForm
+    try:
+        ends = [one_sided_limit(primitive, x, end, side, known) for end, side in ((upper, -1), (lower, 1))]
+    except Undecided:
+        raise NoClosedForm from None
+    except Undefined:
+        raise Divergent("an integral has no finite value") from None
+    if any(end.has(S.Infinity, S.NegativeInfinity) for end in ends):
+        if all(end.is_infinite or not end.has(S.Infinity, S.NegativeInfinity) for end in ends):
+            raise Divergent("an integral has no finite value")
+        raise NoClosedForm
+    return ends[0] - ends[1]
+
+
+def _fades(height: Expr, x: Expr, point: Expr, side: int) -> bool:
+    """Whether it looks so small near the point that a limit, which is slow, is not worth taking."""
+    if height.free_symbols - {x}:
+        return bool(point.is_infinite and (height.has(Special) or _has_bell(height, x)))
+    probe = -side * sympy.pi * 10**6 if point.is_infinite else point + side * sympy.pi / 10**12
+    value = constant_ball(height.xreplace({x: probe}))
+    return value is not None and abs(value) < 1e-4
+
+
+def _poles(body: Expr, x: Expr, known: Known) -> list[Expr]:
+    """The numbers at which a linear or quadratic factor of a denominator is zero."""
+    found: set[Expr] = set()
+    for part in body.atoms(sympy.Pow):
+        for base, exponent in powers(part, known) if known.positive(-part.exp) and part.has(x) else ():
+            if base.has(x) and exponent.is_number and max(coefficients(base, x) or [9]) <= 2:
+                with suppress(Undecided):
+                    found.update(root for root, exists in roots(base, x, known) if root.is_number and exists == 1)
+    return sorted(found)
+
+
+def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> None:
+    """An integrand that is not smaller than 1/distance at a pole, or than 1/x far out, has no integral."""
+    ends = [end for end in (lower, upper) if end.is_number and end.is_finite and body.free_symbols == {x}]
+    poles = [
+        (pole, side, x - pole)
+        for pole in dict.fromkeys([*_poles(body, x, known), *ends])
+        if known.nonnegative(pole - lower) and known.nonnegative(upper - pole)
+        for side, end in ((1, upper), (-1, lower))
+        if known.positive(side * (end - pole))
+    ]
+    far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite]
+    for point, side, scale in poles + far:
+        with suppress(Undecided, Undefined):
+            if not (point.is_infinite and body.has(sympy.sin, sympy.cos)) and not _fades(body * scale, x, point, side):
+                height = one_sided_limit(body * scale, x, point, side, known)
+                if height.is_number and (height.is_infinite or known.sign(height)):
+                    break
+    else:
+        return
+    raise Divergent("an integral has no finite value")

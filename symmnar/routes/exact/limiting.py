@@ -1,0 +1,67 @@
+"""Limits. Where an expression is not plainly continuous they come from SymPy's series expansions."""
+
+from contextlib import suppress
+
+import sympy
+from sympy import Expr, S
+
+from symmnar.errors import Undecided, Undefined
+from symmnar.routes.exact.algebra import Indicator, Known, standard
+from symmnar.routes.exact.algebra.symbols import POSITIVE
+from symmnar.routes.exact.arithmetic import substitute
+
+_JUMPING = (Indicator, sympy.floor, sympy.ceiling, sympy.sign)
+
+
+def one_sided_limit(body: Expr, x: Expr, point: Expr, side: int, known: Known) -> Expr:
+    """The limit from above (side 1) or below (side -1). Undefined if the body keeps oscillating."""
+    symbolic_power = any(part.exp.has(x) or not part.exp.is_number for part in body.atoms(sympy.Pow) if part.has(x))
+    if not point.is_infinite and not body.has(*_JUMPING) and not symbolic_power:
+        with suppress(Undefined):
+            return substitute(body, x, point)
+    t = sympy.Dummy("t", positive=True)
+    moved = body.xreplace({x: (t if point > 0 else -t) if point.is_infinite else point + side / t})
+    moved = moved.replace(
+        lambda part: isinstance(part, Indicator) and part.has(t), lambda part: _eventually(part, t, known)
+    )
+    if moved.has(sympy.Integral, sympy.Sum):
+        raise Undecided("the limit of a sum or an integral that has no closed form")
+    return _at_infinity(moved, t, known)
+
+
+def _eventually(indicator: Expr, t: Expr, known: Known) -> Expr:
+    sign = known.sign(indicator.args[0]) or known.sign(_at_infinity(indicator.args[0], t, known))
+    if not sign:
+        raise Undecided("the limit of an indicator")
+    return indicator.func(sign)
+
+
+def _at_infinity(body: Expr, t: Expr, known: Known) -> Expr:
+    signed = {x: sign * sympy.Dummy(positive=True) for x in body.free_symbols - {t} if (sign := known.sign(x))}
+    try:
+        found = sympy.limit(standard(body).xreplace(signed), t, S.Infinity)
+    except (NotImplementedError, ValueError, TypeError, sympy.PoleError, sympy.PolynomialError, RecursionError):
+        raise Undecided("a limit that could not be found") from None
+    found = found.xreplace({abs(stand_in): known.sign(x) * x for x, stand_in in signed.items()})
+    if isinstance(found, sympy.AccumBounds) and not body.free_symbols - {t}:
+        raise Undefined("a limit does not exist")
+    if found.has(sympy.Limit, sympy.AccumBounds, S.NaN, S.ComplexInfinity, S.ImaginaryUnit, sympy.Piecewise):
+        raise Undecided("a limit that could not be found")
+    return found
+
+
+def limit(body: Expr, x: Expr, point: Expr, known: Known) -> Expr:
+    """The two-sided limit, or the one-sided one where the body is real on one side only."""
+    if point.is_infinite:
+        return one_sided_limit(body, x, point, 1, known)
+    sides = [side for side in (1, -1) if may_be_real(body, x, known.assuming((side * (x - point), POSITIVE)))]
+    found = {one_sided_limit(body, x, point, side, known) for side in sides}
+    if len(found) != 1:
+        raise Undefined("the limits from the two sides differ")
+    return found.pop()
+
+
+def may_be_real(body: Expr, x: Expr, known: Known) -> bool:
+    needs = [part.args[0] for part in body.atoms(sympy.log)]
+    needs += [part.base for part in body.atoms(sympy.Pow) if not known.integer(part.exp)]
+    return not any(need.has(x) and known.sign(need) == -1 for need in needs)

@@ -1,0 +1,233 @@
+"""Sums and integrals over a region that indicators describe, taken one variable at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from symmnar.errors import Divergent, Undecided, Undefined
+from symmnar.routes.exact.algebra import Above, AtLeast, Domain, Equal, Indicator, Known, is_zero
+from symmnar.routes.exact.algebra.field import linear
+from symmnar.routes.exact.algebra.readable import cancel
+from symmnar.routes.exact.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE
+from symmnar.routes.exact.arithmetic import substitute
+from symmnar.routes.exact.integrals import integrate
+from symmnar.routes.exact.pieces import WIDTH, Point, Unsplit, factors_of, roots, simpler, split, without_points
+from symmnar.routes.exact.sums import add_up
+
+
+def integrate_out(body: Expr, variables: Sequence[Expr], known: Known, first: Expr | None = None) -> Expr:
+    """Sum the body over all integers for each integer variable, and integrate it over the line for each other.
+
+    The variables are best given innermost first. Once conditions have been solved for one, it must go `first`.
+    """
+    body = known.refine(body)
+    if not variables or body is S.Zero:
+        return known.refine(without_points(body))
+    rounded = [
+        p for p in body.atoms(sympy.floor, sympy.ceiling) if any(p.has(x) and not x.is_integer for x in variables)
+    ]
+    if rounded:
+        part, k = min(rounded, key=sympy.count_ops), sympy.Dummy("k", integer=True)
+        excess = part.args[0] - k if isinstance(part, sympy.floor) else k - part.args[0]
+        return integrate_out(body.xreplace({part: k}) * AtLeast(excess) * Above(1 - excess), [*variables, k], known)
+    guards = [part for part in sympy.Mul.make_args(body) if isinstance(part, Indicator) and not part.has(*variables)]
+    if guards:
+        inside = known.assuming(*(_fact(guard, ()) for guard in guards if not isinstance(guard, Equal)))
+        with _only_where(guards):
+            guarded = integrate_out(body.xreplace(dict.fromkeys(guards, S.One)), variables, inside, first)
+        return without_points(sympy.Mul(*guards)) * guarded
+    pieces = split(body, set(variables))
+    return sympy.Add(*(_Piece(conditions, part, list(variables), known, first).value() for conditions, part in pieces))
+
+
+@contextmanager
+def _only_where(conditions: Sequence[Expr]) -> Iterator[None]:
+    """What has no value under conditions on the parameters may have one elsewhere."""
+    try:
+        yield
+    except Undefined as error:
+        if conditions:
+            raise Undecided(f"for some values of the parameters, {error.cause}") from None
+        raise
+
+
+def _fact(condition: Expr, variables: Sequence[Expr]) -> tuple[Expr, Domain]:
+    """A continuous variable is on the boundary with probability zero, so its conditions are strict."""
+    (h,) = condition.args
+    continuous = any(not x.is_integer for x in h.free_symbols.intersection(variables))
+    return h, POSITIVE if continuous or isinstance(condition, Above) else NON_NEGATIVE
+
+
+class _Piece(NamedTuple):
+    conditions: list[Expr]
+    body: Expr
+    variables: list[Expr]
+    known: Known
+    first: Expr | None
+
+    def _again(self, dropped: Sequence[Expr], factor: Expr) -> Expr:
+        kept = (condition for condition in self.conditions if condition not in dropped)
+        return integrate_out(sympy.Mul(factor, self.body, *kept), self.variables, self.known, self.first)
+
+    def _inside(self, conditions: Sequence[Expr]) -> Known:
+        return self.known.assuming(*(_fact(c, self.variables) for c in conditions if not isinstance(c, Equal)))
+
+    def value(self) -> Expr:
+        if self._is_empty():
+            return S.Zero
+        equations = [condition for condition in self.conditions if isinstance(condition, Equal)]
+        if equations:
+            return self._on_equation(min(equations, key=lambda item: not isinstance(item, Point)))
+        if self.body.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
+            return self._if_possible(Undefined("the quantity is undefined with positive probability"))
+        try:
+            return self._in_best_order()
+        except Divergent as error:
+            return self._if_possible(error)
+
+    def _is_empty(self) -> bool:
+        known = self.known.assuming(*(_fact(c, ()) for c in self.conditions if not isinstance(c, Equal)))
+        return any(not known.signs(condition.args[0]) & condition.SIGNS for condition in self.conditions)
+
+    def _if_possible(self, error: Undefined) -> Expr:
+        """Raise the error, unless the region turns out to be empty."""
+        with suppress(Undefined, RecursionError):
+            if self.body != 1 and self._replace(body=S.One)._in_best_order() == 0:
+                return S.Zero
+        raise error
+
+    def _on_equation(self, equation: Expr) -> Expr:
+        (h,) = equation.args
+        present = [x for x in self.variables if h.has(x)]
+        present.sort(key=lambda x: 2 if (line := linear(h, x)) is None else line[0] not in (1, -1))
+        continuous = [x for x in present if not x.is_integer]
+        if is_zero(h):
+            return self._again([equation], S.One)
+        for x in continuous:
+            line = linear(h, x)
+            if (
+                line
+                and any(k.is_integer and line[0].has(k) for k in present)
+                and 0 in self._inside(self.conditions).signs(line[0])
+            ):
+                flat = Equal(line[0]) * type(equation)(line[1])  # as in K U = 0, where K may be 0
+                steep = (Above(line[0]) + Above(-line[0])) * equation if isinstance(equation, Point) else S.Zero
+                return self._again([equation], flat) + self._again([equation], steep)
+        if continuous:
+            return self._on_point(equation, continuous) if isinstance(equation, Point) else S.Zero
+        factors = [part for part, power in factors_of(h) if power > 0 and part.has(*present)]
+        if len(factors) > 1:
+            return self._again([equation], 1 - sympy.Mul(*(1 - Equal(part) for part in factors)))
+        for k in present:
+            with suppress(Undecided):
+                found, line = dict(roots(h, k, self.known)), linear(h, k)
+                if all(root.is_number for root in found) or (line and not line[0].has(*present)):
+                    return sympy.Add(*(self._at_integer(equation, k, *solution) for solution in found.items()))
+        return self._again([equation], Unsplit(Equal(h)))
+
+    def _at_integer(self, equation: Expr, k: Expr, root: Expr, exists: Expr) -> Expr:
+        doubtful = sympy.Add(*(term for term in sympy.Add.make_args(root) if not self.known.integer(term)))
+        whole = self.known.refine(Equal(doubtful - sympy.floor(doubtful)))
+        if doubtful.has(*self.variables):
+            return self._at(equation, k, root, exists * Unsplit(whole))
+        inside = self._replace(known=self.known.assuming((doubtful, INTEGER)))
+        return whole if whole is S.Zero else whole * inside._at(equation, k, root, exists)
+
+    def _on_point(self, equation: Expr, continuous: list[Expr]) -> Expr:
+        (h,), inside = equation.args, self._inside(self.conditions)
+        for x in continuous:
+            try:
+                found = roots(h, x, self.known)
+            except Undecided:
+                continue
+            weight = WIDTH / inside.refine(abs(cancel(h.diff(x))))
+            return sympy.Add(*(self._at(equation, x, root, exists * weight) for root, exists in found))
+        raise Undecided("the density at a point of an equation that cannot be solved")
+
+    def _at(self, equation: Expr, x: Expr, root: Expr, weight: Expr) -> Expr:
+        others = sympy.Mul(weight, *(condition for condition in self.conditions if condition != equation))
+        guard = self.known.refine(substitute(others, x, root))
+        body = guard if guard is S.Zero else guard * substitute(self.body, x, root)
+        return integrate_out(body, [other for other in self.variables if other != x], self.known)
+
+    def _in_best_order(self) -> Expr:
+        """Take first a variable that has a closed form. Of two, try both orders."""
+        results: list[Expr] = []
+        continuous = [x for x in self.variables if not x.is_integer]
+        tied = {k for c in self.conditions if c.has(*continuous) for k in c.free_symbols if k.is_integer}
+        free = [x for x in self.variables if x not in tied]  # the limits of the others would need rounding
+        if self.first in free:
+            return self._step(self.first, closed_only=False)
+        for x in sorted(free, key=self._awkwardness):
+            step = self._step(x, closed_only=True)
+            if step is not None:
+                results.append(step)
+                if len(self.variables) != 2 or not step.has(sympy.Integral, sympy.Sum):
+                    break
+        if not results:
+            return self._step(free[0], closed_only=False)
+        return min(results, key=lambda result: result.count(sympy.Integral) + result.count(sympy.Sum))
+
+    def _awkwardness(self, x: Expr) -> tuple[bool, int]:
+        own = [condition.args[0] for condition in self.conditions if condition.has(x)]
+        return any(linear(h, x) is None for h in own), len(own)
+
+    def _step(self, x: Expr, *, closed_only: bool) -> Expr | None:
+        own = [condition for condition in self.conditions if condition.has(x)]
+        others = [condition for condition in self.conditions if not condition.has(x)]
+        outside = self._inside(others)
+        bounds: dict[int, list[tuple[Expr, Expr]]] = {1: [], -1: []}
+        for condition in own:
+            line = linear(condition.args[0], x)
+            side = outside.sign(line[0]) if line else None
+            if line and side:
+                bounds[side].append((_bound(condition, x, side, cancel(-line[1] / line[0]), outside), condition))
+            elif (clearer := simpler(condition, x, outside)) is not None:
+                return self._replace(first=x)._again([condition], clearer)
+            else:
+                return None if closed_only else self._again([condition], Unsplit(condition))
+        terms = []
+        for lower, first in _tightest([bound for bound, _ in bounds[1]], 1, outside):
+            for upper, second in _tightest([bound for bound, _ in bounds[-1]], -1, outside):
+                guard = outside.refine(first * second * (AtLeast if x.is_integer else Above)(upper - lower))
+                if guard is not S.Zero:
+                    inner = self._between(x, lower, upper, [*others, *sympy.Mul.make_args(guard)], closed_only)
+                    if inner is None:
+                        return None
+                    terms.append(sympy.Mul(inner, guard, *others))
+        rest = [other for other in self.variables if other != x]
+        return sympy.Add(*(integrate_out(term, rest, self.known) for term in terms))
+
+    def _between(self, x: Expr, lower: Expr, upper: Expr, conditions: list[Expr], closed_only: bool) -> Expr | None:
+        known = self._inside([condition for condition in conditions if condition != 1])
+        constant, body = self.body.as_independent(x, as_Add=False)
+        body = body.replace(Unsplit, lambda inner: inner)
+        with _only_where([c for c in conditions if c != 1 and not c.has(*self.variables)]):
+            result = (add_up if x.is_integer else integrate)(body, x, lower, upper, known)
+        is_open = any(not body.has(part) for part in result.atoms(sympy.Integral, sympy.Sum))
+        return None if closed_only and is_open and len(self.variables) > 1 else constant * result
+
+
+def _bound(condition: Expr, x: Expr, side: int, level: Expr, known: Known) -> Expr:
+    """The last value that x may take on one side."""
+    if not x.is_integer:
+        return level
+    if isinstance(condition, Above):
+        return side * (known.refine(sympy.floor(side * level)) + 1)
+    return known.refine(sympy.ceiling(level) if side > 0 else sympy.floor(level))
+
+
+def _tightest(bounds: list[Expr], side: int, known: Known) -> Iterator[tuple[Expr, Expr]]:
+    """Each bound that may be the one that binds, with the indicator that it is."""
+    kept = list(dict.fromkeys(bounds))
+    for bound in list(kept):
+        if any(other != bound and known.nonnegative(side * (other - bound)) for other in kept):
+            kept.remove(bound)
+    if not kept:
+        yield -side * S.Infinity, S.One
+    for i, bound in enumerate(kept):
+        rivals = ((Above if j < i else AtLeast)(side * (bound - other)) for j, other in enumerate(kept) if j != i)
+        yield bound, sympy.Mul(*rivals)

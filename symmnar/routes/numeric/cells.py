@@ -1,0 +1,219 @@
+"""A region cut into cells, in each of which every variable runs between two limits that depend on the outer ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+from symmnar.routes.numeric.ball import lean, sign
+from symmnar.routes.numeric.families import UNIFORM
+from symmnar.routes.numeric.forms import (
+    ZERO,
+    Affine,
+    Known,
+    add,
+    curved_parts,
+    fold,
+    multiply,
+    negate,
+    subtract,
+    unknowns,
+)
+from symmnar.routes.numeric.interpreter import Interpreter
+from symmnar.routes.numeric.problem import Draw, Problem, is_solvable
+from symmnar.routes.numeric.solving import Solver, Unsolved
+from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.tree import Node
+
+
+class Level(NamedTuple):
+    """One integral or sum. A limit of None is the end of the law's own range."""
+
+    name: str
+    draw: Draw
+    lower: Node | None
+    upper: Node | None
+    polynomial: bool  # whether what lies inside it is a polynomial in its variable
+
+    def trees(self) -> list[Node]:
+        return [*self.draw.arguments, *(limit for limit in (self.lower, self.upper) if limit is not None)]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """Outermost level first. The polynomial levels are innermost, and only the others need quadrature or summation."""
+
+    levels: tuple[Level, ...]
+    pieces: tuple[Node, ...]
+    targets: tuple[Node, ...]
+
+
+class Limit(NamedTuple):
+    value: Node
+    strict: bool
+
+
+class Range(NamedTuple):
+    """What the events say of one variable, with the rest of the problem."""
+
+    problem: Problem
+    lower: tuple[Limit, ...] = ()
+    upper: tuple[Limit, ...] = ()
+
+
+def cells(problem: Problem, interpreter: Interpreter) -> Iterator[Cell]:
+    """From the innermost variable outward, as in Fourier and Motzkin's elimination."""
+    pending: list[tuple[Problem, tuple[Level, ...]]] = [(problem, ())]
+    while pending:
+        interpreter.work.check_time()
+        current, inner = pending.pop()
+        if not current.draws:
+            yield Cell(inner, current.pieces, current.targets)
+            continue
+        name = _innermost(current, inner)
+        for found in _ranges(current, name, interpreter):
+            draw = current.draws[name]
+            others = {other: law for other, law in current.draws.items() if other != name}
+            choose = _count_limits if draw.family.counts else _limits
+            for lower, upper, conditions in choose(found, draw, interpreter):
+                events = _undecided([*found.problem.events, *conditions], interpreter, loosely=not draw.family.counts)
+                if events is not None:
+                    bounded = lower is not None or upper is not None
+                    used = name in _used(found.problem, inner)
+                    # A count between limits is summed term by term, unless that would be done at every outer node.
+                    summed = bounded and draw.family.counts and (used or not unknowns(*draw.arguments))
+                    level = Level(name, draw, lower, upper, not summed and name not in _curved(found.problem, inner))
+                    needed = bounded or used
+                    pending.append(
+                        (replace(found.problem, draws=others, events=events), (level, *inner) if needed else inner)
+                    )
+
+
+def _used(problem: Problem, inner: tuple[Level, ...]) -> set[str]:
+    return unknowns(*problem.pieces, *problem.targets, *(node for level in inner for node in level.trees()))
+
+
+def _curved(problem: Problem, inner: tuple[Level, ...]) -> set[str]:
+    """The variables in which the integral over the inner levels is not a polynomial."""
+    if inner and not inner[0].polynomial:
+        return set(problem.draws)
+    smooth = [*problem.pieces, *problem.targets]
+    curved: list[Node] = []
+    for level in inner:
+        family, limits = level.draw.family, level.trees()[len(level.draw.arguments) :]
+        for role, argument in zip(family.arguments, level.draw.arguments, strict=True):
+            (smooth if not limits and role in family.polynomial_in else curved).append(argument)
+        (smooth if family is UNIFORM else curved).extend(limits)
+    return unknowns(*curved, *curved_parts(*smooth))
+
+
+def _innermost(problem: Problem, inner: tuple[Level, ...]) -> str:
+    """Of the variables on which no law depends, one that needs no quadrature and has few limits. Counts go outside."""
+    if len(problem.draws) == 1:
+        return next(iter(problem.draws))
+    parents, curved = unknowns(*problem.arguments()), _curved(problem, inner)
+    gaps = [event.left for event in problem.events if isinstance(event, tree.Compare)]
+    mentions, bent = [unknowns(gap) for gap in gaps], unknowns(*(gap for gap in gaps if not isinstance(gap, Affine)))
+
+    def cost(name: str) -> tuple[int, ...]:
+        limits = sum(name in names for names in mentions)
+        family = problem.draws[name].family
+        counting = family.counts and (limits > 0 or name in curved)
+        return counting, name in curved, limits > 0, family is not UNIFORM, name in bent, limits
+
+    return min((name for name in reversed(list(problem.draws)) if name not in parents), key=cost)
+
+
+def _ranges(problem: Problem, name: str, interpreter: Interpreter) -> Iterator[Range]:
+    """Turn each event on the variable into a limit of it. One that cannot be solved stays, as an indicator."""
+    solver = Solver(name, problem.only_counts, interpreter)
+    pending = [Range(problem)]
+    while pending:
+        current = pending.pop()
+        events = list(current.problem.events)
+        event = next((event for event in events if name in unknowns(event)), None)
+        if event is None:
+            yield current
+            continue
+        assert isinstance(event, tree.Compare)
+        events.remove(event)
+        try:
+            linear = isinstance(event.left, Affine)
+            if not is_solvable(event.left) or (problem.draws[name].family.counts and not linear):
+                raise Unsolved
+            crossings = list(solver.crossings(event.left))
+        except Unsolved:
+            pieces = (*current.problem.pieces, tree.Indicator(event))
+            pending.append(current._replace(problem=replace(current.problem, events=tuple(events), pieces=pieces)))
+            continue
+        for conditions, direction, level, _ in crossings:
+            constant = () if direction else (tree.Compare(event.sign, level, ZERO),)
+            kept = _undecided([*events, *conditions, *constant], interpreter, loosely=False)
+            if kept is not None:
+                limit = (Limit(fold(level, {}, interpreter), event.sign == ">"),)
+                lower = current.lower + (limit if direction > 0 or (direction and event.sign == "=") else ())
+                upper = current.upper + (limit if direction < 0 or (direction and event.sign == "=") else ())
+                pending.append(Range(replace(current.problem, events=kept), lower, upper))
+
+
+def _undecided(events: list[Node], interpreter: Interpreter, *, loosely: bool) -> tuple[Node, ...] | None:
+    """Those that still hold unknowns, or None if one is false. `loosely` takes a near tie for a tie."""
+    kept = []
+    for event in events:
+        assert isinstance(event, tree.Compare)
+        gap = event.left if isinstance(event.left, Affine) else fold(event.left, {}, interpreter)
+        if not isinstance(gap, Known):
+            kept.append(tree.Compare(event.sign, gap, ZERO))
+        else:
+            side = lean(gap.value) if loosely else sign(gap.value)
+            if not (side > 0 if event.sign == ">" else side >= 0 if event.sign == ">=" else side == 0):
+                return None
+    return tuple(dict.fromkeys(kept))
+
+
+Choice = tuple[Node | None, Node | None, list[Node]]  # two limits, and the conditions under which they are the ones
+
+
+def _limits(found: Range, draw: Draw, interpreter: Interpreter) -> Iterator[Choice]:
+    if not found.lower and not found.upper:
+        yield None, None, []
+        return
+    bottom, top = draw.ends()
+    lowers = list(dict.fromkeys([*filter(None, [bottom]), *(limit.value for limit in found.lower)]))
+    uppers = list(dict.fromkeys([*filter(None, [top]), *(limit.value for limit in found.upper)]))
+    for (lower, above), (upper, below) in product(_extremes(lowers, 1), _extremes(uppers, -1)):
+        width = [tree.Compare(">", subtract(upper, lower), ZERO)] if lower and upper else []
+        yield None if lower == bottom else lower, None if upper == top else upper, [*above, *below, *width]
+
+
+def _extremes(limits: list[Node], side: int) -> list[tuple[Node | None, list[Node]]]:
+    """Each limit, with the conditions that make it the highest or the lowest. A tie goes to the first."""
+    found: list[tuple[Node | None, list[Node]]] = []
+    for index, limit in enumerate(limits):
+        gaps = [(place, multiply(Known(side), subtract(limit, other))) for place, other in enumerate(limits)]
+        found.append(
+            (limit, [tree.Compare(">" if place < index else ">=", gap, ZERO) for place, gap in gaps if place != index])
+        )
+    return found or [(None, [])]
+
+
+def _count_limits(found: Range, draw: Draw, interpreter: Interpreter) -> Iterator[Choice]:
+    """A sum needs no smooth limits, so it takes the tightest. The conditions only spare the outer sums empty terms."""
+    if not found.lower and not found.upper:
+        yield None, None, []
+        return
+    bottom, top = ((Limit(end, False),) if end else () for end in draw.ends())
+    lowers, uppers = found.lower + bottom, found.upper + top
+
+    def first_inside(limit: Limit) -> Node:
+        return add(tree.Call("floor", (limit.value,)), Known(1)) if limit.strict else tree.Call("ceil", (limit.value,))
+
+    lower = tree.Call("max", tuple(map(first_inside, lowers)))
+    mirrored = tuple(negate(first_inside(Limit(negate(value), strict))) for value, strict in uppers)
+    upper = fold(tree.Call("min", mirrored), {}, interpreter) if uppers else None
+    room: list[Node] = [
+        tree.Compare(">" if a.strict or b.strict else ">=", subtract(b.value, a.value), ZERO)
+        for a in lowers
+        for b in uppers
+    ]
+    yield fold(lower, {}, interpreter), upper, room

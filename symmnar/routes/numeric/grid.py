@@ -1,0 +1,215 @@
+"""Cells of several dimensions, where nested high precision is too slow: one product rule in double precision.
+
+Each variable is placed through its law's quantiles, which standardises it, and the step shrinks until the sums settle.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
+
+from symmnar.errors import Undecided
+from symmnar.routes.numeric import forms
+from symmnar.routes.numeric.ball import Real, ball, size, widen
+from symmnar.routes.numeric.cells import Cell, Level
+from symmnar.routes.numeric.families import Family
+from symmnar.routes.numeric.interpreter import Interpreter
+from symmnar.routes.numeric.nested import polynomial_part
+from symmnar.routes.numeric.polynomial import Polynomial
+from symmnar.routes.numeric.work import OutOfTime, Work
+from symmnar.syntax.notation import tree
+
+TOO_HARD = "a multiple integral has too many dimensions, or is too rough, for the numeric route"
+MOST_POINTS = 2_500_000
+REACH = 3.5  # the outermost nodes leave out a share of 3e-23 of a law
+NEGLIGIBLE = 1e-18  # a bound on the probability of a cell that lies beyond them
+DOUBLE_BITS = 46  # those that rounding leaves
+STEPS = (0.7, 0.5, 0.35, 0.25, 0.175, *(0.125 / 1.5**finer for finer in range(10)))
+SIGNS = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in ("sqrt", "abs", "exp", "floor", "ceil", "sign", "sin", "cos", "tan")},
+    **{name: getattr(np, name) for name in ("arcsin", "arccos", "arctan", "sinh", "cosh", "tanh")},
+    **{name: getattr(special, name) for name in ("expit", "logit", "erf", "erfc", "binom", "digamma", "betainc")},
+    "log": lambda x, base=math.e: np.log(x) / np.log(base),
+    "Phi": lambda x, mean=0, variance=1: special.ndtr((x - mean) / np.sqrt(variance)),
+    "phi": lambda x, mean=0, variance=1: np.exp(-((x - mean) ** 2) / (2 * variance)) / np.sqrt(2 * np.pi * variance),
+    "qnorm": special.ndtri,
+    "Gamma": special.gamma,
+    "Beta": special.beta,
+    "factorial": lambda n: special.gamma(n + 1),
+    "min": lambda *values: reduce(np.minimum, values),
+    "max": lambda *values: reduce(np.maximum, values),
+}
+
+
+class TooManyPoints(Undecided):
+    """The next grid would be larger than is allowed."""
+
+
+class Arrays(Interpreter):
+    """Evaluates a specialised tree at all the nodes of a grid at once."""
+
+    scalar: Interpreter
+
+    def given(self, values: Any, work: Work | None = None) -> "Arrays":
+        inner = super().given(values, work)
+        inner.scalar = self.scalar
+        return inner
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        if function not in FUNCTIONS:
+            raise Undecided(f"{function} is not supported inside a multiple integral")
+        return FUNCTIONS[function](*arguments)
+
+
+def _power(self: Arrays, node: tree.Pow) -> Any:
+    base, exponent = self.value(node.base), self.value(node.exponent)
+    return base ** int(exponent) if isinstance(base, Polynomial) else np.power(base, exponent)
+
+
+def _mass(self: Arrays, node: forms.Mass) -> Any:
+    return _height(node.family, _law(node.family, list(map(self.value, node.arguments))), self.value(node.point))
+
+
+def _opaque(self: Arrays, node: forms.Opaque) -> Any:
+    def at(*point: float) -> float:
+        self.work.check_time()
+        values = {
+            name: ball(Fraction(x), self.bits) if x % 1 else int(x) for name, x in zip(node.names, point, strict=True)
+        }
+        return float(self.scalar.given(values).number(node.inner))
+
+    return np.vectorize(at, otypes=[float])(*map(self.value, node.values))
+
+
+Arrays.rules = Interpreter.rules | {
+    forms.Known: lambda self, node: np.float64(float(node.value)),
+    forms.Affine: lambda self, node: sum(
+        (self.values[name] * float(c) for name, c in node.terms), float(node.constant)
+    ),
+    forms.Mass: _mass,
+    forms.Opaque: _opaque,
+    tree.Pow: _power,
+    tree.Compare: lambda self, node: SIGNS[node.sign](self.value(node.left), self.value(node.right)),
+    tree.And: lambda self, node: reduce(operator.and_, map(self.value, node.events)),
+    tree.Or: lambda self, node: reduce(operator.or_, map(self.value, node.events)),
+    tree.Not: lambda self, node: ~self.value(node.event),
+    tree.Indicator: lambda self, node: self.value(node.event).astype(float),
+}
+
+
+def _law(family: Family, arguments: Sequence[Any]) -> Any:
+    return family.scipy(stats, *arguments)
+
+
+def _height(family: Family, law: Any, x: Any) -> Any:
+    return law.pmf(x) if family.counts else law.pdf(x)
+
+
+def _tails(law: Any, lower: Any, upper: Any) -> tuple[Any, Any, Any]:
+    """The law's mass below, between and above two limits."""
+    lower, upper = -np.inf if lower is None else lower, np.inf if upper is None else upper
+    below, above = law.cdf(lower), law.sf(upper)
+    return below, np.maximum(np.where(below > 0.5, law.sf(lower) - above, law.cdf(upper) - below), 0), above
+
+
+def _stretch(
+    family: Family, arguments: Sequence[Any], lower: Any, upper: Any, bits: int
+) -> tuple[Any, Callable[[Any], Any]]:
+    law = _law(family, arguments)
+    return _tails(law, lower, upper)[1], partial(_height, family, law)
+
+
+def _nodes(level: Level, arrays: Arrays, shape: list[int], step: float, room: int) -> tuple[Any, Any]:
+    """A level's nodes and weights, along its own axis."""
+    law = _law(level.draw.family, [arrays.value(argument) for argument in level.draw.arguments])
+    lower, upper = (None if limit is None else arrays.value(limit) for limit in (level.lower, level.upper))
+    if level.draw.family.counts:
+        return _counts(law, 0 if lower is None else lower, np.inf if upper is None else upper, shape, room)
+    t = np.arange(-round(REACH / step), round(REACH / step) + 1).reshape(shape) * step
+    if t.size > room:
+        raise TooManyPoints(TOO_HARD)
+    rising, falling = special.expit(np.pi * np.sinh(t)), special.expit(-np.pi * np.sinh(t))
+    below, between, above = _tails(law, lower, upper)
+    left, right = below + between * rising, above + between * falling
+    nodes = np.where(left < right, law.ppf(np.minimum(left, 0.5)), law.isf(np.minimum(right, 0.5)))
+    return nodes, between * step * np.pi * np.cosh(t) * rising * falling
+
+
+def _counts(law: Any, lower: Any, upper: Any, shape: list[int], room: int) -> tuple[Any, Any]:
+    """Every count up to well past the mass. The last node shows what is left out, and weighs nothing past a limit."""
+    last = np.minimum(np.maximum(law.mean(), lower) + 12 * law.std() + 40, upper + 1)
+    count = np.max(last - lower) + 1
+    if not count <= room:
+        raise TooManyPoints(TOO_HARD)
+    nodes = lower + np.arange(max(int(count), 1)).reshape(shape)
+    return nodes, np.where(nodes <= upper, law.pmf(nodes), 0.0)
+
+
+def _sums(cell: Cell, interpreter: Interpreter, step: float) -> Any:
+    """For each part: its sum, the sum of its absolute values, and what the outermost nodes add to that."""
+    levels = [level for level in cell.levels if not level.polynomial]
+    arrays = Arrays(interpreter.description, {}, interpreter.work)
+    arrays.scalar = interpreter
+    weight, room = np.ones([1] * len(levels)), MOST_POINTS
+    for axis, level in enumerate(levels):
+        shape = [-1 if other == axis else 1 for other in range(len(levels))]
+        arrays.values[level.name], weights = _nodes(level, arrays, shape, step, room)
+        weight = weight * weights
+        room //= weight.shape[axis]
+    found = []
+    for part in polynomial_part(cell, cell.levels[len(levels) :], arrays, _stretch):
+        terms = weight * np.asarray(part, dtype=float)
+        # A node that rounds onto a singular end of its range has no value, and next to no weight.
+        terms = np.where(np.isfinite(terms) | (weight > 1e-15 * weight.max()), terms, 0.0)
+        sizes = np.abs(terms)
+        rims = (
+            sizes.take([-1] if level.draw.family.counts else [0, -1], axis).sum() for axis, level in enumerate(levels)
+        )
+        found.append((terms.sum(), sizes.sum(), sum(rims) / step))
+    return np.array(found).T
+
+
+def integrate_on_grid(cell: Cell, interpreter: Interpreter) -> list[Real]:
+    scalar = interpreter.given({}, replace(interpreter.work, goal=min(interpreter.work.goal, DOUBLE_BITS)))
+    tolerance = 2.0**-scalar.work.goal
+    history: list[Any] = []
+    with np.errstate(all="ignore"), suppress(TooManyPoints, OutOfTime, OverflowError):
+        for step in STEPS:
+            interpreter.work.check_time()
+            history.append(_sums(cell, scalar, step))
+            if len(history) > 2 and np.all(_errors(history) <= tolerance * history[-1][1]):
+                break
+    if len(history) > 2:
+        (sums, sizes, _), errors = history[-1], _errors(history)
+        if sizes[0] > 1e-280 and np.all(np.isfinite(sizes) & (errors <= 1e-3 * sizes)):
+            bounds = errors + 4 * tolerance * sizes
+            return [
+                widen(Fraction(x), size(Fraction(bound)), scalar.bits) for x, bound in zip(sums, bounds, strict=True)
+            ]
+        if sizes[0] < NEGLIGIBLE / 100 and _is_probability(cell):
+            return [widen(0, math.log2(NEGLIGIBLE), scalar.bits)]
+    raise Undecided(TOO_HARD)
+
+
+def _is_probability(cell: Cell) -> bool:
+    """Whether the integrand is at most 1, so that what lies beyond the grid is negligible."""
+    scales = [float(piece.value) for piece in cell.pieces if isinstance(piece, forms.Known)]
+    has_density = any(isinstance(piece, forms.Mass) for piece in cell.pieces)
+    return not cell.targets and not has_density and math.prod(scales) <= 1
+
+
+def _errors(history: Sequence[Any]) -> Any:
+    """The last change may be small by chance, or at a kink, so it is trusted only as far as the one before foretold."""
+    (first, _, _), (second, _, _), (third, sizes, rims) = history[-3:]
+    earlier = np.abs(second - first)
+    share = earlier / np.maximum(sizes, 1e-300)
+    return 4 * np.maximum(np.abs(third - second), earlier * np.where(share < 1e-5, share**0.4, 1)) + rims

@@ -1,0 +1,102 @@
+"""Matrices of real numbers, by elimination."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from symmnar.errors import Undecided, Undefined
+from symmnar.routes.numeric.ball import Real, divide, is_zero, lean, real, size, whole
+
+
+@dataclass(frozen=True, slots=True)
+class Array:
+    rows: tuple[tuple[Any, ...], ...]
+
+    @classmethod
+    def of(cls, value: Any) -> "Array":
+        """A tuple is a column, and a number a 1 by 1 matrix."""
+        if isinstance(value, Array):
+            return value
+        return cls(tuple((item,) for item in value) if isinstance(value, tuple) else ((value,),))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0])
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __add__(self, other: Any) -> "Array":
+        if is_zero(other):
+            return self
+        other = Array.of(other)
+        if self.shape != other.shape:
+            raise Undefined("a sum of matrices of different shapes")
+        pairs = zip(self.rows, other.rows, strict=True)
+        return Array(tuple(tuple(a + b for a, b in zip(*pair, strict=True)) for pair in pairs))
+
+    __radd__ = __add__
+
+    def __mul__(self, other: Any) -> Any:
+        if not isinstance(other, Array):
+            return Array(tuple(tuple(entry * other for entry in row) for row in self.rows))
+        if self.shape[1] != other.shape[0]:
+            raise Undefined("a product of matrices whose shapes do not match")
+        columns = other.transpose().rows
+        rows = tuple(tuple(sum(a * b for a, b in zip(r, c, strict=True)) for c in columns) for r in self.rows)
+        return rows[0][0] if len(rows) == len(columns) == 1 else Array(rows)
+
+    def __rmul__(self, other: Any) -> Any:
+        return self * other
+
+    def __truediv__(self, other: Any) -> Any:
+        return self * divide(1, real(other))
+
+    def transpose(self) -> "Array":
+        return Array(tuple(zip(*self.rows, strict=True)))
+
+    def trace(self) -> Any:
+        return sum(self.rows[index][index] for index in range(self._order()))
+
+    def det(self) -> Any:
+        """Faddeev and LeVerrier's recurrence divides only by integers, so a singular matrix needs no pivot."""
+        order = self._order()
+        coefficient, step = 1, self * 0
+        for index in range(1, order + 1):
+            step = Array.of(self * (step + _identity(order) * coefficient))
+            coefficient = divide(-step.trace(), index)
+        return -coefficient if order % 2 else coefficient
+
+    def power(self, exponent: Real) -> "Array":
+        count = whole(exponent)
+        if count is None or abs(count) > 10_000:
+            raise Undecided("only moderate whole powers of a matrix are supported")
+        result, square = _identity(self._order()), self if count >= 0 else self._inverse()
+        for digit in f"{abs(count):b}":
+            result = Array.of(result * result)
+            result = Array.of(result * square) if digit == "1" else result
+        return result
+
+    def _inverse(self) -> "Array":
+        order = self._order()
+        rows = [[*row, *unit] for row, unit in zip(self.rows, _identity(order).rows, strict=True)]
+        for column in range(order):
+            _, _, best = max((abs(lean(real(rows[i][column]))), size(rows[i][column]), i) for i in range(column, order))
+            rows[column], rows[best] = rows[best], rows[column]
+            if is_zero(rows[column][column]):
+                raise Undefined("the inverse of a singular matrix")
+            pivot = [divide(entry, rows[column][column]) for entry in rows[column]]
+            rows = [[a - row[column] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
+            rows[column] = pivot
+        return Array(tuple(tuple(row[order:]) for row in rows))
+
+    def _order(self) -> int:
+        if self.shape[0] != self.shape[1]:
+            raise Undefined("a square matrix is needed")
+        return self.shape[0]
+
+
+def _identity(order: int) -> Array:
+    return Array(tuple(tuple(int(row == column) for column in range(order)) for row in range(order)))
+
+
+MATRIX_FUNCTIONS = {"det": Array.det, "trace": Array.trace, "transpose": Array.transpose}

@@ -1,0 +1,272 @@
+"""From a model and a question to the steps of a sweep.
+
+Finite variables are listed in the sweep's table. The others fall into connected blocks, each of which is one step.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from symmnar.errors import Undecided
+from symmnar.model.description import Case, Definition, Description, Factor, Law, Named, Table
+from symmnar.routes.numeric.ball import plain
+from symmnar.routes.numeric.blocks import Block
+from symmnar.routes.numeric.names import has_indexed_sums, inputs
+from symmnar.routes.numeric.stated import as_stated
+from symmnar.routes.numeric.steps import Draws, Guesses, Integrates, Scores, Step, Tests
+from symmnar.routes.numeric.sweep import Move, schedule
+from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.tree import Node, children, map_children, rewrite
+
+REMEMBERED = 1024  # questions of one model
+WIDE = 6  # an expression of more finite variables than this is built up term by term
+
+
+class Network:
+    """A model's factors, by variable. What they depend on is found from their trees, when first needed."""
+
+    def __init__(self, description: Description) -> None:
+        self.description = description
+        self.place = {name: place for place, factor in enumerate(description.factors) for name in factor.variables}
+        self.covariates = {name for name, variable in description.variables.items() if variable.role == "covariate"}
+        self._parents: dict[int, frozenset[str]] = {}
+        self.plan = lru_cache(REMEMBERED)(self._plan)
+        self.open_names = lru_cache(REMEMBERED)(self._open_names)
+        self.has_indexed_sums = lru_cache(REMEMBERED)(has_indexed_sums)
+
+    def _plan(
+        self, held: frozenset[str], events: tuple[Node, ...], targets: tuple[Node, ...], list_binomials: bool
+    ) -> list[Move]:
+        def read(node: Node) -> Node | None:
+            is_inner = isinstance(node, tree.Query | tree.Binder)
+            return as_stated(node, self.description, self._is_past) or node if is_inner else None
+
+        events, targets = (tuple(rewrite(node, read) for node in nodes) for nodes in (events, targets))
+        return Planner(self, held, list_binomials=list_binomials).plan(events, targets)
+
+    def _is_past(self, names: Collection[str], name: str) -> bool:
+        random = self.place.keys() & names
+        is_continuous = any(self.description.variables[other].values is None for other in random)
+        place = self.place[name]
+        return is_continuous and self.parents(place) <= random and place not in self.ancestry(random)
+
+    def _open_names(self, query: tree.Query) -> list[str]:
+        """Those on which its answer depends, beside the parameters."""
+        return sorted(inputs(query, self.place) | self.covariates)
+
+    def variables_in(self, *nodes: Node) -> set[str]:
+        names = set().union(*(inputs(node, self.place) for node in nodes))
+        for name in names - self.place.keys():
+            if name in self.description.variables and self.description.variables[name].role == "random":
+                raise Undecided(f"the law of {name} is not stated")
+        return names & self.place.keys()
+
+    def parents(self, place: int) -> frozenset[str]:
+        if place not in self._parents:
+            self._parents[place] = frozenset(self.variables_in(*_trees(self.description.factors[place])))
+        return self._parents[place]
+
+    def ancestry(self, names: Iterable[str]) -> list[int]:
+        found = {self.place[name] for name in names}
+        pending = list(found)
+        while pending:
+            parents = {self.place[name] for name in self.parents(pending.pop())} - found
+            found |= parents
+            pending += parents
+        return sorted(found)
+
+    def terms(self, target: Node) -> Iterator[Node]:
+        """A target as a sum of terms that each involve few variables."""
+        pending: list[tuple[Node, tuple[Node, ...]]] = [(target, ())]
+        for _ in range(20 * len(self.place) + 1000):
+            if not pending:
+                break
+            node, scales = pending.pop()
+            parts = self._opened(node)
+            pending += [(part, scales + more) for part, more in reversed(parts)]
+            if not parts:
+                yield tree.Mul((*scales, node)) if scales else node
+        yield from (tree.Mul((*scales, node)) for node, scales in pending)
+
+    def _opened(self, node: Node) -> list[tuple[Node, tuple[Node, ...]]]:
+        match node:
+            case tree.Add(terms):
+                return [(term, ()) for term in terms]
+            case tree.Neg(operand):
+                return [(operand, (tree.number(-1),))]
+            case tree.Div(top, bottom) if not self.variables_in(bottom):
+                return [(top, (tree.Div(tree.number(1), bottom),))]
+            case tree.Mul(factors) if len(random := [part for part in factors if self.variables_in(part)]) == 1:
+                return [(random[0], tuple(part for part in factors if part is not random[0]))]
+            case tree.Name(name) if name in self.place:
+                match self.description.factors[self.place[name]].cases:
+                    case (Case(None, Definition(expression)),) if len(self.parents(self.place[name])) > WIDE:
+                        return [(expression, ())]
+        return []
+
+
+@lru_cache(maxsize=32)
+def _network(description: Description) -> Network:
+    return Network(description)
+
+
+def network(description: Description) -> Network:
+    """Descriptions compare by their text, which an altered copy keeps, so the factors are compared too."""
+    found = _network(description)
+    return found if found.description.factors == description.factors else Network(description)
+
+
+def _law_trees(law: Law) -> Sequence[Node]:
+    if isinstance(law, Table):
+        return [entry for _, entry in law.entries]
+    return law.arguments if isinstance(law, Named) else [law.expression]
+
+
+def _trees(factor: Factor) -> list[Node]:
+    return [node for case in factor.cases for node in (case.when, *_law_trees(case.law)) if node is not None]
+
+
+def _like(node: Node, parts: tuple[Node, ...]) -> Node:
+    """The same operation on other operands."""
+    if isinstance(node, tree.Add | tree.Mul | tree.And | tree.Or):
+        return type(node)(parts)
+    assert isinstance(node, tree.Call)
+    return tree.Call(node.function, parts)
+
+
+class Planner:
+    """`held` are the variables that the question fixes at a value. They stay out of the table, and so cut the model."""
+
+    def __init__(self, net: Network, held: frozenset[str], *, list_binomials: bool) -> None:
+        self.net, self.held, self.list_binomials = net, held, list_binomials
+        self.sizes: dict[str, int] = {}  # of the listed variables, parents first
+        self.rank: dict[str, int] = {}
+        self.steps: list[Step] = []
+        self.leader: dict[str, str] = {}  # joins the unlisted variables into blocks
+        self.members: list[tuple[str, set[str], Factor | Node | tuple[int, Node]]] = []
+
+    def plan(self, events: Sequence[Node], targets: Sequence[Node]) -> list[Move]:
+        terms = [(index, term) for index, target in enumerate(targets) for term in self.net.terms(target)]
+        for place in self.net.ancestry(self.net.variables_in(*events, *(term for _, term in terms)) | self.held):
+            self._add_factor(self.net.description.factors[place], set(self.net.parents(place)))
+        for event in events:
+            if not self._join(event, self._reads(event)):
+                event = self._narrowed(event)
+                self.steps.append(Tests(self._needs(self._reads(event)), (), event))
+        scores: dict[tuple[str, ...], list[list[Node]]] = defaultdict(lambda: [[] for _ in targets])
+        narrowed: dict[Node, Node] = {}
+        for index, term in terms:
+            if not self._join((index, term), self._reads(term)):
+                term = narrowed.get(term) or narrowed.setdefault(term, self._narrowed(term))
+                scores[self._needs(self._reads(term))][index].append(term)
+        self.steps += [Scores(needs, (), group) for needs, group in scores.items()]
+        self.steps += self._blocks(len(targets))
+        return schedule(self.steps, self.sizes)
+
+    def _reads(self, *nodes: Node) -> set[str]:
+        running = {
+            part.id for node in nodes for part in tree.walk(node) if isinstance(part, tree.Name) and part.id[0] == "#"
+        }
+        return self.net.variables_in(*nodes) | running
+
+    def _needs(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted((name for name in names if name in self.sizes), key=self.rank.__getitem__))
+
+    def _unlisted(self, names: Iterable[str]) -> list[str]:
+        return sorted(name for name in names if name not in self.sizes and name not in self.held)
+
+    def _list(self, step: Step, size: int | None = None) -> None:
+        for name in step.gives:
+            self.sizes[name] = size or len(self.net.description.variables[name].values or "?")
+            self.rank[name] = len(self.rank)
+        self.steps.append(step)
+
+    def _is_finite(self, law: Law) -> bool:
+        return (
+            not isinstance(law, Named)
+            or law.family == "Bernoulli"
+            or (law.family == "Binomial" and self.list_binomials)
+        )
+
+    def _add_factor(self, factor: Factor, parents: set[str]) -> None:
+        free = tuple(name for name in factor.variables if name not in self.held)
+        at_point = not free and len(factor.variables) == 1
+        if not self._unlisted(parents) and (at_point or all(self._is_finite(case.law) for case in factor.cases)):
+            if len(parents) > WIDE and not isinstance(factor.cases[0].law, Table):
+                factor = self._narrowed_factor(factor)
+                parents = self._reads(*_trees(factor))
+            self._list(Draws(self._needs(parents), free, factor))
+            return
+        values = [self.net.description.variables[name].values for name in free]
+        is_table = all(
+            isinstance(c.law, Table) or (isinstance(c.law, Named) and c.law.family == "Bernoulli") for c in factor.cases
+        )
+        if free and is_table and None not in values:
+            self._list(Guesses((), free, [plain(options) for options in values]))
+        names = parents | set(factor.variables)
+        if not self._join(factor, names):
+            self.members.append((f"#{factor.variables[0]}", names, factor))
+
+    def _join(self, member: Factor | Node | tuple[int, Node], names: set[str]) -> bool:
+        """Put it in the block of its unlisted variables, if it has any."""
+        unlisted = self._unlisted(names)
+        for name in unlisted[1:]:
+            self.leader[self._leader(name)] = self._leader(unlisted[0])
+        if unlisted:
+            self.members.append((unlisted[0], names, member))
+        return bool(unlisted)
+
+    def _leader(self, name: str) -> str:
+        while (above := self.leader.get(name, name)) != name:
+            self.leader[name] = self.leader.get(above, above)
+            name = self.leader[name]
+        return name
+
+    def _blocks(self, targets: int) -> Iterator[Step]:
+        groups = defaultdict(list)
+        for name, names, member in self.members:
+            groups[self._leader(name)].append((names, member))
+        for group in groups.values():
+            names = set().union(*(names for names, _ in group))
+            members = [member for _, member in group]
+            terms = [member for member in members if isinstance(member, tuple)]
+            block = Block(
+                factors=[member for member in members if isinstance(member, Factor)],
+                events=[member for member in members if isinstance(member, Node)],
+                terms=[[term for place, term in terms if place == index] for index in range(targets if terms else 0)],
+                held=frozenset(names.difference(self._unlisted(names))),
+            )
+            asked = tree.Tuple((*block.events, *(term for _, term in terms)))
+            reads = block.held | (inputs(asked, self.net.place) - self.net.place.keys()) | self.net.covariates
+            yield Integrates(self._needs(names), (), block, tuple(reads))
+
+    def _narrowed_factor(self, factor: Factor) -> Factor:
+        def narrowed(law: Law) -> Law:
+            if isinstance(law, Named):
+                return replace(law, arguments=tuple(map(self._narrowed, law.arguments)))
+            return Definition(self._narrowed(law.expression)) if isinstance(law, Definition) else law
+
+        cases = (
+            replace(case, when=case.when and self._narrowed(case.when), law=narrowed(case.law)) for case in factor.cases
+        )
+        return replace(factor, cases=tuple(cases))
+
+    def _narrowed(self, node: Node) -> Node:
+        """Replace a sum, product, `and`, `or`, `min` or `max` of many variables by the last of its running values."""
+        if isinstance(node, tree.Query | tree.Binder) or len(self._needs(self._reads(node))) <= WIDE:
+            return node
+        node = map_children(node, self._narrowed)
+        is_extreme = isinstance(node, tree.Call) and node.function in ("min", "max")
+        if not (is_extreme or isinstance(node, tree.Add | tree.Mul | tree.And | tree.Or)):
+            return node
+        parts = sorted(
+            children(node), key=lambda part: max(map(self.rank.__getitem__, self._needs(self._reads(part))), default=-1)
+        )
+        running = parts[0]
+        for part in parts[1:]:
+            pair = _like(node, (running, part))
+            running = tree.Name(f"#{len(self.rank)}.")
+            factor = Factor((running.id,), (), (Case(None, Definition(pair), self.net.description.place),))
+            self._list(Draws(self._needs(self._reads(pair)), (running.id,), factor), size=2)
+        return running

@@ -1,0 +1,89 @@
+"""Point conditions. Each is solved for one variable, whose density then becomes a factor of the integrand."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symmnar.routes.numeric.forms import ONE, ZERO, Affine, Known, Mass, fold, over, subtract, unknowns
+from symmnar.routes.numeric.gaussian import rotate
+from symmnar.routes.numeric.interpreter import Interpreter
+from symmnar.routes.numeric.problem import Problem, is_solvable, regions, splittable
+from symmnar.routes.numeric.solving import Crossing, Solver, Unsolved
+from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.tree import Node
+
+
+def smooth_parts(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
+    """Problems that add up to this one, each with a smooth integrand and only inequalities as its events.
+
+    Points go before other splits where they can, because on a point a tie need not have probability zero.
+    """
+    pending = [(problem, False)]
+    while pending:
+        interpreter.work.check_time()
+        current, rotated = pending.pop()
+        if _point(current) is None:
+            for region in regions(current, interpreter):
+                if _point(region) is None:
+                    yield rotate(region, interpreter.work)
+                else:
+                    pending.append((region, False))
+            continue
+        current = current if rotated else rotate(current, interpreter.work)
+        point = _point(current)
+        assert point is not None
+        rest = replace(current, events=tuple(event for event in current.events if event != point))
+        pending += ((solved, True) for solved in _solve(rest, point.left, interpreter))
+
+
+def _point(problem: Problem) -> tree.Compare | None:
+    """An equation that is ready to be solved."""
+    for event in problem.events:
+        if isinstance(event, tree.Compare) and event.sign == "=" and not splittable([event.left], problem):
+            return event
+    return None
+
+
+def _solve(problem: Problem, gap: Node, interpreter: Interpreter) -> list[Problem]:
+    counting = problem.only_counts(gap)
+    if counting and not isinstance(gap, Affine):
+        return [replace(problem, pieces=(*problem.pieces, tree.Indicator(tree.Compare("=", gap, ZERO))))]
+    for name in _candidates(problem, gap, counting) if is_solvable(gap) else ():
+        try:
+            crossings = list(Solver(name, problem.only_counts, interpreter).crossings(gap))
+        except Unsolved:
+            continue
+        return [found for crossing in crossings if (found := _hold(problem, name, crossing, interpreter))]
+    raise Unsolved
+
+
+def _candidates(problem: Problem, gap: Node, counting: bool) -> list[str]:
+    """The variables on which none of the others depends: first those with no ends, in which `gap` is linear."""
+    names = unknowns(gap)
+    above: set[str] = set()
+    pending = set(names)
+    while pending:
+        parents = unknowns(*problem.draws[pending.pop()].arguments) - above
+        above |= parents
+        pending |= parents
+    parts = gap.terms if isinstance(gap, tree.Add) else (gap,)
+    curved = unknowns(*(part for part in parts if not isinstance(part, Affine)))
+    free = [name for name in reversed(list(problem.draws)) if name in names - above]
+    fitting = [name for name in free if problem.draws[name].family.counts == counting]
+    return sorted(fitting, key=lambda name: (name in curved, problem.draws[name].family.ends != (None, None)))
+
+
+def _hold(problem: Problem, name: str, crossing: Crossing, interpreter: Interpreter) -> Problem | None:
+    events = [*problem.events, *crossing.conditions]
+    if not crossing.direction:
+        constant = replace(problem, events=(*events, tree.Compare("=", crossing.level, ZERO)))
+        return constant.changed(lambda node: fold(node, {}, interpreter))
+    draw, value = problem.draws[name], crossing.level
+    lower, upper = draw.ends()
+    events += [tree.Compare(">=", subtract(a, b), ZERO) for a, b in ((value, lower), (upper, value)) if a and b]
+    pieces = [*problem.pieces, Mass(draw.family, value, draw.arguments)]
+    if not draw.family.counts:
+        pieces.append(over(ONE, crossing.slope))
+    draws = {other: law for other, law in problem.draws.items() if other != name}
+    held = Problem(draws, tuple(events), tuple(pieces), problem.targets, problem.order + (not draw.family.counts))
+    bindings = {name: value if isinstance(value, Known) else fold(value, {}, interpreter)}
+    return held.changed(lambda node: fold(node, bindings, interpreter))

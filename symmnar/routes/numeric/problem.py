@@ -1,0 +1,157 @@
+"""An integral over independent or nested laws, and its division into regions where the integrand is smooth."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeGuard
+
+from symmnar.routes.numeric.families import Family
+from symmnar.routes.numeric.forms import FALSE, TRUE, ZERO, Affine, Known, Opaque, fold, negate, subtract, unknowns
+from symmnar.routes.numeric.interpreter import HOLDS_AT, Interpreter
+from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.tree import Node, children, rewrite, walk
+
+OPPOSITE: Mapping[tree.Sign, tree.Sign] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+class Draw(NamedTuple):
+    family: Family
+    arguments: tuple[Node, ...]
+
+    def ends(self) -> list[Node | None]:
+        return [Known(end) if isinstance(end, int) else end for end in self.family.ends_at(self.arguments)]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """The integral of the `pieces` times the `targets`, over the `draws` and where the `events` hold."""
+
+    draws: Mapping[str, Draw]
+    events: tuple[Node, ...] = ()
+    pieces: tuple[Node, ...] = ()
+    targets: tuple[Node, ...] = ()
+    order: int = 0  # the number of continuous variables held at a point
+
+    def changed(self, change: Callable[[Node], Node]) -> "Problem | None":
+        """With every tree changed. None if that leaves nothing to integrate."""
+        events = tuple(event for event in map(change, self.events) if event != TRUE)
+        if FALSE in events:
+            return None
+        pieces = tuple(map(change, self.pieces))
+        if ZERO in pieces:
+            return None
+        draws = {name: Draw(draw.family, tuple(map(change, draw.arguments))) for name, draw in self.draws.items()}
+        return Problem(draws, events, pieces, tuple(map(change, self.targets)), self.order)
+
+    def arguments(self) -> list[Node]:
+        return [argument for draw in self.draws.values() for argument in draw.arguments]
+
+    def only_counts(self, node: Node) -> bool:
+        return all(self.draws[name].family.counts for name in unknowns(node))
+
+
+def has_sign(gap: Node, side: int) -> tree.Compare:
+    return tree.Compare(">" if side else "=", negate(gap) if side < 0 else gap, ZERO)
+
+
+def is_solvable(gap: Node) -> bool:
+    """Whether it is zero with probability zero for continuous variables, and its sign may be solved for."""
+    return not any(
+        isinstance(part, Opaque | tree.Indicator)
+        or (isinstance(part, tree.Call) and part.function in ("floor", "ceil"))
+        for part in walk(gap)
+    )
+
+
+def regions(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
+    """Split on each `or`, indicator, `abs`, `min` and `max`, until every event is one of `g > 0`, `g >= 0`, `g = 0`."""
+    pending = [problem]
+    while pending:
+        interpreter.work.check_time()
+        current = pending.pop()
+        current = replace(current, events=tuple(part for event in current.events for part in _atoms(event)))
+        inside = [event.left if _is_atom(event) else event for event in current.events]
+        trees = [*inside, *current.pieces, *current.targets, *current.arguments()]
+        found = splittable(trees, current)
+        if found is None:
+            compound = tuple(tree.Indicator(event) for event in current.events if not _is_atom(event))
+            yield replace(current, events=tuple(filter(_is_atom, current.events)), pieces=current.pieces + compound)
+            continue
+        gap = _gap(found)
+        is_point = isinstance(found, tree.Compare) and found.sign == "=" and any(found in walk(e) for e in inside)
+        for side in (1, -1, 0) if is_point or current.only_counts(gap) else (1, -1):
+            branch = current.changed(partial(_with_sign, gap, side, interpreter))
+            if branch is not None:
+                pending.append(replace(branch, events=(*branch.events, has_sign(gap, side))))
+
+
+def splittable(trees: Sequence[Node], problem: Problem) -> Node | None:
+    return next((switch for node in trees for switch in _switches(node) if _can_split(switch, problem)), None)
+
+
+def _is_atom(event: Node) -> TypeGuard[tree.Compare]:
+    return isinstance(event, tree.Compare) and event.sign != "!="
+
+
+def _atoms(event: Node) -> list[Node]:
+    match event:
+        case tree.And(parts):
+            return [atom for part in parts for atom in _atoms(part)]
+        case tree.Not(tree.Or(parts)):
+            return [atom for part in parts for atom in _atoms(tree.Not(part))]
+        case tree.Not(tree.Not(inner)):
+            return _atoms(inner)
+        case tree.Not(tree.Compare(sign, gap, _)):
+            return _atoms(tree.Compare(OPPOSITE[sign], gap, ZERO))
+        case tree.Compare("<" | "<=" as sign, gap, _):
+            return [tree.Compare(">" if sign == "<" else ">=", negate(gap), ZERO)]
+    return [event]
+
+
+def _is_switch(node: Node) -> bool:
+    return isinstance(node, tree.Compare) or (
+        isinstance(node, tree.Call) and node.function in ("abs", "sign", "min", "max")
+    )
+
+
+def _switches(node: Node) -> Iterator[Node]:
+    """The innermost first."""
+    for child in children(node):
+        yield from _switches(child)
+    if _is_switch(node):
+        yield node
+
+
+def _gap(switch: Node) -> Node:
+    first, *others = children(switch)
+    return subtract(first, others[0]) if others else first
+
+
+def _can_split(switch: Node, problem: Problem) -> bool:
+    gap = _gap(switch)
+    if isinstance(gap, Known):
+        return isinstance(switch, tree.Call)
+    return is_solvable(gap) and (isinstance(gap, Affine) or not problem.only_counts(gap))
+
+
+def _with_sign(gap: Node, side: int, interpreter: Interpreter, node: Node) -> Node:
+    """The tree where `gap` has this sign."""
+    opposite = negate(gap)
+
+    def settle(part: Node) -> Node | None:
+        if not _is_switch(part) or (own := _gap(part)) not in (gap, opposite):
+            return None
+        sign = side if own == gap else -side
+        match part:
+            case tree.Compare(relation):
+                return Known(sign in HOLDS_AT[relation])
+            case tree.Call("abs"):
+                return negate(own) if sign < 0 else own
+            case tree.Call("min" | "max" as function, (first, second, *others)):
+                kept = first if (sign > 0) == (function == "max") else second
+                return tree.Call(function, (kept, *others)) if others else kept
+            case tree.Call("min" | "max"):
+                return own
+        return Known(sign)
+
+    return fold(rewrite(node, settle), {}, interpreter)

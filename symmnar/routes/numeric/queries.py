@@ -1,0 +1,163 @@
+"""Probabilities, densities and moments, as ratios of weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from symmnar.errors import Undecided, Undefined
+from symmnar.routes.numeric.ball import Real, divide, plain, real
+from symmnar.routes.numeric.interpreter import Interpreter, Rule, equal
+from symmnar.routes.numeric.matrix import Array
+from symmnar.routes.numeric.names import conjuncts, is_indexed, open_part
+from symmnar.routes.numeric.planning import WIDE, Network, network
+from symmnar.routes.numeric.steps import LongBinomial
+from symmnar.routes.numeric.sums import written_out
+from symmnar.routes.numeric.sweep import sweep
+from symmnar.routes.numeric.weight import UNIT, Weight
+from symmnar.syntax.notation import to_plain, tree
+from symmnar.syntax.notation.tree import Node, rewrite
+
+MOST_TARGETS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """What some events say: the values at which they hold variables, and the rest."""
+
+    values: dict[str, Any]
+    held: frozenset[str] = frozenset()
+    events: tuple[Node, ...] = ()
+    possible: bool = True
+
+    def adding(self, items: Sequence[Node], net: Network, outer: Interpreter, *, given: bool) -> "Situation":
+        values, held, events, possible = dict(self.values), set(self.held), list(self.events), self.possible
+        for item in conjuncts(tuple(items)):
+            part = open_part(item)
+            variable, side = (part, part) if part else _setting(item, net)
+            name = variable.id if isinstance(variable, tree.Name) else ""
+            if name in net.place or (given and not part and name in net.description.variables and name not in values):
+                value = plain((outer if part else outer.given(values)).value(side))
+                possible = possible and (name not in values or values[name] == value or equal(values[name], value))
+                values[name] = value
+                held |= {name} & net.place.keys()
+            elif part is None:
+                events.append(item)
+            elif net.variables_in(part):
+                values[f"={len(values)}"] = outer.value(part)
+                events.append(tree.Compare("=", part, tree.Name(f"={len(values) - 1}")))
+            elif not given or not tree.free_names(part):
+                raise Undecided(f"{to_plain(item)} is not an event of the model")
+        return Situation(values, frozenset(held), tuple(events), possible)
+
+    def weigh(self, targets: tuple[Node, ...], net: Network, outer: Interpreter) -> Weight | None:
+        if not self.possible:
+            return None
+        try:
+            return self._sweep(targets, net, outer, list_binomials=True)
+        except LongBinomial:
+            return self._sweep(targets, net, outer, list_binomials=False)
+
+    def _sweep(
+        self, targets: tuple[Node, ...], net: Network, outer: Interpreter, *, list_binomials: bool
+    ) -> Weight | None:
+        return sweep(net.plan(self.held, self.events, targets, list_binomials), outer.given(self.values))
+
+
+def _setting(event: Node, net: Network) -> tuple[Node | None, Node]:
+    """The two sides of `Y = 1`, where the value is not random."""
+    if isinstance(event, tree.Compare) and event.sign == "=":
+        for variable, side in ((event.left, event.right), (event.right, event.left)):
+            is_variable = isinstance(variable, tree.Name) and variable.id in net.description.variables
+            if is_variable and (isinstance(side, tree.Number) or not net.variables_in(side)):
+                return variable, side
+    return None, event
+
+
+def _query(self: Interpreter, node: tree.Query) -> Any:
+    if not self.description.factors:
+        raise Undecided("there is no model to give a probability or a moment its value")
+    net = network(self.description)
+    if net.has_indexed_sums(node):
+        return self.value(_unrolled(node, self))
+    key = _key(node, net, self)
+    if key not in self.answers:
+        self.work.check_time()
+        condition = Situation({}).adding(node.given, net, self, given=True)
+        self.answers[key] = (
+            _moment(node, condition, net, self)
+            if isinstance(node, tree.Moment)
+            else _chance(node, condition, net, self)
+        )
+    return self.answers[key]
+
+
+def _key(node: tree.Query, net: Network, outer: Interpreter) -> object:
+    return node, outer.bits, tuple(map(outer.values.get, net.open_names(node)))
+
+
+def _unrolled(node: Node, outer: Interpreter) -> Node:
+    def rule(part: Node) -> Node | None:
+        return (
+            _unrolled(written_out(outer, part), outer) if isinstance(part, tree.Series) and is_indexed(part) else None
+        )
+
+    return rewrite(node, rule)
+
+
+def _possible(weight: Weight | None, node: tree.Query) -> Weight:
+    if weight is None:
+        raise Undefined(f"the condition {', '.join(map(to_plain, node.given))} has probability zero")
+    return weight
+
+
+def _weigh_condition(given: tuple[Node, ...], condition: Situation, net: Network, outer: Interpreter) -> Weight | None:
+    """Remembered, since a sum or an integral over the outcome meets the same condition at every term."""
+    key = _key(tree.Probability((), given), net, outer)
+    if key not in outer.answers:
+        outer.answers[key] = condition.weigh((), net, outer)
+    weight: Weight | None = outer.answers[key]
+    return weight
+
+
+def _chance(node: tree.Probability | tree.Density, condition: Situation, net: Network, outer: Interpreter) -> Real:
+    below = _possible(_weigh_condition(node.given, condition, net, outer), node) if node.given else UNIT
+    above = condition.adding(node.events, net, outer, given=False).weigh((), net, outer)
+    if above is None or (isinstance(node, tree.Probability) and above.order > below.order):
+        return 0
+    return real(divide(above.values()[0], below.values()[0]))
+
+
+def _moment(node: tree.Moment, condition: Situation, net: Network, outer: Interpreter) -> Any:
+    def means(*targets: Node) -> list[Real]:
+        mass, *parts = _possible(condition.weigh(targets, net, outer), node).values()
+        return [divide(part, mass) for part in parts]
+
+    def covariance(a: Node, b: Node) -> Any:
+        if isinstance(a, tree.Tuple) and isinstance(b, tree.Tuple):
+            return Array(tuple(tuple(covariance(x, y) for y in b.items) for x in a.items))
+        first, second, both = means(a, b)
+        return both - first * second
+
+    first, last = node.arguments[0], node.arguments[-1]
+    if node.kind == "E":
+        if isinstance(first, tree.Tuple):
+            return tuple(outer.value(replace(node, arguments=(item,))) for item in first.items)
+        return means(*_factors(first, net))[-1]
+    if node.kind == "Corr":
+        return divide(covariance(first, last), outer.call("sqrt", covariance(first, first) * covariance(last, last)))
+    return outer.call("sqrt", covariance(first, last)) if node.kind == "SD" else covariance(first, last)
+
+
+def _factors(target: Node, net: Network) -> Sequence[Node]:
+    """A power or product of long sums as several targets, so that each is taken term by term."""
+    match target:
+        case tree.Pow(base, tree.Number(count)) if count in range(2, MOST_TARGETS + 1):
+            factors = [base] * int(count)
+        case tree.Mul(parts) if len(parts) <= MOST_TARGETS:
+            factors = list(parts)
+        case _:
+            return [target]
+    return factors if any(len(list(net.terms(factor))) > WIDE for factor in factors) else [target]
+
+
+RULES: dict[type, Rule] = dict.fromkeys((tree.Probability, tree.Density, tree.Moment), _query)

@@ -1,0 +1,144 @@
+"""The rule for sums and products."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from symmnar.errors import Undecided, Undefined
+from symmnar.routes.numeric.ball import (
+    NotReal,
+    Real,
+    ball,
+    floor,
+    lean,
+    real,
+    sign,
+    trim,
+)
+from symmnar.routes.numeric.elementary import exp
+from symmnar.routes.numeric.interpreter import Bound, Interpreter, Rule, order
+from symmnar.routes.numeric.landmarks import Landmarks
+from symmnar.routes.numeric.linearity import as_polynomial, term_by_term
+from symmnar.routes.numeric.names import is_indexed, term_at
+from symmnar.routes.numeric.polynomial import coefficients
+from symmnar.routes.numeric.series import LongSum
+from symmnar.routes.numeric.work import Work
+from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.tree import Node, walk
+
+SHORT, LONGEST = 3_000, 300_000  # numbers of terms: always added one by one, and so added if nothing else works
+JAGGED = frozenset({"floor", "ceil", "sin", "cos", "tan"})
+
+
+def _limits(self: Interpreter, node: tree.Series) -> tuple[Bound, Bound]:
+    if node.lower is not None and node.upper is not None:
+        ends = [self.bound(node.lower), self.bound(node.upper)]
+        if not all(isinstance(end, float) or not sign(real(end) - floor(end)) for end in ends):
+            raise Undecided("the limits of a sum are not whole numbers")
+        lower, upper = (end if isinstance(end, float) else floor(end) for end in ends)
+        return lower, upper
+    for part in walk(node.body) if node.upper is None else ():
+        for side, other in ((part.left, part.right), (part.right, part.left)) if isinstance(part, tree.Compare) else ():
+            variable = self.description.variables.get(side.id) if isinstance(side, tree.Name) else None
+            if variable is not None and variable.support.integer and other == node.variable:
+                from_zero = variable.support.lower is not None and lean(self.number(variable.support.lower)) >= 0
+                return floor(self.number(node.lower)) if node.lower else 0 if from_zero else -math.inf, math.inf
+    raise Undecided(f"the values of {node.variable.id} in a sum are not stated")
+
+
+def written_out(self: Interpreter, node: tree.Series) -> Node:
+    """A sum or product of names such as `x_i`, term by term."""
+    values: Iterable[Node]
+    if isinstance(node.over, tree.Set):
+        values = node.over.items
+    else:
+        lower, upper = _limits(self, node)
+        if not isinstance(lower, int) or not isinstance(upper, int) or upper - lower > LONGEST:
+            raise Undecided("a sum of indexed names has too many terms")
+        values = map(tree.number, range(lower, upper + 1))
+    terms = tuple(term_at(node, value) for value in values)
+    if node.operator == "sum":
+        return tree.Add(terms or (tree.number(0),))
+    return tree.Mul(terms or (tree.number(1),))
+
+
+def _combine(self: Interpreter, node: tree.Series, values: Iterable[Any]) -> Any:
+    total: Any = int(node.operator == "product")
+    for value in values:
+        self.work.check_time()
+        term = self.at(node.variable.id, value).operand(node.body)
+        total = trim(total + term if node.operator == "sum" else total * term, self.bits)
+        if type(total) is int and total.bit_length() > 400_000:
+            total = ball(total, self.bits)
+    return total
+
+
+def _series(self: Interpreter, node: tree.Series) -> Any:
+    if is_indexed(node):
+        return self.value(written_out(self, node))
+    if node.over is not None:
+        if not isinstance(node.over, tree.Set):
+            raise Undecided("the set that a sum runs over is not listed")
+        return _combine(self, node, dict.fromkeys(map(self.value, node.over.items)))
+    lower, upper = _limits(self, node)
+    if order(lower, upper) > 0:
+        return int(node.operator == "product")
+    if not isinstance(lower, int) or not isinstance(upper, int):
+        return _long_series(self, node, lower, upper)
+    if upper - lower > SHORT:
+        with suppress(NotReal):
+            return _polynomial_sum(self, node, lower, upper)
+        try:
+            return _long_series(self, node, lower, upper)
+        except Undecided:
+            if upper - lower > LONGEST:
+                raise
+    return _combine(self, node, range(lower, upper + 1))
+
+
+def _polynomial_sum(self: Interpreter, node: tree.Series, lower: int, upper: int) -> Any:
+    """By Newton's forward differences, which end after as many steps as the degree."""
+    if node.operator != "sum":
+        raise NotReal("not a sum")
+    count = len(coefficients(as_polynomial(self, node), node.variable.id))
+    row = [self.at(node.variable.id, lower + step).operand(node.body) for step in range(count)]
+    total = 0
+    for step in range(count):
+        total += row[0] * math.comb(upper - lower + 1, step + 1)
+        row = [b - a for a, b in pairwise(row)]
+    return total
+
+
+def _long_series(self: Interpreter, node: tree.Series, lower: Bound, upper: Bound) -> Real:
+    name = node.variable.id
+    if node.operator == "sum":
+        return term_by_term(partial(_long_sum, self, name, lower, upper), node.body, name)
+    try:
+        return exp(_long_sum(self, name, lower, upper, tree.Call("log", (node.body,))), self.bits)
+    except Undefined:
+        raise Undecided("a long product goes to zero, has no limit, or has a factor that is not positive") from None
+
+
+def _long_sum(self: Interpreter, name: str, lower: Bound, upper: Bound, body: Node) -> Real:
+    marks = Landmarks([body], name, lower, upper, self)
+    smooth = not any(
+        isinstance(part, tree.Query) or (isinstance(part, tree.Call) and part.function in JAGGED) for part in walk(body)
+    )
+
+    def one_way(side: int, first: int, last: Bound) -> Real:
+        def term(index: Real, work: Work) -> Real:
+            return self.at(name, side * index, work).number(body)
+
+        breaks = [side * point for point in marks.breaks]
+        hints = [hint._replace(point=side * hint.point) for hint in marks.hints]
+        return LongSum(term, first, last, breaks, hints, self.work).value(smooth=smooth)
+
+    if isinstance(lower, int):
+        return one_way(1, lower, upper)
+    return one_way(-1, -upper, math.inf) if isinstance(upper, int) else one_way(1, 0, upper) + one_way(-1, 1, math.inf)
+
+
+RULES: dict[type, Rule] = {tree.Series: _series}

@@ -1,0 +1,1 @@
+"""Files to formulas (`documents`), and formulas to trees (`notation`)."""

@@ -1,0 +1,63 @@
+"""Cutting and joining text without losing the place of any character."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from operator import itemgetter
+
+from symmnar.errors import Place
+from symmnar.syntax.source import Excerpt
+
+_ENDS_IN_COMMAND = re.compile(r"(?<!\\)\\[a-zA-Z]+\Z")
+
+
+class Splicer:
+    """Builds an Excerpt from pieces, in time proportional to the pieces. With `tex`, they are whole TeX tokens."""
+
+    def __init__(self, start: Place, *, tex: bool = True) -> None:
+        self._start, self._tex = start, tex
+        self._pieces: list[str] = []
+        self._anchors: list[tuple[int, Place]] = []
+        self._length = 0
+
+    def copy(self, source: Excerpt, start: int = 0, end: int | None = None) -> None:
+        text = source.text[start:end]
+        if text:
+            first = bisect_right(source.anchors, start, key=itemgetter(0))
+            last = bisect_right(source.anchors, start + len(text) - 1, key=itemgetter(0))
+            inside = ((offset - start, place) for offset, place in source.anchors[first:last])
+            self._append(text, [(0, source.place(start)), *inside])
+
+    def insert(self, text: str, place: Place) -> None:
+        """Add text that is not in the file, such as a macro's body. Each sign in it points at `place`."""
+        if text:
+            self._append(text, [(0, place), *((sign.start(), place) for sign in re.finditer(r"[^\w\s{}()]", text))])
+
+    def mark(self) -> tuple[int, int, int]:
+        return len(self._pieces), len(self._anchors), self._length
+
+    def undo(self, mark: tuple[int, int, int]) -> None:
+        pieces, anchors, self._length = mark
+        del self._pieces[pieces:], self._anchors[anchors:]
+
+    def excerpt(self) -> Excerpt:
+        return Excerpt("".join(self._pieces), tuple(self._anchors) or ((0, self._start),))
+
+    def _append(self, text: str, anchors: Iterable[tuple[int, Place]]) -> None:
+        if self._tex and text[0].isalpha() and self._pieces and _ENDS_IN_COMMAND.search(self._pieces[-1][-40:]):
+            self._pieces.append(" ")  # `\alpha` and `x` must not fuse into `\alphax`
+            self._length += 1
+        self._anchors.extend((self._length + offset, place) for offset, place in anchors)
+        self._pieces.append(text)
+        self._length += len(text)
+
+
+def cut(source: Excerpt, start: int, end: int) -> Excerpt:
+    splicer = Splicer(source.place(start))
+    splicer.copy(source, start, end)
+    return splicer.excerpt()
+
+
+def blank(source: Excerpt, pattern: re.Pattern[str]) -> Excerpt:
+    """The same text with spaces over each match."""
+    return Excerpt(pattern.sub(lambda match: " " * len(match[0]), source.text), source.anchors)

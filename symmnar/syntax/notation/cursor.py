@@ -1,0 +1,197 @@
+"""A way through a list of pieces that can take TeX's arguments and read whole names."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from symmnar.syntax.notation.names import indexed, subscripted
+from symmnar.syntax.notation.reading import Scope
+from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
+from symmnar.syntax.notation.tree import Name, Node, Tuple
+from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MARKS, MOMENTS, PROBABILITY
+
+_WORDS = frozenset({*FUNCTION_WORDS, *MOMENTS, *PROBABILITY})
+_SUPERSCRIPT_MARKS = {"*": "star", "star": "star", "'": "prime", "''": "prime_prime", "+": "plus", "-": "minus"}
+_WORDED_SUBSCRIPTS = frozenset({*MARKS, *GREEK, "obs", "mis", "min", "max"})
+
+
+class Cursor:
+    def __init__(self, pieces: list[Piece], scope: Scope, parse: Callable[[list[Piece]], Node]) -> None:
+        self.pending = [piece for piece in reversed(pieces) if piece.kind not in ("amp", "row", "gap")]
+        self.scope = scope
+        self.parse = parse
+        self.last = END
+
+    def peek(self, ahead: int = 0) -> Piece:
+        return self.pending[-1 - ahead] if ahead < len(self.pending) else END
+
+    def take(self) -> Piece:
+        if not self.pending:
+            raise Unreadable("something is missing here", self.last.end)
+        self.last = self.pending.pop()
+        return self.last
+
+    def take_symbol(self, *texts: str) -> bool:
+        return self.peek().is_symbol(*texts) and bool(self.take())
+
+    def take_characters(self, count: int) -> Piece:
+        """Take the start of a run of letters or digits, and leave the rest."""
+        piece = self.take()
+        if piece.kind in ("letters", "number") and count < len(piece.text):
+            self.pending.append(replace(piece, text=piece.text[count:], offset=piece.offset + count, spaced=False))
+            self.last = replace(piece, text=piece.text[:count], end=piece.offset + count)
+        return self.last
+
+    def argument(self) -> list[Piece]:
+        """What TeX takes as an argument: a group, or one character."""
+        piece = self.take_characters(1)
+        if piece.kind == "accent" or piece.is_symbol("sqrt"):
+            return [piece, *self._braced()]
+        if piece.is_symbol("frac", "binom"):
+            return [piece, *self._braced(), *self._braced()]
+        return piece.items if piece.is_group("{") else [piece]
+
+    def _braced(self) -> list[Piece]:
+        start = self.peek()
+        return [replace(start, kind="group", text="{", items=self.argument(), close="}")]
+
+    def script(self) -> list[Piece]:
+        """A subscript or a limit, where people leave the braces off `10`, `-1` and words."""
+        sign = [self.take()] if self.peek().is_symbol("-", "+") and self.peek(1).kind != "end" else []
+        piece = self.peek()
+        is_word = piece.kind == "letters" and (not self.scope.document or piece.text in _WORDED_SUBSCRIPTS)
+        return sign + ([self.take()] if is_word or piece.kind == "number" else self.argument())
+
+    def limits(self) -> tuple[list[Piece] | None, list[Piece] | None]:
+        scripts: dict[str, list[Piece]] = {}
+        while self.peek().is_symbol("_", "^") and self.peek().text not in scripts:
+            position = self.take().text
+            scripts[position] = self.script()
+        return scripts.get("_"), scripts.get("^")
+
+    def at_name(self, ahead: int = 0) -> bool:
+        return self.peek(ahead).kind in ("letters", "word", "accent")
+
+    def name(self) -> Name:
+        """A name with its accents, primes and subscripts."""
+        offset = self.peek().offset
+        base, subscript = self._stem()
+        while True:
+            piece = self.peek()
+            if piece.kind == "number" and piece.text.isdigit() and self._is_glued(piece) and subscript is None:
+                subscript = [self.take()]
+            elif piece.is_symbol("'"):
+                base += "_" + _SUPERSCRIPT_MARKS[self.take().text]
+            elif piece.is_symbol("^") and (mark := self._superscript_mark(base)):
+                self.take(), self.take()
+                base += "_" + mark
+            elif piece.is_symbol("_"):
+                self.take()
+                if subscript is not None:
+                    base = subscripted(base, spelling_of(subscript))
+                subscript = self._subscript(base)
+                if spelling_of(subscript) in MARKS:
+                    base, subscript = f"{base}_{spelling_of(subscript)}", None
+            else:
+                break
+        if not self.scope.document and self._at_index(base) and subscript is None:
+            index = self.parse(self.take().items)
+            return indexed(base, index.items if isinstance(index, Tuple) else (index,), offset)
+        if base == "epsilon" and "epsilon" not in self.scope.names:
+            short = subscripted("eps", spelling_of(subscript)) if subscript else "eps"
+            base = "eps" if short in self.scope.names else base
+        if not subscript:
+            return Name(base, base, offset=offset)
+        return Name(subscripted(base, spelling_of(subscript)), base, self._index(subscript), offset=offset)
+
+    def _is_glued(self, piece: Piece) -> bool:
+        """`Y1` is a name, but in TeX `\\pi2` and `\\log2` are not."""
+        stem = self.last
+        if piece.spaced or (stem.text in FUNCTION_WORDS and stem.text not in GREEK):
+            return False
+        return stem.kind == "letters" or (
+            stem.kind == "word" and (not self.scope.document or stem.text + piece.text in self.scope.names)
+        )
+
+    def _at_index(self, base: str) -> bool:
+        group = self.peek()
+        is_event = any(piece.kind == "relation" for piece in group.items)
+        return group.is_group("[") and not group.spaced and base not in _WORDS and not is_event
+
+    def _stem(self) -> tuple[str, list[Piece] | None]:
+        piece = self.peek()
+        if piece.kind == "accent":
+            return self._accented(self.take())
+        if piece.kind == "letters" and self.scope.document:
+            return self.take_characters(self._word_length(piece.text)).text, None
+        word = self.take().text.strip().lstrip("\\")
+        # Outside documents `x1a` is one name.
+        while not self.scope.document and self.peek().kind == "number" and self.peek(1).kind == "letters":
+            if self.peek().spaced or self.peek(1).spaced or not self.peek().text.isdigit():
+                break
+            word += self.take().text + self.take().text
+        return word, None
+
+    def _accented(self, accent: Piece) -> tuple[str, list[Piece] | None]:
+        pieces = self.argument()
+        if accent.text == "bf" and len(pieces) > 1 and not pieces[1].is_symbol("_"):
+            raise Unreadable("bold type over more than a name", accent.offset)
+        if len(pieces) == 1 and pieces[0].kind in ("letters", "text", "number"):
+            pieces = [replace(pieces[0], kind="word")]
+        inner = Cursor(pieces, self.scope, self.parse)
+        base, subscript = inner._stem() if inner.at_name() else ("", None)
+        if inner.take_symbol("_"):
+            subscript = inner._subscript(base)
+        if not base or inner.pending:
+            base, subscript = f"[{spelling_of(pieces)}]", None
+        is_font = accent.text in ("bf", "cal", "bb")
+        if is_font and (base in self.scope.names or base == "1" or base in _WORDS - {"E", "P"}):
+            return base, subscript
+        return f"{base}_{accent.text}", subscript
+
+    def _word_length(self, run: str) -> int:
+        """How many letters at the start of a run make one name, in a document."""
+        digits = self.peek(1).text if self.peek(1).kind == "number" else ""
+        if self.peek(1).is_symbol("_"):
+            digits = spelling_of([self.peek(2)])
+        if run in _WORDS or run in GREEK or run == "oo" or (digits and subscripted(run, digits) in self.scope.names):
+            return len(run)
+        known = self.scope.names | self.scope.functions if len(run) > 1 else ()
+        return next((size for size in range(min(len(run), 40), 1, -1) if run[:size] in known), 1)
+
+    def _subscript(self, base: str) -> list[Piece]:
+        piece, digits = self.peek(), self.peek(1)
+        has_digits = digits.kind == "number" and digits.text.isdigit() and not digits.spaced
+        if piece.kind == "letters":
+            if has_digits and (not self.scope.document or f"{base}_{piece.text}{digits.text}" in self.scope.names):
+                return [self.take(), self.take()]
+            if f"{base}_{piece.text}" in self.scope.names:
+                return [self.take()]
+        if piece.kind == "number":
+            return [self.take_characters(len(piece.text.partition(".")[0]) or 1)]
+        return self.argument() if piece.is_symbol("-", "+") else self.script()
+
+    def _superscript_mark(self, base: str) -> str | None:
+        script, after = self.peek(1), self.peek(2)
+        text = spelling_of([script]) if script.kind in ("symbol", "command") or script.is_group("{") else ""
+        if text in ("+", "-") and not script.is_group("{") and after.kind in ("number", "letters", "word", "group"):
+            return None
+        if text == "-1" and after.is_group("(") and base in ("f", "g", "h", "F", "G", "Phi"):
+            return "inv"
+        if len(script.items) == 1 and script.items[0].is_group("(") and text[1:-1].isalnum() and base != "e":
+            return f"sup{text[1:-1]}" if len(text) == 3 and self.scope.document else None
+        return _SUPERSCRIPT_MARKS.get(text)
+
+    def _index(self, subscript: list[Piece]) -> tuple[Node, ...]:
+        """The parts of a subscript that is mathematics; none for one that is a word."""
+        if any(piece.kind == "text" or (piece.kind == "word" and piece.text not in GREEK) for piece in subscript):
+            return ()
+        if len(subscript) == 1 and subscript[0].kind == "letters":
+            letters = subscript[0].text
+            return tuple(map(Name, letters)) if len(letters) < 3 or letters == "ijk" else (Name(letters),)
+        if [piece.kind for piece in subscript] == ["letters", "number"] and len(subscript[0].text) == 1:
+            return (Name(subscript[0].text), self.parse(subscript[1:]))
+        try:
+            index = self.parse(subscript)
+        except Unreadable:
+            return ()
+        return index.items if isinstance(index, Tuple) else (index,)

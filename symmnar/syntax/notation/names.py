@@ -1,0 +1,57 @@
+"""One spelling for each name, and substitution that keeps subscripts in step."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from symmnar.syntax.notation.arithmetic import rational_value
+from symmnar.syntax.notation.printing import to_plain
+from symmnar.syntax.notation.tree import Binder, Name, Node, Number, free_names, map_children, walk
+
+
+def subscripted(base: str, subscript: str) -> str:
+    if subscript.isdigit() and not base[-1].isdigit():
+        return base + subscript
+    return f"{base}_{subscript}" if re.fullmatch(r"[^\W_]+", subscript) else f"{base}_{{{subscript}}}"
+
+
+def indexed(base: str, index: tuple[Node, ...], offset: int = 0) -> Name:
+    """The name `base[index]`: `Y2` once the index is a number."""
+    values = [rational_value(part) for part in index]
+    parts = [to_plain(part) if value is None else str(value) for part, value in zip(index, values, strict=True)]
+    return Name(subscripted(base, ",".join(parts).replace(" ", "")), base, index, offset=offset)
+
+
+def index_names(node: Node) -> set[str]:
+    """The names in the subscripts of a tree: `i` and `j` for `x_i y_j`."""
+    subscripts = (part for name in walk(node) if isinstance(name, Name) for part in name.index)
+    return {name for part in subscripts for name in free_names(part) | index_names(part)}
+
+
+def mentions(node: Node, name: str) -> bool:
+    """Whether a tree depends on a name, in a subscript or outside one."""
+    return substitute(node, {name: Name("?")}) != node
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """Replace free names, in subscripts too."""
+    if isinstance(node, Number):
+        return node
+    if isinstance(node, Name):
+        if node.id in values or not node.index:
+            return values.get(node.id, node)
+        index = tuple(substitute(part, values) for part in node.index)
+        if index == node.index:
+            return node
+        name = indexed(node.base, index, node.offset)
+        return values.get(name.id, name)
+    if isinstance(node, Binder) and node.variable.id in values:
+        inner = {name: value for name, value in values.items() if name != node.variable.id}
+        outer = map_children(node, lambda child: substitute(child, values))
+        assert isinstance(outer, Binder)
+        return replace(outer, body=substitute(node.body, inner))
+    changed = map_children(node, lambda child: substitute(child, values))
+    head = getattr(changed, "head", None)
+    if isinstance(head, Name) and head.index and isinstance(renamed := substitute(head, values), Name):
+        return replace(changed, head=renamed)  # type: ignore[call-arg]
+    return changed

@@ -1,0 +1,155 @@
+"""Sums, products, limits, derivatives and quantiles, from the scripts that they carry."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from typing import Literal
+
+from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.building import Prefix
+from symmnar.syntax.notation.names import index_names, mentions, substitute
+from symmnar.syntax.notation.reading import Fork, Reading
+from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of, split
+from symmnar.syntax.notation.tree import Add, Call, Compare, Name, Neg, Node, Number, Or, number
+
+_LEVELS = {Fraction(level) for level in ("0.1", "0.05", "0.025", "0.01", "0.005", "0.001")}
+
+
+def series(operator: Literal["sum", "product"], below: Node | None, above: Node | None, offset: int) -> Prefix:
+    def over(variable: Name, **limits: Node | None) -> Prefix:
+        return Prefix(
+            lambda body: tree.Series(operator, variable, body, offset=offset, **limits),
+            offset,
+            (variable.id,),
+            operator,
+        )
+
+    match below:
+        case None:
+            return Prefix(
+                lambda body: tree.Series(operator, _implied_index(body), body, offset=offset), offset, ("i",), operator
+            )
+        case Name():
+            return over(below, lower=above and number(1), upper=above)
+        case Compare("=", Name() as variable, lower) if above:
+            return over(variable, lower=lower, upper=above)
+        case Compare(">=" | ">" as sign, Name() as variable, lower) if not above:
+            return over(variable, lower=lower if sign == ">=" else Add((lower, number(1))), upper=tree.Constant("oo"))
+        case Or((Compare("=", Name() as variable), *_) as choices):
+            return over(variable, over=tree.Set(tuple(tree.children(choice)[1] for choice in choices)))
+        case tree.Apply(Name("in"), (Name() as variable, Name() as space)) if is_whole_range(space, variable):
+            return over(variable)
+        case tree.Tuple(variables) if all(isinstance(variable, Name) for variable in variables):
+            first, rest = (
+                series(operator, part, None, offset)
+                for part in (variables[0], variables[1] if len(variables) == 2 else tree.Tuple(variables[1:]))
+            )
+            return replace(first, apply=lambda body: first.apply(rest.apply(body)))
+    raise Unreadable(f"cannot tell what this {operator} runs over", offset)
+
+
+def is_whole_range(space: Node, variable: Name | None = None) -> bool:
+    """Whether a set is named as all the values of a variable, as `\\mathcal X` is."""
+    return (
+        isinstance(space, Name)
+        and space.base.endswith("_cal")
+        and (not variable or space.id[0].lower() == variable.id[0])
+    )
+
+
+def _implied_index(body: Node) -> Name:
+    indices = index_names(body)
+    return Name(min(indices) if len(indices) == 1 else "i" if indices or not mentions(body, "x") else "x")
+
+
+def limit(script: list[Piece] | None, parse: Callable[[list[Piece]], Node], offset: int) -> Prefix:
+    halves = split(script or [], lambda piece: piece.is_symbol("to"))
+    if len(halves) != 2 or not isinstance(variable := parse(halves[0]), Name):
+        raise Unreadable("cannot tell what this limit is in", offset)
+    side = spelling_of(halves[1][-2:]) if len(halves[1]) > 2 else ""
+    point = parse(halves[1][:-2] if side in ("^+", "^-") else halves[1])
+
+    def apply(body: Node) -> Node:
+        if side not in ("^+", "^-"):
+            return tree.Limit(variable, body, point, offset=offset)
+        near = Add((point, tree.Div(number(1 if side == "^+" else -1), variable)))  # from one side, as 1/x tends to 0
+        return tree.Limit(variable, substitute(body, {variable.id: near}), tree.Constant("oo"), offset=offset)
+
+    return Prefix(apply, offset, (variable.id,), "limit")
+
+
+def after_differential(pieces: list[Piece]) -> list[Piece] | None:
+    """What follows the `d` or `\\partial` that some pieces start with."""
+    first = pieces[0] if pieces else None
+    if first and (first.is_symbol("partial") or (first.kind in ("word", "text") and first.text.strip() == "d")):
+        return pieces[1:]
+    if first and first.kind == "letters" and first.text[0] == "d":
+        if len(first.text) > 1:
+            return [replace(first, text=first.text[1:], offset=first.offset + 1), *pieces[1:]]
+        return None if len(pieces) > 1 and pieces[1].is_symbol("_") else pieces[1:]
+    return None
+
+
+def derivative(top: list[Piece], bottom: list[Piece], parse: Callable[[list[Piece]], Node]) -> Prefix | Node | None:
+    """The derivative that a fraction of differentials stands for, if it is one."""
+    body, below = after_differential(top), after_differential(bottom)
+    if body is None or not below or below[0].kind not in ("letters", "word", "accent"):
+        return None
+    offset = top[0].offset
+    cuts = [0, *(index for index, piece in enumerate(below) if index and after_differential([piece]) == [])]
+    parts = [below[start + bool(start) : stop] for start, stop in zip(cuts, [*cuts[1:], len(below)], strict=True)]
+    has_order = len(body) > 1 and body[0].is_symbol("^")
+    variables = []
+    for part in map(parse, parts):
+        match part:
+            case Name():
+                variables.append((part, 1))
+            case tree.Pow(Name() as variable, Number(order)) if has_order and order.denominator == 1 and order < 100:
+                variables.append((variable, int(order)))
+            case tree.Pow(Name() as variable, Number(2)) if len(parts) == 1:
+                return _by_square(variable, parse(body) if body else None, offset)
+            case _:
+                if top[0].kind == "letters" and body:
+                    return None
+                raise Unreadable("a derivative with respect to something other than a name", offset)
+
+    def apply(node: Node) -> Node:
+        for variable, order in reversed(variables):
+            node = tree.Derivative(variable, node, order, offset=offset)
+        return node
+
+    body = body[2:] if has_order else body
+    return apply(parse(body)) if body else Prefix(apply, offset, tuple(name.id for name, _ in variables), "derivative")
+
+
+def _by_square(variable: Name, body: Node | None, offset: int) -> Prefix | Node:
+    """The derivative with respect to `\\sigma^2`, by the chain rule."""
+
+    def apply(node: Node) -> Node:
+        return tree.Div(tree.Derivative(variable, node, offset=offset), tree.Mul((number(2), variable)), offset=offset)
+
+    return apply(body) if body else Prefix(apply, offset, (variable.id,), "derivative")
+
+
+def evaluated(body: Node, below: Node, above: Node | None) -> Node:
+    """`[F(x)]_a^b`, or with one script the value at a point."""
+    names = tree.free_names(body)
+    if isinstance(below, Compare) and isinstance(below.left, Name):
+        variable, below = below.left, below.right
+        above = above.right if isinstance(above, Compare) else above
+    elif above and len(candidates := names if len(names) == 1 else names & set("xytuz")) == 1:
+        variable = Name(min(candidates))
+    else:
+        raise Unreadable("cannot tell which variable these limits are for", body.offset)
+    low = tree.Limit(variable, body, below, offset=body.offset)
+    return Add((tree.Limit(variable, body, above, offset=body.offset), Neg(low)), offset=body.offset) if above else low
+
+
+def quantile(name: Name, reading: Reading) -> Node | None:
+    """`z_{0.975}`, `t_{0.975, 10}` or, with its square taken off, `\\chi^2_{0.95, 1}`, at a customary level."""
+    function = {("z", 1): "qnorm", ("t", 2): "qt", ("chi", 2): "qchisq"}.get((name.base, len(name.index)))
+    levels = [part for part in name.index if isinstance(part, Number) and {part.value, 1 - part.value} & _LEVELS]
+    if not function or len(levels) != 1 or name.id in reading.scope.names:
+        return None
+    level = number(1 - levels[0].value if reading.takes(Fork.UPPER_TAIL) else levels[0].value)
+    return Call(function, (level, *(part for part in name.index if part is not levels[0])), offset=name.offset)

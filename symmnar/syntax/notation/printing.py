@@ -1,0 +1,349 @@
+"""Trees as plain text or LaTeX. Both read back as the same value."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from enum import IntEnum
+from fractions import Fraction
+
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.notation.vocabulary import GREEK, words
+
+
+class _Binding(IntEnum):
+    EITHER = 0
+    BOTH = 1
+    COMPARISON = 2
+    SUM = 3
+    OPERATOR = 4
+    PRODUCT = 5
+    POWER = 6
+    ATOM = 7
+
+
+def to_plain(node: Node) -> str:
+    return _Plain().show(node)
+
+
+def to_latex(node: Node) -> str:
+    return _Latex().show(node)
+
+
+def _whole(value: int) -> str:
+    return f"{Decimal(value):f}"  # str() refuses past 4,300 digits
+
+
+class _Plain:
+    signs = {"=": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}  # noqa: RUF012
+    words = {  # noqa: RUF012
+        "and": " and ", "or": " or ", "not": "not ", "|": " | ", "pm": "±", "~": " ~ ", "indep": " indep ",
+        "sum": "sum", "product": "prod", "int": "int", "lim": "lim", "in": " in ", "to": " -> ", " ": " ",
+        "pi": "pi", "e": "e", "oo": "oo", "1": "1",
+    }  # fmt: skip
+
+    def show(self, node: Node, context: _Binding = _Binding.EITHER) -> str:
+        text: str = getattr(self, type(node).__name__.lower() + "_")(node)
+        return self.bracket(text) if self.binding(node) < context else text
+
+    def binding(self, node: Node) -> _Binding:
+        match node:
+            case t.Or() | t.Distributed() | t.Independent():
+                return _Binding.EITHER
+            case t.And() | t.Not():
+                return _Binding.BOTH
+            case t.Compare():
+                return _Binding.COMPARISON
+            case t.Add() | t.Neg() | t.PlusMinus():
+                return _Binding.SUM
+            case t.Number(value) if value < 0:
+                return _Binding.SUM
+            case t.Series() | t.Integral() | t.Derivative() | t.Limit():
+                return _Binding.OPERATOR
+            case t.Mul() | t.Div():
+                return _Binding.PRODUCT
+            case t.Number(value, text) if "e" in text.lower() or (not text and value.denominator > 1):
+                return _Binding.PRODUCT
+            case t.Pow() | t.Call("factorial" | "transpose"):
+                return _Binding.POWER
+        return _Binding.ATOM
+
+    def bracket(self, text: str, pair: str = "()") -> str:
+        return pair[0] + text + pair[1]
+
+    def listed(self, nodes: Iterable[Node], given: tuple[Node, ...] = ()) -> str:
+        text = ", ".join(map(self.show, nodes))
+        return text + self.words["|"] + self.listed(given) if given else text
+
+    def number_(self, node: t.Number) -> str:
+        return node.text or ("-" if node.value < 0 else "") + self.ratio(abs(node.value))
+
+    def ratio(self, value: Fraction) -> str:
+        return _whole(value.numerator) + (f"/{_whole(value.denominator)}" if value.denominator > 1 else "")
+
+    def constant_(self, node: t.Constant) -> str:
+        return self.words[node.name]
+
+    def name_(self, node: t.Name) -> str:
+        return node.id
+
+    def label_(self, node: t.Label) -> str:
+        return node.text
+
+    def add_(self, node: t.Add) -> str:
+        text = self.show(node.terms[0], _Binding.SUM)
+        for term in node.terms[1:]:
+            shown = self.show(term, _Binding.SUM if not isinstance(term, t.Add) else _Binding.OPERATOR)
+            sign = next((sign for sign in ("-", self.words["pm"]) if shown.startswith(sign)), "")
+            text += f" {sign.strip() or '+'} {shown.removeprefix(sign)}"
+        return text
+
+    def neg_(self, node: t.Neg) -> str:
+        return "-" + self.show(node.operand, _Binding.OPERATOR)
+
+    def plusminus_(self, node: t.PlusMinus) -> str:
+        return self.words["pm"] + self.show(node.operand, _Binding.OPERATOR)
+
+    def mul_(self, node: t.Mul) -> str:
+        first, *rest = node.factors
+        return "*".join([self.show(first, _Binding.PRODUCT), *(self.show(part, _Binding.POWER) for part in rest)])
+
+    def div_(self, node: t.Div) -> str:
+        if isinstance(node.numerator, t.Neg):
+            return "-" + self.div_(t.Div(node.numerator.operand, node.denominator))
+        return f"{self.show(node.numerator, _Binding.PRODUCT)}/{self.show(node.denominator, _Binding.POWER)}"
+
+    def pow_(self, node: t.Pow) -> str:
+        is_simple = isinstance(node.exponent, t.Number | t.Name)
+        exponent = self.show(node.exponent, _Binding.ATOM) if is_simple else f"({self.show(node.exponent)})"
+        return f"{self.show(node.base, _Binding.ATOM)}^{exponent}"
+
+    def call_(self, node: t.Call) -> str:
+        if node.function in ("phi", "Phi") and len(node.arguments) == 3:
+            inside = f"{self.show(node.arguments[0])}; {self.listed(node.arguments[1:])}"
+        else:
+            inside = self.listed(node.arguments)
+        return self.upright(node.function) + self.bracket(inside)
+
+    def upright(self, word: str) -> str:
+        return word
+
+    def apply_(self, node: t.Apply) -> str:
+        return self.name_(node.head) + self.bracket(self.listed(node.arguments, node.given))
+
+    def scripts(self, below: str, above: Node | None) -> str:
+        return (f"_{{{below}}}" if below else "") + (f"^{{{self.show(above)}}}" if above else "")
+
+    def series_(self, node: t.Series) -> str:
+        below = self.name_(node.variable)
+        if node.lower or node.over:
+            below += f"={self.show(node.lower)}" if node.lower else self.words["in"] + self.show(node.over or node)
+        is_nested_sum = isinstance(node.body, t.Series) or node.operator == "sum"
+        body = self.show(node.body, _Binding.OPERATOR if is_nested_sum else _Binding.POWER)
+        return f"{self.words[node.operator]}{self.scripts(below, node.upper)} {body}"
+
+    def integral_(self, node: t.Integral) -> str:
+        limits = self.scripts(self.show(node.lower) if node.lower else "", node.upper)
+        body = self.show(node.body, _Binding.OPERATOR)
+        return f"{self.words['int']}{limits} {body}{self.words[' ']}d{self.name_(node.variable)}"
+
+    def derivative_(self, node: t.Derivative) -> str:
+        return f"d/d{self.name_(node.variable)} (" * node.order + self.show(node.body) + ")" * node.order
+
+    def limit_(self, node: t.Limit) -> str:
+        script = self.name_(node.variable) + self.words["to"] + self.show(node.point)
+        return f"{self.words['lim']}_{{{script}}} {self.show(node.body, _Binding.POWER)}"
+
+    def tuple_(self, node: t.Tuple) -> str:
+        return self.bracket(self.listed(node.items))
+
+    def set_(self, node: t.Set) -> str:
+        return self.bracket(self.listed(node.items), "{}")
+
+    def matrix_(self, node: t.Matrix) -> str:
+        return "[" + ", ".join(f"[{self.listed(row)}]" for row in node.rows) + "]"
+
+    def compare_(self, node: t.Compare) -> str:
+        sign = "=" if node.sign == "=" else f" {self.signs[node.sign]} "
+        return self.show(node.left, _Binding.SUM) + sign + self.show(node.right, _Binding.SUM)
+
+    def and_(self, node: t.And) -> str:
+        match node.events:
+            case (t.Compare("<" | "<=", _, middle) as low, t.Compare("<" | "<=" as sign, again, top)) if (
+                middle == again
+            ):
+                return f"{self.show(low)} {self.signs[sign]} {self.show(top, _Binding.SUM)}"
+        return self.words["and"].join(self.show(event, _Binding.BOTH) for event in node.events)
+
+    def or_(self, node: t.Or) -> str:
+        return self.words["or"].join(self.show(event, _Binding.BOTH) for event in node.events)
+
+    def not_(self, node: t.Not) -> str:
+        return self.words["not"] + self.show(node.event, _Binding.ATOM)
+
+    def indicator_(self, node: t.Indicator) -> str:
+        return self.words["1"] + self.bracket(self.show(node.event), "[]")
+
+    def probability_(self, node: t.Probability | t.Density) -> str:
+        return self.name_(t.Name(node.head)) + self.bracket(self.listed(node.events, node.given))
+
+    density_ = probability_
+
+    def moment_(self, node: t.Moment) -> str:
+        head = self.upright(node.kind) + (f"_{{{self.name_(t.Name(node.subscript))}}}" if node.subscript else "")
+        return head + self.bracket(self.listed(node.arguments, node.given), "[]" if node.kind == "E" else "()")
+
+    def grouped(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        return nodes if len(nodes) == 1 else (t.Tuple(nodes),)
+
+    def distributed_(self, node: t.Distributed) -> str:
+        return self.listed(self.grouped(node.targets), node.given) + self.words["~"] + self.show(node.law)
+
+    def independent_(self, node: t.Independent) -> str:
+        right = self.listed(self.grouped(node.right), node.given)
+        return self.listed(self.grouped(node.left)) + self.words["indep"] + right
+
+
+_ACCENTS = {
+    "bar": "bar",
+    "hat": "hat",
+    "tilde": "tilde",
+    "dot": "dot",
+    "bf": "boldsymbol",
+    "cal": "mathcal",
+    "bb": "mathbb",
+}
+_SUPERSCRIPTS = {"prime": "'", "star": "^{*}", "plus": "^{+}", "minus": "^{-}", "inv": "^{-1}"}
+_TEX_FUNCTIONS = words("exp log sin cos tan arcsin arccos arctan sinh cosh tanh det min max")
+_TEXT = {**{sign: "\\" + sign for sign in "%&_#${}"}, "\\": "/", "^": " ", "~": " "}
+
+
+def _text(prose: str) -> str:
+    return r"\text{" + "".join(_TEXT.get(character, character) for character in prose) + "}"
+
+
+class _Latex(_Plain):
+    signs = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}  # noqa: RUF012
+    words = {  # noqa: RUF012
+        "and": r" \text{ and } ", "or": r" \text{ or } ", "not": r"\text{not } ", "|": r" \mid ", "pm": r"\pm ",
+        "~": r" \sim ", "indep": r" \perp ", "sum": r"\sum", "product": r"\prod", "int": r"\int", "lim": r"\lim",
+        "in": r" \in ", "to": r" \to ", " ": r"\,", "pi": r"\pi", "e": "e", "oo": r"\infty", "1": r"\mathbf{1}",
+    }  # fmt: skip
+
+    def binding(self, node: Node) -> _Binding:
+        if isinstance(node, t.Div) or (isinstance(node, t.Number) and not node.text and node.value > 0):
+            return _Binding.ATOM if isinstance(node, t.Number) and node.value.denominator == 1 else _Binding.POWER
+        return super().binding(node)
+
+    def bracket(self, text: str, pair: str = "()") -> str:
+        opening, closing = (r"\{", r"\}") if pair == "{}" else (pair[0], pair[1])
+        if re.search(r"\\(frac|sum|int|prod|binom|begin)", text):
+            return rf"\left{opening}{text}\right{closing}"
+        return opening + text + closing
+
+    def number_(self, node: t.Number) -> str:
+        mantissa, _, power = node.text.lower().partition("e")
+        return rf"{mantissa} \times 10^{{{int(power)}}}" if power.lstrip("+-").isdigit() else (
+            super().number_(node).replace("%", r"\%")
+        )  # fmt: skip
+
+    def ratio(self, value: Fraction) -> str:
+        top, _, bottom = super().ratio(value).partition("/")
+        return rf"\frac{{{top}}}{{{bottom}}}" if bottom else top
+
+    def name_(self, node: t.Name) -> str:
+        if found := re.fullmatch(r"P\((.*)\)", node.id):  # the parameter of a free table
+            return "P(" + re.sub(r"\w+|\|", lambda part: self.token(part[0]), found[1]) + ")"
+        if re.fullmatch(r"[a-zA-Z]+\d+[a-zA-Z][a-zA-Z\d]*", node.id):
+            return rf"\mathrm{{{node.id}}}"
+        found = re.fullmatch(r"([^\W\d_]+)(.*)", node.id, re.DOTALL)
+        if not found:
+            return self.token(node.id) if node.id.isdigit() else _text(node.id)
+        text, rest, above = self.upright(found[1]), found[2], ""
+        while (mark := re.match(r"_([a-z]+)", rest)) and (mark[1] in _ACCENTS or mark[1] in _SUPERSCRIPTS):
+            text = rf"\{_ACCENTS[mark[1]]}{{{text}}}" if mark[1] in _ACCENTS else text
+            above, rest = above + _SUPERSCRIPTS.get(mark[1], ""), rest[mark.end() :]
+        subscript = re.sub(r"[{}\\$#%&~^]", "", rest.removeprefix("_"))
+        if "_" in subscript:
+            return _text(node.id)
+        subscript = re.sub(r"(?!i[jk]|jk)[^\W\d]{2,}", lambda word: self.upright(word[0]) + " ", subscript)
+        return text + (f"_{{{subscript.strip()}}}" if subscript else "") + above
+
+    def token(self, text: str) -> str:
+        return r"\mid" if text == "|" else text if text[0].isdigit() else self.name_(t.Name(text))
+
+    def upright(self, word: str) -> str:
+        if word in GREEK or word in _TEX_FUNCTIONS:
+            return "\\" + word
+        return word if len(word) == 1 else rf"\mathrm{{{word}}}"
+
+    def label_(self, node: t.Label) -> str:
+        return (
+            r"\cdots" if node.text == "..." else node.text if re.fullmatch("[a-zA-Z]", node.text) else _text(node.text)
+        )
+
+    def mul_(self, node: t.Mul) -> str:
+        text = ""
+        for index, factor in enumerate(node.factors):
+            is_last = index == len(node.factors) - 1
+            shown = self.show(factor, _Binding.OPERATOR if is_last else _Binding.PRODUCT)
+            before = node.factors[index - 1]
+            looks_applied = isinstance(before, t.Name) and before.id[0] in "fghpFGHLMPEBI" and before.id not in "p"
+            if not index:
+                text = shown
+            elif (
+                re.match(r"[\d.]", shown)
+                or (shown.startswith(r"\frac") and text[-1].isdigit())
+                or isinstance(factor, t.Div | t.Number)
+                or (looks_applied and re.match(r"\(|\\left\(", shown))
+            ):
+                text += rf" \cdot {shown}"
+            else:
+                text += (r"\," if isinstance(factor, t.Query | t.Call | t.Apply) else " ") + shown
+        return text
+
+    def div_(self, node: t.Div) -> str:
+        return rf"\frac{{{self.show(node.numerator)}}}{{{self.show(node.denominator)}}}"
+
+    def pow_(self, node: t.Pow) -> str:
+        base = self.show(node.base, _Binding.ATOM)
+        if isinstance(node.base, t.Name) and re.search(r"['^]", base):
+            base = f"({base})"
+        return f"{base}^{{{self.show(node.exponent)}}}"
+
+    def call_(self, node: t.Call) -> str:
+        first, last = self.show(node.arguments[0]), self.show(node.arguments[-1])
+        match node.function:
+            case "sqrt":
+                return rf"\sqrt{{{first}}}"
+            case "root":
+                return rf"\sqrt[{last}]{{{first}}}"
+            case "abs":
+                return rf"\left|{first}\right|"
+            case "floor" | "ceil":
+                return rf"\left\l{node.function} {first}\right\r{node.function}"
+            case "binom":
+                return rf"\binom{{{first}}}{{{last}}}"
+            case "factorial" | "transpose":
+                return self.show(node.arguments[0], _Binding.ATOM) + (
+                    "!" if node.function == "factorial" else r"^{\top}"
+                )
+            case "log" if len(node.arguments) == 2:
+                return rf"\log_{{{last}}}{self.bracket(first)}"
+            case "Beta":
+                return r"\mathrm{B}" + self.bracket(self.listed(node.arguments))
+            case "qnorm":
+                return r"\Phi^{-1}" + self.bracket(first)
+        return super().call_(node)
+
+    def apply_(self, node: t.Apply) -> str:
+        shown = super().apply_(node)
+        return shown.replace(r"\Gamma", r"\mathrm{Gamma}", 1) if node.head.id == "Gamma" else shown  # the law
+
+    def derivative_(self, node: t.Derivative) -> str:
+        order = f"^{{{node.order}}}" if node.order > 1 else ""
+        return rf"\frac{{d{order}}}{{d{self.name_(node.variable)}{order}}}" + self.bracket(self.show(node.body), "[]")
+
+    def matrix_(self, node: t.Matrix) -> str:
+        rows = r" \\ ".join(" & ".join(map(self.show, row)) for row in node.rows)
+        return rf"\begin{{pmatrix}}{rows}\end{{pmatrix}}"

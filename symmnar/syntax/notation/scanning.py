@@ -1,0 +1,287 @@
+"""Characters to pieces nested by their brackets. LaTeX, plain text and Unicode come out alike."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from symmnar import limits
+from symmnar.syntax.notation.vocabulary import ACCENTS, CLOSING, GREEK, OPENING, RELATIONS, SYMBOLS, words
+
+
+class Unreadable(Exception):
+    """Text that is not in the notation, at an offset that the caller turns into a place."""
+
+    def __init__(self, cause: str, offset: int, *, past_limit: bool = False) -> None:
+        super().__init__(cause)
+        self.cause, self.offset, self.past_limit = cause, offset, past_limit
+
+
+@dataclass(slots=True)
+class Piece:
+    """A number, letters, an upright word, text, a symbol, relation, accent, command, gap, row, amp or group.
+
+    A group's `text` is its opening bracket or its environment.
+    """
+
+    kind: str
+    text: str
+    offset: int
+    end: int
+    spaced: bool = False
+    items: list["Piece"] = field(default_factory=list)
+    close: str = ""
+    is_cited: bool = False
+    is_condition: bool = False  # after the bar of `Y | R=1 ~ ...`, where a relation is no link
+
+    @property
+    def is_link(self) -> bool:
+        return self.kind == "relation" and not self.is_condition
+
+    def is_symbol(self, *texts: str) -> bool:
+        return self.kind == "symbol" and self.text in texts
+
+    def is_group(self, *brackets: str) -> bool:
+        return self.kind == "group" and self.text in brackets
+
+
+END = Piece("end", "", 0, 0)
+MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix", "array"})
+
+_SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])"
+_TOKEN = re.compile(
+    r"(?P<gap>\\q?quad(?![a-zA-Z])|(?:~\s*){3,}|(?:\\[ ;]\s*){4,}|\\hspace\*?\{[^{}]*\}|\\hfill)"
+    r"|(?P<space>\s+|\\[,;:!>\s]|\\\$|[€£\u200b\u2061-\u2063]"
+    r"|\\(?:label|tag\*?|[hv]?phantom|color|vspace\*?|eqref|ref)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|\\(?:(?:display|text|script)style|(?:no)?limits|nonumber|notag|strut|mathstrut|allowbreak|qedhere|small"
+    r"|(?:neg)?(?:thin|med|thick|en)space|footnotesize|[lL]arge|pounds|euro|rm|bf|it|hline|qed|square|blacksquare)"
+    r"(?![a-zA-Z])|\\(?:left|right)\s*\.)"
+    r"|(?P<number>[0-9]*\.[0-9]*\\(?:overline|bar)\s*(?:\{[0-9]+\}|[0-9])"
+    r"|(?:[1-9][0-9]{0,2}(?:(?:\{,\}|,\\!|\\,|\u202f|\u2009)[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?"
+    r"|[0-9]+\{,\}[0-9]+|[0-9]*\.[0-9]+(?:\.\.\.|…|\\[lc]?dots(?![a-z]))?|[0-9]+)(?:[eE][-+]?[0-9]+(?![0-9.]*[0-9]))?)"
+    r"|(?P<letters>[a-zA-Z]+)"
+    r"|(?P<row>\\\\\*?(?:\[\s*-?[0-9.]+\s*[a-z]{2}\s*\])?|\\cr(?![a-zA-Z]))"
+    r"|(?P<environment>\\(?P<edge>begin|end)\s*\{(?P<title>[a-zA-Z]+)\*?\}"
+    r"(?:(?<=array\})\s*\{[lcr|@{} ]*\}|(?<=[t*d]\})\{[0-9]+\})?)"
+    r"|(?P<word>\\(?:math(?:rm|sf|it|tt|op)|operatorname\*?)\s*"
+    r"(?:\{\s*(?P<upright>[a-zA-Z]+(?:\d+[a-zA-Z][a-zA-Z\d]*)?)\s*\}|(?P<one>[a-zA-Z]))"
+    r"|\{\\(?:rm|sf|tt)\s+(?P<old>[a-zA-Z]+)\s*\})"
+    r"|(?P<text>\\(?:text(?:rm|it|bf|tt|sf|sc|normal|up)?|[mh]box|emph|(?:short)?intertext"
+    r"|mathrm(?=\{(?:[a-zA-Z ~/]|\\[ ,;])*\}))\s*\{)"
+    rf"|(?P<sized>(?P<size>{_SIZE})\s*(?:\{{(?P<braced>[()\[\]|]|\\[{{}}])\}}|(?P<bar>\||\\vert(?![a-zA-Z])))?)"
+    r"|(?P<indep>\\perp(?:\s|\\!)*\\perp|⊥⊥|_\|\|_)|(?P<unequal>\\not\s*=)"
+    r"|(?P<sign>\\[a-zA-Z]+|\\.|\.\.\.|<=|>=|==|:=|=:|=>|->|\*\*|[₀-₉ᵢⱼₖₙₜ₊₋]+|[⁰¹²³⁴-⁹⁻⁺ⁿᵀᶜ]+|.)",
+    re.DOTALL,
+)
+_COMBINING = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
+_NUMERIC_TEXT = re.compile(r"(?:\s|\\?[$%]|[-+.,]|\{,\})*[0-9](?:\s|\\?[$%]|[-+.,0-9]|\{,\})*")
+_BRACE = re.compile(r"\\.|[{}]")
+_WRAPPERS = words(
+    r"\boxed \cancel \mathrm \mathit \mathsf \mathop \mathrel \mathbin \mathord \operatorname \smash "
+    r"\ensuremath \underline \mathclap \lefteqn \num"
+)
+
+
+def scan(text: str, *, document: bool) -> list[Piece]:
+    """The pieces of a text. In a document `~` is a space, as in TeX; elsewhere it states a law."""
+    stack = [Piece("group", "", 0, len(text))]
+    for piece in _tokens(text, document):
+        if piece.kind == "open":
+            if len(stack) > limits.NESTING:
+                raise Unreadable(f"nested more than {limits.NESTING} levels deep", piece.offset, past_limit=True)
+            piece.kind = "group"
+            stack[-1].items.append(piece)
+            stack.append(piece)
+        elif piece.kind == "close":
+            if len(stack) == 1 or not _closes(stack[-1].text, piece.text):
+                raise Unreadable(f"`{text[piece.offset : piece.end]}` closes nothing", piece.offset)
+            group = stack.pop()
+            group.items, group.close, group.end = _undecorated(group.items), piece.text, piece.end
+        else:
+            stack[-1].items.append(piece)
+    if len(stack) == 2 and stack[1].text == "set" and (cases := next(iter(stack[1].items), END)).is_group("array"):
+        cases.text = "cases"  # a lone brace before an array
+        stack[0].items[-1:] = stack.pop().items
+    if len(stack) > 1:
+        raise Unreadable(f"`{text[stack[-1].offset : stack[-1].end]}` is never closed", stack[-1].offset)
+    return _undecorated(stack[0].items)
+
+
+def first_relation(text: str) -> int | None:
+    """Where the first relation sign stands in text that could not be scanned."""
+    signs = (found for found in re.finditer(r"\\[a-zA-Z]+|\\.|.", text) if found[0] in RELATIONS)
+    return next((found.start() for found in signs), None)
+
+
+def _closes(opening: str, closing: str) -> bool:
+    if opening in "([":
+        return closing in (")", "]")  # mixed, for intervals
+    return closing == ("}" if opening == "{" else opening)
+
+
+def _tokens(text: str, document: bool) -> Iterator[Piece]:
+    position, spaced = 0, False
+    while found := _TOKEN.match(text, position):
+        start, position, kind = found.start(), found.end(), found.lastgroup or ""
+        if kind == "space" or (found[0] == "~" and document) or (found[0] == "$" and document):
+            spaced = True
+            continue
+        if kind == "text":
+            position = _closing_brace(text, position)
+            content = text[found.end() : position - 1]
+            spellings = [("gap", "")] if "inter" in found[0] else _spell_text(content, document)
+        else:
+            spellings = _spell(kind, found)
+        for kind, spelling in spellings:
+            yield Piece(kind, spelling, start, position, spaced)
+            spaced = False
+
+
+def _spell_text(content: str, document: bool) -> list[tuple[str, str]]:
+    if _NUMERIC_TEXT.fullmatch(content):
+        return [(piece.kind, piece.text) for piece in _tokens(content, document)]
+    prose = re.sub(r"\\[ ,;]|~|\s+", " ", content)
+    if joined := re.fullmatch(r"(.*\S)( (?:and|or) )", prose):  # as in P(Y = \text{yes and } X = 1)
+        return [*_spell_text(joined[1], document), ("text", joined[2])]
+    return [("text", prose)] if prose.strip() else []
+
+
+def _closing_brace(text: str, start: int) -> int:
+    depth = 1
+    for found in _BRACE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if not depth:
+            return found.end()
+    raise Unreadable("`{` is never closed", start - 1)
+
+
+def _spell(kind: str, found: re.Match[str]) -> list[tuple[str, str]]:
+    match kind:
+        case "environment":
+            if found["title"] in MATRICES or found["title"].endswith("cases"):
+                return [("open" if found["edge"] == "begin" else "close", found["title"])]
+            return []
+        case "word":
+            return [("word", found["upright"] or found["one"] or found["old"])]
+        case "sized":
+            if found["bar"] and found["size"] in (r"\left", r"\right"):
+                return [("open" if found["size"] == r"\left" else "close", "abs")] if _pairs(found) else _sign("|")
+            return _sign(bracket) if (bracket := found["braced"] or found["bar"]) else []
+        case "indep":
+            return [("relation", "indep")]
+        case "unequal":
+            return [("relation", "!=")]
+        case "sign":
+            return _sign(found[0])
+    return [(kind, found[0])]
+
+
+def _pairs(bar: re.Match[str]) -> bool:
+    """Whether a `\\left|` or `\\right|` is one of a pair, rather than a condition's bar or an evaluation's."""
+    return not re.search(r"\\right\s*\." if bar["size"] == r"\left" else r"\\left\s*\.", bar.string)
+
+
+def _sign(sign: str) -> list[tuple[str, str]]:
+    tables = {"relation": RELATIONS, "symbol": SYMBOLS, "open": OPENING, "close": CLOSING, "accent": ACCENTS}
+    for kind, table in tables.items():
+        if sign in table:
+            return [(kind, table[sign])]
+    if sign in (r"\iint", r"\iiint"):
+        return [("symbol", "integral")] * sign.count("i")
+    if sign in ("~", "&"):
+        return [("relation" if sign == "~" else "amp", sign)]
+    if sign[0] == "\\":
+        letter = sign[1:].removeprefix("var")
+        return [("word", letter) if letter in GREEK else ("command", sign)]
+    return [("symbol", sign)] if sign.isascii() else _unicode(sign)
+
+
+def _unicode(sign: str) -> list[tuple[str, str]]:
+    if sign in _COMBINING:
+        return [("combining", _COMBINING[sign])]
+    if sign in "𝟙𝔼ℙℓ":
+        return {"𝟙": [("accent", "bb"), ("number", "1")], "ℓ": [("word", "ell")]}.get(
+            sign, [("letters", unicodedata.normalize("NFKC", sign))]
+        )
+    plain, form = unicodedata.normalize("NFKD", sign), unicodedata.decomposition(sign[0])
+    if plain != sign:
+        inner = [(piece.kind, piece.text) for piece in _tokens(plain, False)]
+        if form.startswith(("<sub>", "<super>")):
+            return [("symbol", "_" if form.startswith("<sub>") else "^"), ("open", "{"), *inner, ("close", "}")]
+        if form.startswith("<fraction>"):
+            return [
+                ("symbol", "frac"),
+                ("open", "{"),
+                inner[0],
+                ("close", "}"),
+                ("open", "{"),
+                inner[2],
+                ("close", "}"),
+            ]
+        if all(kind != "symbol" for kind, _ in inner):
+            return inner
+    title = unicodedata.name(sign, "").replace("LAMDA", "LAMBDA")
+    if title.startswith("GREEK"):
+        letter = title.split()[-1].lower()
+        return [("word", letter.capitalize() if "CAPITAL" in title else letter)]
+    return [("letters" if sign.isalpha() else "symbol", sign)]
+
+
+def _undecorated(pieces: list[Piece]) -> list[Piece]:
+    """Drop what only dresses a formula up: boxes, colours, braces with captions, remarks above a sign."""
+    kept: list[Piece] = []
+    pending = pieces[::-1]
+    while pending:
+        piece = pending.pop()
+        command = piece.text if piece.kind == "command" else ""
+        if piece.kind == "combining" and kept:
+            letter = kept.pop()
+            if len(letter.text) > 1 and letter.kind == "letters":
+                kept.append(replace(letter, text=letter.text[:-1]))
+                letter = replace(letter, text=letter.text[-1])
+            kept += [replace(letter, kind="accent", text=piece.text), letter]
+        elif command in (r"\overset", r"\stackrel", r"\underset", r"\textcolor") and len(pending) > 1:
+            remark, subject = spelling_of(pending.pop().items), pending.pop()
+            if subject.is_group("{") and len(subject.items) == 1 and subject.items[0].kind == "relation":
+                subject = replace(subject.items[0], end=subject.end)
+            if subject.text == "=" and remark.lower().strip(". ") in ("def", "!", "set", "delta", "d", "?"):
+                subject.text = ":="
+            pending.append(replace(subject, offset=piece.offset, is_cited=command != r"\textcolor"))
+        elif command in (r"\underbrace", r"\overbrace") and len(pending) > 2 and pending[-2].is_symbol("_", "^"):
+            del pending[-3:-1]
+        elif command in _WRAPPERS or command in (r"\underbrace", r"\overbrace"):
+            if pending and pending[-1].is_group("{") and any(item.kind == "relation" for item in pending[-1].items):
+                pending += pending.pop().items[::-1]
+        elif piece.is_group("{") and _is_transparent(piece, kept[-1] if kept else END):
+            pending += piece.items[::-1]
+        else:
+            kept.append(piece)
+    return kept[:-1] if len(kept) > 1 and kept[-1].is_symbol(".") else kept
+
+
+def _is_transparent(group: Piece, before: Piece) -> bool:
+    """Braces that group nothing: `{}`, `{=}`, or those round an environment."""
+    if before.is_symbol("_", "^"):
+        return False
+    return not group.items or (len(group.items) == 1 and group.items[0].kind == "relation")
+
+
+def split(pieces: list[Piece], is_separator: Callable[[Piece], bool]) -> list[list[Piece]]:
+    parts: list[list[Piece]] = [[]]
+    for piece in pieces:
+        if is_separator(piece):
+            parts.append([])
+        else:
+            parts[-1].append(piece)
+    return parts
+
+
+def spelling_of(pieces: list[Piece]) -> str:
+    """Pieces as compact text, the same however they were typeset. It names a subscript."""
+    brackets = {"(": "({})", "[": "[{}]"}
+    return "".join(
+        brackets.get(piece.text, "{}").format(spelling_of(piece.items))
+        if piece.kind == "group"
+        else {"given": "|"}.get(piece.text, piece.text.lstrip("\\").replace(" ", ""))
+        for piece in pieces
+    )

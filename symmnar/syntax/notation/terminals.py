@@ -1,0 +1,316 @@
+"""Pieces to the grammar's terminals: everything that depends on context is settled here."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from lark import Token
+
+from symmnar.syntax.notation import operators, tree
+from symmnar.syntax.notation.brackets import bracket_for, environment, membership
+from symmnar.syntax.notation.building import Listing, Prefix, build, terminal
+from symmnar.syntax.notation.heads import Head, holds_event, indicator
+from symmnar.syntax.notation.numbers import join_thousands, percentage, read_number
+from symmnar.syntax.notation.reading import Fork, Reading
+from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of
+from symmnar.syntax.notation.tree import ELLIPSIS, Call, Constant, Label, Name, Node, number
+from symmnar.syntax.notation.vocabulary import (
+    CONNECTIVES,
+    FUNCTION_WORDS,
+    GREEK,
+    MOMENTS,
+    NAME_OR_FUNCTION,
+    PLAIN_OPERATORS,
+)
+from symmnar.syntax.notation.words import Words
+
+_PUNCTUATION = {
+    ",": "_COMMA",
+    ";": "_COMMA",
+    ":": "_COLON",
+    "given": "_GIVEN",
+    "and": "_AND",
+    "or": "_OR",
+    "not": "_NOT",
+}
+
+
+def read(pieces: list[Piece], reading: Reading, *, law: bool = False, event: bool = False) -> Listing:
+    """Read pieces as `items | given`. A `law` starts with the name of a distribution."""
+    tokens = list(_Terminals(pieces, reading, event).all(law))
+    return build(tokens, reading, pieces[-1].end if pieces else 0)
+
+
+class _Terminals(Words):
+    def __init__(self, pieces: list[Piece], reading: Reading, event: bool) -> None:
+        super().__init__(pieces, reading)
+        self.event = event or not self.document
+        self.open_integrals = 0
+        self.last_number: Piece | None = None
+
+    def parse(self, pieces: list[Piece]) -> Node:
+        if not pieces:
+            raise Unreadable("something is missing here", self.cursor.last.offset)
+        return read(pieces, self.reading).single()
+
+    def parse_number(self, pieces: list[Piece]) -> Node:
+        return self.parse(join_thousands(pieces) if self.document else pieces)
+
+    def all(self, law: bool = False) -> Iterator[Token]:
+        if law:
+            yield from self.law()
+        while self.cursor.pending:
+            self.previous = self.cursor.last
+            piece = self.cursor.peek()
+            if self.open_integrals and (variable := self.differential()):
+                self.open_integrals -= 1
+                yield terminal("DIFFERENTIAL", variable, piece.offset, "d")
+            elif piece.kind in ("letters", "word", "accent", "text", "command"):
+                yield from self.worded(piece)
+            else:
+                yield from getattr(self, piece.kind, self.unknown)(self.cursor.take())
+
+    def unknown(self, piece: Piece) -> Iterator[Token]:
+        raise Unreadable(f"`{piece.text}` is not understood", piece.offset)
+
+    def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
+        items = self.with_thousands(group, is_call=kind == "HEAD") if self.document else group.items
+        yield terminal(kind, head, group.offset, group.text)
+        yield from _Terminals(items, self.reading, self.event or kind == "HEAD").all(law)
+        yield terminal("_CLOSE", None, group.end - 1, group.close)
+
+    def with_thousands(self, group: Piece, *, is_call: bool) -> list[Piece]:
+        """A bare comma inside brackets may part thousands, as in `P(X > 1,500)`, or items, as in `N(100,225)`."""
+        items, joined = group.items, join_thousands(group.items)
+        has_wider_commas = any(comma.is_symbol(",") and after.spaced for comma, after in pairwise(items))
+        if len(joined) == len(items) or group.text == "{" or has_wider_commas or holds_event(group):
+            return joined
+        if is_call or group.text == "set":
+            return items
+        return items if len(items) == 3 and (group.text != "(" or self.reading.takes(Fork.LIST)) else joined
+
+    def differential(self) -> Name | None:
+        cursor = self.cursor
+        rest = operators.after_differential([cursor.peek(), cursor.peek(1)])
+        if not rest or rest[0].kind not in ("letters", "word", "accent") or cursor.peek().text in GREEK:
+            return None
+        if cursor.peek().text in self.reading.scope.names and len(cursor.peek().text) > 1:
+            return None
+        cursor.take_characters(1)
+        return cursor.name()
+
+    def number(self, piece: Piece) -> Iterator[Token]:
+        cursor = self.cursor
+        if self.previous is self.last_number:
+            raise Unreadable("two numbers with nothing between them", piece.offset)
+        self.last_number = piece
+        if piece.text == "1" and cursor.take_symbol("_"):
+            if cursor.peek().kind == "group":
+                yield from self.enclosed("HEAD", indicator, cursor.take())
+            else:  # a vector of ones
+                yield self.leaf(Name(f"ones_bf_{spelling_of(cursor.argument())}", offset=piece.offset))
+            return
+        if piece.text == "1" and cursor.peek().kind == "group" and holds_event(cursor.peek()):
+            yield from self.enclosed("HEAD", indicator, cursor.take())
+            return
+        value = read_number(piece.text, piece.offset)
+        if cursor.peek().is_symbol("%") or cursor.peek().text.strip() in ("percent", r"\%"):
+            cursor.take()
+            value = value if self.document and self.reading.takes(Fork.PERCENT) else percentage(value)
+        yield self.leaf(value)
+
+    def relation(self, piece: Piece) -> Iterator[Token]:
+        if piece.text in ("in", "notin"):
+            collection = self.cursor.peek()
+            if collection.is_group("{"):
+                self.cursor.pending[-1] = collection = replace(collection, text="set")
+            yield terminal("IN", partial(membership, piece.text, collection), piece.offset, "in")
+            if collection.is_group("set"):
+                yield from self.enclosed("OPEN", lambda inside: tree.Set(inside.items), self.cursor.take())
+        elif piece.text in ("=", "!=", "<", "<=", ">", ">="):
+            yield terminal("SIGN", piece.text, piece.offset, piece.text)
+        else:
+            yield from self.unknown(piece)
+
+    def group(self, piece: Piece) -> Iterator[Token]:
+        cursor = self.cursor
+        if node := environment(piece, self.parse_number):
+            yield self.leaf(node)
+        elif piece.is_group("[") and cursor.peek().is_symbol("_"):
+            below, above = (script and self.parse(script) for script in cursor.limits())
+            yield self.leaf(operators.evaluated(self.parse(piece.items), below or Label(""), above or None))
+        elif piece.is_group("{") and len(piece.items) == 1 and piece.items[0].kind in ("letters", "word", "text"):
+            cursor.pending.append(piece.items[0])
+            cursor.last = self.previous
+        else:
+            yield from self.enclosed("OPEN", bracket_for(piece), piece)
+
+    def symbol(self, piece: Piece) -> Iterator[Token]:
+        cursor, text, offset = self.cursor, piece.text, piece.offset
+        if text in _PUNCTUATION:
+            yield terminal(_PUNCTUATION[text], None, offset, text)
+        elif text in ("+", "-", "pm", "mp"):
+            yield terminal("ADDITIVE", text, offset, text)
+        elif text in ("*", "/"):
+            if text == "/" and not self.document:
+                self.refuse_open_divisor()
+            yield terminal("MULTIPLICATIVE", text, offset, text)
+        elif text == "!" and self.event and cursor.peek().text == "=" and not cursor.peek().spaced:
+            yield from self.relation(replace(cursor.take(), text="!="))
+        elif text in ("!", "%"):
+            if text == "!" and self.previous.is_symbol("!"):
+                raise Unreadable("a double factorial is not understood", offset)
+            yield terminal("POSTFIX", _factorial if text == "!" else _hundredth, offset, text)
+        elif text == "^":
+            yield from self.power(piece)
+        elif text in ("oo", "..."):
+            yield self.leaf(replace(Constant("oo") if text == "oo" else ELLIPSIS, offset=offset))
+        elif text == "degree":
+            self.reading.units.add("degrees")
+        elif text == "'" and self.previous.kind == "group":
+            yield terminal("POSTFIX", _transposed, offset, text)
+        elif text in ("frac", "binom"):
+            yield from self.fraction(piece)
+        elif text == "sqrt":
+            degree = [self.parse(cursor.take().items)] if cursor.peek().is_group("[") else []
+            radicand = self.parse_number(cursor.script())
+            yield self.leaf(Call("root" if degree else "sqrt", (radicand, *degree), offset=offset))
+        elif text in PLAIN_OPERATORS.values():
+            yield self.operator(text, offset)
+        else:
+            yield from self.unknown(piece)
+
+    def refuse_open_divisor(self) -> None:
+        """A model must mean one thing, and `1/2X` does not."""
+        divisor, after = self.cursor.peek(), self.cursor.peek(1)
+        if divisor.kind == "number" and not after.spaced and (after.kind in ("letters", "word") or after.is_group("(")):
+            raise Unreadable(
+                "this can be read two ways: put brackets round the divisor or the fraction", divisor.offset
+            )
+
+    def power(self, caret: Piece) -> Iterator[Token]:
+        cursor, first = self.cursor, self.cursor.peek()
+        is_long = first.kind == "number" and len(first.text) > 1
+        if self.document and is_long and first.text[1] != "." and self.reading.takes(Fork.EXPONENT):
+            script = cursor.argument()
+        elif self.document or first.is_group("{"):
+            script = cursor.script()
+        else:
+            script = self.plain_exponent()
+        text = spelling_of(script)
+        is_upright = len(script) == 1 and script[0].kind != "letters"
+        is_scalar = self.previous.kind == "number" or self.previous.text == "e" or "T" in self.reading.scope.names
+        if text == "degree":
+            self.reading.units.add("degrees")
+        elif text == "top" or (text == "T" and (is_upright or not is_scalar)):
+            yield terminal("POSTFIX", _transposed, caret.offset, "^")
+        else:
+            yield terminal("_POWER", None, caret.offset, "^")
+            yield self.leaf(self.parse(script))
+
+    def plain_exponent(self) -> list[Piece]:
+        """In plain text an exponent is a whole name or call, and `2^3^2` groups from the right."""
+        cursor = self.cursor
+        script = cursor.script()
+        while not cursor.peek().spaced and (
+            cursor.peek().is_symbol("^", "_")
+            or (script[-1].kind in ("letters", "word") and cursor.peek().kind == "number")
+            or (script[-1].text in {*FUNCTION_WORDS, *MOMENTS, "P"} and cursor.peek().kind == "group")
+        ):
+            script.append(cursor.take())
+            if script[-1].kind == "symbol":
+                script += [cursor.take()] if cursor.peek().kind == "group" else cursor.script()
+        return script
+
+    def fraction(self, piece: Piece) -> Iterator[Token]:
+        top, bottom = self.cursor.argument(), self.cursor.argument()
+        derivative = operators.derivative(top, bottom, self.parse) if piece.text == "frac" else None
+        if isinstance(derivative, Prefix):
+            yield terminal("PREFIX", derivative, piece.offset, "d/d")
+        elif derivative:
+            yield self.leaf(derivative)
+        else:
+            yield terminal("PAIRED", partial(_paired, piece), piece.offset, piece.text)
+            yield from (self.leaf(self.parse_number(half)) for half in (top, bottom))
+
+    def operator(self, kind: str, offset: int) -> Token:
+        below, above = self.cursor.limits()
+        if kind == "limit":
+            return terminal("PREFIX", operators.limit(below, self.parse, offset), offset, kind)
+        if below and below[0].text.strip() == "all":
+            below = below[1:]
+        lower, upper = (self.parse_number(script) if script else None for script in (below, above))
+        if kind != "integral":
+            return terminal(
+                "PREFIX", operators.series("sum" if kind == "sum" else "product", lower, upper, offset), offset
+            )
+        self.open_integrals += 1
+        if lower and not upper and operators.is_whole_range(lower):
+            lower = None
+        elif lower and not upper:
+            if lower != Name("R_bb"):
+                raise Unreadable("an integral over a set is not understood", offset)
+            lower, upper = tree.Neg(Constant("oo")), Constant("oo")
+        return terminal("INTEGRAL", (lower, upper), offset, kind)
+
+    def worded(self, piece: Piece) -> Iterator[Token]:
+        cursor, names, word = self.cursor, self.reading.scope.names, piece.text.strip()
+        if piece.kind == "command":
+            word = {r"\Var": "Var", r"\SD": "SD"}.get(word, word[1:])
+            if word not in {*FUNCTION_WORDS, *MOMENTS, "Pr", "P", "Prob"}:
+                if not (self.document and self.event and cursor.peek(1).kind != "group"):
+                    yield from self.unknown(piece)
+                yield self.leaf(Label(word, offset=cursor.take().offset))  # such as P(\heartsuit)
+                return
+        is_spelt_out = piece.kind != "letters" or not self.document or piece.spaced
+        if word in CONNECTIVES and word not in names and (is_spelt_out or word == "not"):
+            yield terminal(_PUNCTUATION[CONNECTIVES[word]], None, cursor.take().offset, word)
+        elif word == "in" and self.event and is_spelt_out and cursor.peek(1).kind == "group":
+            yield from self.relation(replace(cursor.take(), text="in"))
+        elif word in PLAIN_OPERATORS and word not in names and self.is_operator(word):
+            yield self.operator(PLAIN_OPERATORS[word], cursor.take().offset)
+        elif word == "d" and cursor.peek(1).is_symbol("/") and re.fullmatch("d[a-zA-Z]*", cursor.peek(2).text):
+            yield self.slashed_derivative()
+        elif self.is_unit(piece):
+            self.unit()
+        elif piece.kind == "text" and not re.fullmatch(r"[^\W\d_]+", word):
+            yield self.leaf(Label(word, offset=cursor.take().offset))
+        elif word == "exp" and cursor.peek(1).is_symbol("^"):
+            yield self.leaf(Constant("e", offset=cursor.take().offset))
+        elif word in FUNCTION_WORDS and word not in NAME_OR_FUNCTION and word not in names:
+            yield from self.function(word, cursor.take().offset)
+        else:
+            yield from self.name()
+
+    def is_operator(self, word: str) -> bool:
+        """`sum` and `prod` are also fair names, so they need their subscript."""
+        return self.cursor.peek(1).is_symbol("_") or (
+            word == "int" and not self.document and self.cursor.peek(1).spaced
+        )
+
+    def slashed_derivative(self) -> Token:
+        offset = self.cursor.take().offset
+        self.cursor.take(), self.cursor.take_characters(1)
+        variable = self.cursor.name()
+        prefix = Prefix(partial(tree.Derivative, variable), offset, (variable.id,), "derivative")
+        return terminal("PREFIX", prefix, offset)
+
+
+def _paired(command: Piece, top: Node, bottom: Node) -> Node:
+    if command.text == "frac":
+        return tree.Div(top, bottom, offset=command.offset)
+    return Call("binom", (top, bottom), offset=command.offset)
+
+
+def _factorial(node: Node) -> Node:
+    return Call("factorial", (node,), offset=node.offset)
+
+
+def _transposed(node: Node) -> Node:
+    return Call("transpose", (node,), offset=node.offset)
+
+
+def _hundredth(node: Node) -> Node:
+    return tree.Div(node, number(100), offset=node.offset)

@@ -1,0 +1,130 @@
+"""The terminals that start with a letter: names, functions, laws and units."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from lark import Token
+
+from symmnar.syntax.notation import operators, tree
+from symmnar.syntax.notation.brackets import conditional_bars
+from symmnar.syntax.notation.building import Listing, Prefix, terminal
+from symmnar.syntax.notation.cursor import Cursor
+from symmnar.syntax.notation.heads import Head, applied, called, head_for
+from symmnar.syntax.notation.reading import Fork, Reading
+from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
+from symmnar.syntax.notation.tree import Constant, Node, Pow, number
+from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS
+
+_CONSTANTS = {"pi": "pi", "Pi": "pi", "e": "e", "oo": "oo"}
+_NO_UNITS = frozenset({*GREEK, *FUNCTION_WORDS, *MOMENTS, "e", "d"})
+_LAW_CHANGES = ("shift", "scale", "tilt")
+
+
+class Words(ABC):
+    def __init__(self, pieces: list[Piece], reading: Reading) -> None:
+        self.reading = reading
+        self.document = reading.scope.document
+        self.cursor = Cursor(conditional_bars(pieces), reading.scope, self.parse)
+        self.previous = END
+
+    @abstractmethod
+    def parse(self, pieces: list[Piece]) -> Node:
+        """The tree of a script or an argument."""
+
+    @abstractmethod
+    def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
+        """The terminals of a bracket, whose contents `head` will make a node of."""
+
+    def leaf(self, node: Node) -> Token:
+        return terminal("LEAF", node, node.offset, self.cursor.last.text)
+
+    def law(self) -> Iterator[Token]:
+        cursor = self.cursor
+        if cursor.peek().kind in ("letters", "text"):
+            cursor.pending[-1] = replace(cursor.peek(), kind="word")
+        if not cursor.at_name():
+            return
+        name = cursor.name()
+        name = replace(name, id=name.id.removesuffix("_cal"))
+        if cursor.peek().is_group("(", "["):
+            yield from self.enclosed("HEAD", applied(name), cursor.take(), law=name.id.lower() in _LAW_CHANGES)
+        else:
+            yield self.leaf(name)
+
+    def is_unit(self, piece: Piece) -> bool:
+        """Text after a number is its unit, unless it looks like a quantity's name, as in `1.96\\text{SE}`."""
+        word, after = piece.text.strip(), self.cursor.peek(1)
+        is_minutes = piece.text.rstrip() == " min"
+        if piece.kind not in ("text", "word") or (word in _NO_UNITS and not is_minutes):
+            return False
+        if word in self.reading.scope.names or after.is_symbol("_") or after.is_group("(", "["):
+            return False
+        is_prose = piece.text != piece.text.lstrip() or " " in word or (piece.spaced and not self.cursor.peek(1).text)
+        follows_value = self.previous.kind in ("number", "group") or self.previous.is_symbol("%")
+        return self.document and follows_value and (word[0].islower() or (is_prose and not word.isupper()))
+
+    def unit(self) -> None:
+        cursor = self.cursor
+        unit = cursor.take().text.strip(" .,;")
+        while cursor.peek().is_symbol("^") or (
+            cursor.peek().is_symbol("/") and cursor.peek(1).kind in ("text", "word")
+        ):
+            unit += cursor.take().text + spelling_of(cursor.script())
+        if cursor.peek().kind == "number":
+            raise Unreadable(f"`{unit}` between two numbers is not understood", cursor.peek().offset)
+        self.reading.units.add(unit)
+
+    def function(self, word: str, offset: int) -> Iterator[Token]:
+        """A standard function, with or without brackets: `\\log_2 8`, `\\sin^2 x`, `exp(x)`."""
+        cursor, function = self.cursor, FUNCTION_WORDS[word]
+        base, exponent = (self.parse(script) if script else None for script in cursor.limits())
+        if function == "log" and not base and not self.document and not cursor.peek().spaced:
+            base = self.parse([cursor.take()]) if cursor.peek().text in ("2", "10") else None
+        if word == "log" and not base and self.document:
+            ten, two = self.reading.takes(Fork.BASE_TEN), self.reading.takes(Fork.BASE_TWO)
+            base = number(10) if ten else number(2) if two else None
+        if exponent == tree.Neg(number(1)):
+            function, exponent = {"logit": "expit", "expit": "logit"}.get(function, "arc" + function), None
+        if function not in tree.FUNCTIONS or (base and function != "log"):
+            raise Unreadable(f"this form of {word} is not understood", offset)
+
+        def head(inside: Listing) -> Node:
+            call = called(function, offset)(inside._replace(items=inside.items + ((base,) if base else ())))
+            return Pow(call, exponent, offset=offset) if exponent else call
+
+        if cursor.peek().is_group("(", "[", "set", "{"):
+            yield from self.enclosed("HEAD", head, cursor.take())
+        else:
+            yield terminal("PREFIX", Prefix(lambda body: head(Listing((body,))), offset), offset, word)
+
+    def name(self) -> Iterator[Token]:
+        cursor, scope = self.cursor, self.reading.scope
+        name = cursor.name()
+        exponent = None
+        if cursor.peek().is_symbol("^") and cursor.peek(2).is_symbol("_") and name.id == name.base:
+            # `s^2_x` is `s_x^2`: move the subscript to the front and read the name again.
+            power = [cursor.take(), cursor.take()]
+            cursor.pending.append(Piece("word", name.id, name.offset, cursor.last.end))
+            name = cursor.name()
+            cursor.pending += power[::-1]
+        if name.base == "chi" and spelling_of([cursor.peek(), cursor.peek(1)]) != "^2":
+            quantile = None
+        elif (quantile := operators.quantile(name, self.reading)) and name.base == "chi":
+            cursor.take(), cursor.take()
+        if name.id in MOMENTS and name.id not in scope.names and cursor.peek().is_symbol("^"):
+            exponent = self.parse([cursor.take(), cursor.take()][1:]) if cursor.peek(2).is_group("(", "[") else None
+        if cursor.peek().is_group("{") and len(cursor.peek().items) == 1 and cursor.peek().items[0].kind == "group":
+            cursor.pending[-1] = cursor.peek().items[0]
+        group = cursor.peek()
+        head: Callable[[Listing], Node] | None = None
+        if group.is_group("(", "[", "set"):
+            head = called("qnorm", name.offset) if name.id == "Phi_inv" else head_for(name, group, self.reading)
+        if head and not quantile:
+            yield from self.enclosed("HEAD", head, cursor.take())
+            if exponent:
+                yield from (terminal("_POWER", None, name.offset), self.leaf(exponent))
+        elif name.id in _CONSTANTS and name.id not in scope.names:
+            yield self.leaf(Constant(_CONSTANTS[name.id], offset=name.offset))  # type: ignore[arg-type]
+        else:
+            yield self.leaf(quantile or name)

@@ -1,0 +1,79 @@
+import pytest
+
+from symmnar.syntax.notation import Scope, to_plain
+from symmnar.syntax.notation.chains import parse_formula
+from symmnar.syntax.notation.reading import Fork
+
+
+def chains(text):
+    return parse_formula(text, Scope(document=True))
+
+
+def outline(text):
+    return [
+        " ".join(
+            part
+            for member, relation in zip(chain.members, [*chain.relations, None], strict=True)
+            for part in (to_plain(member.tree) if member.tree else "_", relation and relation.sign)
+            if part
+        )
+        for chain in chains(text)
+        if chain.relations
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"a = b \approx c \le d.", ["a = b approx c <= d"]),
+        (r"a = 1,\qquad b = 2", ["a = 1", "b = 2"]),
+        ("a = 1, b = 1,200", ["a = 1", "b = 1200"]),
+        (r"\begin{aligned} a &= b \\ &= c \\ x &= y \end{aligned}", ["a = b = c", "x = y"]),
+        (r"a &= b & x &= y \\ &= c & &= z", ["a = b = c", "x = y = z"]),
+        (r"a &=& b + \\ && c", ["a = b + c"]),
+        (r"a &= b \\ &\quad - c = d", ["a = b - c = d"]),
+        (r"a &= b \\ -c &= d", ["a = b", "-c = d"]),
+        (r"a &= b && \text{by } x = 1 \\ &= c", ["a = b = c", "x = 1"]),
+        (r"2x = 4 \implies x = 2", ["2*x = 4", "x = 2"]),
+        (r"a \overset{(3)}{=} b \text{ where } b > 0", ["a = b", "b > 0"]),
+        (r"P(Y = 1) = \sum_{y=0}^1 y", ["P(Y=1) = sum_{y=0}^{1} y"]),
+        ("5!=120", ["factorial(5) = 120"]),
+        (r"= 3\text{ points}", ["_ = 3"]),
+        (r"1 = \frac{2}{3 = 4", ["_ = _"]),
+        (r"\frac{2}{3", []),
+    ],
+)
+def test_layout(text, expected):
+    assert outline(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "fork", "second"),
+    [
+        ("8/2(1+1)", "8/(2*(1 + 1))", Fork.SLASH, "8/2*(1 + 1)"),
+        ("3^12", "3^12", Fork.EXPONENT, "3^1*2"),
+        (r"2\tfrac14", "2*(1/4)", Fork.MIXED, "2 + 1/4"),
+        (r"\log 10", "log(10)", Fork.BASE_TEN, "log(10, 10)"),
+        ("g(x + y)", "g(x + y)", Fork.PRODUCT, "g*(x + y)"),
+        ("a(x + y)", "a*(x + y)", Fork.FUNCTION, "a(x + y)"),
+    ],
+)
+def test_two_readings(text, first, fork, second):
+    (member,) = chains(text)[0].members
+    assert (to_plain(member.tree), to_plain(member.under(frozenset({fork})))) == (first, second)
+
+
+def test_plain_notation_has_one_reading():
+    assert not any(member.forks for member in chains(r"\frac{8}{2}(1+1) = n(n - 1) + \ln 3")[0].members)
+
+
+def test_text_after_a_number_is_a_unit_unless_it_names_a_quantity():
+    unit, factor = chains(r"12\text{ points} = 1.96\,\text{SE}")[0].members
+    assert (unit.units, to_plain(unit.tree)) == ({"points"}, "12")
+    assert (factor.units, to_plain(factor.tree)) == (set(), "1.96*SE")
+
+
+def test_roles_and_the_place_of_each_sign():
+    null, statement, qualifier = (c for c in chains(r"H_0: m = 0; y = 1 \text{ if } x > 0") if c.relations)
+    assert [chain.role for chain in (null, statement, qualifier)] == ["hypothesis", "statement", "qualifier"]
+    assert null.relations[0].offset == 7
