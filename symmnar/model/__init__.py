@@ -1,6 +1,7 @@
 """Statements to a validated, immutable description."""
 
 from symmnar.model.description import NO_MODEL, Description, Point, Value
+from symmnar.model.outcomes import outcome_ranges
 from symmnar.model.reader import read_model
 from symmnar.model.recording import check_recording
 from symmnar.model.resolution import open_names, resolve, scope
@@ -13,6 +14,7 @@ __all__ = [
     "Value",
     "check_recording",
     "open_names",
+    "outcome_ranges",
     "read_model",
     "read_settings",
     "resolve",
