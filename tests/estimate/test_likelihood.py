@@ -150,6 +150,25 @@ def test_a_mixture_does_not_underflow_at_an_outlier():
     assert objective.value(x) == pytest.approx(math.log(0.25) + stats.norm.logpdf(98))
 
 
+@pytest.mark.parametrize(
+    ("text", "y", "values", "expected"),
+    [
+        ("Y ~ Normal(m, 1)\nobserve Y if Y < 0 or Y > 1", NA, {"m": -50}, stats.norm.logsf(50)),
+        ("Y ~ Normal(m, 1)\nobserve Y if Y < 0 or Y > 1", NA, {"m": 51}, stats.norm.logsf(50)),
+        ("Y ~ Exponential(a)\nobserve Y if Y > 1", NA, {"a": 1e-30}, math.log(1e-30)),
+        ("Y ~ Gamma(2.3, a)\nobserve Y if Y > 1", NA, {"a": 1e-30}, 2.3 * math.log(1e-30) - math.lgamma(3.3)),
+        ("latent U\nU ~ Bernoulli(0.5)\nY ~ Exponential(a + U)", 2000, {"a": 1}, math.log(0.5) - 2000),
+        ("Y ~ Binomial(400, a)", 200, {"a": 0.5}, stats.binom.logpmf(200, 400, 0.5)),
+    ],
+)
+def test_far_tails_keep_their_digits(text, y, values, expected):
+    objective, x = objective_at(text, {"Y": [y]}, **values)
+    jet, step = objective.jet(x), 1e-6
+    assert jet.value == pytest.approx(expected, rel=1e-12)
+    slope = (objective.value(x + step) - objective.value(x - step)) / (2 * step)
+    assert jet.gradient == pytest.approx([slope], rel=1e-5, abs=1e-5)
+
+
 def test_a_probability_that_is_improper_in_one_row_gives_no_likelihood():
     text, columns = "covariate X\nY ~ Bernoulli(a + b X)", {"X": [0.5, 9.5], "Y": [1, 1]}
     check(text, columns, [0.225, 0.675], a=0.2, b=0.05)

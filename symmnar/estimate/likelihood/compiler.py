@@ -13,7 +13,7 @@ from symmnar.estimate.likelihood.space import read_space
 from symmnar.estimate.likelihood.vectors import residual_variances
 from symmnar.estimate.numerics.chain import Chain
 from symmnar.estimate.numerics.graph import Array, Graph, Step, Varies
-from symmnar.estimate.numerics.lowering import Lowering
+from symmnar.estimate.numerics.lowering import GraphBuilder
 from symmnar.estimate.numerics.sums import Formula, Rows, Sum
 from symmnar.model import Description, Point, open_names
 from symmnar.model.description import Variable
@@ -32,7 +32,7 @@ class Compiler:
     ) -> None:
         self.description, self.space = description, read_space(description, settings, held)
         self.graph = Graph()
-        self.lowering = Lowering(self.graph, self._meaning)
+        self.builder = GraphBuilder(self.graph, self._meaning)
         self.inputs = [self.graph.input(item.name, Varies.PARAMETERS) for item in self.space.coordinates]
         self._meanings: dict[Expr, Expr | Node | Step] = dict(self.space.solution)
         for item, step in zip(self.space.coordinates, self.inputs, strict=True):
@@ -43,7 +43,7 @@ class Compiler:
         self._sums: dict[tuple[Formula, ...], Sum] = {}
         self._compiled: dict[tuple[object, ...], Formula] = {}
         variances = map(self.step, residual_variances(description, self.abbreviate))
-        self.slacks = Chain(self.graph, self.inputs, [*map(self.lowering.value, self.space.slacks), *variances])
+        self.slacks = Chain(self.graph, self.inputs, [*map(self.builder.value, self.space.slacks), *variances])
         self.parameters = Chain(self.graph, self.inputs, [self.step(Name(name)) for name in description.parameters])
 
     def _meaning(self, symbol: Expr) -> Step:
@@ -54,7 +54,7 @@ class Compiler:
         meaning = self._meanings[symbol]
         if isinstance(meaning, Step):
             return meaning
-        return self.step(meaning) if isinstance(meaning, Node) else self.lowering.value(meaning)
+        return self.step(meaning) if isinstance(meaning, Node) else self.builder.value(meaning)
 
     def abbreviate(self, node: Node) -> Name:
         """A new name for a tree, so that the exact route carries it whole instead of multiplying it out."""
@@ -85,7 +85,7 @@ class Compiler:
         )
 
     def step(self, node: Node, point: Point = MappingProxyType({})) -> Step:
-        return self.lowering.value(self.expression(node, point))
+        return self.builder.value(self.expression(node, point))
 
     def formula(self, step: Step) -> Formula:
         if step not in self._formulas:

@@ -74,7 +74,7 @@ def log_likelihood(compiler: Compiler, component: Component, point: Point) -> St
         factors = [replace(part, parents=()) for part in parts] or factors
     if factors:
         small, outcomes = _small_model(compiler, factors, hidden, point)
-        logs.append(compiler.lowering.log(exact.evaluate(small, Density((*outcomes, *held)))))
+        logs.append(compiler.builder.log(exact.evaluate(small, Density((*outcomes, *held))), is_nonnegative=True))
     return graph.add(*logs)
 
 

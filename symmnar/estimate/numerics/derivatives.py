@@ -9,7 +9,7 @@ from sympy import Expr, S
 
 from symmnar.estimate.numerics.functions import STEPWISE, frozen
 from symmnar.estimate.numerics.graph import NOT_DIFFERENTIATED, Graph, Step
-from symmnar.estimate.numerics.lowering import Lowering
+from symmnar.estimate.numerics.lowering import GraphBuilder
 
 _SLOTS = sympy.symbols("slot:3", real=True, cls=sympy.Dummy)
 
@@ -17,6 +17,8 @@ _SLOTS = sympy.symbols("slot:3", real=True, cls=sympy.Dummy)
 def partial(graph: Graph, step: Step, position: int) -> Step:
     """The derivative of a step in one of its arguments, as a step."""
     kind, arguments, _ = graph.operations[step]
+    if kind in NOT_DIFFERENTIATED:
+        return graph.zero
     if kind == "add":
         return graph.one
     if kind == "multiply":
@@ -27,7 +29,7 @@ def partial(graph: Graph, step: Step, position: int) -> Step:
         exponent = graph.operations[arguments[1]].label
         return graph.zero if position else graph.multiply(arguments[1], graph.power(arguments[0], exponent - 1))
     slots = dict(zip(_SLOTS, arguments, strict=False))
-    return Lowering(graph, slots.__getitem__).value(_rule(kind, len(arguments), position))
+    return GraphBuilder(graph, slots.__getitem__).value(_rule(kind, len(arguments), position))
 
 
 @cache

@@ -10,6 +10,7 @@ from sympy import Expr
 
 from symmnar.routes.exact import algebra
 from symmnar.routes.exact.algebra.functions import Special, gamma_tail
+from symmnar.stable import gamma_head
 
 
 class log_abs(Special):
@@ -17,6 +18,16 @@ class log_abs(Special):
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return 1 / self.args[0]
+
+
+class log1p(Special):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return 1 / (1 + self.args[0])
+
+
+class expm1(Special):
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sympy.exp(self.args[0])
 
 
 class log_expit(Special):
@@ -68,10 +79,16 @@ FUNCTIONS: Mapping[Any, Callable[..., Any]] = {
     algebra.AtLeast: _indicator(np.greater_equal),
     algebra.Equal: _indicator(np.equal),
     gamma_tail: special.gammaincc,
+    gamma_head: special.gammainc,
+    log1p: np.log1p,
+    expm1: np.expm1,
     log_abs: lambda x: np.log(np.abs(x)),
     log_expit: lambda x: np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x))),
     log_Phi: special.log_ndtr,
     frozen: lambda x: x,
 }
 STEPWISE = frozenset({sympy.sign, sympy.floor, sympy.ceiling, sympy.Heaviside, frozen})  # their derivative is zero
-LOGARITHMS: Mapping[Any, Any] = {algebra.expit: log_expit, algebra.Phi: log_Phi}
+BY_NAME: Mapping[str, Any] = {
+    **{function.__name__: function for function in (sympy.log, log1p, expm1, log_expit, log_Phi)},
+    "log_gamma": sympy.loggamma,
+}

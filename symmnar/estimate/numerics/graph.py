@@ -42,14 +42,15 @@ def _unless(has_failed: Array) -> Array:
     return np.where(has_failed, np.nan, 0.0)
 
 
-NOT_DIFFERENTIATED = frozenset({"largest", "tail check", "peak check"})
+NOT_DIFFERENTIATED = frozenset({"larger", "largest", "tail check", "peak check"})
 OPERATIONS: Mapping[Any, Callable[..., Any]] = {
     "add": operator.add,
     "multiply": operator.mul,
     "power": operator.pow,
     "gate": lambda is_open, value: np.where(is_open, value, 0.0),  # zero times anything, even what has no value
     "total": _total,
-    "largest": lambda weights, values: np.fmax.reduce(0 * weights + values),  # only ever taken out and put back
+    "larger": np.maximum,  # this and the next are only ever taken out of a sum and put back
+    "largest": lambda weights, values: np.fmax.reduce(0 * weights + values),
     "tail check": lambda weights, values: _unless((terms := np.abs(weights * values))[-1] > 1e-3 * terms.sum(axis=0)),
     "peak check": lambda weights, values: _unless((terms := np.abs(weights * values)).max(0) > 0.7 * terms.sum(axis=0)),
     **FUNCTIONS,
