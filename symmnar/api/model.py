@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 from symmnar import limits, worker
 from symmnar.api.evaluation import Evaluation, evaluate
-from symmnar.errors import InputError, Place
+from symmnar.errors import InputError
 from symmnar.estimate.data.source import DataLike, as_data
 from symmnar.files import PathLike
-from symmnar.model import read_model, read_settings, resolve, scope
+from symmnar.model import read_model, read_question, read_settings, resolve
 from symmnar.oracle.export.result import TARGETS, Export
 from symmnar.syntax.documents import find_model
-from symmnar.syntax.notation import parse_expression
 from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import Excerpt
 
@@ -41,7 +40,7 @@ class Model:
 
     def parse(self, expression: str) -> Node:
         """The syntax tree of an expression, with this model's names known."""
-        return parse_expression(Excerpt.verbatim(expression, Place("<expression>")), scope(self.description))
+        return read_question(self.description, expression)
 
     def eval(self, expression: str, *, at: Settings = (), time_limit: float | None = limits.LINK_SECONDS) -> Evaluation:
         """The exact value of an expression, cross-checked numerically. `at` sets parameters."""

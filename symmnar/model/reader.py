@@ -23,10 +23,11 @@ from symmnar.model.rules import (
     read_law,
     written_nodes,
 )
+from symmnar.model.spelling import check_statements, folded, near_miss
 from symmnar.model.statements import Statement, located, names_of, read_lines, read_statements
 from symmnar.model.terms import conjunction, conjuncts, random_names, restrict
-from symmnar.model.vocabulary import own_scope
-from symmnar.syntax.notation import Scope, rational_value, to_plain
+from symmnar.model.vocabulary import declared_words, own_scope
+from symmnar.syntax.notation import rational_value, to_plain
 from symmnar.syntax.notation.tree import (
     And,
     Apply,
@@ -49,12 +50,17 @@ from symmnar.syntax.source import Excerpt
 
 
 def read_model(source: Excerpt | str) -> Description:
-    """Read and validate a model. A text with no statement gives NO_MODEL."""
+    """Read and validate a model. A text with no statement gives NO_MODEL.
+
+    >>> model = read_model("Y ~ Bernoulli(p)\\nR ~ Bernoulli(expit(a + b Y))\\nobserve Y if R = 1")
+    >>> list(model.variables), model.parameters, model.factor_of["R"].parents
+    (['Y', 'R'], ('p', 'a', 'b'), ('Y',))
+    """
     source = source if isinstance(source, Excerpt) else Excerpt.verbatim(source, Place("<model>"))
     if len(source.text) > limits.FILE_BYTES:
         raise LimitError(f"a model may have {limits.FILE_BYTES // 10**6} MB", source.place())
     lines = read_lines(source)
-    statements = read_statements(lines, Scope())
+    statements = read_statements(lines, declared_words(lines))
     if scope := own_scope(statements):
         statements = read_statements(lines, scope)
     return (
@@ -64,7 +70,9 @@ def read_model(source: Excerpt | str) -> Description:
 
 class _Reader:
     def __init__(self, statements: Sequence[Statement]) -> None:
+        self.statements = statements
         self.declared = Declarations(statements)
+        check_statements(statements, self.declared.model)
         self.variables = self.declared.variables
         self.resolver = Resolver(self.declared.model, lenient=True)
         self.constraints: list[Condition] = []
@@ -202,17 +210,29 @@ class _Reader:
                 (self.facts if is_fact else self.constraints).append(Condition(event, statement.place))
 
     def _parameters(self, factors: Sequence[Factor]) -> tuple[str, ...]:
-        """In the order written. One that differs from a variable only by letter case is taken for a slip."""
+        """In the order written. One that differs from a variable only by letter case or underscores is a slip."""
         uses = sorted(self._uses(factors), key=lambda use: use[0])
-        spellings = {name.lower(): name for name in self.variables}
+        spellings = {folded(name): name for name, variable in self.variables.items() if variable.role != "helper"}
         owners: dict[str, set[str]] = {}
         for _, name, group in uses:
-            owners.setdefault(name, set()).update(subject.lower() for subject in group)
+            owners.setdefault(name, set()).update(map(folded, group))
         for place, name, _ in uses:
-            if name.lower() in spellings and name.lower() not in owners[name]:
-                cause = f"the parameter {name} differs from the variable {spellings[name.lower()]} only by letter case"
-                raise InputError(f"{cause}; write {spellings[name.lower()]} if that is meant, or rename it", place)
+            variable = spellings.get(folded(name))
+            if variable and folded(name) not in owners[name] and (cause := near_miss(name, variable)):
+                raise InputError(f"the parameter {cause}", self._column(name, place))
         return tuple(owners)
+
+    def _column(self, name: str, place: Place) -> Place:
+        """Where a name stands in the statement at a place."""
+        trees = (
+            pair
+            for item in self.statements
+            if item.place == place
+            for pair in zip(item.parts, item.sources, strict=True)
+        )
+        return next(
+            (source.place(node.offset) for part, source in trees for node in walk(part) if node == Name(name)), place
+        )
 
     def _uses(self, factors: Sequence[Factor]) -> Iterator[tuple[Place, str, Group]]:
         """Where each parameter stands, and in the law of which variables."""

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from symmnar.errors import InputError
 from symmnar.model.description import Description, Function, Value
+from symmnar.model.quantities import is_squared_covariance, usual_functions, usual_meaning
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ZERO, conjuncts, random_names, unrolled, value_node
 from symmnar.syntax.notation import Scope, substitute, to_plain
@@ -53,11 +54,17 @@ def scope(description: Description, document: bool = False) -> Scope:
     labels = (label for variable in description.variables.values() for label in labels_in(variable.values))
     names = frozenset((*description.variables, *description.parameters, *description.constants, *labels))
     bases = (base for item in description.functions for base in (item.base, re.split(r"[_\d]", item.base)[0]))
-    return Scope(names, frozenset(bases), document)
+    return Scope(names, frozenset((*bases, *usual_functions(description))), document)
 
 
 def resolve(description: Description, node: Node) -> Node:
-    """Expand constants and `let` names, mark labels, and make each item of a probability an event or a variable."""
+    """Expand constants, `let` names and usual names, mark labels, and make each item of a probability an event.
+
+    >>> from symmnar.model import read_model, read_question
+    >>> model = read_model("X ~ Poisson(m)\\nk = 3")
+    >>> to_plain(resolve(model, read_question(model, "P(X <= k) + f(x)")))
+    'P(X <= 3) + f(X=x)'
+    """
     return Resolver(description).visit(node)
 
 
@@ -70,10 +77,16 @@ class Resolver:
         self._expanding: list[Function] = []
 
     def visit(self, node: Node, bound: frozenset[str] = frozenset()) -> Node:
-        if isinstance(node, Name):
-            return self._name(node, bound)
         if isinstance(node, Apply | Density) and (expanded := self._let(node, bound)):
             return expanded
+        # In a model's own text `mu_X` is a parameter.
+        if not self.lenient or isinstance(node, Density):
+            if meant := usual_meaning(self.model, node, bound):
+                return self.visit(meant, bound)
+            if is_squared_covariance(self.model, node):
+                return node
+        if isinstance(node, Name):
+            return self._name(node, bound)
         if isinstance(node, Compare):
             left, right = self._label(node.left, node.right, bound), self._label(node.right, node.left, bound)
             node = replace(node, left=left if right is node.right else node.left, right=right)
@@ -161,8 +174,8 @@ class Resolver:
         return node
 
     def _query(self, node: Query, bound: frozenset[str]) -> Node:
-        if isinstance(node, Density):
-            node = self._subscripted(node)
+        if isinstance(node, Density) and (variable := node.head.partition("_")[2]) in self.model.factor_of:
+            raise InputError(f"{to_plain(node)} is not a density of {variable} at a value")
         given = tuple(self._item(part, bound, outcome=False) for item in node.given for part in conjuncts(item))
         if isinstance(node, Moment):
             node = replace(node, arguments=tuple(self.visit(item, bound) for item in node.arguments), given=given)
@@ -176,17 +189,6 @@ class Resolver:
             if isinstance(node, Moment) and not any(map(self._is_known, names := free_names(node))) and names - bound:
                 raise self._lacks(min(names - bound))
         return node
-
-    def _subscripted(self, node: Density) -> Density:
-        """In `f_Y(2)` and `f_{Y|R}(y | 1)` the subscript names the variables."""
-        names, items = re.split(r"\W+", node.head.partition("_")[2].strip("{}")), node.events + node.given
-        if len(names) != len(items) or not all(name in self.model.variables for name in names):
-            return node
-        events = tuple(
-            item if isinstance(item, Compare) or item == Name(name) else Compare("=", Name(name), item)
-            for name, item in zip(names, items, strict=True)
-        )
-        return Density(events[: len(node.events)], events[len(node.events) :], node.head.partition("_")[0])
 
     def _item(self, item: Node, bound: frozenset[str], *, outcome: bool) -> Node:
         if isinstance(item, Name):

@@ -8,6 +8,7 @@ from numbers import Rational
 from symmnar.errors import InputError, Place
 from symmnar.model.description import Description, Table, Value
 from symmnar.model.resolution import resolve, scope
+from symmnar.model.spelling import read_question
 from symmnar.model.terms import ONE, conjuncts, restrict, subtract, value_of
 from symmnar.syntax.notation import parse_expression, rational_value, to_plain
 from symmnar.syntax.notation.tree import Compare, Label, Name, Node, Number, Probability, free_names
@@ -60,7 +61,7 @@ def _value(description: Description, given: object) -> Node:
         return Number(Fraction(int(given.numerator), int(given.denominator)))
     if str(given).lower().lstrip("-") in ("nan", "inf", "none"):
         raise InputError(f"{given} is not a value that a parameter can take")
-    return _parse(description, str(given))  # a float is read by its shortest digits, so 0.1 is 1/10
+    return read_question(description, str(given), "<setting>")  # a float is read by its shortest digits, so 0.1 is 1/10
 
 
 def _setting(description: Description, key: Node, value: Node) -> tuple[str, Node]:

@@ -35,7 +35,11 @@ class Statement:
 
     keyword: str
     parts: tuple[Node, ...]
-    source: Excerpt  # of the first part
+    sources: tuple[Excerpt, ...]  # one for each part
+
+    @property
+    def source(self) -> Excerpt:
+        return self.sources[0]
 
     @property
     def node(self) -> Node:
@@ -145,7 +149,7 @@ def _parse(line: Line, scope: Scope) -> _Parsed:
             raise InputError(f"{line.pieces[0].text} cannot count a loop", line.pieces[0].place())
     else:
         parts = tuple(parse_statement(piece, scope) for piece in line.pieces)
-    return _Parsed(Statement(line.keyword, parts, line.pieces[0]), tuple(_parse(item, scope) for item in line.body))
+    return _Parsed(Statement(line.keyword, parts, line.pieces), tuple(_parse(item, scope) for item in line.body))
 
 
 def _whole_constants(statements: Sequence[Statement]) -> dict[str, Node]:

@@ -1,10 +1,13 @@
 """Words that the notation knows (`pi`, `e`, `phi`, `E`) but that a model has taken as names of its own."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from symmnar.model.families import FAMILIES, Need, find_family, named_law
-from symmnar.model.statements import Statement, located
+from symmnar.model.statements import Line, Statement, located
 from symmnar.syntax.notation import Scope
+from symmnar.syntax.notation.cursor import OPERATOR_WORDS, run_name
+from symmnar.syntax.notation.scanning import scan
 from symmnar.syntax.notation.tree import (
     Add,
     Apply,
@@ -26,6 +29,22 @@ from symmnar.syntax.notation.tree import (
     free_names,
     walk,
 )
+
+_NAME = r"[a-zA-Z]\w*"
+_LISTED = re.compile(rf"\(?\s*({_NAME}(?:\s*,\s*{_NAME})*)\s*\)?\s*(?:$|[~∼|]|\\sim|\\mid|:?=|in\b|\\in\b|∈)")
+_TABLED = re.compile(rf"P\w*\(\s*({_NAME})\s*=")
+
+
+def declared_words(lines: Sequence[Line]) -> Scope:
+    """The names that lines declare and that would else be read as functions: `exp2`, `log_dose`, `min`."""
+    names: set[str] = set()
+    for line in lines:
+        names |= declared_words(line.body).names
+        text = line.pieces[0].text
+        if line.keyword in ("", "in", "covariate", "random") and (found := _TABLED.match(text) or _LISTED.match(text)):
+            listed = (name for name in re.findall(_NAME, found[1]) if re.split(r"[_\d]", name)[0] in OPERATOR_WORDS)
+            names |= {run_name(scan(name, document=False)) for name in listed}
+    return Scope(frozenset(names))
 
 
 def own_scope(statements: Sequence[Statement]) -> Scope | None:

@@ -13,11 +13,9 @@ from typing import Any
 
 from symmnar.errors import InputError, LimitError, Place, SymmnarError
 from symmnar.files import PathLike, read_text
-from symmnar.model import Description, read_settings, scope
+from symmnar.model import Description, read_question, read_settings
 from symmnar.model.settings import no_parameter
-from symmnar.syntax.notation import parse_expression
 from symmnar.syntax.notation.tree import Node
-from symmnar.syntax.source import Excerpt
 
 MOST_RECORDS, MOST_REPLICATES = 10_000_000, 10_000_000  # in one replicate, and in a whole study
 _REQUIRED, _OPTIONAL = ("generator", "target", "n", "replicates", "seed", "candidates"), ("scenarios", "starts")
@@ -35,7 +33,7 @@ class Subject:
     settings: Settings = ()
 
     def parse(self, text: str) -> Node:
-        return parse_expression(Excerpt.verbatim(text, Place("<target>")), scope(self.description))
+        return read_question(self.description, text, "<target>")
 
     def read_settings(self) -> dict[str, Node]:
         return read_settings(self.description, dict(self.settings))

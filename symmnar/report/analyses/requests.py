@@ -10,7 +10,7 @@ from symmnar import worker
 from symmnar.checker import check_document
 from symmnar.errors import InputError, LimitError, SymmnarError, Undecided
 from symmnar.missing.sweep.result import read_ranges
-from symmnar.model import NO_MODEL, Description, read_settings, scope
+from symmnar.model import NO_MODEL, Description, read_question, read_settings
 from symmnar.report import blocks as b
 from symmnar.report.analyses.decimals import with_decimals
 from symmnar.report.analyses.description import description_blocks
@@ -20,7 +20,6 @@ from symmnar.report.mathematics.layout import display_lines
 from symmnar.report.mathematics.tex import to_tex
 from symmnar.report.solutions import LINKS_IN_A_SOLUTION
 from symmnar.syntax.documents import Request
-from symmnar.syntax.notation import parse_expression
 from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import Excerpt, Formula
 from symmnar.verdict import RIGHT
@@ -63,7 +62,7 @@ def _read(request: Request, model: Description, at: Mapping[str, Node], seconds:
         options[name].append(value)
     settings = {name: value for name, value in at.items() if name in model.parameters}
     settings |= read_settings(model, options["at"])
-    return _Asked(model, parse_expression(target, scope(model)) if target else None, options, settings, seconds)
+    return _Asked(model, read_question(model, target, "<target>") if target else None, options, settings, seconds)
 
 
 def _describe(asked: _Asked) -> list[b.Block]:
@@ -81,7 +80,7 @@ def _sweep(asked: _Asked) -> list[b.Block]:
     if not asked.target:
         raise InputError("it needs a target, as in `sweep E[Y] --vary delta=0:1`")
     ranges = read_ranges(asked.model, asked.options["vary"])
-    threshold = next((parse_expression(text, scope(asked.model)) for text in asked.options["threshold"]), None)
+    threshold = next((read_question(asked.model, text, "<threshold>") for text in asked.options["threshold"]), None)
     settings = {name: value for name, value in asked.settings.items() if all(name != item.name for item in ranges)}
     return sweep_blocks(asked.run("symmnar.missing.sweep.sweeping:sweep", asked.target, ranges, threshold, settings))
 

@@ -1,22 +1,64 @@
 """A way through a list of pieces that can take TeX's arguments and read whole names."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from symmnar.syntax.notation.names import indexed, subscripted
 from symmnar.syntax.notation.reading import Scope
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import Name, Node, Tuple
-from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MARKS, MOMENTS, PROBABILITY
+from symmnar.syntax.notation.vocabulary import (
+    CONNECTIVES,
+    FUNCTION_WORDS,
+    GREEK,
+    MARKS,
+    MOMENTS,
+    PLAIN_OPERATORS,
+    PROBABILITY,
+)
 
+_LONGEST_RUN = 16  # pieces
 _WORDS = frozenset({*FUNCTION_WORDS, *MOMENTS, *PROBABILITY})
 _SUPERSCRIPT_MARKS = {"*": "star", "star": "star", "'": "prime", "''": "prime_prime", "+": "plus", "-": "minus"}
 _WORDED_SUBSCRIPTS = frozenset({*MARKS, *GREEK, "obs", "mis", "min", "max"})
+OPERATOR_WORDS = frozenset(word for word in (*_WORDS, *PLAIN_OPERATORS, *CONNECTIVES) if len(word) > 1) - GREEK
+
+
+def glued_run(pieces: list[Piece], start: int) -> list[Piece]:
+    """The letters, digits and underscores that stand together from `start` on, as `log_dose2` does."""
+    run = pieces[start : start + 1]
+    for piece in pieces[start + 1 : start + _LONGEST_RUN]:
+        if piece.spaced or not (piece.kind == "letters" or piece.is_symbol("_") or piece.text.isdigit()):
+            break
+        run.append(piece)
+    return run
+
+
+def run_name(run: list[Piece]) -> str:
+    """The name that a run spells: `exp2` for `exp_2`."""
+    return re.sub(r"(?<=[a-zA-Z])_(?=\d+$)", "", "".join(piece.text for piece in run))
+
+
+def _with_whole_names(pieces: list[Piece], scope: Scope) -> list[Piece]:
+    """Join the pieces of a declared name that starts as a function does, such as `exp2` or `log_dose`."""
+    joined: list[Piece] = []
+    index = 0
+    while index < len(pieces):
+        piece, size = pieces[index], 1
+        if piece.kind == "letters" and piece.text in OPERATOR_WORDS and not (index and joined[-1].is_symbol("_")):
+            run = glued_run(pieces, index)
+            if len(run) > 1 and run_name(run) in scope.names:
+                piece, size = replace(piece, kind="word", text=run_name(run), end=run[-1].end), len(run)
+        joined.append(piece)
+        index += size
+    return joined
 
 
 class Cursor:
     def __init__(self, pieces: list[Piece], scope: Scope, parse: Callable[[list[Piece]], Node]) -> None:
-        self.pending = [piece for piece in reversed(pieces) if piece.kind not in ("amp", "row", "gap")]
+        kept = [piece for piece in pieces if piece.kind not in ("amp", "row", "gap")]
+        self.pending = (_with_whole_names(kept, scope) if scope.names else kept)[::-1]
         self.scope = scope
         self.parse = parse
         self.last = END
@@ -93,6 +135,8 @@ class Cursor:
                     base, subscript = f"{base}_{spelling_of(subscript)}", None
             else:
                 break
+        if self.scope.functions and (function := self._function_of_variables(base, subscript, offset)):
+            return function
         if not self.scope.document and self._at_index(base) and subscript is None:
             index = self.parse(self.take().items)
             return indexed(base, index.items if isinstance(index, Tuple) else (index,), offset)
@@ -102,6 +146,28 @@ class Cursor:
         if not subscript:
             return Name(base, base, offset=offset)
         return Name(subscripted(base, spelling_of(subscript)), base, self._index(subscript), offset=offset)
+
+    def _function_of_variables(self, base: str, subscript: list[Piece] | None, offset: int) -> Name | None:
+        """`F_X(x)`, `F_{X+Y}(s)` and `V[X]` are applied if the scope lists `F_X` or `V_X`, which is then their base."""
+        group, name = self.peek(), subscripted(base, spelling_of(subscript)) if subscript else base
+        if not group.is_group("(", "[") or name in self.scope.names or (subscript is None) != (base == "V"):
+            return None
+        if base == "p" and "p_" in spelling_of(group.items):  # p_X (1 - p_X)
+            return None
+        listed = (f"{base.replace('_prime', '')}_{word}" for word in self._words(subscript or group.items))
+        function = next((item for item in listed if item in self.scope.functions), None)
+        return Name(name, function, offset=offset) if function else None
+
+    def _words(self, pieces: list[Piece]) -> Iterator[str]:
+        """What may be names among some pieces."""
+        for index, piece in enumerate(pieces):
+            if piece.kind == "group":
+                yield from self._words(piece.items)
+            elif piece.kind in ("letters", "word", "text"):
+                digits = re.match(r"_?(\d+)", spelling_of(pieces[index + 1 : index + 3]))
+                for word in (piece.text, *(piece.text if self.scope.document else ())):
+                    yield word + (digits[1] if digits else "")
+                yield run_name(glued_run(pieces, index))
 
     def _is_glued(self, piece: Piece) -> bool:
         """`Y1` is a name, but in TeX `\\pi2` and `\\log2` are not."""

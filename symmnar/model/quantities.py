@@ -1,0 +1,157 @@
+"""The usual names of a model's quantities: `V(X)`, `F_X(x)`, `p_X(k)`, `M_X(t)`, `mu_X`, `sigma_X^2`, `rho_XY`."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+
+from symmnar.errors import InputError
+from symmnar.model.description import Description
+from symmnar.model.terms import multiply, random_names
+from symmnar.syntax.notation import Scope, parse_expression
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
+
+_DENSITIES = ("f", "p", "pi")
+_SUBSCRIPTED = re.compile(r"(mu|sigma|rho|pi|[fpPFS]|M(?:_prime)*)_(?:(\w+)|\{([\w+\-,.|=]+)\})")
+
+
+def usual_quantities(description: Description, node: Node) -> Node:
+    """A tree that is not yet resolved, with each usual name written as the moment, probability or density it means.
+
+    >>> from symmnar.model import read_model
+    >>> from symmnar.syntax.notation import to_plain
+    >>> to_plain(usual_quantities(read_model("X ~ Poisson(2)"), parse_expression("mu_X / sigma_X^2")))
+    'E[X]/Var(X)'
+    """
+
+    def rewritten(part: Node, bound: frozenset[str]) -> Node:
+        if is_squared_covariance(description, part):
+            return part
+        if isinstance(part, t.Binder):
+            bound |= {part.variable.id}
+        meant = usual_meaning(description, part, bound)
+        return t.map_children(meant or part, lambda child: rewritten(child, bound))
+
+    return rewritten(node, frozenset())
+
+
+def usual_functions(description: Description) -> Iterator[str]:
+    """The names that the parser must not take for factors before a bracket. `V_X` stands for `V(X)`."""
+    random = (name for name, variable in description.variables.items() if variable.role in ("stated", "random"))
+    return (f"{letter}_{name}" for name in random for letter in "pPFSMV")
+
+
+def usual_meaning(description: Description, node: Node, bound: Container[str] = ()) -> Node | None:
+    """The moment, probability or density that a node names, unless the name is `bound` or the model's own."""
+    match node:
+        case t.Name(name) | t.Pow(t.Name(name)) | t.Apply(t.Name(name)) if name in bound:
+            return None
+        case t.Pow(t.Name(name), t.Number(value)) if value == 2 and (base := _moment(description, name)):
+            return t.Moment("Var", base.arguments, base.given) if base.kind == "SD" else None
+        case t.Name(name):
+            return _moment(description, name)
+        case t.Apply(t.Name("V"), (argument,), given) if _is_free(description, "V", arity=1):
+            is_random = t.free_names(argument) & description.variables.keys()
+            return t.Moment("Var", (argument,), given, offset=node.offset) if is_random else None
+        case t.Apply(head, (factor,), ()) if moment := _moment(description, head.id):
+            return multiply(moment, factor)
+        case t.Apply(t.Name(name), values, given) | t.Density(values, given, name) | t.Probability(values, given, name):
+            return _function(description, name, values, given)
+    return None
+
+
+def is_squared_covariance(description: Description, node: Node) -> bool:
+    """Books write `sigma_XY^2` for the covariance, for its square and for Var(XY), so it is given no meaning."""
+    base = _moment(description, node.base.id) if isinstance(node, t.Pow) and isinstance(node.base, t.Name) else None
+    return base is not None and base.kind == "Cov"
+
+
+def _is_free(description: Description, name: str, arity: int) -> bool:
+    is_let = any(item.base == name and len(item.arguments) == arity for item in description.functions)
+    return not (is_let or name in description.variables or name in (*description.parameters, *description.constants))
+
+
+def _moment(description: Description, name: str) -> t.Moment | None:
+    letter, subjects, given = _parts(description, name, 0)
+    match letter, len(subjects):
+        case "mu", 1:
+            return t.Moment("E", subjects, given)
+        case "sigma", 1 | 2:
+            return t.Moment("SD" if len(subjects) == 1 else "Cov", subjects, given)
+        case "rho", 2:
+            return t.Moment("Corr", subjects, given)
+    return None
+
+
+def _function(description: Description, name: str, values: Sequence[Node], after: Sequence[Node]) -> Node | None:
+    letter, subjects, conditions = _parts(description, name, len(values))
+    if letter in ("", "mu", "sigma", "rho") or len(subjects) != len(values):
+        return None
+    events: list[Node] = []
+    for subject, value in zip(subjects, values, strict=True):
+        is_own = isinstance(value, t.Compare) and value.sign == "=" and value.left == subject
+        if letter in _DENSITIES and (is_own or value == subject):
+            events.append(value)
+        elif _is_event(value) or random_names(value) & description.factor_of.keys():
+            return None  # F_X(X) is a random variable, not P(X <= X)
+        else:
+            events.append(t.Compare("<=" if letter == "F" else ">" if letter == "S" else "=", subject, value))
+    given = _given(conditions, after)
+    if letter in _DENSITIES:
+        return t.Density(tuple(events), given, letter)
+    if letter == "P" and not all(_is_discrete(description, subject) for subject in subjects):
+        return None  # it may be a distribution function
+    if letter in ("P", "F", "S"):
+        return t.Probability(tuple(events), given)
+    if (order := letter.count("_prime")) and len(subjects) > 1:
+        return None
+    exponent = [multiply(value, subject) for value, subject in zip(values, subjects, strict=True)]
+    weight = t.Call("exp", (t.Add(tuple(exponent)) if len(exponent) > 1 else exponent[0],))
+    return t.Moment("E", (multiply(*subjects[:1] * order, weight),), given)
+
+
+def _is_event(node: Node) -> bool:
+    return isinstance(node, t.Compare | t.And | t.Or | t.Not)
+
+
+def _is_discrete(description: Description, node: Node) -> bool:
+    variables = (description.variables[name] for name in t.free_names(node))
+    return all(variable.values or variable.support.integer for variable in variables)
+
+
+def _given(conditions: Sequence[Node], after: Sequence[Node]) -> tuple[Node, ...]:
+    """Pair the variables after the bar of the subscript with the values after the bar of the bracket."""
+    bare = [item for item in conditions if isinstance(item, t.Name)]
+    if not after:
+        return tuple(conditions)
+    paired = (
+        value if _is_event(value) or value == name else t.Compare("=", name, value)
+        for name, value in zip(bare, after, strict=False)
+    )
+    return (*(item for item in conditions if item not in bare), *(paired if len(bare) == len(after) else after))
+
+
+def _parts(description: Description, name: str, arity: int) -> tuple[str, tuple[Node, ...], tuple[Node, ...]]:
+    """The letter of a name, and what stands before and after the bar of its subscript, if that is about variables."""
+    found = _SUBSCRIPTED.fullmatch(name)
+    if found and _is_free(description, name, arity):
+        before, _, after = (found[2] or found[3]).partition("|")
+        with suppress(InputError):
+            subjects, given = _items(description, before), _items(description, after)
+            names = {name for subject in subjects for name in t.free_names(subject)}
+            roles = {description.variables[name].role if name in description.variables else None for name in names}
+            if roles & {"stated", "random"} and None not in roles and not any(map(_is_event, subjects)):
+                return found[1], subjects, given
+    return "", (), ()
+
+
+def _items(description: Description, text: str) -> tuple[Node, ...]:
+    """`X,Y` and `XY` are both two items."""
+    items: list[Node] = []
+    for part in text.split(",") if text else ():
+        plain = re.sub(r"_(?=\d)", "", part)
+        pairs = ((plain[:cut], plain[cut:]) for cut in range(1, len(plain)) if plain not in description.variables)
+        pair = next((pair for pair in pairs if all(name in description.variables for name in pair)), None)
+        names = frozenset(re.findall(r"[^\W\d]\w*", plain)) & description.variables.keys()
+        items += map(t.Name, pair) if pair else [parse_expression(part, Scope(frozenset(names)))]
+    return tuple(items)
