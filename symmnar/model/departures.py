@@ -190,8 +190,8 @@ def _moved(kind: str, part: Component, amount: Node) -> Component:
         _numbers(law, kind)
     elif (part.offset, part.factor) == (ZERO, ONE) and (kind == "shift" or value is None or value > 0):
         family = FAMILIES[law.family]
-        if rule := (family.shift if kind == "shift" else family.scale):
-            return replace(part, law=Named(law.family, rule(*law.arguments, amount)))
+        if formulas := (family.shift if kind == "shift" else family.scale):
+            return replace(part, law=family.departed(formulas, law.arguments, amount))
     return replace(part, offset=move(part.offset), factor=part.factor if kind == "shift" else move(part.factor))
 
 
@@ -208,9 +208,9 @@ def _tilted(part: Component, amount: Node, subject: str) -> Component:
         law = Table(tuple((values, divide(term, mass)) for (values, _), term in zip(law.entries, terms, strict=True)))
     else:
         family = FAMILIES[law.family]
-        if not family.tilt or not family.mgf:
+        if not family.tilt:
             raise InputError(f"the {law.family} law of {subject} cannot be tilted: the result is in no named family")
-        mass, law = family.mgf(*law.arguments, inner), Named(law.family, family.tilt(*law.arguments, inner))
+        mass, law = family.at(family.mgf, law.arguments, t=inner), family.departed(family.tilt, law.arguments, inner)
     return replace(part, law=law, weight=multiply(part.weight, exp(multiply(amount, part.offset)), mass))
 
 

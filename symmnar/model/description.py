@@ -15,10 +15,9 @@ Point = Mapping[str, Value]
 
 @dataclass(frozen=True)
 class Named:
-    """A law of a named family, its arguments in the standard order.
+    """A law of one of `families.FAMILIES`, its arguments in the standard order.
 
-    Bernoulli(p), Binomial(n, p), Poisson(mean), Normal(mean, variance), Uniform(a, b), Exponential(rate),
-    Gamma(shape, rate), Beta(a, b). A vector Normal takes a Tuple and a Matrix; `sd=s` has become the variance `s^2`.
+    A vector Normal takes a Tuple and a Matrix; `sd=s` has become the variance `s^2`.
     """
 
     family: str

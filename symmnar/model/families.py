@@ -1,15 +1,20 @@
-"""The named families of laws. Everything that the model layer knows about one is in its entry of FAMILIES."""
+"""The named families of laws. Each is one entry of FAMILIES, which every layer reads but the numeric route.
+
+That route has a table of its own, so that a slip in a formula here shows as a disagreement between the routes.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from enum import Enum
+from functools import cache
+from typing import Any
 
 from symmnar.errors import InputError, Place
 from symmnar.model.description import Named, Support
-from symmnar.model.terms import ONE, ZERO, add, divide, exp, multiply, square, subtract
-from symmnar.syntax.notation import to_plain
-from symmnar.syntax.notation.tree import Apply, Compare, Name, Node, Pow, number
+from symmnar.model.terms import filled
+from symmnar.syntax.notation import Scope, parse_expression, to_plain
+from symmnar.syntax.notation.tree import Apply, Compare, Name, Node, Number, map_children, number
 
 Arguments = tuple[Node, ...]
 
@@ -24,118 +29,204 @@ class Need(Enum):
     COUNT = "a whole number"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Family:
-    """The rules take the law's arguments, and then the amount of the departure if there is one.
+    """Formulas are in the plain notation, and in the family's `letters`. Three other letters are reserved.
 
-    `shift`, `scale` and `tilt` are given where the family is closed under them; `mgf` is E[exp(amount Y)].
+    They are `x` for a value, `t` for the amount of a departure, and `c` for a multiple. An empty formula is one that
+    the family lacks: worked solutions then take a longer way, and a departure is carried apart or refused.
     """
 
     name: str
-    arguments: Mapping[str, Need | None]
-    support: Callable[..., Support]
     aliases: tuple[str, ...] = ()
-    keywords: Mapping[str, tuple[str, Callable[[Node], Node]]] = field(default_factory=dict)  # other ways to give one
-    width: Callable[..., Node] | None = None  # what else must be positive
-    shift: Callable[..., Arguments] | None = None
-    scale: Callable[..., Arguments] | None = None
-    tilt: Callable[..., Arguments] | None = None
-    mgf: Callable[..., Node] | None = None
+    arguments: Mapping[str, Need | None]  # by the names that a model may give them
+    letters: tuple[str, ...]  # by which a textbook writes them
+    keywords: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # `sd=x` gives the variance x^2
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    conditions: Mapping[str, tuple[str, Need]] = field(default_factory=dict)  # on several arguments, named for errors
 
+    lower: str = ""
+    upper: str = ""
+    is_discrete: bool = False
+    density: str  # or mass, at an x of the support
+    survival: str = ""  # the chance of more than such an x
+    mean: str = ""
+    variance: str = ""
+    mgf: str = ""  # E[exp(t Y)], which a tilt needs
+    draw: Callable[..., Any]  # takes a NumPy generator, and an array for each argument
 
-def _same(node: Node) -> Node:
-    return node
+    # The new arguments, where the family is closed under a departure.
+    shift: tuple[str, ...] = ()
+    scale: tuple[str, ...] = ()
+    tilt: tuple[str, ...] = ()
 
+    # The name of a family, and then a formula for each of its arguments.
+    sum_of_copies: tuple[str, ...] = ()  # the law of a sum of c independent copies
+    conjugate_prior: tuple[str, ...] = ()  # what x adds to the prior, when the last argument is c times the unknown
 
-def _inverse(node: Node) -> Node:
-    return divide(ONE, node)
+    def parse(self, formula: str) -> Node:
+        return _parsed(formula, self.letters)
 
+    def at(self, formula: str, arguments: Arguments, **reserved: Node) -> Node:
+        """A formula for one law of the family."""
+        return filled(self.parse(formula), dict(zip(self.letters, arguments, strict=True), **reserved))
 
-def _coin_mgf(p: Node, d: Node) -> Node:
-    return add(subtract(ONE, p), multiply(p, exp(d)))
+    def support(self, *arguments: Node) -> Support:
+        lower, upper = (self.at(end, arguments) if end else None for end in (self.lower, self.upper))
+        return Support(lower, upper, self.is_discrete)
 
-
-def _tilted_coin(p: Node, d: Node) -> Node:
-    return divide(multiply(p, exp(d)), _coin_mgf(p, d))
+    def departed(self, formulas: tuple[str, ...], arguments: Arguments, amount: Node) -> Named:
+        """The law that `shift`, `scale` or `tilt` gives."""
+        return Named(self.name, tuple(self.at(formula, arguments, t=amount) for formula in formulas))
 
 
 _DEFINITIONS = (
     Family(
-        "Bernoulli",
-        {"p": Need.PROBABILITY},
-        lambda p: Support(ZERO, ONE, integer=True),
+        name="Bernoulli",
         aliases=("bern", "ber"),
-        keywords={"prob": ("p", _same)},
-        tilt=lambda p, d: (_tilted_coin(p, d),),
-        mgf=_coin_mgf,
+        arguments={"p": Need.PROBABILITY},
+        letters=("p",),
+        keywords={"prob": ("p", "x")},
+        lower="0",
+        upper="1",
+        is_discrete=True,
+        density="p^x (1 - p)^(1 - x)",
+        mean="p",
+        variance="p (1 - p)",
+        mgf="1 - p + p exp(t)",
+        draw=lambda random, p: random.binomial(1, p),
+        tilt=("p exp(t) / (1 - p + p exp(t))",),
+        sum_of_copies=("Binomial", "c", "p"),
+        conjugate_prior=("Beta", "x", "1 - x"),
     ),
     Family(
-        "Binomial",
-        {"n": Need.COUNT, "p": Need.PROBABILITY},
-        lambda n, p: Support(ZERO, n, integer=True),
+        name="Binomial",
         aliases=("bin", "binom"),
-        keywords={"size": ("n", _same), "prob": ("p", _same)},
-        tilt=lambda n, p, d: (n, _tilted_coin(p, d)),
-        mgf=lambda n, p, d: Pow(_coin_mgf(p, d), n),
+        arguments={"n": Need.COUNT, "p": Need.PROBABILITY},
+        letters=("n", "p"),
+        keywords={"size": ("n", "x"), "prob": ("p", "x")},
+        lower="0",
+        upper="n",
+        is_discrete=True,
+        density="binom(n, x) p^x (1 - p)^(n - x)",
+        mean="n p",
+        variance="n p (1 - p)",
+        mgf="(1 - p + p exp(t))^n",
+        draw=lambda random, n, p: random.binomial(n.round().astype(int), p),
+        tilt=("n", "p exp(t) / (1 - p + p exp(t))"),
+        sum_of_copies=("Binomial", "c n", "p"),
+        conjugate_prior=("Beta", "x", "n - x"),
     ),
     Family(
-        "Poisson",
-        {"mean": Need.NON_NEGATIVE},
-        lambda mean: Support(ZERO, integer=True),
+        name="Poisson",
         aliases=("pois", "poi"),
-        keywords={"lambda": ("mean", _same), "rate": ("mean", _same)},
-        tilt=lambda mean, d: (multiply(mean, exp(d)),),
-        mgf=lambda mean, d: exp(multiply(mean, subtract(exp(d), ONE))),
+        arguments={"mean": Need.NON_NEGATIVE},
+        letters=("lambda",),
+        keywords={"lambda": ("mean", "x"), "rate": ("mean", "x")},
+        lower="0",
+        is_discrete=True,
+        density="exp(-lambda) lambda^x / factorial(x)",
+        mean="lambda",
+        variance="lambda",
+        mgf="exp(lambda (exp(t) - 1))",
+        draw=lambda random, mean: random.poisson(mean),
+        tilt=("lambda exp(t)",),
+        sum_of_copies=("Poisson", "c lambda"),
+        conjugate_prior=("Gamma", "x", "c"),
     ),
     Family(
-        "Normal",
-        {"mean": None, "variance": Need.SPREAD},
-        lambda mean, variance: Support(),
+        name="Normal",
         aliases=("n", "gaussian", "mvn"),
-        keywords={"sd": ("variance", square), "var": ("variance", _same), "cov": ("variance", _same)},
-        shift=lambda mean, variance, d: (add(mean, d), variance),
-        scale=lambda mean, variance, d: (multiply(d, mean), multiply(square(d), variance)),
-        tilt=lambda mean, variance, d: (add(mean, multiply(d, variance)), variance),
-        mgf=lambda mean, variance, d: exp(add(multiply(d, mean), divide(multiply(square(d), variance), number(2)))),
+        arguments={"mean": None, "variance": Need.SPREAD},
+        letters=("m", "v"),
+        keywords={"sd": ("variance", "x^2"), "var": ("variance", "x"), "cov": ("variance", "x")},
+        density="phi(x; m, v)",
+        mean="m",
+        variance="v",
+        mgf="exp(t m + t^2 v / 2)",
+        draw=lambda random, mean, variance: random.normal(mean, variance**0.5),
+        shift=("m + t", "v"),
+        scale=("t m", "t^2 v"),
+        tilt=("m + t v", "v"),
     ),
     Family(
-        "Uniform",
-        {"a": None, "b": None},
-        Support,
+        name="Uniform",
         aliases=("unif", "u"),
-        keywords={"min": ("a", _same), "max": ("b", _same)},
-        width=lambda a, b: subtract(b, a),
-        shift=lambda a, b, d: (add(a, d), add(b, d)),
-        scale=lambda a, b, d: (multiply(d, a), multiply(d, b)),
+        arguments={"a": None, "b": None},
+        letters=("a", "b"),
+        keywords={"min": ("a", "x"), "max": ("b", "x")},
+        conditions={"the width of the law": ("b - a", Need.POSITIVE)},
+        lower="a",
+        upper="b",
+        density="1/(b - a)",
+        mean="(a + b)/2",
+        variance="(b - a)^2/12",
+        draw=lambda random, a, b: random.uniform(a, b),
+        shift=("a + t", "b + t"),
+        scale=("t a", "t b"),
     ),
     Family(
-        "Exponential",
-        {"rate": Need.POSITIVE},
-        lambda rate: Support(ZERO),
+        name="Exponential",
         aliases=("exp", "expo"),
-        keywords={"mean": ("rate", _inverse), "scale": ("rate", _inverse)},
-        scale=lambda rate, d: (divide(rate, d),),
-        tilt=lambda rate, d: (subtract(rate, d),),
-        mgf=lambda rate, d: divide(rate, subtract(rate, d)),
+        arguments={"rate": Need.POSITIVE},
+        letters=("lambda",),
+        keywords={"mean": ("rate", "1/x"), "scale": ("rate", "1/x")},
+        lower="0",
+        density="lambda exp(-lambda x)",
+        survival="exp(-lambda x)",
+        mean="1/lambda",
+        variance="1/lambda^2",
+        mgf="lambda/(lambda - t)",
+        draw=lambda random, rate: random.exponential(1 / rate),
+        scale=("lambda/t",),
+        tilt=("lambda - t",),
+        sum_of_copies=("Gamma", "c", "lambda"),
+        conjugate_prior=("Gamma", "1", "c x"),
     ),
     Family(
-        "Gamma",
-        {"shape": Need.POSITIVE, "rate": Need.POSITIVE},
-        lambda shape, rate: Support(ZERO),
-        keywords={"scale": ("rate", _inverse)},
-        scale=lambda shape, rate, d: (shape, divide(rate, d)),
-        tilt=lambda shape, rate, d: (shape, subtract(rate, d)),
-        mgf=lambda shape, rate, d: Pow(divide(rate, subtract(rate, d)), shape),
+        name="Gamma",
+        arguments={"shape": Need.POSITIVE, "rate": Need.POSITIVE},
+        letters=("a", "lambda"),
+        keywords={"scale": ("rate", "1/x")},
+        lower="0",
+        density="lambda^a x^(a - 1) exp(-lambda x) / Gamma(a)",
+        mean="a/lambda",
+        variance="a/lambda^2",
+        mgf="(lambda/(lambda - t))^a",
+        draw=lambda random, shape, rate: random.gamma(shape, 1 / rate),
+        scale=("a", "lambda/t"),
+        tilt=("a", "lambda - t"),
+        sum_of_copies=("Gamma", "c a", "lambda"),
+        conjugate_prior=("Gamma", "a", "c x"),
     ),
-    Family("Beta", {"a": Need.POSITIVE, "b": Need.POSITIVE}, lambda a, b: Support(ZERO, ONE)),
+    Family(
+        name="Beta",
+        arguments={"a": Need.POSITIVE, "b": Need.POSITIVE},
+        letters=("a", "b"),
+        lower="0",
+        upper="1",
+        density="x^(a - 1) (1 - x)^(b - 1) / Beta(a, b)",
+        mean="a/(a + b)",
+        variance="a b/((a + b)^2 (a + b + 1))",
+        draw=lambda random, a, b: random.beta(a, b),
+    ),
 )
 FAMILIES = {family.name: family for family in _DEFINITIONS}
-_SPELLINGS = {word: family for family in _DEFINITIONS for word in (family.name.lower(), *family.aliases)}
 _OTHER_LAWS = ("Categorical", "any", "like", "shift", "scale", "tilt")
 
 
+@cache
+def _parsed(formula: str, letters: tuple[str, ...]) -> Node:
+    return _unwritten(parse_expression(formula, Scope(frozenset({*letters, "x", "t", "c"}))))
+
+
+def _unwritten(node: Node) -> Node:
+    """Without offsets or printed digits, which would be taken for the user's."""
+    return number(node.value) if isinstance(node, Number) else replace(map_children(node, _unwritten), offset=0)
+
+
 def find_family(word: str) -> Family | None:
-    return _SPELLINGS.get(word.lower())
+    return next((item for item in FAMILIES.values() if word.lower() in (item.name.lower(), *item.aliases)), None)
 
 
 def unknown_law(word: str, place: Place | None) -> InputError:
@@ -158,11 +249,14 @@ def named_law(law: Apply, place: Place | None = None) -> Named:
             positional.append(argument)
             continue
         word = argument.left.id.lower()
-        slot, convert = family.keywords.get(word, (word, _same))
+        slot, formula = family.keywords.get(word, (word, "x"))
         if slot not in family.arguments or slot in found:
             raise InputError(f"{usage} cannot take {to_plain(argument)}", place)
-        found[slot] = convert(argument.right)
+        found[slot] = filled(family.parse(formula), {"x": argument.right})
     slots = [slot for slot in family.arguments if slot not in found]
+    while len(slots) > len(positional) and slots[-1] in family.defaults:
+        slot = slots.pop()
+        found[slot] = family.parse(family.defaults[slot])
     if len(slots) != len(positional) or law.given:
         raise InputError(f"{usage} takes {len(family.arguments)} argument(s), not {len(law.arguments)}", place)
     found.update(zip(slots, positional, strict=True))

@@ -61,8 +61,8 @@ class Properness:
                     self._require(argument, need, f"{slot} in the {law.family} law of {subject}", case)
                 if need is Need.SPREAD and not derived:
                     self._roots(argument, subject, case)
-            if family.width:
-                self._require(family.width(*law.arguments), Need.POSITIVE, f"the width of {subject}'s law", case)
+            for what, (formula, need) in family.conditions.items():
+                self._require(family.at(formula, law.arguments), need, f"{what} of {subject}", case)
         for node in (part for written in written_nodes(law) for part in walk(written)):
             if isinstance(node, Call) and node.function in _DOMAINS and not free_names(node) & self.variables.keys():
                 self._require(node.arguments[0], _DOMAINS[node.function], f"the argument of {node.function}", case)

@@ -141,8 +141,12 @@ def values_of(case: Case, position: int, variables: Mapping[str, Variable]) -> l
     if isinstance(case.law, Definition):
         return _defined_values(case.law.expression, case.when, variables)
     support = _case_support(case, variables)
-    upper = span(support.upper, variables)[1] if support.integer and support.upper else math.inf
-    return [Fraction(value) for value in range(int(upper) + 1)] if upper <= MOST_VALUES else None
+    if not (support.integer and support.lower and support.upper):
+        return None
+    lower, upper = span(support.lower, variables)[0], span(support.upper, variables)[1]
+    if upper > lower + MOST_VALUES:
+        return None
+    return [Fraction(value) for value in range(math.ceil(lower), math.floor(upper) + 1)]
 
 
 def _defined_values(node: Node, when: Node | None, variables: Mapping[str, Variable]) -> list[Value] | None:

@@ -64,6 +64,22 @@ def exp(exponent: Node) -> Node:
     return ONE if exponent == ZERO else Call("exp", (exponent,))
 
 
+def filled(pattern: Node, values: Mapping[str, Node]) -> Node:
+    """A formula with values for its letters. A term of 0 or a factor of 1 that this brings is dropped."""
+    if isinstance(pattern, Name):
+        return values[pattern.id]
+    match node := map_children(pattern, lambda child: filled(child, values)):
+        case Add(terms):
+            return add(*(term for term in terms if term != Neg(ZERO)))
+        case Mul(factors):
+            return multiply(*factors)
+        case Div(numerator, denominator):
+            return divide(numerator, denominator)
+        case Call("exp", (exponent,)):
+            return exp(exponent)
+    return node
+
+
 def conjuncts(event: Node | None) -> tuple[Node, ...]:
     if isinstance(event, And):
         return tuple(part for item in event.events for part in conjuncts(item))

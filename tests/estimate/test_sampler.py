@@ -4,8 +4,7 @@ import pytest
 import symmnar
 from symmnar.errors import InputError
 from symmnar.estimate.likelihood.compiler import Compiler
-from symmnar.estimate.likelihood.sampler import DRAWS, draw, recorded
-from symmnar.model.families import FAMILIES
+from symmnar.estimate.likelihood.sampler import draw, recorded
 
 SIZE = 40_000
 
@@ -13,10 +12,6 @@ SIZE = 40_000
 def sample(text):
     description = symmnar.Model(text).description
     return description, draw(Compiler(description), np.zeros(0), SIZE, np.random.default_rng(0))
-
-
-def test_every_family_can_be_drawn():
-    assert DRAWS.keys() == FAMILIES.keys()
 
 
 @pytest.mark.parametrize(

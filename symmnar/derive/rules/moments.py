@@ -184,7 +184,7 @@ def through_parents(s: Situation, query: Query) -> Move | None:
     law, parents = s.own_law(name.id, given), s.open_parents(name.id, given)
     if not (isinstance(law, Named) and parents and name in query.arguments):
         return None
-    centre, spread = families.formula(law, "E"), families.formula(law, "Var")
+    centre, spread = families.formula(law, "mean"), families.formula(law, "variance")
     others = [node for node in query.arguments if node != name]
     if not (centre and spread) or forms.names_in(others).intersection(s.siblings(name.id)):
         return None
@@ -221,7 +221,10 @@ def common_parents(s: Situation, query: Query) -> Move | None:
         return None
     if s.ancestors(parents, given) & laws.keys() or any(len(s.siblings(name)) > 1 for name in names):
         return None
-    centres, spreads = ({name: families.formula(laws[name], kind) or ZERO for name in laws} for kind in ("E", "Var"))
+    centres = {name: form for name, law in laws.items() if (form := families.formula(law, "mean"))}
+    spreads = {name: form for name, law in laws.items() if (form := families.formula(law, "variance"))}
+    if not len(centres) == len(spreads) == len(laws):
+        return None
     weighted = (multiply(_squared(term.weight), substitute(term.part or ZERO, spreads)) for term in terms)
     form = add(_mean_by_terms(s, add(*weighted), given), variance(substitute(node, centres), given))
     words = ("The terms are independent given ", *listed(parents), ", so by the law of total variance,")

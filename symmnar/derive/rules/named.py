@@ -24,7 +24,7 @@ class Member:
     rule: str = ""  # by which a law that is not stated was found
     claims: tuple[tuple[Node, Node], ...] = ()  # the mean and variance of such a law, which fix its arguments
 
-    def move(self, rule: str, what: str, kind: str, form: Node, *, is_lookup: bool = False) -> Move:
+    def move(self, rule: str, what: str, kind: families.Kind, form: Node, *, is_lookup: bool = False) -> Move:
         letters = families.general(self.law.family)
         pattern = families.formula(letters, kind, _X)
         assert pattern
@@ -92,7 +92,8 @@ def _sum(s: Situation, name: str, given: Given) -> Member | None:
 
 def _moments(name: str, given: Given, law: Named) -> tuple[tuple[Node, Node], ...]:
     moments = (forms.mean(t.Name(name), given), forms.variance(t.Name(name), given))
-    return tuple((moment, families.formula(law, moment.kind) or ZERO) for moment in moments)
+    values = (families.formula(law, "mean"), families.formula(law, "variance"))
+    return tuple((moment, value) for moment, value in zip(moments, values, strict=True) if value)
 
 
 def _gain(s: Situation, name: str, prior: str, item: Node, given: Given) -> list[Node] | None:
@@ -111,9 +112,9 @@ def _gain(s: Situation, name: str, prior: str, item: Node, given: Given) -> list
 def moment(s: Situation, query: Query) -> Move | None:
     match query:
         case t.Moment("E" | "Var" as kind, (t.Name(name),), given) if found := member(s, name, given):
-            if form := families.formula(found.law, kind):
-                what = "mean" if kind == "E" else "variance"
-                return found.move(f"{what} of a family", what, kind, form, is_lookup=form in found.law.arguments)
+            what: families.Kind = "mean" if kind == "E" else "variance"
+            if form := families.formula(found.law, what):
+                return found.move(f"{what} of a family", what, what, form, is_lookup=form in found.law.arguments)
     return None
 
 
@@ -124,18 +125,18 @@ def mass_or_density(s: Situation, query: Query) -> Move | None:
     if isinstance(query, t.Probability) and name in s.random and s.is_continuous(name):
         return Move("point", ("A continuous variable takes any one value with probability zero:",), (ZERO,))
     found = member(s, name, query.given)
-    if not found or found.law.family == "Normal" or not (form := families.formula(found.law, "at", value)):
+    if not found or found.law.family == "Normal" or not (form := families.formula(found.law, "density", value)):
         return None
     if isinstance(value, t.Number | t.Neg) and s.numbers.is_zero(query):
         return Move("support", ("This is not a value that ", t.Name(name), " can take, so"), (ZERO,), is_lookup=True)
     what = "mass function" if s.is_discrete(name) else "density"
-    return found.move(f"{what} of a family", what, "at", form)
+    return found.move(f"{what} of a family", what, "density", form)
 
 
 def tail(s: Situation, query: Query) -> Move | None:
     span = forms.interval(query.events, s.random) if isinstance(query, t.Probability) else None
     found = member(s, span.subject.id, query.given) if span and isinstance(span.subject, t.Name) else None
-    if not (span and found and families.formula(found.law, "above")):
+    if not (span and found and families.formula(found.law, "survival")):
         return None
-    lower, upper = (end and families.formula(found.law, "above", end) for end in (span.lower, span.upper))
-    return found.move("tail of a family", "upper tail", "above", add(subtract(lower or ONE, upper or ZERO)))
+    lower, upper = (end and families.formula(found.law, "survival", end) for end in (span.lower, span.upper))
+    return found.move("tail of a family", "upper tail", "survival", add(subtract(lower or ONE, upper or ZERO)))

@@ -12,6 +12,7 @@ from symmnar.estimate.likelihood.observed import Objective
 from symmnar.estimate.likelihood.space import Coordinate
 from symmnar.estimate.numerics.graph import Array
 from symmnar.model.description import Factor, Named, Table
+from symmnar.model.families import FAMILIES, Family
 from symmnar.model.rules import written_nodes
 from symmnar.syntax.notation.tree import Add, Matrix, Mul, Name, Node, Pow, Tuple, free_names, walk
 
@@ -84,18 +85,15 @@ class Starts:
     def _moments(self, factor: Factor) -> Iterator[tuple[str, float]]:
         for law in (case.law for case in factor.cases if isinstance(case.law, Named)):
             for at, name in enumerate(factor.variables):
-                values = self._recorded(name)
-                if law.family == "Uniform":
-                    ends = values.min() - values.std(), values.max() + values.std()
-                    yield from ((x.id, end) for x, end in zip(law.arguments, ends, strict=True) if isinstance(x, Name))
-                elif law.family == "Poisson" and isinstance(law.arguments[0], Name):
-                    yield law.arguments[0].id, values.mean()
-                elif law.family == "Normal":
+                values, family = self._recorded(name), FAMILIES[law.family]
+                if family.name == "Normal":
                     mean, variance = law.arguments
                     mean = mean.items[at] if isinstance(mean, Tuple) else mean
                     yield from ((intercept, values.mean()) for intercept in self._intercepts(mean)[:1])
                     variance = variance.rows[at][at] if isinstance(variance, Matrix) else variance
                     yield from self._spreads(variance, values.std())
+                elif not self.description.variables[name].values:
+                    yield from _mean_and_ends(family, law, values)
 
     def _intercepts(self, mean: Node) -> list[str]:
         if isinstance(mean, Name) and mean.id in self.description.factor_of:
@@ -160,6 +158,16 @@ class Starts:
             x[row] = self.random.dirichlet(np.ones(len(row) + 1))[1:]
         trials = (centre + reach * 0.6**cuts * (x - centre) for cuts in range(30))
         return next((trial for trial in trials if is_valid(self.objective, trial)), centre)
+
+
+def _mean_and_ends(family: Family, law: Named, values: Array) -> Iterator[tuple[str, float]]:
+    """For the parameters that are the law's mean, or an end of its support."""
+    guesses = {family.mean: values.mean()}
+    if not family.is_discrete:
+        guesses |= {family.lower: values.min() - values.std(), family.upper: values.max() + values.std()}
+    for letter, argument in zip(family.letters, law.arguments, strict=True):
+        if letter in guesses and isinstance(argument, Name):
+            yield argument.id, guesses[letter]
 
 
 def _is_unbounded(item: Coordinate) -> bool:

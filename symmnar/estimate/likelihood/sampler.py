@@ -1,6 +1,6 @@
 """Random records from a model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
@@ -14,19 +14,9 @@ from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.numerics.graph import Array
 from symmnar.model import Description
 from symmnar.model.description import Definition, Factor, Law, Named, Table
+from symmnar.model.families import FAMILIES
 from symmnar.model.terms import value_of
 from symmnar.syntax.notation.tree import Matrix, Node, Tuple
-
-DRAWS: Mapping[str, Callable[..., Any]] = {
-    "Bernoulli": lambda random, p: random.binomial(1, p),
-    "Binomial": lambda random, n, p: random.binomial(np.rint(n).astype(int), p),
-    "Poisson": lambda random, mean: random.poisson(mean),
-    "Normal": lambda random, mean, variance: random.normal(mean, np.sqrt(variance)),
-    "Uniform": lambda random, a, b: random.uniform(a, b),
-    "Exponential": lambda random, rate: random.exponential(1 / rate),
-    "Gamma": lambda random, shape, rate: random.gamma(shape, 1 / rate),
-    "Beta": lambda random, a, b: random.beta(a, b),
-}
 
 
 def draw(
@@ -79,7 +69,7 @@ class _Draw:
                 spreads = np.sqrt(sizes + 1e-14 * sizes.max())  # a variance of 0 can round to just below it
                 noise = axes @ (spreads * self.random.normal(size=covariances.shape[:2]))[..., None]
                 return np.array([self._of(mean) for mean in means]) + noise[..., 0].T
-        return DRAWS[law.family](self.random, *map(self._of, law.arguments))
+        return FAMILIES[law.family].draw(self.random, *map(self._of, law.arguments))
 
     def _from_table(self, factor: Factor, law: Table) -> Any:
         variables = [self.compiler.description.variables[name] for name in factor.variables]

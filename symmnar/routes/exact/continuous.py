@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, S
 
-from symmnar.errors import Undecided
 from symmnar.model.description import Definition, Factor, Law, Table
+from symmnar.model.families import FAMILIES
 from symmnar.routes.exact import laws
 from symmnar.routes.exact.algebra import Domain, Equal, Word, from_value, symbol, to_fraction
 from symmnar.routes.exact.arithmetic import substitute
@@ -99,15 +99,13 @@ class Group:
             )
             normal = Normal(xs, tuple(mean), tuple(map(tuple, covariance.tolist())))
             yield Branch(dict(zip(names, xs, strict=True)), (holds,), normals=(normal,))
-        elif law.family in laws.FAMILIES:
-            x = self._symbol(names[0], counts=laws.FAMILIES[law.family].counts)
+        else:
+            x = self._symbol(names[0], counts=FAMILIES[law.family].is_discrete)
             arguments = [scope.scalar(argument) for argument in law.arguments]
             if law.family == "Binomial" and arguments[0].is_Integer and arguments[0] > _MANY_TRIALS:
                 arguments[0] = self._stand_ins.setdefault(arguments[0], symbol(f"{len(self._stand_ins)} trials"))
             density = laws.density(law.family, x, arguments)
             yield Branch({names[0]: x}, (holds, density), others=(x,))
-        else:
-            raise Undecided(f"no exact rule for the {law.family} law")
 
     def _symbol(self, name: str, *, counts: bool) -> Expr:
         """The same each time, so that integrals are remembered, but apart from those of enclosing expectations."""

@@ -1,53 +1,35 @@
-"""The density or mass of each named family, with its support as indicators. Normal laws are in `gaussian`."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""The density or mass of a named law, with its support as indicators. Normal laws are in `gaussian`."""
 
 from sympy import Expr, S
 
 from symmnar.errors import Undefined
-from symmnar.routes.exact.algebra import AtLeast, Equal
-from symmnar.routes.exact.arithmetic import beta, binomial, divide, exponential, factorial, gamma, power
-
-
-class Family(NamedTuple):
-    """Each function takes the value and then the law's arguments."""
-
-    support: Callable[..., tuple[Expr, ...]]  # what is not negative on the support
-    density: Callable[..., Expr]
-    counts: bool = False
-
-
-def _chance(p: Expr, times: Expr) -> Expr:
-    return Equal(times) if p == 0 else power(p, times)
-
-
-def _trials(k: Expr, n: Expr, p: Expr) -> Expr:
-    return binomial(n, k) * _chance(p, k) * _chance(1 - p, n - k)
-
-
-def _gamma(x: Expr, shape: Expr, rate: Expr) -> Expr:
-    return power(rate, shape) * power(x, shape - 1) * exponential(-rate * x) / gamma(shape)
-
-
-FAMILIES = {
-    "Bernoulli": Family(lambda k, p: (k, 1 - k), lambda k, p: _trials(k, S.One, p), counts=True),
-    "Binomial": Family(lambda k, n, p: (k, n - k), _trials, counts=True),
-    "Poisson": Family(lambda k, m: (k,), lambda k, m: exponential(-m) * _chance(m, k) / factorial(k), counts=True),
-    "Uniform": Family(lambda x, a, b: (x - a, b - x), lambda x, a, b: divide(S.One, b - a)),
-    "Exponential": Family(lambda x, rate: (x,), lambda x, rate: rate * exponential(-rate * x)),
-    "Gamma": Family(lambda x, shape, rate: (x,), _gamma),
-    "Beta": Family(lambda x, a, b: (x, 1 - x), lambda x, a, b: power(x, a - 1) * power(1 - x, b - 1) / beta(a, b)),
-}
+from symmnar.model.families import FAMILIES
+from symmnar.model.terms import ZERO
+from symmnar.routes.exact.algebra import AtLeast, Known
+from symmnar.routes.exact.translation import Translator
+from symmnar.syntax.notation.tree import Compare, Indicator, Node, Pow, rewrite
 
 
 def density(name: str, x: Expr, arguments: list[Expr]) -> Expr:
     if name == "Bernoulli" and x.is_Integer:
         return _proper(arguments[0] if x else 1 - arguments[0])
     family, inside = FAMILIES[name], S.One
-    for part in family.support(x, *arguments):
-        inside *= AtLeast(part)
-    return inside if inside == 0 else inside * family.density(x, *arguments)
+    value = Translator(dict(zip(family.letters, arguments, strict=True), x=x), Known(), _no_query).scalar
+
+    def certain(node: Node) -> Node | None:
+        """With a chance or a rate of 0, the power 0^k of a mass function says that k is 0."""
+        if family.is_discrete and isinstance(node, Pow) and value(node.base) == 0:
+            return Indicator(Compare("=", node.exponent, ZERO))
+        return None
+
+    for end, side in ((family.lower, 1), (family.upper, -1)):
+        if end:
+            inside *= AtLeast(side * (x - value(family.parse(end))))
+    return inside if inside == 0 else inside * value(rewrite(family.parse(family.density), certain))
+
+
+def _no_query(*_: object) -> Expr:
+    raise AssertionError("a density holds no probability or moment")
 
 
 def _proper(probability: Expr) -> Expr:
