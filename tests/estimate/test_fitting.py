@@ -201,7 +201,7 @@ def test_a_large_table_is_scouted_on_a_sample(monkeypatch):
         ("Y ~ Binomial(n, p)", {}, "n is a whole number"),
         ("random Y", {}, "no stated law"),
         ("Y ~ Normal(m, 1)", {"targets": "Y + 1"}, "leaves Y open"),
-        ("Y ~ Normal(m, 1)", {"targets": "mm"}, "mm is neither"),
+        ("Y ~ Normal(m, 1)", {"targets": "k"}, "k is neither"),
         ("Y ~ Normal(m, 1)", {"at": {"k": 1}}, "k is not a parameter"),
         ("Y ~ Normal(m, 1)", {"starts": 0}, "at least 1"),
         ("Y ~ Bernoulli(1)", {}, "row 2: the model gives this record no probability"),
