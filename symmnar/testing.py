@@ -12,7 +12,7 @@ from symmnar.model import read_settings, resolve
 from symmnar.syntax.notation.tree import Call, Node, Tuple
 
 if TYPE_CHECKING:
-    from symmnar.oracle.formula import Question
+    from symmnar.oracle.formula import ReferenceQuestion
 
 __all__ = ["Mismatch", "assert_gradient", "assert_loglik", "assert_matches", "assert_samples"]
 
@@ -42,11 +42,11 @@ def assert_matches(
     >>> assert_matches(lambda p: p * (1 - p), "Y ~ Bernoulli(p)", "Var(Y)")
     """
     __tracebackhide__ = True
-    from symmnar.oracle.matching import Options, match_function
+    from symmnar.oracle.matching import MatchOptions, match_function
 
     model = _model(model)
     question = _question(model, _tree(model, expression, log), at, where)
-    _report(match_function, function, question, Options(seed, points, rtol, atol, stable, vectorised))
+    _report(match_function, function, question, MatchOptions(seed, points, rtol, atol, stable, vectorised))
 
 
 def assert_gradient(
@@ -67,14 +67,16 @@ def assert_gradient(
     """The function gives the derivatives of the expression, as a sequence or a dict.
 
     They are in the names `wrt`, or else in the model's parameters in the order that the function takes them.
+
+    >>> assert_gradient(lambda a, b: [1 / b, -a / b**2], "Y ~ Gamma(a, b)", "E[Y]")
     """
     __tracebackhide__ = True
-    from symmnar.oracle.matching import Options, match_gradient
+    from symmnar.oracle.matching import MatchOptions, match_gradient
 
     model = _model(model)
     question = _question(model, _tree(model, expression, log), at, where)
     names = None if wrt is None else _several(wrt)
-    _report(match_gradient, function, question, names, Options(seed, points, rtol, atol, stable))
+    _report(match_gradient, function, question, names, MatchOptions(seed, points, rtol, atol, stable))
 
 
 def assert_loglik(
@@ -92,16 +94,19 @@ def assert_loglik(
     """The function gives the observed-data log-likelihood of some records, in total or one by one.
 
     It takes the parameters, and either an array for each variable or a pandas frame `data`. A gap is NaN.
+
+    >>> from scipy import stats
+    >>> assert_loglik(lambda y, m: stats.norm.logpdf(y, m), "Y ~ Normal(m, 1)")
     """
     __tracebackhide__ = True
-    from symmnar.oracle.matching import Options
+    from symmnar.oracle.matching import MatchOptions
     from symmnar.oracle.records import match_loglik
 
     _report(
         match_loglik,
         function,
         _question(_model(model), Tuple(()), at, where),
-        Options(seed, points, rtol, atol, stable),
+        MatchOptions(seed, points, rtol, atol, stable),
     )
 
 
@@ -121,6 +126,8 @@ def assert_samples(
 
     It takes `size`, the parameters, and `rng` or `seed`. It returns a dict or a frame, or a column for each of
     `variables`. A correct sampler fails with probability at most `false_alarm`.
+
+    >>> assert_samples(lambda size, rng, m: rng.poisson(m, size), "Y ~ Poisson(m)", "Y")
     """
     __tracebackhide__ = True
     from symmnar.oracle.samples import match_sampler
@@ -154,8 +161,8 @@ def _tree(model: Model, text: str, log: bool = False) -> Node:
     return Call("log", (tree,)) if log else tree
 
 
-def _question(model: Model, tree: Node, at: Settings, where: Texts) -> "Question":
-    from symmnar.oracle.formula import Question
+def _question(model: Model, tree: Node, at: Settings, where: Texts) -> "ReferenceQuestion":
+    from symmnar.oracle.formula import ReferenceQuestion
 
     conditions = [_tree(model, text) for text in _several(where)]
-    return Question.of(model.description, tree, read_settings(model.description, at), conditions)
+    return ReferenceQuestion.of(model.description, tree, read_settings(model.description, at), conditions)

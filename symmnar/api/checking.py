@@ -63,9 +63,9 @@ class CheckResult:
     def report(self, *, solutions: bool = True) -> "Report":
         """The documents typeset, with corrections and worked solutions, or without them as an exercise sheet."""
         from symmnar.api.reporting import Report
-        from symmnar.report.sheet import Options, build_report
+        from symmnar.report.sheet import SheetOptions, build_report
 
-        tree = build_report(self.documents, Options(solutions, self.model, self.at, self.time_limit))
+        tree = build_report(self.documents, SheetOptions(solutions, self.model, self.at, self.time_limit))
         return Report(tree, self.files)
 
     def to_json(self) -> dict[str, object]:
@@ -89,7 +89,15 @@ def check(
     time_limit: float = limits.LINK_SECONDS,
     progress: Progress | None = None,
 ) -> CheckResult:
-    """Give a verdict on every link of some files or folders. `model` governs the documents that state none."""
+    """Give a verdict on every link of some files or folders. `model` governs the documents that state none.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "notes.md").write_text("$1/2 + 1/3 = 5/6$ and $1/2 + 1/3 = 2/5$")
+    ...     result = check(folder)
+    >>> [step.text for step in result.failures()]
+    ['1/2 + 1/3 = 2/5']
+    """
     documents = read_documents([paths] if isinstance(paths, str | os.PathLike) else paths)
     fallback = NO_MODEL if model is None else (model if isinstance(model, Model) else load(model)).description
     settings: Mapping[str, Node] = read_settings(NO_MODEL, at)

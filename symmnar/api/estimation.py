@@ -44,21 +44,21 @@ class Shown(ABC):
         return html.fragment(self.report())
 
 
-class Fit(Shown, results.Fit):
+class Fit(Shown, results.FitResult):
     def report(self) -> "Report":
         from symmnar.report.analyses.fit import fit_report
 
         return fit_report(self)
 
 
-class Comparison(Shown, comparing.Comparison):
+class Comparison(Shown, comparing.ComparisonResult):
     def report(self) -> "Report":
         from symmnar.report.analyses.comparison import comparison_report
 
         return comparison_report(self)
 
 
-class Study(Shown, study.Study):
+class Study(Shown, study.StudyResult):
     def report(self, *, in_full: bool = True) -> "Report":
         from symmnar.report.analyses.study import study_report
 
@@ -95,6 +95,12 @@ def compare(
     """Fit several models to the same records, and test each pair that is nested. A mapping gives them names.
 
     `at` sets a parameter in each model that has it. `bootstrap` calibrates the tests on that many simulated data sets.
+
+    >>> import pandas
+    >>> models = {"null": Model("Y ~ Normal(0, 1)"), "free": Model("Y ~ Normal(m, 1)")}
+    >>> (test,) = compare(models, pandas.DataFrame({"Y": [0, 1, 1, 2]})).tests
+    >>> round(test.statistic, 4), test.df
+    (4.0, 1)
     """
     from symmnar.estimate.comparing import comparison
 
@@ -129,6 +135,15 @@ def simulate(
     """Run the study in a TOML file, on `jobs` local workers or on a Dask cluster.
 
     With a `folder`, replicates are saved there as they finish, and another run takes up where this one stopped.
+
+    >>> import tempfile
+    >>> design = "generator = 'y.model'\\ncandidates.own = 'y.model'\\nscenarios.m = 3\\ntarget = 'E[Y]'\\n"
+    >>> with tempfile.TemporaryDirectory() as scratch:
+    ...     _ = Path(scratch, "y.model").write_text("Y ~ Poisson(m)")
+    ...     _ = Path(scratch, "study.toml").write_text(design + "n = 100\\nreplicates = 20\\nseed = 1")
+    ...     (own,) = simulate(Path(scratch, "study.toml"), jobs=1).results
+    >>> own.truth, abs(own.bias) < 0.2
+    (3.0, True)
     """
     from symmnar.estimate.study import running, store
     from symmnar.estimate.study.design import read_design

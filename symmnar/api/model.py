@@ -47,13 +47,21 @@ class Model:
         return evaluate(self.description, self.parse(expression), read_settings(self.description, at), time_limit)
 
     def solve(self, expression: str, *, at: Settings = (), time_limit: float | None = 60) -> "WorkedSolution":
-        """The steps to the value of an expression, as a textbook would write them. Each line has been checked."""
+        """The steps to the value of an expression, as a textbook would write them. Each line has been checked.
+
+        >>> Model("Y ~ Poisson(3)").solve("P(Y=0)").to_json()[0]["rule"]
+        'mass function of a family'
+        """
         from symmnar.api.solving import solve
 
         return solve(self.description, self.parse(expression), read_settings(self.description, at), time_limit)
 
     def describe(self, *, at: Settings = (), time_limit: float | None = 60) -> "Account":
-        """The mechanism, both factorizations, and what a record of each pattern contributes to the likelihood."""
+        """The mechanism, both factorizations, and what a record of each pattern contributes to the likelihood.
+
+        >>> Model("Y ~ Normal(0, 1)\\nR ~ Bernoulli(expit(Y))\\nobserve Y if R = 1").describe().to_json()["mechanism"]
+        'MNAR'
+        """
         settings = read_settings(self.description, at)
         found: Account = worker.run(
             "symmnar.missing.describe.account:describe", self.description, settings, seconds=time_limit
@@ -69,7 +77,11 @@ class Model:
         at: Settings = (),
         time_limit: float | None = 60,
     ) -> "Identification":
-        """Whether what is recorded determines the target, or with none each parameter, and the evidence."""
+        """Whether what is recorded determines the target, or with none each parameter, and the evidence.
+
+        >>> Model("Y ~ Bernoulli(p)\\nR | Y ~ any\\nobserve Y if R = 1").identify("E[Y]").to_json()["verdict"]
+        'not identified'
+        """
         from symmnar.api.identification import identify
 
         question = None if target is None else self.parse(target)
@@ -115,7 +127,13 @@ class Model:
         starts: int | None = None,
         mask: bool = False,
     ) -> "Fit":
-        """Maximum observed-data likelihood, from a pandas frame or a file. `mask` adds the masking check."""
+        """Maximum observed-data likelihood, from a pandas frame or a file. `mask` adds the masking check.
+
+        >>> import pandas
+        >>> fit = Model("Y ~ Bernoulli(p)").fit(pandas.DataFrame({"Y": [1, 0, 0, 0]}), "Var(Y)")
+        >>> round(fit.targets["Var(Y)"].estimate, 4)
+        0.1875
+        """
         from symmnar.api.estimation import fit
 
         return fit(self, as_data(data, weights), targets, at, starts, mask)
@@ -123,7 +141,11 @@ class Model:
     def export(
         self, expression: str, to: str = "numpy", *, at: Settings = (), time_limit: float | None = 120
     ) -> Export:
-        """The source of a "numpy" or "r" function `value`, checked against the exact value, or "json" test vectors."""
+        """The source of a "numpy" or "r" function `value`, checked against the exact value, or "json" test vectors.
+
+        >>> "def value(p):" in Model("Y ~ Bernoulli(p)").export("Var(Y)")
+        True
+        """
         if to.lower() not in TARGETS:
             raise InputError(f"cannot export to {to}; choose one of {', '.join(TARGETS)}")
         question = resolve(self.description, self.parse(expression)), read_settings(self.description, at), to.lower()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import product
 
 from symmnar.derive import forms
-from symmnar.derive.move import Situation
+from symmnar.derive.deduction import SolutionState
 from symmnar.errors import SymmnarError
 from symmnar.model import open_names, resolve
 from symmnar.model.terms import value_node
@@ -17,11 +17,11 @@ from symmnar.syntax.notation.tree import Node, Query
 _MOST_CASES = 4
 
 
-def open_variables(s: Situation, question: Node, settings: Mapping[str, Node]) -> list[str]:
+def open_variables(s: SolutionState, question: Node, settings: Mapping[str, Node]) -> list[str]:
     return sorted(open_names(s.model, resolve(s.model, question)) & s.model.variables.keys() - settings.keys())
 
 
-def cases(s: Situation, question: Node, settings: Mapping[str, Node]) -> list[Node]:
+def cases(s: SolutionState, question: Node, settings: Mapping[str, Node]) -> list[Node]:
     """Each combination of a few finite values that can occur, with a letter for the value of any other variable.
 
     `settings` are those of names that are not parameters.
@@ -39,7 +39,7 @@ def cases(s: Situation, question: Node, settings: Mapping[str, Node]) -> list[No
     return [case for case in every if _is_defined(s, case)] or [_at(s, resolved, settings)]
 
 
-def _at(s: Situation, node: Node, values: Mapping[str, Node]) -> Node:
+def _at(s: SolutionState, node: Node, values: Mapping[str, Node]) -> Node:
     events = {name: forms.equals(name, values[name]) for name in sorted(values.keys() & s.model.variables.keys())}
     bare = {item: event for name, event in events.items() for item in (t.Name(name), forms.equals(name, t.Name(name)))}
     others = {name: value for name, value in values.items() if name not in events}
@@ -56,7 +56,7 @@ def _at(s: Situation, node: Node, values: Mapping[str, Node]) -> Node:
     return t.rewrite(node, put)
 
 
-def _is_defined(s: Situation, node: Node) -> bool:
+def _is_defined(s: SolutionState, node: Node) -> bool:
     try:
         s.numbers.exact(node)
     except SymmnarError:

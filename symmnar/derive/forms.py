@@ -138,7 +138,7 @@ def signed_sum(terms: Iterable[tuple[bool, Node]]) -> Node:
 
 
 @dataclass(frozen=True, slots=True)
-class Interval:
+class IntervalEvent:
     """The event that `subject` lies between two ends. None is no end."""
 
     subject: Node
@@ -146,9 +146,9 @@ class Interval:
     upper: Node | None = None
 
 
-def interval(events: Sequence[Node], random: Set[str]) -> Interval | None:
+def interval(events: Sequence[Node], random: Set[str]) -> IntervalEvent | None:
     """The interval that some inequalities put one continuous quantity in."""
-    found: Interval | None = None
+    found: IntervalEvent | None = None
     for event in events:
         if not isinstance(event, t.Compare) or event.sign in ("=", "!="):
             return None
@@ -156,11 +156,11 @@ def interval(events: Sequence[Node], random: Set[str]) -> Interval | None:
         sign, subject, end = event.sign, event.left, event.right
         if not t.free_names(subject) & random:
             sign, subject, end = MIRRORED[sign], end, subject
-        found = found or Interval(subject)
+        found = found or IntervalEvent(subject)
         if subject != found.subject or t.free_names(end) & random:
             return None
         lower, upper = (end, None) if sign in (">", ">=") else (None, end)
-        found = Interval(subject, tighter(found.lower, lower, 1), tighter(found.upper, upper, -1))
+        found = IntervalEvent(subject, tighter(found.lower, lower, 1), tighter(found.upper, upper, -1))
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from symmnar.derive import forms
-from symmnar.derive.move import Move, Situation
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.recursion import Recursion
 from symmnar.derive.rules import RULES
 from symmnar.derive.rules.events import by_opposite
@@ -15,20 +15,20 @@ from symmnar.syntax.notation.tree import Node, Query
 
 MOST_LINES = 12
 _DEPTHS = (8, 4, 3, 2, 1)
-Plan = dict[Node, Move]  # each quantity comes after those that it rests on
-BY_RECURSION = Move("recursion", ())
-_AS_ABOVE = Move("earlier result", ("As we found above,",))
+Plan = dict[Node, Deduction]  # each quantity comes after those that it rests on
+BY_RECURSION = Deduction("recursion", ())
+_AS_ABOVE = Deduction("earlier result", ("As we found above,",))
 
 
 class _Unfit(Exception):
     """A plan is too long, or needs a value that cannot be written."""
 
 
-class Planner:
-    def __init__(self, situation: Situation, known: Collection[Node]) -> None:
-        self._situation, self._known = situation, known
-        self._rejected: set[tuple[Node, Move]] = set()
-        self._moves: dict[tuple[int, Query], Move | None] = {}
+class SolutionPlanner:
+    def __init__(self, state: SolutionState, known: Collection[Node]) -> None:
+        self._situation, self._known = state, known
+        self._rejected: set[tuple[Node, Deduction]] = set()
+        self._moves: dict[tuple[int, Query], Deduction | None] = {}
         self._plan: Plan = {}
         self._recursion: Recursion | None = None
 
@@ -53,36 +53,36 @@ class Planner:
     def outline(self, question: Node) -> Plan:
         return {question: self._method(question)}
 
-    def reject(self, node: Node, move: Move) -> None:
-        self._rejected.add((node, move))
+    def reject(self, node: Node, deduction: Deduction) -> None:
+        self._rejected.add((node, deduction))
 
     def _visit(self, node: Node, above: tuple[Node, ...], depth: int) -> None:
         if node in self._plan or (above and node in self._known):
             return
-        move = self._first_move(node, above)
-        if not (move and move.is_lookup) and self._recursion and self._recursion.covers(node):
-            move = BY_RECURSION
-        elif move is None or (depth <= 0 and not move.is_lookup and any(move.parts)):
-            move = self._method(node)
-        if (node, move) in self._rejected:
+        deduction = self._first_move(node, above)
+        if not (deduction and deduction.is_lookup) and self._recursion and self._recursion.covers(node):
+            deduction = BY_RECURSION
+        elif deduction is None or (depth <= 0 and not deduction.is_lookup and any(deduction.parts)):
+            deduction = self._method(node)
+        if (node, deduction) in self._rejected:
             raise _Unfit
-        for part in move.parts:
+        for part in deduction.parts:
             self._visit(part, (*above, node), depth - 1)
-        self._plan[node] = move
+        self._plan[node] = deduction
         if len(above) + sum(map(_lines, self._plan.values())) > MOST_LINES:
             raise _Unfit
 
-    def _first_move(self, node: Node, above: tuple[Node, ...]) -> Move | None:
-        for move in self._candidates(node):
-            if (node, move) not in self._rejected and {node, *above}.isdisjoint(move.parts):
-                joined = self._joined(node, move, above)
-                return move if (node, joined) in self._rejected else joined
+    def _first_move(self, node: Node, above: tuple[Node, ...]) -> Deduction | None:
+        for deduction in self._candidates(node):
+            if (node, deduction) not in self._rejected and {node, *above}.isdisjoint(deduction.parts):
+                joined = self._joined(node, deduction, above)
+                return deduction if (node, joined) in self._rejected else joined
         return None
 
-    def _candidates(self, node: Node) -> Iterator[Move]:
+    def _candidates(self, node: Node) -> Iterator[Deduction]:
         s = self._situation
         if not isinstance(node, Query):
-            yield Move(
+            yield Deduction(
                 "arithmetic",
                 ("Putting these together," if any(forms.queries(node)) else "We have",),
                 (forms.written_out(node),),
@@ -90,12 +90,12 @@ class Planner:
             return
         opposite = self._spelt(by_opposite(s, node))
         is_found = opposite and all(part in self._plan or part in self._known for part in opposite.parts)
-        for move in filter(None, (self._apply(place, node) for place in range(len(RULES)))):
-            if opposite and is_found and not move.is_lookup:
+        for deduction in filter(None, (self._apply(place, node) for place in range(len(RULES)))):
+            if opposite and is_found and not deduction.is_lookup:
                 yield opposite
-            yield move
+            yield deduction
 
-    def _apply(self, place: int, query: Query) -> Move | None:
+    def _apply(self, place: int, query: Query) -> Deduction | None:
         if (place, query) not in self._moves:
             try:
                 self._moves[place, query] = self._spelt(RULES[place](self._situation, query))
@@ -103,43 +103,46 @@ class Planner:
                 self._moves[place, query] = None
         return self._moves[place, query]
 
-    def _spelt(self, move: Move | None) -> Move | None:
+    def _spelt(self, deduction: Deduction | None) -> Deduction | None:
         spelt = self._situation.spelt
-        if move and move.table:
-            return replace(move, table=replace(move.table, rows=tuple((*map(spelt, row),) for row in move.table.rows)))
-        return move and replace(move, forms=tuple(map(spelt, move.forms)))
+        if deduction and deduction.table:
+            return replace(
+                deduction,
+                table=replace(deduction.table, rows=tuple((*map(spelt, row),) for row in deduction.table.rows)),
+            )
+        return deduction and replace(deduction, forms=tuple(map(spelt, deduction.forms)))
 
-    def _joined(self, node: Node, move: Move, above: tuple[Node, ...]) -> Move:
-        """A move that only restates a quantity runs on into the next, in one chain."""
-        restated = move.forms[-1] if move.forms else None
+    def _joined(self, node: Node, deduction: Deduction, above: tuple[Node, ...]) -> Deduction:
+        """A deduction that only restates a quantity runs on into the next, in one chain."""
+        restated = deduction.forms[-1] if deduction.forms else None
         if (
             not isinstance(restated, Query)
             or restated in self._known
             or restated in self._plan
             or len(above) > MOST_LINES
         ):
-            return move
+            return deduction
         if self._recursion and self._recursion.covers(restated):
-            return move
+            return deduction
         then = self._first_move(restated, (*above, node))
-        if then is None or len(move.forms + then.forms) > 5:
-            return move
-        if then.is_lookup or then.rule == move.rule:
-            words: Words | None = move.words if then.is_lookup else then.words
+        if then is None or len(deduction.forms + then.forms) > 5:
+            return deduction
+        if then.is_lookup or then.rule == deduction.rule:
+            words: Words | None = deduction.words if then.is_lookup else then.words
         else:
-            words = _run_on(move.words, then.words)
+            words = _run_on(deduction.words, then.words)
         if words is None:
-            return move
-        is_lookup = then.is_lookup and move.rule in ("independence", "condition")
+            return deduction
+        is_lookup = then.is_lookup and deduction.rule in ("independence", "condition")
         return replace(
             then,
-            rule=move.rule if then.is_lookup else then.rule,
+            rule=deduction.rule if then.is_lookup else then.rule,
             words=words,
-            forms=move.forms + then.forms,
+            forms=deduction.forms + then.forms,
             is_lookup=is_lookup,
         )
 
-    def _method(self, node: Node) -> Move:
+    def _method(self, node: Node) -> Deduction:
         """No steps, but an honest word on how the value is found."""
         s = self._situation
         names = s.ancestors(s.variables([node]), ())
@@ -151,16 +154,18 @@ class Planner:
             discrete = [s.is_discrete(name) for name in names]
             verb = "Summing" if all(discrete) else "Summing and integrating" if any(discrete) else "Integrating"
             words = f"{verb} the model's joint law, one variable at a time,"
-        return Move("method", (words,))
+        return Deduction("method", (words,))
 
 
-def _lines(move: Move) -> int:
+def _lines(deduction: Deduction) -> int:
     """Roughly how much of a page it takes."""
-    return 0 if move.is_lookup or move is BY_RECURSION else 1 + (len(move.table.rows) // 3 if move.table else 0)
+    if deduction.is_lookup or deduction is BY_RECURSION:
+        return 0
+    return 1 + (len(deduction.table.rows) // 3 if deduction.table else 0)
 
 
 def _run_on(first: Words, second: Words) -> Words | None:
-    """The words of two moves as those of one, if they can be."""
+    """The words of two deductions as those of one, if they can be."""
     end, start = str(first[-1]), str(second[0])
     if end.endswith(","):
         return (*first[:-1], f"{end} and then b{start[1:]}", *second[1:]) if start.startswith("By ") else None

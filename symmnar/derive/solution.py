@@ -22,7 +22,7 @@ Words = tuple[str | Node | Chain, ...]  # running text; a Node is never a relati
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class ValueTable:
     """The first cell of a row is a value, and the others are what the header's quantities come to there."""
 
     header: tuple[Node, ...]
@@ -36,7 +36,7 @@ class Passage:
     rule: str  # a short name, such as "total probability"
     words: Words
     chains: tuple[Chain, ...] = ()
-    table: Table | None = None
+    table: ValueTable | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from symmnar.derive.cases import cases, open_variables
-from symmnar.derive.move import Situation
-from symmnar.derive.planning import BY_RECURSION, Planner
+from symmnar.derive.deduction import SolutionState
+from symmnar.derive.planning import BY_RECURSION, SolutionPlanner
 from symmnar.derive.quoting import ending
 from symmnar.derive.recursion import recursion_for
 from symmnar.derive.solution import Link, Passage, Solution, listed
 from symmnar.derive.values import Values
 from symmnar.derive.verifying import Verifier
-from symmnar.derive.writing import Rejected, Writer
+from symmnar.derive.writing import PassageWriter, Rejected
 from symmnar.errors import Undecided
 from symmnar.model import Description, resolve
 from symmnar.syntax.notation.tree import Node, Query
@@ -22,23 +22,30 @@ _MOST_REJECTIONS = 6
 def solve(
     description: Description, question: Node, settings: Mapping[str, Node], earlier: Sequence[Solution] = ()
 ) -> Solution:
-    """`earlier` are solutions under the same model and settings, whose results are quoted and not found again."""
+    """`earlier` are solutions under the same model and settings, whose results are quoted and not found again.
+
+    >>> from symmnar.model import read_model
+    >>> from symmnar.syntax.notation import parse_expression, to_plain
+    >>> (passage,) = solve(read_model("Y ~ Binomial(10, 0.3)"), parse_expression("Var(Y)"), {}).passages
+    >>> passage.rule, to_plain(passage.chains[-1].links[-1][1])
+    ('variance of a family', '2.1')
+    """
     parameters = {name: value for name, value in settings.items() if name in description.parameters}
     others = {name: value for name, value in settings.items() if name not in parameters}
     known = {quantity: link for solution in earlier for quantity, link in solution.results}
-    situation = Situation(description, Values(description, parameters, question), known)
-    author = _Author(situation, Verifier(description, parameters), known)
-    for case in cases(situation, question, others):
-        author.work(case)
-    names = open_variables(situation, question, others)
-    if names and not others and not any(map(situation.values, names)):
-        author.restate(question, names)
-    return Solution(_merged(author.passages), tuple(author.found.items()))
+    state = SolutionState(description, Values(description, parameters, question), known)
+    builder = _SolutionBuilder(state, Verifier(description, parameters), known)
+    for case in cases(state, question, others):
+        builder.work(case)
+    names = open_variables(state, question, others)
+    if names and not others and not any(map(state.values, names)):
+        builder.restate(question, names)
+    return Solution(_merged(builder.passages), tuple(builder.found.items()))
 
 
-class _Author:
-    def __init__(self, situation: Situation, verifier: Verifier, earlier: Mapping[Node, Link]) -> None:
-        self._situation, self._verifier, self._earlier = situation, verifier, earlier
+class _SolutionBuilder:
+    def __init__(self, state: SolutionState, verifier: Verifier, earlier: Mapping[Node, Link]) -> None:
+        self._situation, self._verifier, self._earlier = state, verifier, earlier
         self.passages: list[Passage] = []
         self.found: dict[Node, Link] = {}
 
@@ -47,17 +54,17 @@ class _Author:
         s = self._situation
         question, known = s.spelt(resolve(s.model, written)), {**self._earlier, **self.found}
         s.numbers.exact(question)  # a question with no value raises here, with its cause
-        planner, recursion = Planner(s, known), recursion_for(s, question)
+        planner, recursion = SolutionPlanner(s, known), recursion_for(s, question)
         for attempt in range(_MOST_REJECTIONS + 1):
             plan = planner.plan(question, recursion) if attempt < _MOST_REJECTIONS else planner.outline(question)
-            writer = Writer(s, self._verifier, known)
+            writer = PassageWriter(s, self._verifier, known)
             try:
                 passages = writer.passages(plan, question, written, recursion)
             except Rejected as refusal:
-                recursion = None if refusal.move is BY_RECURSION else recursion
-                planner.reject(refusal.quantity, refusal.move)
+                recursion = None if refusal.deduction is BY_RECURSION else recursion
+                planner.reject(refusal.quantity, refusal.deduction)
                 continue
-            self._recall([part for move in plan.values() for part in move.parts if part in self._earlier])
+            self._recall([part for deduction in plan.values() for part in deduction.parts if part in self._earlier])
             self.passages += passages
             self.found |= {node: writer.results[node] for node in writer.shown if isinstance(node, Query)}
             return

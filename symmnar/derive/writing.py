@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from symmnar.derive import forms
-from symmnar.derive.move import Move, Situation
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.planning import BY_RECURSION, Plan
 from symmnar.derive.quoting import approximations, ending, quotation
 from symmnar.derive.recursion import Recursion
 from symmnar.derive.rules.sums import product_of
-from symmnar.derive.solution import Link, Passage, Sign, Table, Words
+from symmnar.derive.solution import Link, Passage, Sign, ValueTable, Words
 from symmnar.derive.values import is_number, without_percents
 from symmnar.derive.verifying import Verifier
 from symmnar.errors import SymmnarError
@@ -28,21 +28,23 @@ _MOST_TERMS_ADDED = 8
 
 @dataclass
 class Rejected(Exception):
-    """A move cannot be written, or the checker does not pass it, so another must be found."""
+    """A deduction cannot be written, or the checker does not pass it, so another must be found."""
 
     quantity: Node
-    move: Move
+    deduction: Deduction
 
 
-class Writer:
-    def __init__(self, situation: Situation, verifier: Verifier, earlier: Mapping[Node, Link]) -> None:
-        self._situation, self._values, self._verifier = situation, situation.numbers, verifier
+class PassageWriter:
+    def __init__(self, state: SolutionState, verifier: Verifier, earlier: Mapping[Node, Link]) -> None:
+        self._situation, self._values, self._verifier = state, state.numbers, verifier
         self.results = dict(earlier)  # how each quantity found so far is quoted
         self.shown: list[Node] = []  # those that got a line here
 
     def passages(self, plan: Plan, question: Node, written: Node, recursion: Recursion | None) -> list[Passage]:
-        repeated = [node for node, move in plan.items() if move is BY_RECURSION]
-        stated = [node for node, move in plan.items() if node != question and not (move.forms or move.table)]
+        repeated = [node for node, deduction in plan.items() if deduction is BY_RECURSION]
+        stated = [
+            node for node, deduction in plan.items() if node != question and not (deduction.forms or deduction.table)
+        ]
         if not all(map(self._can_be_stated, stated)):
             raise Rejected(question, plan[question])
         passages = [self._recursion(recursion, repeated)] if recursion and repeated else []
@@ -68,9 +70,13 @@ class Writer:
 
     def _silent(self, plan: Plan) -> dict[Node, bool]:
         """The quantities that get no line of their own, and for each whether it is a cell of a table."""
-        formulas = {node for node, move in plan.items() if move.forms and not move.claims and not any(move.parts)}
-        bound = formulas & {part for move in plan.values() for part in _bound_parts(move)}
-        tabled = formulas & {part for move in plan.values() if move.table for part in move.parts}
+        formulas = {
+            node
+            for node, deduction in plan.items()
+            if deduction.forms and not deduction.claims and not any(deduction.parts)
+        }
+        bound = formulas & {part for deduction in plan.values() for part in _bound_parts(deduction)}
+        tabled = formulas & {part for deduction in plan.values() if deduction.table for part in deduction.parts}
         stated = {node: self._values.with_settings(plan[node].forms[-1]) for node in formulas if plan[node].is_lookup}
         worked = {node for node, form in stated.items() if self._is_worked(form)} - bound - tabled
         plain = {node for node, form in stated.items() if len(to_plain(form)) <= _LONGEST_LOOKUP}
@@ -86,12 +92,12 @@ class Writer:
     def _has_helper(self, node: Node) -> bool:
         return not self._situation.helpers.isdisjoint(t.free_names(node))
 
-    def _in_place(self, node: Node, move: Move, *, is_tabled: bool) -> Link:
+    def _in_place(self, node: Node, deduction: Deduction, *, is_tabled: bool) -> Link:
         """What stands for a quantity that has no line. A helper variable has no name, so its working stands."""
-        if move.table or not move.forms:
+        if deduction.table or not deduction.forms:
             return quotation(self._values, node)
-        sign, form = self._filled(move.forms[-1])
-        if any(move.parts) or _is_literal(form):
+        sign, form = self._filled(deduction.forms[-1])
+        if any(deduction.parts) or _is_literal(form):
             return sign, form
         form = self._values.folded(form)
         return quotation(self._values, node, form) if is_tabled else (sign, form)
@@ -103,10 +109,10 @@ class Writer:
         sign: Sign = "approx" if any(sign == "approx" for sign, _ in links.values()) else "="
         return sign, forms.flattened(without_percents(self._values.with_settings(filled)))
 
-    def _passage(self, node: Node, written: Node, move: Move, *, is_answer: bool) -> list[Passage]:
-        if not all(self._verifier.links(left, "=", right) for left, right in move.claims):
-            raise Rejected(node, move)
-        table, working = self._table(node, move) if move.table else (None, self._working(move))
+    def _passage(self, node: Node, written: Node, deduction: Deduction, *, is_answer: bool) -> list[Passage]:
+        if not all(self._verifier.links(left, "=", right) for left, right in deduction.claims):
+            raise Rejected(node, deduction)
+        table, working = self._table(node, deduction) if deduction.table else (None, self._working(deduction))
         reached = working[-1][1] if working and working[-1][0] == "=" else None
         result = close = ending(self._values, node, reached, is_answer=is_answer)
         self.results[node] = quotation(self._values, node, reached)
@@ -121,16 +127,17 @@ class Writer:
                 following = (link for link in options if self._verifier.links(working[-1][1], *link))
                 self.results[node] = next(following, options[0])
                 close = [self.results[node]]
-        rule: list[Link] = [("=", self._as_written(form)) for form in move.forms if not self._has_helper(form)]
+        rule: list[Link] = [("=", self._as_written(form)) for form in deduction.forms if not self._has_helper(form)]
         chain = self._verifier.chain(written, rule, working, close)
         if not chain and table:  # the table says as much as the sum in symbols
             chain = self._verifier.chain(written, [], working, close)
         if chain is None:
-            raise Rejected(node, move)
+            raise Rejected(node, deduction)
         self.shown.append(node)
         if not chain.links:  # a parameter of a free table, or an expression that is its own value
-            return [Passage(move.rule, ("There is nothing to work out: ", written, " stands as it is."))] * is_answer
-        passages = [Passage(move.rule, self._words(node, move), (chain,), table)]
+            remark = ("There is nothing to work out: ", written, " stands as it is.")
+            return [Passage(deduction.rule, remark)] * is_answer
+        passages = [Passage(deduction.rule, self._words(node, deduction), (chain,), table)]
         if is_answer and close != result and (exactly := self._verifier.chain(written, [], [], result)):
             passages.append(Passage("exact value", ("Without rounding on the way,",), (exactly,)))
         return passages
@@ -152,11 +159,12 @@ class Writer:
 
         return t.rewrite(node, rule)
 
-    def _words(self, node: Node, move: Move) -> Words:
+    def _words(self, node: Node, deduction: Deduction) -> Words:
         words = [
-            "the reference case" if isinstance(word, Node) and self._has_helper(word) else word for word in move.words
+            "the reference case" if isinstance(word, Node) and self._has_helper(word) else word
+            for word in deduction.words
         ]
-        is_integral = any(forms.has(form, t.Integral) for form in move.forms)
+        is_integral = any(forms.has(form, t.Integral) for form in deduction.forms)
         if (
             words
             and is_integral
@@ -164,17 +172,17 @@ class Writer:
             and is_number(value)
         ):
             note = ". With no closed form to be found, the integral is evaluated numerically:"
-        elif move.table:
+        elif deduction.table:
             note = ", with the terms set out in a table:"
         else:
             return tuple(words)
         return (*words[:-1], str(words[-1]).removesuffix(", so").rstrip(",:") + note)
 
-    def _working(self, move: Move) -> list[Link]:
+    def _working(self, deduction: Deduction) -> list[Link]:
         """The numbers put in, and then reduced if that tells the reader something."""
-        if not move.forms:
+        if not deduction.forms:
             return []
-        sign, filled = self._filled(move.forms[-1])
+        sign, filled = self._filled(deduction.forms[-1])
         if sign == "approx":
             return [(sign, filled)]
         reduced, size = self._values.reduced(filled), len(to_plain(filled))
@@ -185,22 +193,22 @@ class Writer:
             is_telling = size > _OBVIOUS or isinstance(filled, t.Div)
         return [(sign, filled), (sign, reduced)] if is_telling else [(sign, filled)]
 
-    def _table(self, node: Node, move: Move) -> tuple[Table, list[Link]]:
+    def _table(self, node: Node, deduction: Deduction) -> tuple[ValueTable, list[Link]]:
         """The factors and the product of each term, and then the sum of those products."""
-        assert move.table
-        key, *columns = move.table.header
+        assert deduction.table
+        key, *columns = deduction.table.header
         has_product = len(columns) > 1
         rows, terms = [], []
-        for value, *factors in move.table.rows:
+        for value, *factors in deduction.table.rows:
             cells = [self._cell(quantity) for quantity in [*factors, *[product_of(factors)] * has_product]]
             if not all(cells):
-                raise Rejected(node, move)
+                raise Rejected(node, deduction)
             links = list(filter(None, cells))
             rows.append((value, *(cell for _, cell in links)))
             terms.append(links[-1])
         header = (key, *map(self._as_written, columns), *[t.Label("product")] * has_product)
         start = int(columns[0] == key)  # the mean of the variable itself
-        table = Table(header[start:], tuple(row[start:] for row in rows))
+        table = ValueTable(header[start:], tuple(row[start:] for row in rows))
         is_added = len(terms) <= _MOST_TERMS_ADDED and all(sign == "=" for sign, _ in terms)
         return table, [("=", add(*(term for _, term in terms)))] if is_added else []
 
@@ -224,7 +232,7 @@ class Writer:
         header = (letter, *(recursion.at(node, letter.id) for node in nodes))
         words = "The last step of the chain is written out below. Taking each step like it from the start gives"
         words += " these values, the long ones rounded:" if any(sign != "=" for sign, _ in cells) else " these values:"
-        return Passage("recursion", (words,), (), Table(header, tuple(rows)))
+        return Passage("recursion", (words,), (), ValueTable(header, tuple(rows)))
 
 
 def _is_literal(node: Node) -> bool:
@@ -236,9 +244,9 @@ def _count_numbers(node: Node) -> int:
     return sum(isinstance(part, t.Number) for part in t.walk(node))
 
 
-def _bound_parts(move: Move) -> set[Node]:
+def _bound_parts(deduction: Deduction) -> set[Node]:
     """The quantities that stand under a sum or an integral, as functions of its variable."""
-    parts = [part for form in move.forms[-1:] for part in t.walk(form)] if not move.table else []
+    parts = [part for form in deduction.forms[-1:] for part in t.walk(form)] if not deduction.table else []
     binders = [part for part in parts if isinstance(part, t.Binder)]
     return {query for binder in binders for query in forms.queries(binder) if binder.variable.id in t.free_names(query)}
 
@@ -246,8 +254,8 @@ def _bound_parts(move: Move) -> set[Node]:
 def _in_order(plan: Plan) -> list[Node]:
     """The plainest quantities first, and those found by one rule together."""
     heights: dict[Node, int] = {}
-    for node, move in plan.items():
-        below = max((heights.get(part, 0) for part in move.parts), default=0)
-        heights[node] = below + (not move.is_lookup or any(move.parts))
-    rules = [move.rule for move in plan.values()]
+    for node, deduction in plan.items():
+        below = max((heights.get(part, 0) for part in deduction.parts), default=0)
+        heights[node] = below + (not deduction.is_lookup or any(deduction.parts))
+    rules = [deduction.rule for deduction in plan.values()]
     return sorted(plan, key=lambda node: (heights[node], rules.index(plan[node].rule)))

@@ -13,7 +13,7 @@ from symmnar.estimate.checks.prediction import masking, residuals
 from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.data.source import Data
 from symmnar.estimate.fitting.fitter import Fitted, Fitter
-from symmnar.estimate.results import Fit, Flag
+from symmnar.estimate.results import FitResult, Flag
 from symmnar.model import Description
 from symmnar.syntax.notation.tree import Node
 
@@ -30,7 +30,16 @@ def fit(
     settings: Mapping[str, Node],
     starts: int | None = None,
     mask: bool = False,
-) -> Fit:
+) -> FitResult:
+    """The maximum of the observed-data likelihood, with its checks. `targets` are trees, by their text.
+
+    >>> import pandas
+    >>> from symmnar.model import read_model
+    >>> data = Data(pandas.DataFrame({"Y": [1, 4, None, 4]}))
+    >>> rate = fit(read_model("Y ~ Poisson(m)"), data, {}, {}).parameters["m"]
+    >>> round(rate.estimate, 4), round(rate.se, 4)
+    (3.0, 1.0)
+    """
     fitter = Fitter(description, targets, settings)
     records, notes = read_records(fitter.compiler, data)
     fitted = fitter.fit(records, checked_starts(starts))
@@ -46,7 +55,7 @@ def checked_starts(starts: int | None) -> int | None:
 
 
 @np.errstate(all="ignore")
-def checked(fitted: Fitted, name: str, notes: Sequence[str]) -> Fit:
+def checked(fitted: Fitted, name: str, notes: Sequence[str]) -> FitResult:
     """The result, with the checks of it against the records."""
     found = replace(fitted.result(name), notes=(*[_IGNORABLE] * fitted.is_ignorable, *notes))
     if outside := list(extrapolations(fitted.fitter.description, fitted.records)):

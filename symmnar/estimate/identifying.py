@@ -14,7 +14,7 @@ from symmnar.errors import InputError
 from symmnar.estimate.data.gaps import covariates
 from symmnar.estimate.data.records import by_stored, groups, stored
 from symmnar.estimate.fitting.fitter import Fitted
-from symmnar.estimate.fitting.targets import Target
+from symmnar.estimate.fitting.targets import TargetFunction
 from symmnar.estimate.numerics.graph import Array
 from symmnar.missing.identification import Amount, Bounds, Identification, Outcome
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
@@ -162,7 +162,7 @@ class Identifier:
         found = replace(found, parts=tuple(map(self._valued, found.parts)))
         if found.verdict is Outcome.IDENTIFIED and found.target and not found.parts:
             with suppress(InputError):
-                estimate = self.fitted.estimate(Target(self.fitted.fitter.compiler, found.target))
+                estimate = self.fitted.estimate(TargetFunction(self.fitted.fitter.compiler, found.target))
                 if estimate.estimate is not None and estimate.note != "not identified":
                     return replace(found, value=_approximate(estimate.estimate))
         return found

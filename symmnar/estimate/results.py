@@ -35,7 +35,7 @@ class Maximum:
 
 
 @dataclass(frozen=True)
-class Cell:
+class CellCount:
     """Records that share their pattern and their finite values."""
 
     cell: str
@@ -80,7 +80,7 @@ class Masking:
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitResult:
     name: str
     n: float
     likelihood: Literal["joint", "ignorable"]
@@ -92,7 +92,7 @@ class Fit:
     warnings: Mapping[Flag, str] = field(default_factory=dict)
     maxima: tuple[Maximum, ...] = ()  # highest first
     notes: tuple[str, ...] = ()
-    cells: tuple[Cell, ...] = ()
+    cells: tuple[CellCount, ...] = ()
     deviance: Deviance | None = None
     residuals: tuple[Residuals, ...] = ()
     masking: tuple[Masking, ...] = ()

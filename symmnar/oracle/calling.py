@@ -19,7 +19,7 @@ Result = float | Exception
 _Kind = inspect.Parameter
 
 
-class Function:
+class UserFunction:
     """A user's function, to be called with values by the model's names."""
 
     def __init__(self, function: Callable[..., Any], *groups: Collection[str]) -> None:

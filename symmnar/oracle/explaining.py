@@ -9,8 +9,8 @@ from symmnar.diagnosis import diagnose
 from symmnar.errors import Mismatch, SymmnarError
 from symmnar.model import Description
 from symmnar.oracle.calling import Subject, native
-from symmnar.oracle.formula import Formula
-from symmnar.oracle.judging import Failure, Trial
+from symmnar.oracle.formula import ReferenceFormula
+from symmnar.oracle.judging import Discrepancy, TrialCall
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Node
 
@@ -18,7 +18,7 @@ DIGITS = 16  # of a double
 _SAME = 1e-6
 
 
-def mismatch(formula: Formula, subject: Subject, failure: Failure) -> Mismatch:
+def mismatch(formula: ReferenceFormula, subject: Subject, failure: Discrepancy) -> Mismatch:
     trial = failure.simplest
     case, result = trial
     point = {argument: native(case.point[name], subject.is_whole(name)) for name, argument in subject.spelt.items()}
@@ -43,11 +43,11 @@ def arguments_text(point: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in point.items())
 
 
-def _beyond(trial: Trial) -> str:
+def _beyond(trial: TrialCall) -> str:
     return str(trial.case.answer.mid().str(6, radius=False))
 
 
-def _cause(formula: Formula, subject: Subject, failure: Failure) -> tuple[str | None, str]:
+def _cause(formula: ReferenceFormula, subject: Subject, failure: Discrepancy) -> tuple[str | None, str]:
     witnesses = failure.witnesses
     if failure.is_from_arrays:
         return None, "it is right when given this point alone, and wrong when given arrays"
@@ -66,7 +66,7 @@ def _cause(formula: Formula, subject: Subject, failure: Failure) -> tuple[str | 
     return None, ""
 
 
-def _known_mistake(formula: Formula, witnesses: Sequence[Trial]) -> tuple[str, str] | None:
+def _known_mistake(formula: ReferenceFormula, witnesses: Sequence[TrialCall]) -> tuple[str, str] | None:
     def matches(description: Description, tree: Node) -> bool:
         try:
             return all(_is_close(formula.estimate(description, tree, t.case.point), t.number) for t in witnesses)
@@ -80,7 +80,7 @@ def _is_close(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=_SAME)
 
 
-def _constant(formula: Formula, witnesses: Sequence[Trial]) -> str | None:
+def _constant(formula: ReferenceFormula, witnesses: Sequence[TrialCall]) -> str | None:
     first, *others = (float(trial.case.plain(trial.number) / trial.case.value) for trial in witnesses)
     if not (math.isfinite(first) and first and all(math.isclose(first, other, rel_tol=1e-9) for other in others)):
         return None
@@ -89,8 +89,8 @@ def _constant(formula: Formula, witnesses: Sequence[Trial]) -> str | None:
     return f"it is always {first:.7g} times the truth"
 
 
-def _sign(formula: Formula, subject: Subject, witnesses: Sequence[Trial]) -> str | None:
-    def fits(name: str, trial: Trial) -> bool:
+def _sign(formula: ReferenceFormula, subject: Subject, witnesses: Sequence[TrialCall]) -> str | None:
+    def fits(name: str, trial: TrialCall) -> bool:
         value = trial.case.point[name]
         mirrored = formula.truth.at({**trial.case.point, name: -value}) if isinstance(value, Fraction) else None
         return mirrored is not None and _is_close(mirrored.double, trial.number)

@@ -18,9 +18,9 @@ from symmnar.kernel.agreement import ROUGHEST
 from symmnar.model import Description, Point, open_names
 from symmnar.model.terms import point_text
 from symmnar.oracle.outcomes import outcome_ranges
-from symmnar.oracle.space import FAR, KINDS, MODERATE, Space
+from symmnar.oracle.space import FAR, KINDS, MODERATE, InputSpace
 from symmnar.oracle.stability import by_cases, with_mirrored_links
-from symmnar.oracle.truth import Case, Truth
+from symmnar.oracle.truth import ReferenceCase, Truth
 from symmnar.reals import Region
 from symmnar.routes import exact, numeric
 from symmnar.routes.exact import algebra
@@ -34,7 +34,7 @@ _AGREEMENT = 1e-11
 
 
 @dataclass(frozen=True)
-class Question:
+class ReferenceQuestion:
     """A resolved tree. `extra` names get valid values too, though the answer may not depend on them."""
 
     description: Description
@@ -50,14 +50,14 @@ class Question:
         tree: Node,
         settings: Mapping[str, Node] = MappingProxyType({}),
         conditions: Sequence[Node] = (),
-    ) -> "Question":
+    ) -> "ReferenceQuestion":
         return cls(description, tree, tuple(settings.items()), tuple(conditions))
 
 
-class Formula:
+class ReferenceFormula:
     """Where the question is a logarithm, `quantity`, `textbook` and `stable` are what it is the logarithm of."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: ReferenceQuestion) -> None:
         self.question, self.description, tree = question, question.description, question.tree
         self.is_log = isinstance(tree, Call) and tree.function == "log" and len(tree.arguments) == 1
         self.quantity = tree.arguments[0] if isinstance(tree, Call) and self.is_log else tree
@@ -73,8 +73,8 @@ class Formula:
         self.nesting = min(_nesting(self.stable), len(_POINTS) - 1)
         names = (names | {*self.names}) - self.fixed.keys()
         ranges = outcome_ranges(self.region, tree, names, self.fixed)
-        self.space = Space(self.region, names, ranges, MODERATE if self.nesting else FAR)
-        self._cases: dict[int, Case | None] = {}
+        self.space = InputSpace(self.region, names, ranges, MODERATE if self.nesting else FAR)
+        self._cases: dict[int, ReferenceCase | None] = {}
 
     def _evaluated(self, description: Description) -> Expr:
         region = self.region
@@ -98,16 +98,16 @@ class Formula:
         names = {name for event in quantity.events for name in free_names(event)} & variables.keys()
         return all(len(variables[name].values or ()) == 2 for name in names)
 
-    def case(self, number: int) -> Case | None:
+    def case(self, number: int) -> ReferenceCase | None:
         """None where the quantity has no value."""
         if number not in self._cases:
             self._cases[number] = self.truth.at({**self.space.point(number), **self.fixed})
         return self._cases[number]
 
-    def ordinary_cases(self) -> Iterator[Case]:
+    def ordinary_cases(self) -> Iterator[ReferenceCase]:
         return filter(None, map(self.case, range(0, KINDS * _CROSSCHECK_TRIES, KINDS)))
 
-    def cases(self, seed: int, count: int | None = None) -> list[Case]:
+    def cases(self, seed: int, count: int | None = None) -> list[ReferenceCase]:
         """Ordinary points first. Seeds pick from one pool, so that a suite of tests works out each truth once."""
         count = (count or _POINTS[self.nesting]) if self.names else 1
         random, stride = Random(seed), KINDS * count
@@ -117,7 +117,7 @@ class Formula:
             raise Undecided(f"{to_plain(self.question.tree)} has no value at any of the points tried")
         return found
 
-    def is_confirmed(self, case: Case) -> bool:
+    def is_confirmed(self, case: ReferenceCase) -> bool:
         """Whether the numeric route gives the same. Raises Disagreement, or Undefined if that finds no value."""
         try:
             estimate = numeric.evaluate(self.description, self.quantity, case.point, digits=13)
@@ -129,7 +129,7 @@ class Formula:
             raise Disagreement(f"the two routes disagree on {to_plain(self.quantity)} at {point_text(case.point)}")
         return bool(error <= ROUGHEST * (size if size > 0 else 1))
 
-    def has_value(self, case: Case) -> bool:
+    def has_value(self, case: ReferenceCase) -> bool:
         """A formula for a sum or an integral also gives numbers where that diverges, and those judge nobody."""
         try:
             self.is_confirmed(case)
@@ -137,7 +137,7 @@ class Formula:
             return False
         return True
 
-    def confirmed_cases(self) -> Iterator[Case]:
+    def confirmed_cases(self) -> Iterator[ReferenceCase]:
         for case in self.ordinary_cases():
             with suppress(Undefined):
                 if self.is_confirmed(case):
@@ -151,9 +151,9 @@ class Formula:
 
 
 @lru_cache(maxsize=256)
-def formula_for(question: Question) -> Formula:
+def formula_for(question: ReferenceQuestion) -> ReferenceFormula:
     """Raises Disagreement or Undecided rather than give a formula that the numeric route has not confirmed."""
-    formula = Formula(question)
+    formula = ReferenceFormula(question)
     if not list(islice(formula.confirmed_cases(), _CROSSCHECKS if formula.names and formula.nesting < 2 else 1)):
         raise Undecided(f"found no point at which both routes give a value for {to_plain(question.tree)}")
     return formula

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from symmnar.model import Value
 from symmnar.oracle.calling import Result, Subject, quietly
-from symmnar.oracle.formula import Formula
-from symmnar.oracle.truth import Case, Standard
+from symmnar.oracle.formula import ReferenceFormula
+from symmnar.oracle.truth import Accuracy, ReferenceCase
 
 _SIMPLE = tuple(map(Fraction, (0, 1, 0.5, 2, -1, 0.25, 3, 5, 10, -10, 0.1, 0.9, 0.01, 0.999)))
 _GROSS = 0.5  # no relative error is more telling than this
@@ -18,61 +18,65 @@ _SAME_FLOOR = 3  # so many different truths with one result are no accident
 _WITNESSES = 3
 
 
-class Trial(NamedTuple):
-    case: Case
+class TrialCall(NamedTuple):
+    case: ReferenceCase
     result: Result
 
     @property
     def number(self) -> float:
         return math.nan if isinstance(self.result, Exception) else self.result
 
-    def passes(self, standard: Standard) -> bool:
+    def passes(self, accuracy: Accuracy) -> bool:
         if isinstance(self.result, OverflowError) and self.case.double == 0:  # as 1 / (1 + math.exp(800)) does
             return True
         is_numerical = not isinstance(self.result, Exception) or isinstance(self.result, ArithmeticError | ValueError)
-        return is_numerical and self.case.accepts(self.number, standard)
+        return is_numerical and self.case.accepts(self.number, accuracy)
 
 
 @dataclass(frozen=True)
-class Failure:
-    simplest: Trial
-    witnesses: Sequence[Trial]  # at general points, where a wrong explanation will not fit by chance
+class Discrepancy:
+    simplest: TrialCall
+    witnesses: Sequence[TrialCall]  # at general points, where a wrong explanation will not fit by chance
     failed: int
     tried: int
     is_floor: bool
     is_from_arrays: bool
 
 
-def judge(formula: Formula, subject: Subject, cases: Sequence[Case], standard: Standard) -> Failure | None:
+def judge(
+    formula: ReferenceFormula, subject: Subject, cases: Sequence[ReferenceCase], accuracy: Accuracy
+) -> Discrepancy | None:
     with quietly():
-        trials = _trials(subject, cases, standard)
-        failed = [trial for trial in trials if not trial.passes(standard)]
-        floor = _floor([trial for trial in trials if abs(trial.number - trial.case.double) > standard.atol])
+        trials = _trials(subject, cases, accuracy)
+        failed = [trial for trial in trials if not trial.passes(accuracy)]
+        floor = _floor([trial for trial in trials if abs(trial.number - trial.case.double) > accuracy.atol])
         witnesses = list(islice((trial for trial in failed or floor if formula.has_value(trial.case)), _WITNESSES))
         if not witnesses:
             return None
-        worst = max(failed or witnesses, key=_gravity)
+        worst = max(failed or witnesses, key=_severity)
         worst = worst if worst is witnesses[0] or formula.has_value(worst.case) else witnesses[0]
-        simplest = _shrunk(formula, subject, worst, standard) if failed else worst
-        is_from_arrays = bool(failed) and Trial(simplest.case, subject.alone(simplest.case.point)).passes(standard)
+        simplest = _shrunk(formula, subject, worst, accuracy) if failed else worst
+        is_from_arrays = bool(failed) and TrialCall(simplest.case, subject.alone(simplest.case.point)).passes(accuracy)
     is_floor = bool(floor) and floor[0].result == simplest.result
-    return Failure(simplest, witnesses, len(failed or floor), len(trials), is_floor, is_from_arrays)
+    return Discrepancy(simplest, witnesses, len(failed or floor), len(trials), is_floor, is_from_arrays)
 
 
-def _trials(subject: Subject, cases: Sequence[Case], standard: Standard) -> list[Trial]:
+def _trials(subject: Subject, cases: Sequence[ReferenceCase], accuracy: Accuracy) -> list[TrialCall]:
     results = subject.together([case.point for case in cases])
     if results is None:
-        return [Trial(case, subject.alone(case.point)) for case in cases]
+        return [TrialCall(case, subject.alone(case.point)) for case in cases]
     # Code meant for single numbers can take arrays by accident, and then it is not to blame for what comes out.
     return [
-        trial if subject.vectorised or trial.passes(standard) else Trial(trial.case, subject.alone(trial.case.point))
-        for trial in map(Trial, cases, results)
+        trial
+        if subject.vectorised or trial.passes(accuracy)
+        else TrialCall(trial.case, subject.alone(trial.case.point))
+        for trial in map(TrialCall, cases, results)
     ]
 
 
-def _floor(trials: Sequence[Trial]) -> list[Trial]:
+def _floor(trials: Sequence[TrialCall]) -> list[TrialCall]:
     """The points at which a result is held up at a constant. Rounding excuses each of them, but not all together."""
-    alike: dict[float, dict[str, Trial]] = {}
+    alike: dict[float, dict[str, TrialCall]] = {}
     for trial in trials:
         case, number = trial.case, trial.number
         if case.error(number) > 1e-3 and math.isfinite(number) and 0 < 4 * case.value < case.plain(number):
@@ -87,23 +91,23 @@ def _is_residue(number: float) -> bool:
     return math.isinf(units) or math.isclose(units, round(units), rel_tol=1e-13)
 
 
-def _gravity(trial: Trial) -> float:
+def _severity(trial: TrialCall) -> float:
     return min(trial.case.error(trial.number), _GROSS)
 
 
-def _is_like(trial: Trial, first: Trial) -> bool:
-    return math.isnan(trial.number) == math.isnan(first.number) and _gravity(trial) > _gravity(first) / 20
+def _is_like(trial: TrialCall, first: TrialCall) -> bool:
+    return math.isnan(trial.number) == math.isnan(first.number) and _severity(trial) > _severity(first) / 20
 
 
-def _shrunk(formula: Formula, subject: Subject, trial: Trial, standard: Standard) -> Trial:
+def _shrunk(formula: ReferenceFormula, subject: Subject, trial: TrialCall, accuracy: Accuracy) -> TrialCall:
     """A simpler point at which it fails in the same way, and about as badly."""
     first = trial
     for name in formula.names * 2:
         for value in _simpler(trial.case.point[name]):
             point = formula.space.changed(trial.case.point, name, value)
             case = formula.truth.at(point) if point else None
-            attempt = Trial(case, subject.alone(case.point)) if case else None
-            if attempt and _is_like(attempt, first) and not attempt.passes(standard):
+            attempt = TrialCall(case, subject.alone(case.point)) if case else None
+            if attempt and _is_like(attempt, first) and not attempt.passes(accuracy):
                 trial = attempt
                 break
     return trial if trial is first or formula.has_value(trial.case) else first

@@ -8,18 +8,18 @@ from typing import Any
 
 from symmnar.errors import InputError
 from symmnar.model import open_names
-from symmnar.oracle.calling import Function, Subject
+from symmnar.oracle.calling import Subject, UserFunction
 from symmnar.oracle.explaining import mismatch
-from symmnar.oracle.formula import Formula, Question, formula_for
+from symmnar.oracle.formula import ReferenceFormula, ReferenceQuestion, formula_for
 from symmnar.oracle.judging import judge
 from symmnar.oracle.naming import meaning
-from symmnar.oracle.truth import Standard
+from symmnar.oracle.truth import Accuracy
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Derivative, Name
 
 
 @dataclass(frozen=True)
-class Options:
+class MatchOptions:
     seed: int = 0
     points: int | None = None
     rtol: float | None = None
@@ -35,27 +35,40 @@ class Options:
         if not 0 <= self.atol < math.inf:
             raise InputError(f"atol must be 0 or more, not {self.atol}")
 
-    def standard(self, formula: Formula) -> Standard:
-        return Standard(self.rtol or formula.truth.rtol, self.stable, self.atol)
+    def accuracy(self, formula: ReferenceFormula) -> Accuracy:
+        return Accuracy(self.rtol or formula.truth.rtol, self.stable, self.atol)
 
 
-def hold(formula: Formula, subject: Subject, options: Options) -> None:
+def require_match(formula: ReferenceFormula, subject: Subject, options: MatchOptions) -> None:
     """Raises Mismatch."""
     cases = formula.cases(options.seed, options.points)
-    if failure := judge(formula, subject, cases, options.standard(formula)):
+    if failure := judge(formula, subject, cases, options.accuracy(formula)):
         raise mismatch(formula, subject, failure)
 
 
-def match_function(code: Callable[..., Any], question: Question, options: Options) -> None:
+def match_function(code: Callable[..., Any], question: ReferenceQuestion, options: MatchOptions) -> None:
+    """Raises Mismatch, with the simplest point found at which the code is wrong.
+
+    >>> from symmnar.model import read_model, resolve
+    >>> from symmnar.syntax.notation import parse_expression
+    >>> model = read_model("Y ~ Exponential(rate)")
+    >>> mean = ReferenceQuestion(model, resolve(model, parse_expression("E[Y]")))
+    >>> match_function(lambda rate: 1 / rate, mean, MatchOptions())
+    >>> match_function(lambda rate: rate, mean, MatchOptions())  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    symmnar.errors.Mismatch: the function does not match E[Y] at ...
+    """
     function, question = _bound(code, question)
     formula = formula_for(question)
     function.require(formula.names, to_plain(question.tree))
-    hold(
+    require_match(
         formula, Subject(function.title, function, function.spelt, formula.space.is_whole, options.vectorised), options
     )
 
 
-def match_gradient(code: Callable[..., Any], question: Question, wrt: Sequence[str] | None, options: Options) -> None:
+def match_gradient(
+    code: Callable[..., Any], question: ReferenceQuestion, wrt: Sequence[str] | None, options: MatchOptions
+) -> None:
     function, question = _bound(code, question)
     whole = formula_for(question)
     function.require(whole.names, to_plain(question.tree))
@@ -69,24 +82,24 @@ def match_gradient(code: Callable[..., Any], question: Question, wrt: Sequence[s
     for position, name in enumerate(names):
         formula = formula_for(replace(question, tree=Derivative(Name(name), question.tree)))
         entry = partial(_entry, function, [function.spelt[name] for name in names], position)
-        hold(formula, Subject(function.title, entry, function.spelt, formula.space.is_whole, False), options)
+        require_match(formula, Subject(function.title, entry, function.spelt, formula.space.is_whole, False), options)
 
 
-def _bound(code: Callable[..., Any], question: Question) -> tuple[Function, Question]:
+def _bound(code: Callable[..., Any], question: ReferenceQuestion) -> tuple[UserFunction, ReferenceQuestion]:
     """The function, and the question with values for whatever other parameters of the model it takes."""
     names = open_names(question.description, question.tree)
-    function = Function(code, sorted(names), question.description.parameters)
+    function = UserFunction(code, sorted(names), question.description.parameters)
     return function, replace(question, extra=frozenset(function.spelt.keys() - names))
 
 
-def _argument(function: Function, word: str) -> str:
+def _argument(function: UserFunction, word: str) -> str:
     own = {argument: name for name, argument in function.spelt.items()}
     if name := own.get(word) or meaning(word, function.spelt):
         return name
     raise InputError(f"wrt names {word}, which is no argument of {function.title}")
 
 
-def _entry(function: Function, arguments: Sequence[str], position: int, values: Mapping[str, Any]) -> Any:
+def _entry(function: UserFunction, arguments: Sequence[str], position: int, values: Mapping[str, Any]) -> Any:
     gradient = function(values)
     if isinstance(gradient, Mapping):
         return gradient[

@@ -10,19 +10,23 @@ from symmnar.model import Description, Value
 from symmnar.model.description import Support
 from symmnar.model.terms import ZERO
 from symmnar.oracle.balls import Enclosure
-from symmnar.oracle.space import Range
+from symmnar.oracle.space import InputRange
 from symmnar.reals import Region
 from symmnar.routes import exact
 from symmnar.routes.exact import enclosures
 from symmnar.syntax.notation.tree import Compare, Moment, Name, Node, Query, Series, children, free_names, walk
 
 
-def outcome_ranges(region: Region, question: Node, names: set[str], fixed: Mapping[str, Value]) -> dict[str, Range]:
+def outcome_ranges(
+    region: Region, question: Node, names: set[str], fixed: Mapping[str, Value]
+) -> dict[str, InputRange]:
     """Covariates and conditions come first, since the tails of an outcome can depend on them."""
     description = region.description
     free = names - {*description.parameters, *region.at}
     ends = (end for part in walk(question) if isinstance(part, Series) for end in (part.lower, part.upper) if end)
-    ranges = {name: Range(is_whole=True, lower=_plain(region, ZERO)) for end in ends for name in free_names(end) & free}
+    ranges = {
+        name: InputRange(is_whole=True, lower=_plain(region, ZERO)) for end in ends for name in free_names(end) & free
+    }
     covariates = [name for name in sorted(free) if name in description.variables and name not in description.factor_of]
     variables = [name for name in sorted(free) if name in description.factor_of]
     meanings = [
@@ -51,15 +55,15 @@ def _compared(description: Description, question: Node) -> Iterator[tuple[str, N
                         yield own.id, other, query.given[:position]
 
 
-def _support(region: Region, quantity: Node) -> Range:
+def _support(region: Region, quantity: Node) -> InputRange:
     variable = region.description.variables.get(quantity.id) if isinstance(quantity, Name) else None
     if variable and variable.values:
         if any(isinstance(value, tuple) for value in variable.values):
             raise Undecided(f"the values of {variable.name} are tuples, which no argument can take; ask about one")
         is_whole = all(isinstance(value, Fraction) and value.denominator == 1 for value in variable.values)
-        return Range(variable.values, is_whole)
+        return InputRange(variable.values, is_whole)
     support = variable.support if variable else Support()
-    return Range(None, support.integer, _plain(region, support.lower), _plain(region, support.upper))
+    return InputRange(None, support.integer, _plain(region, support.lower), _plain(region, support.upper))
 
 
 def _plain(region: Region, end: Node | None) -> Enclosure | None:

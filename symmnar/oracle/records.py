@@ -14,11 +14,11 @@ from symmnar.errors import InputError, Mismatch
 from symmnar.missing.recorded import Pattern, data_variables, indicators, is_defined, patterns
 from symmnar.model import Description, check_recording, open_names
 from symmnar.model.description import Variable
-from symmnar.oracle.calling import Function, Subject, native, quietly
+from symmnar.oracle.calling import Subject, UserFunction, native, quietly
 from symmnar.oracle.explaining import arguments_text, mismatch
-from symmnar.oracle.formula import Formula, Question, formula_for
+from symmnar.oracle.formula import ReferenceFormula, ReferenceQuestion, formula_for
 from symmnar.oracle.judging import judge
-from symmnar.oracle.matching import Options
+from symmnar.oracle.matching import MatchOptions
 from symmnar.syntax.notation.tree import Call, Compare, Density, Name, Probability
 
 TABLE = ("data", "frame", "df", "records")  # the arguments that take all the columns, as a pandas frame
@@ -26,7 +26,7 @@ _MOST_PATTERNS = 16
 _RECORDS_OF_A_PATTERN = 3
 
 
-def match_loglik(code: Callable[..., Any], question: Question, options: Options) -> None:
+def match_loglik(code: Callable[..., Any], question: ReferenceQuestion, options: MatchOptions) -> None:
     """The question's tree is not used: the model says what a record contributes."""
     likelihood = _Likelihood(code, question)
     every = patterns(question.description)
@@ -37,12 +37,12 @@ def match_loglik(code: Callable[..., Any], question: Question, options: Options)
     has_table = not function.spelt.keys().isdisjoint(TABLE)
     function.require([*sorted(needed), *([] if has_table else likelihood.data)], "the model")
     for pattern, formula in formulas:
-        likelihood.hold_one_record(pattern, formula, options)
-    likelihood.hold_many_records(formulas, options)
+        likelihood.match_one_record(pattern, formula, options)
+    likelihood.match_many_records(formulas, options)
 
 
 class _Likelihood:
-    def __init__(self, code: Callable[..., Any], question: Question) -> None:
+    def __init__(self, code: Callable[..., Any], question: ReferenceQuestion) -> None:
         self._question, self.description = question, question.description
         description = self.description
         check_recording(description)
@@ -50,24 +50,24 @@ class _Likelihood:
             raise InputError("the model states no law, so there is no likelihood", description.place)
         self.data = [name for name in data_variables(description) if not _is_redundant(description, name)]
         self.columns = [*self.data, *indicators(description)]
-        self.function = Function(code, description.parameters, self.columns, TABLE)
+        self.function = UserFunction(code, description.parameters, self.columns, TABLE)
 
-    def question(self, pattern: Pattern) -> Question:
+    def question(self, pattern: Pattern) -> ReferenceQuestion:
         recorded = [name for name in pattern.recorded if name in self.data]
         outcomes = [Compare("=", Name(name), Name(name)) for name in recorded if name in self.description.factor_of]
         tree = Call("log", ((Density if outcomes else Probability)((*outcomes, *pattern.events)),))
         extra = {*self.description.parameters, *recorded} - open_names(self.description, tree)
         return replace(self._question, tree=tree, extra=frozenset(extra))
 
-    def hold_one_record(self, pattern: Pattern, formula: Formula, options: Options) -> None:
+    def match_one_record(self, pattern: Pattern, formula: ReferenceFormula, options: MatchOptions) -> None:
         spelt = {name: name for name in pattern.recorded if name in self.data} | self._shown()
         title = f"{self.function.title}, on one record" + (f" with {pattern}," if pattern.events else ",")
         subject = Subject(title, partial(self._of_one, pattern), spelt, formula.space.is_whole, vectorised=False)
         cases = [case for case in formula.cases(options.seed, options.points) if not case.value.is_zero()]
-        if failure := judge(formula, subject, cases, options.standard(formula)):
+        if failure := judge(formula, subject, cases, options.accuracy(formula)):
             raise mismatch(formula, subject, failure)
 
-    def hold_many_records(self, formulas: Sequence[tuple[Pattern, Formula]], options: Options) -> None:
+    def match_many_records(self, formulas: Sequence[tuple[Pattern, ReferenceFormula]], options: MatchOptions) -> None:
         """Code can be right on each record and still take a mean for a sum, or mix the rows up."""
         start = next(formulas[0][1].ordinary_cases()).point
         shared = {name: start[name] for name in self.description.parameters}

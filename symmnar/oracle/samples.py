@@ -18,9 +18,9 @@ from scipy import special
 from symmnar.errors import InputError, Mismatch, Undecided
 from symmnar.model import Description, Point, Value, open_names
 from symmnar.model.terms import conjuncts, value_node
-from symmnar.oracle.calling import Function, native
+from symmnar.oracle.calling import UserFunction, native
 from symmnar.oracle.explaining import arguments_text
-from symmnar.oracle.formula import Question, formula_for
+from symmnar.oracle.formula import ReferenceQuestion, formula_for
 from symmnar.oracle.naming import meaning
 from symmnar.routes import exact
 from symmnar.routes.exact import enclosures
@@ -51,7 +51,12 @@ class Chance(NamedTuple):
 
 
 def match_sampler(
-    code: Callable[..., Any], question: Question, variables: Sequence[str], size: int, false_alarm: float, seed: int
+    code: Callable[..., Any],
+    question: ReferenceQuestion,
+    variables: Sequence[str],
+    size: int,
+    false_alarm: float,
+    seed: int,
 ) -> None:
     """The question's tree is the condition that the sampler draws under, as a Tuple of events."""
     if size < 1 or not 0 < false_alarm < 1:
@@ -62,7 +67,7 @@ def match_sampler(
     stated = [name for name in description.factor_of if description.variables[name].role == "stated"]
     everything = Moment("E", (Tuple(tuple(map(Name, stated))),), given)
     names = open_names(description, everything) | {*description.parameters}
-    function = Function(code, sorted(names), (*SIZE, *RANDOM, *SEED))
+    function = UserFunction(code, sorted(names), (*SIZE, *RANDOM, *SEED))
     function.require([], "the model")
     if function.spelt.keys().isdisjoint({*SIZE} - names):
         raise InputError(f"{function.title} needs an argument `size`, for the number of draws")
@@ -201,7 +206,9 @@ def _holds(cut: Cut, column: Any) -> Any:
     return HOLDS[cut.sign](column.astype(float) if cut.sign == "<=" else column, native(cut.value, False))
 
 
-def _confirm(question: Question, chance: Chance, point: Point) -> None:
+def _confirm(question: ReferenceQuestion, chance: Chance, point: Point) -> None:
     """The numeric route must agree with a probability before it accuses a sampler."""
     names = open_names(question.description, chance.tree)
-    formula_for(Question.of(question.description, chance.tree, {name: value_node(point[name]) for name in names}))
+    formula_for(
+        ReferenceQuestion.of(question.description, chance.tree, {name: value_node(point[name]) for name in names})
+    )

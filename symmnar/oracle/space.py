@@ -44,7 +44,7 @@ MODERATE = (Reach((-2, 1.3), (-2, 1.3), (-4, -1)), Reach((0.9, 1.3), (-2, -0.8),
 
 
 @dataclass(frozen=True)
-class Range:
+class InputRange:
     """What a name takes besides the constraints. An outcome's tails are measured by its mean and variance."""
 
     values: tuple[Value, ...] | None = None
@@ -55,13 +55,13 @@ class Range:
     variance: Enclosure | None = None
 
 
-class Space:
+class InputSpace:
     """`ranges` has the outcomes, in the order in which they can be drawn once the parameters have been."""
 
     def __init__(
-        self, region: Region, names: Iterable[str], ranges: Mapping[str, Range], reaches: Sequence[Reach]
+        self, region: Region, names: Iterable[str], ranges: Mapping[str, InputRange], reaches: Sequence[Reach]
     ) -> None:
-        whole = {name: Range(is_whole=True) for name in region.description.integers}
+        whole = {name: InputRange(is_whole=True) for name in region.description.integers}
         self.ranges, self._reaches = {**whole, **ranges}, reaches
         walks = (_Walk.of(branch, set(names), self.ranges) for branch in region.general[:_MOST_BRANCHES])
         self._walks = [walk for walk in walks if walk]
@@ -69,13 +69,13 @@ class Space:
             raise Undecided("found no valid values of the parameters")
 
     def is_whole(self, name: str) -> bool:
-        return self.ranges.get(name, Range()).is_whole
+        return self.ranges.get(name, InputRange()).is_whole
 
     def point(self, number: int) -> Point:
         """From a valid start, one name after another moves within what the others allow."""
         random, walk = Random(number), self._walks[number // KINDS % len(self._walks)]
-        outcomes = [name for name in walk.names if self.ranges.get(name, Range()).mean]
-        movable = [name for name in walk.names if not self.ranges.get(name, Range()).values]
+        outcomes = [name for name in walk.names if self.ranges.get(name, InputRange()).mean]
+        movable = [name for name in walk.names if not self.ranges.get(name, InputRange()).values]
         reach = self._reaches[number % KINDS == 3]
         if number % KINDS == 0 or not movable:
             extreme = set()
@@ -97,7 +97,7 @@ class Space:
         return None
 
     def _is_valid(self, walk: "_Walk", point: Point, name: str) -> bool:
-        own, value = self.ranges.get(name, Range()), point[name]
+        own, value = self.ranges.get(name, InputRange()), point[name]
         if own.values or not isinstance(value, Fraction):
             return value in (own.values or ())
         low, high = walk.bounds(point, name, own)
@@ -105,7 +105,7 @@ class Space:
         return inside and walk.allows(point, name, own.is_whole)
 
     def _moved(self, walk: "_Walk", point: Point, name: str, draw: "_Draw") -> Value:
-        own, valid = self.ranges.get(name, Range()), point[name]
+        own, valid = self.ranges.get(name, InputRange()), point[name]
         if own.values or not isinstance(valid, Fraction):
             return draw.random.choice(own.values or (valid,))
         low, high = walk.bounds(point, name, own)
@@ -141,7 +141,7 @@ class _Walk:
                     self._edges[symbol.name].append((Enclosure(root), Enclosure(slope), side))
 
     @classmethod
-    def of(cls, branch: Branch, names: set[str], ranges: Mapping[str, Range]) -> "_Walk | None":
+    def of(cls, branch: Branch, names: set[str], ranges: Mapping[str, InputRange]) -> "_Walk | None":
         solved = {symbol: value for symbol, value in branch.solution.items() if symbol.name in names}
         free = {*map(algebra.symbol, names), *(part for value in solved.values() for part in value.free_symbols)}
         whole = frozenset(algebra.symbol(name) for name, own in ranges.items() if own.is_whole)
@@ -159,7 +159,7 @@ class _Walk:
     def completed(self, point: Point) -> Point:
         return {**point, **{symbol.name: _fraction(at_point(value, point)) for symbol, value in self._solved.items()}}
 
-    def bounds(self, point: Point, name: str, own: Range) -> tuple[float, float]:
+    def bounds(self, point: Point, name: str, own: InputRange) -> tuple[float, float]:
         low, high = (
             float(own.lower(point)) if own.lower else -math.inf,
             float(own.upper(point)) if own.upper else math.inf,

@@ -30,7 +30,7 @@ _NOISE = algebra.symbol("rounding noise")
 
 
 @dataclass(frozen=True)
-class Standard:
+class Accuracy:
     """What is asked of code. `stable` excuses only the conditioning of the problem, and not that of a formula."""
 
     rtol: float
@@ -49,26 +49,26 @@ class Truth:
         self._has_integrals = stable.has(sympy.Integral)
         self.rtol = 1e-6 if self._has_integrals else 1e-8
 
-    def at(self, point: Point) -> "Case | None":
+    def at(self, point: Point) -> "ReferenceCase | None":
         for bits in _PRECISIONS[: 2 if self._has_integrals else None]:
             ball = self._value(point, bits)
             if ball.is_finite() and ball.rel_accuracy_bits() >= _SHARP_BITS:
                 break
             if abs(ball) < _ZERO and not self.is_log:
-                return Case(self, point, ball, bits)
+                return ReferenceCase(self, point, ball, bits)
             if self._has_integrals and ball.is_finite() and ball.rel_accuracy_bits() >= _USABLE_BITS:
                 break
         else:
             return None
-        return None if self.is_log and ball < 0 else Case(self, point, ball, bits)
+        return None if self.is_log and ball < 0 else ReferenceCase(self, point, ball, bits)
 
-    def digits(self, case: "Case", count: int) -> str:
+    def digits(self, case: "ReferenceCase", count: int) -> str:
         """So many significant digits of the answer, or fewer if no more are certain."""
         best = case.answer
         for bits in (bits for bits in _DIGIT_PRECISIONS if bits > case.bits and not best.is_exact()):
             if best.rel_accuracy_bits() > 4 * count or (self._has_integrals and bits > _DIGIT_PRECISIONS[0]):
                 break
-            sharper = Case(self, case.point, self._value(case.point, bits), bits).answer
+            sharper = ReferenceCase(self, case.point, self._value(case.point, bits), bits).answer
             best = sharper if sharper.is_finite() else best
         if best.is_exact() and (best.is_zero() or not best.is_finite()):
             return "0" if best.is_zero() else "-Infinity"
@@ -76,7 +76,7 @@ class Truth:
             raise Undecided("no digit of the value is certain")
         return str(best.mid().str(min(count, certain), radius=False))
 
-    def conditioning(self, case: "Case") -> arb:
+    def conditioning(self, case: "ReferenceCase") -> arb:
         """How far the value moves when each argument is rounded. For an integral, `rtol` is far more than that."""
         if self._has_integrals:
             return arb(0)
@@ -90,13 +90,13 @@ class Truth:
                 total += abs(moved - centre) if moved.is_finite() else 0
         return total * (ROUNDING / float(_STEP))
 
-    def cancellation(self, case: "Case") -> arb:
+    def cancellation(self, case: "ReferenceCase") -> arb:
         """The error of the textbook formula, when each term of a sum is rounded and each integral is approximate."""
         ball = self._noisy({**case.point, _NOISE.name: arb(1, ROUNDING)}, case.bits)
         spread = ball.rad() if ball.is_finite() else arb.pos_inf()
         return spread + (ROUNDING if self._is_chance and not self.is_log else 0)
 
-    def leaves_range(self, case: "Case") -> bool:
+    def leaves_range(self, case: "ReferenceCase") -> bool:
         """Whether a part of the textbook formula overflows, or underflows though the whole does not.
 
         A logarithm is there to stay in range. Its one excuse is a logistic chance, since 1 - expit(u) has one too.
@@ -142,7 +142,7 @@ def _by_quadrature(integral: Expr, value: arb) -> arb:
     return value + arb(0, (QUADRATURE * scale).abs_upper())
 
 
-class Case:
+class ReferenceCase:
     """A point, and the quantity there. `double` is what code should return: its logarithm, if that was asked for."""
 
     def __init__(self, truth: Truth, point: Point, value: arb, bits: int) -> None:
@@ -162,15 +162,15 @@ class Case:
     def plain(self, result: float) -> arb:
         return (arb(0) if result == -math.inf else arb(result).exp()) if self._truth.is_log else arb(result)
 
-    def accepts(self, result: float, standard: Standard) -> bool:
-        if self.error(result) <= standard.rtol or abs(result - self.double) <= standard.atol:
+    def accepts(self, result: float, accuracy: Accuracy) -> bool:
+        if self.error(result) <= accuracy.rtol or abs(result - self.double) <= accuracy.atol:
             return True
-        gap = abs(self.plain(result) - self.value.mid()) - standard.rtol * abs(self.value) - self.value.rad()
-        if not self._truth.is_log and gap < (_TINY if standard.stable and abs(self.value) > _ZERO else _SMALLEST):
+        gap = abs(self.plain(result) - self.value.mid()) - accuracy.rtol * abs(self.value) - self.value.rad()
+        if not self._truth.is_log and gap < (_TINY if accuracy.stable and abs(self.value) > _ZERO else _SMALLEST):
             return True
         if gap < self._conditioning:
             return True
-        if standard.stable:
+        if accuracy.stable:
             return False
         if self._leaves_range or not self._cancellation.is_finite():
             return True

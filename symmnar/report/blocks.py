@@ -58,7 +58,7 @@ class Heading:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class CodeListing:
     text: str
 
 
@@ -96,7 +96,7 @@ class ModelSource:
     text: str
 
 
-Block = Paragraph | Heading | Listing | ItemList | Table | Figure | Box | ModelSource
+Block = Paragraph | Heading | CodeListing | ItemList | Table | Figure | Box | ModelSource
 Blocks = Sequence[Block]
 
 

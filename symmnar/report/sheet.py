@@ -12,7 +12,7 @@ from symmnar.model.description import NO_MODEL, Description
 from symmnar.report import blocks as b
 from symmnar.report.analyses.requests import answer_request
 from symmnar.report.prose import read_prose
-from symmnar.report.solutions import Solver
+from symmnar.report.solutions import QuestionSolver
 from symmnar.report.statements import model_blocks
 from symmnar.report.verdicts import closing_blocks, corrections
 from symmnar.syntax.documents import MARKER, Code, Document, Request, SolutionMark
@@ -25,14 +25,14 @@ _REFERENCE = re.compile(r"(\()?\\(?:eq|c)?ref\{(?P<label>[^{}]*)\}(?(1)\))")
 
 
 @dataclass(frozen=True)
-class Options:
+class SheetOptions:
     solutions: bool = True
     model: Description = NO_MODEL  # of a document that states none
     at: Mapping[str, Node] = field(default_factory=dict)
     time_limit: float = limits.LINK_SECONDS
 
 
-def build_report(documents: Sequence[tuple[Document, Sequence[CheckedFormula]]], options: Options) -> b.Report:
+def build_report(documents: Sequence[tuple[Document, Sequence[CheckedFormula]]], options: SheetOptions) -> b.Report:
     reports = [_Sheet(document, checked, options).build() for document, checked in documents]
     if len(reports) == 1:
         return reports[0]
@@ -46,7 +46,7 @@ def build_report(documents: Sequence[tuple[Document, Sequence[CheckedFormula]]],
 
 
 class _Sheet:
-    def __init__(self, document: Document, checked: Sequence[CheckedFormula], options: Options) -> None:
+    def __init__(self, document: Document, checked: Sequence[CheckedFormula], options: SheetOptions) -> None:
         self.document, self.checked, self.options = document, checked, options
         formulas = (index for index, part in enumerate(document.parts) if isinstance(part, Formula))
         self.by_index = dict(zip(formulas, checked, strict=True))
@@ -54,7 +54,7 @@ class _Sheet:
         stated = (read_model(part.source) for part in document.parts if isinstance(part, ModelBlock))
         models = [model for model in stated if model != NO_MODEL]
         self.model_numbers = {model: number for number, model in enumerate(models, 1) if len(models) > 1}
-        self.solver = Solver(NO_MODEL, options.at, options.time_limit)
+        self.solver = QuestionSolver(NO_MODEL, options.at, options.time_limit)
         self.pending: list[b.Block] = []  # to follow the paragraph, heading or table in hand
 
     def build(self) -> b.Report:
@@ -87,7 +87,7 @@ class _Sheet:
         return "".join(kept) + ("" if is_hidden else outline[start:])
 
     def enter(self, model: Description) -> list[b.Block]:
-        self.solver = Solver(model, self.options.at, self.options.time_limit)
+        self.solver = QuestionSolver(model, self.options.at, self.options.time_limit)
         return model_blocks(model, self.options.at, f"Model {self.model_numbers.get(model, '')}".strip())
 
     def blocks(self, blocks: b.Blocks) -> list[b.Block]:
@@ -145,7 +145,7 @@ class _Sheet:
             case ModelBlock(source):
                 yield from self.enter(read_model(source))
             case Code(text, display):
-                yield b.Listing(text) if display else b.Styled("code", [text])
+                yield b.CodeListing(text) if display else b.Styled("code", [text])
             case Request() as request if self.options.solutions:
                 self.pending.append(
                     answer_request(request, self.solver.model, self.options.at, self.options.time_limit)

@@ -16,7 +16,7 @@ LINKS_IN_A_SOLUTION = 6  # roughly; it gets the time that so many links would
 _SHORT_CHAIN = 72  # characters of plain text
 
 
-class Solver:
+class QuestionSolver:
     """Answers the questions about one model in order, so that a solution can quote an earlier one."""
 
     def __init__(self, model: Description, at: Mapping[str, Node], time_limit: float) -> None:

@@ -7,7 +7,7 @@ import pytest
 import symmnar
 from symmnar.cli import main
 from symmnar.derive import planning
-from symmnar.derive.move import Move
+from symmnar.derive.deduction import Deduction
 from symmnar.derive.values import Values
 from symmnar.errors import Undefined
 from symmnar.syntax.notation.tree import Probability, number
@@ -116,7 +116,7 @@ def test_a_case_that_never_happens_is_left_out():
 
 def test_a_false_rule_is_replaced(monkeypatch):
     def inverted(_, query):
-        return Move("inverted", ("Wrongly,",), (Probability(query.given, query.events),)) if query.given else None
+        return Deduction("inverted", ("Wrongly,",), (Probability(query.given, query.events),)) if query.given else None
 
     monkeypatch.setattr(planning, "RULES", (*planning.RULES[:4], inverted, *planning.RULES[4:]))
     assert rules(solved(SURVEY, "P(Y=1 | R=1)")) == ["total probability", "Bayes"]

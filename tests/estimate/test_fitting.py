@@ -191,7 +191,7 @@ def test_a_large_table_is_scouted_on_a_sample(monkeypatch):
     frame = selected(1500)
     direct = fit(SELECTION, frame)
     monkeypatch.setattr(search, "_LARGE", 100)
-    monkeypatch.setattr(search, "_SCOUTING_ROWS", 500)
+    monkeypatch.setattr(search, "_PILOT_ROWS", 500)
     assert fit(SELECTION, frame).loglik == pytest.approx(direct.loglik)
 
 

@@ -9,7 +9,7 @@ from scipy import integrate, stats
 from scipy.special import expit
 
 from symmnar.errors import LimitError
-from symmnar.estimate.fitting.climbing import accurate_level
+from symmnar.estimate.fitting.trust_region import accurate_level
 from symmnar.estimate.numerics import sums
 from tests.estimate.helpers import NA, SELECTION, objective_at, selected
 

@@ -16,7 +16,7 @@ import symmnar
 from symmnar.errors import InputError
 from symmnar.estimate.likelihood import sampler
 from symmnar.estimate.study import generator, pools, running
-from symmnar.estimate.study.design import Subject
+from symmnar.estimate.study.design import StudyModel
 from tests.estimate.studies import write_study
 
 TRIAL = Path(__file__).parents[2] / "derivations" / "trial"
@@ -79,7 +79,7 @@ def test_the_check_of_the_generator_catches_a_planted_fault(monkeypatch):
         running.worker, "run", lambda name, *args, seconds: getattr(generator, name.split(":")[1])(*args)
     )
     monkeypatch.setitem(sampler.DRAWS, "Normal", np.random.Generator.normal)  # which takes the variance for the SD
-    subject = Subject(symmnar.Model("Y ~ Normal(1, 4)").description, "E[Y]")
+    subject = StudyModel(symmnar.Model("Y ~ Normal(1, 4)").description, "E[Y]")
     assert {check.quantity: check.ok for check in running._generator_checks([subject], 1)} == {
         "E[Y]": True,
         "Var(Y)": False,

@@ -10,7 +10,7 @@ import symmnar
 from symmnar.errors import InputError, SymmnarError
 from symmnar.estimate.study.design import read_design
 from symmnar.estimate.study.measures import performance
-from symmnar.estimate.study.results import Outcome
+from symmnar.estimate.study.results import ReplicateFit
 from symmnar.estimate.study.store import Store
 from tests.estimate.studies import write_study
 
@@ -57,9 +57,9 @@ def test_a_bad_study_file(tmp_path, changes, message):
 
 def test_measures(tmp_path):
     estimates, ses = np.array([1.0, 2, 4, 5]), [1, 1, 0.2, 30]
-    first = [Outcome(x, se, x - 2 * se, x + 2 * se, aic=x) for x, se in zip(estimates, ses, strict=True)]
-    first.append(Outcome(failure="not converged"))
-    replicates = [[outcome, Outcome(aic=4.0, failure="target not identified")] for outcome in first]
+    first = [ReplicateFit(x, se, x - 2 * se, x + 2 * se, aic=x) for x, se in zip(estimates, ses, strict=True)]
+    first.append(ReplicateFit(failure="not converged"))
+    replicates = [[outcome, ReplicateFit(aic=4.0, failure="target not identified")] for outcome in first]
     found = performance(design(tmp_path).scenarios[0], "a", 0, [0, 1], 2, replicates)
     assert (found.replicates, found.failed, found.failures, found.large_se) == (5, 1, {"not converged": 1}, 1)
     sd = estimates.std(ddof=1)
@@ -69,7 +69,7 @@ def test_measures(tmp_path):
 
 
 def test_a_batch_is_read_back_whole_or_not_at_all(tmp_path):
-    store, batch = Store(tmp_path / "out", design(tmp_path)), [[Outcome(0.1, 0.2, 0.0, 1.0, 3.0)] * 2] * 3
+    store, batch = Store(tmp_path / "out", design(tmp_path)), [[ReplicateFit(0.1, 0.2, 0.0, 1.0, 3.0)] * 2] * 3
     store.save(0, range(3), batch)
     assert (store.load(0, range(3)), store.load(0, range(2))) == (batch, batch[:2])
     assert (store.load(0, range(4)), store.load(1, range(3))) == (None, None)

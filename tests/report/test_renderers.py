@@ -46,7 +46,7 @@ def everything():
             b.Paragraph([b.Display([math], "(1)") for math in wide]),
             b.Paragraph([b.Display([b.Math("a = b", claim=True, verdicts={2: Verdict.WRONG})])]),
             b.Paragraph([b.Display([b.Math(r"a = \frac{1}{2}")] * 60)]),
-            b.Listing(HOSTILE * 3),
+            b.CodeListing(HOSTILE * 3),
             b.Table([["h"], ["*"]], [[text, ["word " * 40]], [["short"]]]),
             b.Table([["n"]], [[[str(row)]] for row in range(90)]),
             b.Table([], [[["column"]] * 30]),

@@ -1,6 +1,6 @@
 """The rules, in the order in which a textbook would reach for them. The first that applies is taken."""
 
-from symmnar.derive.move import Rule
+from symmnar.derive.deduction import Rule
 from symmnar.derive.rules import averaging, events, general, moments, named, normal
 
 RULES: tuple[Rule, ...] = (

@@ -1,10 +1,10 @@
 """Averaging over a variable: total probability, total expectation, and the sums and integrals that define a mean."""
 
 from symmnar.derive import families, forms
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.forms import Given, mean
-from symmnar.derive.move import Move, Situation
 from symmnar.derive.rules.moments import tower
-from symmnar.derive.rules.named import member, support_of
+from symmnar.derive.rules.named import family_law, support_of
 from symmnar.derive.rules.sums import MOST_ROWS, points, product_of, summed, weights
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named, Point, Table
@@ -16,7 +16,7 @@ from symmnar.syntax.notation.tree import Node, Query
 _INFINITY = t.Constant("oo")
 
 
-def _pivots(s: Situation, query: Query) -> list[str]:
+def _pivots(s: SolutionState, query: Query) -> list[str]:
     """What would make a quantity easier if it were known: its other variables, and the open parents of all of them."""
     *earlier, last = s.variables(forms.subjects(query))
     names = [*earlier, last]
@@ -28,7 +28,7 @@ def _pivots(s: Situation, query: Query) -> list[str]:
     return [name for name in dict.fromkeys((*earlier, *parents)) if name not in s.siblings(last) or name in earlier]
 
 
-def _finite_pivots(s: Situation, query: Query) -> list[str]:
+def _finite_pivots(s: SolutionState, query: Query) -> list[str]:
     """The nearest finite ones, looking past continuous variables to a mixture behind them."""
     names = [name for name in _pivots(s, query) if s.values(name)]
     own = s.variables(forms.subjects(query))
@@ -38,7 +38,7 @@ def _finite_pivots(s: Situation, query: Query) -> list[str]:
     return s.variables(map(t.Name, set(names) - s.helpers or names))
 
 
-def _split(s: Situation, query: Query) -> tuple[list[str], list[Point]]:
+def _split(s: SolutionState, query: Query) -> tuple[list[str], list[Point]]:
     names = _finite_pivots(s, query) if s.variables(forms.subjects(query)) else []
     for chosen in (names, names[-1:]):
         if over := points(s, chosen, query.given, MOST_ROWS if len(chosen) == 1 else MOST_ROWS // 2):
@@ -46,7 +46,7 @@ def _split(s: Situation, query: Query) -> tuple[list[str], list[Point]]:
     return [], []
 
 
-def total(s: Situation, query: Query) -> Move | None:
+def total(s: SolutionState, query: Query) -> Deduction | None:
     """Total probability or total expectation, over finite variables."""
     if isinstance(query, t.Moment) and query.kind != "E":
         return None
@@ -55,12 +55,12 @@ def total(s: Situation, query: Query) -> Move | None:
     words = (f"By the law of {rule}, over the values of ", *listed(names), ",")
     if isinstance(query, t.Probability) and over:
         joints = [t.Probability((*equalities(point), *query.events), query.given) for point in over]
-        if s.has_at_hand(*joints):
-            return Move(rule, words, (add(*joints),))
+        if s.has_found(*joints):
+            return Deduction(rule, words, (add(*joints),))
     return summed(s, query, rule, words, over, lambda at: [*weights(s, at, query.given), s.at(query, at)])
 
 
-def total_variance(s: Situation, query: Query) -> Move | None:
+def total_variance(s: SolutionState, query: Query) -> Deduction | None:
     """The variance of a mixture: within its components, and between them."""
     match query:
         case t.Moment("Var", (t.Name(name) as node,), given) if not s.values(name):
@@ -72,11 +72,11 @@ def total_variance(s: Situation, query: Query) -> Move | None:
             within = [t.Mul((*weight, spread)) for weight, spread, _ in parts]
             between = [t.Mul((*weight, square(subtract(centre, mean(node, given))))) for weight, _, centre in parts]
             words = ("By the law of total variance, within and between the values of ", *listed(names), ",")
-            return Move("total variance", words, (*tower(query, names), add(*within, *between)))
+            return Deduction("total variance", words, (*tower(query, names), add(*within, *between)))
     return None
 
 
-def mean_by_values(s: Situation, query: Query) -> Move | None:
+def mean_by_values(s: SolutionState, query: Query) -> Deduction | None:
     if not (isinstance(query, t.Moment) and query.kind == "E") or forms.has(query.arguments[0], forms.QUERIES):
         return None
     node, given = query.arguments[0], query.given
@@ -88,7 +88,7 @@ def mean_by_values(s: Situation, query: Query) -> Move | None:
     return summed(s, query, "mean", words, over, lambda at: [substitute(node, at), *weights(s, at, given)])
 
 
-def mean_on_event(s: Situation, query: Query) -> Move | None:
+def mean_on_event(s: SolutionState, query: Query) -> Deduction | None:
     """A mean given an event on finite variables: the sum over that event, divided by its probability."""
     if not (isinstance(query, t.Moment) and query.kind == "E"):
         return None
@@ -99,12 +99,12 @@ def mean_on_event(s: Situation, query: Query) -> Move | None:
     if not points(s, s.variables([node, event]), rest, 4 * MOST_ROWS) or s.downstream(s.variables([event]), rest):
         return None
     form = t.Div(mean(t.Mul((node, t.Indicator(event))), rest), s.chance(events, rest))
-    return Move(
+    return Deduction(
         "conditional", ("A mean given an event is the total over that event, divided by its probability:",), (form,)
     )
 
 
-def total_on_event(s: Situation, query: Query) -> Move | None:
+def total_on_event(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("E", (t.Mul((node, t.Indicator(event))),), given):
             every = points(s, s.variables([node, event]), given, 4 * MOST_ROWS)
@@ -118,7 +118,7 @@ def total_on_event(s: Situation, query: Query) -> Move | None:
     return None
 
 
-def mean_of_probability(s: Situation, query: Query) -> Move | None:
+def mean_of_probability(s: SolutionState, query: Query) -> Deduction | None:
     """A probability that is linear in a continuous variable."""
     point = s.point(query.events) if isinstance(query, t.Probability) else {}
     if not len(point) == len(forms.subjects(query)) == 1:
@@ -128,24 +128,26 @@ def mean_of_probability(s: Situation, query: Query) -> Move | None:
     if not entry or all(map(s.values, parents)) or not forms.is_linear(entry, s.unfixed(given)):
         return None
     words = ("Averaging the conditional probability over ", *listed(parents), ",")
-    return Move("total probability", words, (s.pruned(mean(entry, given)),))
+    return Deduction("total probability", words, (s.pruned(mean(entry, given)),))
 
 
-def _range(s: Situation, name: str, given: Given, span: forms.Interval | None) -> tuple[Node, Node]:
+def _range(s: SolutionState, name: str, given: Given, span: forms.IntervalEvent | None) -> tuple[Node, Node]:
     support = support_of(s, name, given)
     lower = forms.tighter(support.lower, span.lower if span else None, 1)
     upper = forms.tighter(support.upper, span.upper if span else None, -1)
     return lower or t.Neg(_INFINITY), upper or _INFINITY
 
 
-def _over(s: Situation, name: str, letter: t.Name, body: Node, given: Given, span: forms.Interval | None) -> Node:
+def _over(
+    s: SolutionState, name: str, letter: t.Name, body: Node, given: Given, span: forms.IntervalEvent | None
+) -> Node:
     lower, upper = _range(s, name, given, span)
     return (
         t.Series("sum", letter, body, lower, upper) if s.is_discrete(name) else t.Integral(letter, body, lower, upper)
     )
 
 
-def _can_average(s: Situation, name: str, given: Given) -> bool:
+def _can_average(s: SolutionState, name: str, given: Given) -> bool:
     """Whether a variable has a density, or a mass on a run of whole numbers."""
     if 0 < len(s.values(name) or ()) <= 3:
         return False  # so few values are better listed
@@ -154,21 +156,21 @@ def _can_average(s: Situation, name: str, given: Given) -> bool:
     return is_count or all(isinstance(law, Named) for law in laws) or s.is_normal([t.Name(name)], given)
 
 
-def _span_of(s: Situation, name: str, events: Given) -> tuple[forms.Interval | None, Given]:
+def _span_of(s: SolutionState, name: str, events: Given) -> tuple[forms.IntervalEvent | None, Given]:
     """The interval that some of the events put a continuous variable in, and the other events."""
     own = [event for event in events if (found := forms.interval([event], s.random)) and found.subject == t.Name(name)]
     own = [] if s.is_discrete(name) else own
     return forms.interval(own, s.random), tuple(event for event in events if event not in own)
 
 
-def _verb(s: Situation, name: str) -> str:
+def _verb(s: SolutionState, name: str) -> str:
     return "Summing" if s.is_discrete(name) else "Integrating"
 
 
-def area(s: Situation, query: Query) -> Move | None:
+def area(s: SolutionState, query: Query) -> Deduction | None:
     """The chance of an interval, as the integral of a density."""
     names = s.variables(query.events) if isinstance(query, t.Probability) else []
-    if len(names) != 1 or not member(s, names[0], query.given):
+    if len(names) != 1 or not family_law(s, names[0], query.given):
         return None
     span, others = _span_of(s, names[0], forms.subjects(query))
     if others:
@@ -176,16 +178,16 @@ def area(s: Situation, query: Query) -> Move | None:
     letter = s.value_name(names[0], t.free_names(query))
     body = s.chance([forms.equals(names[0], letter)], query.given)
     words = ("Integrating the density of ", t.Name(names[0]), " over the event,")
-    return Move("integral", words, (_over(s, names[0], letter, body, query.given, span),))
+    return Deduction("integral", words, (_over(s, names[0], letter, body, query.given, span),))
 
 
-def mean_by_integral(s: Situation, query: Query) -> Move | None:
+def mean_by_integral(s: SolutionState, query: Query) -> Deduction | None:
     """The mean of a function of one variable. Evidence about it reweights its law, by Bayes' rule."""
     names = s.variables(query.arguments) if isinstance(query, t.Moment) and query.kind == "E" else []
     if len(names) != 1 or forms.has(node := forms.subjects(query)[0], forms.QUERIES):
         return None
     name, letter = names[0], s.value_name(names[0], t.free_names(query))
-    evidence = () if member(s, name, query.given) else s.downstream(names, query.given)
+    evidence = () if family_law(s, name, query.given) else s.downstream(names, query.given)
     rest, here = tuple(item for item in query.given if item not in evidence), forms.equals(name, letter)
     if not _can_average(s, name, rest):
         return None
@@ -194,12 +196,12 @@ def mean_by_integral(s: Situation, query: Query) -> Move | None:
     factors += [s.chance([substitute(item, {name: letter}) for item in others], (here, *rest))] if others else []
     form = _over(s, name, letter, product_of(factors), rest, span)
     if not evidence:
-        return Move("integral", (f"{_verb(s, name)} against the law of ", t.Name(name), ","), (form,))
+        return Deduction("integral", (f"{_verb(s, name)} against the law of ", t.Name(name), ","), (form,))
     words = ("Given the condition, the law of ", t.Name(name), " is reweighted and divided by its total, so")
-    return Move("integral", words, (t.Div(form, s.chance(evidence, rest)),))
+    return Deduction("integral", words, (t.Div(form, s.chance(evidence, rest)),))
 
 
-def total_by_integral(s: Situation, query: Query) -> Move | None:
+def total_by_integral(s: SolutionState, query: Query) -> Deduction | None:
     """Total probability or total expectation, over a variable with too many values to list."""
     if (isinstance(query, t.Moment) and query.kind != "E") or not s.variables(forms.subjects(query)):
         return None
@@ -214,4 +216,4 @@ def total_by_integral(s: Situation, query: Query) -> Move | None:
     )
     rule = "total expectation" if isinstance(query, t.Moment) else "total probability"
     words = (f"By the law of {rule}, {_verb(s, name).lower()} over ", t.Name(name), ",")
-    return Move(rule, words, (_over(s, name, letter, body, query.given, span),))
+    return Deduction(rule, words, (_over(s, name, letter, body, query.given, span),))

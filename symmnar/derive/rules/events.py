@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from symmnar.derive import forms
-from symmnar.derive.move import Move, Situation
-from symmnar.derive.rules.named import member, support_of
+from symmnar.derive.deduction import Deduction, SolutionState
+from symmnar.derive.rules.named import family_law, support_of
 from symmnar.derive.rules.sums import MOST_ROWS, points, summed, weights
 from symmnar.derive.solution import Words, listed
 from symmnar.model.description import Named
@@ -31,7 +31,7 @@ _LONGEST_WRITTEN_OUT = 4
 _LONGEST_PRODUCT = 12
 
 
-def complement(s: Situation, query: Query) -> Move | None:
+def complement(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Probability((t.Not(event),), given):
             opposite = conjuncts(event)
@@ -41,53 +41,54 @@ def complement(s: Situation, query: Query) -> Move | None:
             opposite = tuple(map(negation, events))
         case _:
             return None
-    return Move("complement", _COMPLEMENT, (subtract(ONE, t.Probability(opposite, given)),))
+    return Deduction("complement", _COMPLEMENT, (subtract(ONE, t.Probability(opposite, given)),))
 
 
-def by_opposite(s: Situation, query: Query) -> Move | None:
+def by_opposite(s: SolutionState, query: Query) -> Deduction | None:
     """One of two values, by way of the other. It is worth it only once the other has been found."""
     point = s.point(query.events) if isinstance(query, t.Probability) and len(query.events) == 1 else {}
     for name, value in point.items():
         if len(others := set(s.values(name) or ()) - {value}) == 1:
             opposite = forms.about(query, equalities({name: others.pop()}))
-            return Move("complement", _COMPLEMENT, (subtract(ONE, opposite),))
+            return Deduction("complement", _COMPLEMENT, (subtract(ONE, opposite),))
     return None
 
 
-def remainder(s: Situation, query: Query) -> Move | None:
+def remainder(s: SolutionState, query: Query) -> Deduction | None:
     """`P(A, B) = P(B) - P(not A, B)`, where both of those are at hand."""
     events = query.events if isinstance(query, t.Probability) and len(query.events) == 2 else ()
     for event, other in permutations(events, 2):
-        if move := by_opposite(s, forms.about(query, [event])):
-            whole, part = forms.about(query, [other]), forms.about(query, [*forms.subjects(next(move.parts)), other])
-            if s.has_at_hand(whole, part):
-                return Move("addition", ("Taking away the other case,",), (subtract(whole, part),))
+        if deduction := by_opposite(s, forms.about(query, [event])):
+            whole = forms.about(query, [other])
+            part = forms.about(query, [*forms.subjects(next(deduction.parts)), other])
+            if s.has_found(whole, part):
+                return Deduction("addition", ("Taking away the other case,",), (subtract(whole, part),))
     return None
 
 
-def addition(s: Situation, query: Query) -> Move | None:
+def addition(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Probability((t.Or(events),), given) if len(events) <= _LONGEST_WRITTEN_OUT:
             total = add(*(s.chance(conjuncts(event), given) for event in events))
             overlaps = [t.Probability(conjuncts(conjunction(*pair)), given) for pair in combinations(events, 2)]
             if all(map(s.numbers.is_zero, overlaps)):
-                return Move("addition", ("The events exclude each other, so their probabilities add:",), (total,))
+                return Deduction("addition", ("The events exclude each other, so their probabilities add:",), (total,))
             if len(events) == 2:
-                return Move("addition", ("By the addition rule,",), (subtract(total, *overlaps),))
+                return Deduction("addition", ("By the addition rule,",), (subtract(total, *overlaps),))
     return None
 
 
-def rearrangement(s: Situation, query: Query) -> Move | None:
+def rearrangement(s: SolutionState, query: Query) -> Deduction | None:
     """Get an inequality into the shape `variable < number`."""
     if not isinstance(query, t.Probability) or all(map(s.values, s.variables(query.events))):
         return None
     events = tuple(part for event in query.events for part in conjuncts(_solved(s, event, query.given)))
     if events == query.events:
         return None
-    return Move("rearrangement", ("Rearrange the event:",), (forms.about(query, events),))
+    return Deduction("rearrangement", ("Rearrange the event:",), (forms.about(query, events),))
 
 
-def _solved(s: Situation, event: Node, given: forms.Given) -> Node:
+def _solved(s: SolutionState, event: Node, given: forms.Given) -> Node:
     if not isinstance(event, t.Compare):
         return event
     sign, left, right, random = event.sign, event.left, event.right, s.unfixed(given)
@@ -116,16 +117,16 @@ def _solved(s: Situation, event: Node, given: forms.Given) -> Node:
     return t.Compare(sign if weight > 0 else forms.MIRRORED[sign], part, end)
 
 
-def conditional(s: Situation, query: Query) -> Move | None:
+def conditional(s: SolutionState, query: Query) -> Deduction | None:
     """Take the evidence out of the condition."""
     if isinstance(query, t.Moment) or not (evidence := s.downstream(s.variables(query.events), query.given)):
         return None
     rest = tuple(item for item in query.given if item not in evidence)
     ratio = t.Div(s.chance((*dict.fromkeys((*query.events, *evidence)),), rest), s.chance(evidence, rest))
-    return Move("conditional", ("By the definition of a conditional probability,",), (ratio,))
+    return Deduction("conditional", ("By the definition of a conditional probability,",), (ratio,))
 
 
-def bayes(s: Situation, query: Query) -> Move | None:
+def bayes(s: SolutionState, query: Query) -> Deduction | None:
     """The evidence is all on what follows from the event, so the model states the conditional the other way round."""
     if isinstance(query, t.Moment) or not (evidence := s.downstream(s.variables(query.events), query.given)):
         return None
@@ -133,13 +134,13 @@ def bayes(s: Situation, query: Query) -> Move | None:
     if len(s.fixed(query.events)) < len(query.events) or s.downstream(s.variables(evidence), query.events):
         return None
     prior = s.chance(query.events, rest)
-    if s.has_at_hand(s.chance((*query.events, *evidence), rest)) or s.numbers.is_zero(prior):
+    if s.has_found(s.chance((*query.events, *evidence), rest)) or s.numbers.is_zero(prior):
         return None
     ratio = t.Div(t.Mul((prior, s.chance(evidence, (*query.events, *rest)))), s.chance(evidence, rest))
-    return Move("Bayes", ("By Bayes' rule,",), (ratio,))
+    return Deduction("Bayes", ("By Bayes' rule,",), (ratio,))
 
 
-def product(s: Situation, query: Query) -> Move | None:
+def product(s: SolutionState, query: Query) -> Deduction | None:
     if isinstance(query, t.Moment) or not 1 < len(query.events) <= _LONGEST_PRODUCT:
         return None
     factors = s.chained(query.events, query.given) if all(s.variables([event]) for event in query.events) else []
@@ -148,21 +149,21 @@ def product(s: Situation, query: Query) -> Move | None:
         return None
     for count, factor in enumerate(factors[:-1], 1):
         if s.numbers.is_zero(factor):  # what would be conditioned on never happens
-            return Move("impossible", ("Part of this event cannot happen, so",), (multiply(*factors[:count]),))
+            return Deduction("impossible", ("Part of this event cannot happen, so",), (multiply(*factors[:count]),))
     words = "By independence," if is_separate else "By the product rule,"
-    return Move("independence" if is_separate else "product rule", (words,), (t.Mul(tuple(factors)),))
+    return Deduction("independence" if is_separate else "product rule", (words,), (t.Mul(tuple(factors)),))
 
 
 def _conditions(factors: list[Query], query: Query) -> list[Node]:
     return [item for factor in factors for item in factor.given if item not in query.given]
 
 
-def counts(s: Situation, query: Query) -> Move | None:
+def counts(s: SolutionState, query: Query) -> Deduction | None:
     """A range of values of a count, or its complement if that has fewer."""
     span = forms.interval(query.events, s.random) if isinstance(query, t.Probability) else None
     if not (span and isinstance(span.subject, t.Name)) or len(s.siblings(name := span.subject.id)) > 1:
         return None
-    found = member(s, name, query.given)
+    found = family_law(s, name, query.given)
     if s.values(name) and not (found or all(isinstance(case.law, Named) for case in s.cases(name, query.given))):
         return None
     support = support_of(s, name, query.given)
@@ -180,13 +181,13 @@ def counts(s: Situation, query: Query) -> Move | None:
         last -= restrict(event, {name: Fraction(last)}) is False
     if span.upper is None and (last is None or first - bottom < last - first + 1):
         rest = _masses(s, name, int(bottom), first - 1, query)
-        return Move("complement", _COMPLEMENT, (subtract(ONE, rest),))
+        return Deduction("complement", _COMPLEMENT, (subtract(ONE, rest),))
     if last is None:
         return None
-    return Move("sum of values", _adding([name]), (_masses(s, name, first, last, query),))
+    return Deduction("sum of values", _adding([name]), (_masses(s, name, first, last, query),))
 
 
-def _masses(s: Situation, name: str, first: int, last: int, query: Query) -> Node:
+def _masses(s: SolutionState, name: str, first: int, last: int, query: Query) -> Node:
     def mass(value: Node) -> Node:
         return t.Probability((forms.equals(name, value),), query.given)
 
@@ -200,7 +201,7 @@ def _adding(names: list[str]) -> Words:
     return ("Adding over the values of ", *listed(names), " that make up the event,")
 
 
-def cells(s: Situation, query: Query) -> Move | None:
+def cells(s: SolutionState, query: Query) -> Deduction | None:
     """An event on finite variables, as the values that make it up. A joint table is opened to its entries."""
     if not isinstance(query, t.Probability):
         return None
@@ -216,11 +217,11 @@ def cells(s: Situation, query: Query) -> Move | None:
     inside = [point for point, holds in verdicts if holds]
     if len(inside) in (0, len(verdicts)):
         words = f"{'Every' if inside else 'No'} outcome that can occur is in this event, so"
-        return Move("sure or impossible", (words,), (t.number(bool(inside)),), is_lookup=True)
+        return Deduction("sure or impossible", (words,), (t.number(bool(inside)),), is_lookup=True)
     if (
         len(query.events) == 1
         and isinstance(query.events[0], t.Compare)
         and len(inside) > 3 * (len(verdicts) - len(inside)) + 1
     ):
-        return Move("complement", _COMPLEMENT, (subtract(ONE, forms.about(query, map(negation, query.events))),))
+        return Deduction("complement", _COMPLEMENT, (subtract(ONE, forms.about(query, map(negation, query.events))),))
     return summed(s, query, "sum of values", _adding(names), inside, lambda at: weights(s, at, query.given))

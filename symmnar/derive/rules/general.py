@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from symmnar.derive import families, forms
-from symmnar.derive.move import Move, Situation
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.solution import listed
 from symmnar.model.description import Definition
 from symmnar.model.terms import ONE, conjuncts, equalities, subtract
@@ -12,15 +12,15 @@ from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Query
 
 
-def known_fact(s: Situation, query: Query) -> Move | None:
+def known_fact(s: SolutionState, query: Query) -> Deduction | None:
     for fact in s.model.facts:
         match fact.event:
             case t.Compare("=", left, right) if s.spelt(left) == query and not any(forms.queries(right)):
-                return Move("known fact", ("We are told that",), (right,), is_lookup=True)
+                return Deduction("known fact", ("We are told that",), (right,), is_lookup=True)
     return None
 
 
-def read_off(s: Situation, query: Query) -> Move | None:
+def read_off(s: SolutionState, query: Query) -> Deduction | None:
     """An entry of a table."""
     point = s.point(query.events) if isinstance(query, forms.Chance) else {}
     if not point or len(point) != len(forms.subjects(query)) or not point.keys() <= s.random:
@@ -32,11 +32,11 @@ def read_off(s: Situation, query: Query) -> Move | None:
     others = [value for value in s.values(names[0]) or () if value != point[names[0]]]
     if len(names) == len(others) == 1 and entry == subtract(ONE, families.entry(law, (others[0],)) or ONE):
         opposite = forms.about(query, equalities({names[0]: others[0]}))
-        return Move("complement", ("By the complement rule,",), (subtract(ONE, opposite), entry), is_lookup=True)
-    return Move("read off", ("The model gives",), (entry,), is_lookup=True)
+        return Deduction("complement", ("By the complement rule,",), (subtract(ONE, opposite), entry), is_lookup=True)
+    return Deduction("read off", ("The model gives",), (entry,), is_lookup=True)
 
 
-def independence(s: Situation, query: Query) -> Move | None:
+def independence(s: SolutionState, query: Query) -> Deduction | None:
     if (pruned := s.pruned(query)) == query:
         return None
     dropped, kept = (
@@ -44,10 +44,10 @@ def independence(s: Situation, query: Query) -> Move | None:
         for items in (set(query.given) - set(pruned.given), pruned.given)
     )
     opening = ("Given ", *listed(kept), ", knowing ") if kept else ("By independence, knowing ",)
-    return Move("independence", (*opening, *listed(dropped), " changes nothing:"), (pruned,))
+    return Deduction("independence", (*opening, *listed(dropped), " changes nothing:"), (pruned,))
 
 
-def put_in_condition(s: Situation, query: Query) -> Move | None:
+def put_in_condition(s: SolutionState, query: Query) -> Deduction | None:
     """What the condition fixes is a constant."""
     items, fixed = forms.subjects(query), s.fixed(query.given)
     fixed = {name: value for name, value in fixed.items() if name in forms.names_in(items) and value != t.Name(name)}
@@ -55,10 +55,10 @@ def put_in_condition(s: Situation, query: Query) -> Move | None:
         return None
     result = s.with_values(query, fixed)
     words = ("The condition fixes ", *listed(fixed), ":") if fixed else ("Nothing here is random:",)
-    return Move("condition", words, (result,), is_lookup=not isinstance(result, Query))
+    return Deduction("condition", words, (result,), is_lookup=not isinstance(result, Query))
 
 
-def definition(s: Situation, query: Query) -> Move | None:
+def definition(s: SolutionState, query: Query) -> Deduction | None:
     """Write out the latest variable, if it is defined from others."""
     items = forms.subjects(query)
     for name in s.variables(items)[-1:]:
@@ -66,11 +66,11 @@ def definition(s: Situation, query: Query) -> Move | None:
         is_short = isinstance(law, Definition) and len(s.variables([law.expression])) <= forms.MOST_TERMS
         if isinstance(law, Definition) and is_short and not isinstance(query, t.Density):
             changed = forms.about(query, (substitute(item, {name: law.expression}) for item in items))
-            return Move("definition", ("Write ", t.Name(name), " out by its definition:"), (s.pruned(changed),))
+            return Deduction("definition", ("Write ", t.Name(name), " out by its definition:"), (s.pruned(changed),))
     return None
 
 
-def departure(s: Situation, query: Query) -> Move | None:
+def departure(s: SolutionState, query: Query) -> Deduction | None:
     """Under `shift(like(R=1), delta)` a variable is what it is in the reference case, moved."""
     items = forms.subjects(query)
     for name in s.variables(items):
@@ -84,5 +84,5 @@ def departure(s: Situation, query: Query) -> Move | None:
             moved = substitute(law.expression, {helper: t.Name(name)})
             changed = forms.about(query, (substitute(item, {name: moved}) for item in items))
             words = ("Here ", t.Name(name), " has the law that ", moved, " has in the reference case:")
-            return Move("departure", words, (replace(changed, given=(*reference, *rest)),))
+            return Deduction("departure", words, (replace(changed, given=(*reference, *rest)),))
     return None

@@ -3,8 +3,8 @@
 from itertools import combinations, product
 
 from symmnar.derive import families, forms
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.forms import MOST_TERMS, Given, Term, covariance, mean, variance
-from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import listed
 from symmnar.model.description import Named
 from symmnar.model.terms import ONE, ZERO, add, conjuncts, multiply, square, subtract
@@ -13,32 +13,32 @@ from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Node, Query
 
 
-def standard_deviation(s: Situation, query: Query) -> Move | None:
+def standard_deviation(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("SD", (node,), given):
             words = ("The standard deviation is the square root of the variance:",)
-            return Move("standard deviation", words, (forms.root(variance(node, given)),))
+            return Deduction("standard deviation", words, (forms.root(variance(node, given)),))
     return None
 
 
-def correlation(s: Situation, query: Query) -> Move | None:
+def correlation(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("Corr", (first, second), given):
             spread = forms.root(t.Mul(tuple(s.pruned(variance(node, given)) for node in (first, second))))
             form = t.Div(covariance(first, second, given), spread)
-            return Move("correlation", ("By the definition of a correlation,",), (form,))
+            return Deduction("correlation", ("By the definition of a correlation,",), (form,))
     return None
 
 
-def indicator(s: Situation, query: Query) -> Move | None:
+def indicator(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("E", (t.Indicator(event),), given):
             words = ("The mean of an indicator is the probability of its event:",)
-            return Move("indicator", words, (t.Probability(conjuncts(event), given),))
+            return Deduction("indicator", words, (t.Probability(conjuncts(event), given),))
     return None
 
 
-def binary(s: Situation, query: Query) -> Move | None:
+def binary(s: SolutionState, query: Query) -> Deduction | None:
     """Variables that are 0 or 1 are indicators."""
 
     def ones(*names: Node) -> Node:
@@ -46,16 +46,16 @@ def binary(s: Situation, query: Query) -> Move | None:
 
     match query:
         case t.Moment("E", (node,)) if s.is_binary(node):
-            return Move("indicator", ("Since ", node, " is 0 or 1, its mean is a probability:"), (ones(node),))
+            return Deduction("indicator", ("Since ", node, " is 0 or 1, its mean is a probability:"), (ones(node),))
         case t.Moment("E", (t.Mul(factors),)) if all(map(s.is_binary, factors)):
-            return Move("indicator", ("The product is 1 if every factor is, and otherwise 0:",), (ones(*factors),))
+            return Deduction("indicator", ("The product is 1 if every factor is, and otherwise 0:",), (ones(*factors),))
         case t.Moment("Var", (node,)) if s.is_binary(node):
             form = t.Mul((ones(node), subtract(ONE, ones(node))))
-            return Move("variance of a family", ("Since ", node, " is 0 or 1, its law is Bernoulli, so"), (form,))
+            return Deduction("variance of a family", ("Since ", node, " is 0 or 1, its law is Bernoulli, so"), (form,))
     return None
 
 
-def _terms(s: Situation, node: Node, given: Given) -> list[Term]:
+def _terms(s: SolutionState, node: Node, given: Given) -> list[Term]:
     """Those of a linear form, with like terms collected."""
     groups: dict[Node | int, list[Term]] = {}
     for place, term in enumerate(forms.linear_terms(node, s.unfixed(given))):
@@ -63,18 +63,18 @@ def _terms(s: Situation, node: Node, given: Given) -> list[Term]:
     return [group[0] if len(group) == 1 else _collected(s, group) for group in groups.values()]
 
 
-def _collected(s: Situation, terms: list[Term]) -> Term:
+def _collected(s: SolutionState, terms: list[Term]) -> Term:
     return Term(s.numbers.folded(forms.signed_sum((term.is_negative, term.weight) for term in terms)), terms[0].part)
 
 
-def _mean_by_terms(s: Situation, node: Node, given: Given) -> Node:
+def _mean_by_terms(s: SolutionState, node: Node, given: Given) -> Node:
     return forms.signed_sum(
         (term.is_negative, multiply(term.weight, s.pruned(mean(term.part, given)) if term.part else ONE))
         for term in _terms(s, node, given)
     )
 
 
-def _covariance_by_terms(s: Situation, first: Node, second: Node, given: Given) -> tuple[Node, bool] | None:
+def _covariance_by_terms(s: SolutionState, first: Node, second: Node, given: Given) -> tuple[Node, bool] | None:
     """The expansion, and whether independence has spared it some covariances."""
     left, right = ([term for term in _terms(s, node, given) if term.part] for node in (first, second))
     if len(left) * len(right) > MOST_TERMS**2:
@@ -92,16 +92,16 @@ def _covariance_by_terms(s: Situation, first: Node, second: Node, given: Given) 
     return (forms.signed_sum(terms), len(terms) < len(pairs)) if len(terms) <= MOST_TERMS else None
 
 
-def linearity(s: Situation, query: Query) -> Move | None:
+def linearity(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("E", (node,), given) if 1 < len(terms := _terms(s, node, given)) <= MOST_TERMS or (
             len(terms) == 1 and terms[0].part != node
         ):
-            return Move("linearity", ("By linearity,",), (_mean_by_terms(s, node, given),))
+            return Deduction("linearity", ("By linearity,",), (_mean_by_terms(s, node, given),))
     return None
 
 
-def bilinearity(s: Situation, query: Query) -> Move | None:
+def bilinearity(s: SolutionState, query: Query) -> Deduction | None:
     if not (isinstance(query, t.Moment) and query.kind in ("Var", "Cov")):
         return None
     found = _covariance_by_terms(s, query.arguments[0], query.arguments[-1], query.given)
@@ -109,50 +109,52 @@ def bilinearity(s: Situation, query: Query) -> Move | None:
         return None
     form, is_spared = found
     if form == ZERO:
-        return Move("independence", ("Independent variables have no covariance:",), (ZERO,), is_lookup=True)
+        return Deduction("independence", ("Independent variables have no covariance:",), (ZERO,), is_lookup=True)
     words = f"Expanding the {'variance' if query.kind == 'Var' else 'covariance'} of a linear form"
-    return Move(
+    return Deduction(
         "linear form",
         (words + ", in which independent terms have no covariance," if is_spared else words + ",",),
         (form,),
     )
 
 
-def independent_product(s: Situation, query: Query) -> Move | None:
+def independent_product(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("E", (t.Mul((first, *rest)),), given) if s.are_independent(first, multiply(*rest), given):
             form = t.Mul(tuple(s.pruned(mean(node, given)) for node in (first, multiply(*rest))))
-            return Move("independence", ("By independence,",), (form,))
+            return Deduction("independence", ("By independence,",), (form,))
     return None
 
 
-def product_moment(s: Situation, query: Query) -> Move | None:
+def product_moment(s: SolutionState, query: Query) -> Deduction | None:
     """The mean of a square or a product, where the variance or covariance is the easier to find."""
     match query:
         case t.Moment("E", (t.Pow(node, power),), given) if power == t.number(2) and _has_easy_variance(s, node, given):
             form = add(variance(node, given), square(mean(node, given)))
-            return Move("second moment", ("The mean square is the variance plus the square of the mean:",), (form,))
+            return Deduction(
+                "second moment", ("The mean square is the variance plus the square of the mean:",), (form,)
+            )
         case t.Moment("E", (t.Mul((first, second)),), given) if s.is_normal([first, second], given):
             means = t.Mul(tuple(s.pruned(mean(node, given)) for node in (first, second)))
             words = ("By the definition of a covariance,",)
-            return Move("covariance", words, (add(covariance(first, second, given), means),))
+            return Deduction("covariance", words, (add(covariance(first, second, given), means),))
     return None
 
 
-def _has_easy_variance(s: Situation, node: Node, given: Given) -> bool:
+def _has_easy_variance(s: SolutionState, node: Node, given: Given) -> bool:
     if isinstance(node, t.Name) and isinstance(s.own_law(node.id, given), Named):
         return True
     return s.is_normal([node], given)
 
 
-def mean_of_mean(s: Situation, query: Query) -> Move | None:
+def mean_of_mean(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("E", (t.Moment("E", (node,), inner),), ()) if all(isinstance(item, t.Name) for item in inner):
-            return Move("iterated expectation", ("By iterated expectation,",), (mean(node, ()),))
+            return Deduction("iterated expectation", ("By iterated expectation,",), (mean(node, ()),))
     return None
 
 
-def identical_terms(s: Situation, query: Query) -> Move | None:
+def identical_terms(s: SolutionState, query: Query) -> Deduction | None:
     """A long sum of like terms with one law, which are independent since that law has nothing random left in it."""
     if not (isinstance(query, t.Moment) and query.kind in ("E", "Var")):
         return None
@@ -163,7 +165,7 @@ def identical_terms(s: Situation, query: Query) -> Move | None:
     form = multiply(t.number(found.count), weight, s.pruned(forms.about(query, [found.first])))
     adding = "means" if query.kind == "E" else "variances"
     words = f"The {found.count} terms are independent and have one law, and their {adding} add:"
-    return Move("linearity" if query.kind == "E" else "linear form", (words,), (form,))
+    return Deduction("linearity" if query.kind == "E" else "linear form", (words,), (form,))
 
 
 def tower(query: t.Moment, names: list[str]) -> tuple[Node, ...]:
@@ -176,7 +178,7 @@ def tower(query: t.Moment, names: list[str]) -> tuple[Node, ...]:
     return (add(mean(variance(node, inner), ()), variance(mean(node, inner), ())),)
 
 
-def through_parents(s: Situation, query: Query) -> Move | None:
+def through_parents(s: SolutionState, query: Query) -> Deduction | None:
     """Condition on the parents of the latest variable, whose mean and variance are then its family's."""
     if not isinstance(query, t.Moment) or not (names := s.variables(query.arguments)):
         return None
@@ -193,23 +195,23 @@ def through_parents(s: Situation, query: Query) -> Move | None:
     on = ("conditioning on ", *listed(parents), ",")
     if query.kind == "E":
         steps = *tower(query, parents), mean(centre, given), _mean_by_terms(s, centre, given)
-        return Move("iterated expectation", ("By iterated expectation, ", *on), steps)
+        return Deduction("iterated expectation", ("By iterated expectation, ", *on), steps)
     expanded = _covariance_by_terms(s, centre, others[0] if others else centre, given)
     if expanded is None:
         return None
     if others:
         words = ("The noise in ", name, " is uncorrelated with ", others[0], ", so only its conditional mean counts:")
-        return Move("covariance", words, (covariance(centre, others[0], given), expanded[0]))
+        return Deduction("covariance", words, (covariance(centre, others[0], given), expanded[0]))
     within = mean(spread, given) if t.free_names(spread) & s.unfixed(given) else spread
     steps = (
         *tower(query, parents),
         add(within, variance(centre, given)),
         add(_mean_by_terms(s, spread, given), expanded[0]),
     )
-    return Move("total variance", ("By the law of total variance, ", *on), steps)
+    return Deduction("total variance", ("By the law of total variance, ", *on), steps)
 
 
-def common_parents(s: Situation, query: Query) -> Move | None:
+def common_parents(s: SolutionState, query: Query) -> Deduction | None:
     """The variance of a sum of many variables that are independent given their parents."""
     if not (isinstance(query, t.Moment) and query.kind == "Var"):
         return None
@@ -228,22 +230,22 @@ def common_parents(s: Situation, query: Query) -> Move | None:
     weighted = (multiply(_squared(term.weight), substitute(term.part or ZERO, spreads)) for term in terms)
     form = add(_mean_by_terms(s, add(*weighted), given), variance(substitute(node, centres), given))
     words = ("The terms are independent given ", *listed(parents), ", so by the law of total variance,")
-    return Move("total variance", words, (*tower(query, parents), form))
+    return Deduction("total variance", words, (*tower(query, parents), form))
 
 
 def _squared(weight: Node) -> Node:
     return ONE if weight == ONE else square(weight)
 
 
-def shortcut(s: Situation, query: Query) -> Move | None:
+def shortcut(s: SolutionState, query: Query) -> Deduction | None:
     if s.is_normal(items := forms.subjects(query), query.given) or len(s.variables(items)) > MOST_TERMS:
         return None  # the mean of a product would be the harder to find
     match query:
         case t.Moment("Var", (node,), given):
             form = subtract(mean(square(node), given), square(mean(node, given)))
-            return Move("variance", ("The variance is the mean square less the square of the mean:",), (form,))
+            return Deduction("variance", ("The variance is the mean square less the square of the mean:",), (form,))
         case t.Moment("Cov", (first, second), given):
             means = t.Mul(tuple(s.pruned(mean(node, given)) for node in (first, second)))
             words = ("The covariance is the mean of the product less the product of the means:",)
-            return Move("covariance", words, (subtract(mean(t.Mul((first, second)), given), means),))
+            return Deduction("covariance", words, (subtract(mean(t.Mul((first, second)), given), means),))
     return None

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from symmnar.derive import families, forms
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.forms import Given
-from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import Words
 from symmnar.model.description import Named, Support
 from symmnar.model.families import FAMILIES
@@ -16,7 +16,7 @@ _X = t.Name("x")
 
 
 @dataclass(frozen=True, slots=True)
-class Member:
+class FamilyLaw:
     """A variable's law under a condition, with the words that lead to it."""
 
     law: Named
@@ -24,29 +24,31 @@ class Member:
     rule: str = ""  # by which a law that is not stated was found
     claims: tuple[tuple[Node, Node], ...] = ()  # the mean and variance of such a law, which fix its arguments
 
-    def move(self, rule: str, what: str, kind: families.Kind, form: Node, *, is_lookup: bool = False) -> Move:
+    def deduction(self, rule: str, what: str, kind: families.Kind, form: Node, *, is_lookup: bool = False) -> Deduction:
         letters = families.general(self.law.family)
         pattern = families.formula(letters, kind, _X)
         assert pattern
         words = (*self.words, families.written(letters), f" has {what} ", pattern, ", so")
         if self.rule:
-            return Move(self.rule, words, (form,), claims=self.claims)
-        return Move(rule, ("The model gives",) if is_lookup else words, (form,), is_lookup=is_lookup)
+            return Deduction(self.rule, words, (form,), claims=self.claims)
+        return Deduction(rule, ("The model gives",) if is_lookup else words, (form,), is_lookup=is_lookup)
 
 
-def member(s: Situation, name: str, given: Given) -> Member | None:
+def family_law(s: SolutionState, name: str, given: Given) -> FamilyLaw | None:
     if name not in s.unfixed(given):
         return None
     law = s.settled_law(name, given)
-    return Member(law, ("The law ",)) if isinstance(law, Named) else _posterior(s, name, given) or _sum(s, name, given)
+    if isinstance(law, Named):
+        return FamilyLaw(law, ("The law ",))
+    return _posterior(s, name, given) or _sum(s, name, given)
 
 
-def support_of(s: Situation, name: str, given: Given) -> Support:
-    found = member(s, name, given)
+def support_of(s: SolutionState, name: str, given: Given) -> Support:
+    found = family_law(s, name, given)
     return FAMILIES[found.law.family].support(*found.law.arguments) if found else s.model.variables[name].support
 
 
-def _posterior(s: Situation, name: str, given: Given) -> Member | None:
+def _posterior(s: SolutionState, name: str, given: Given) -> FamilyLaw | None:
     evidence = s.downstream([name], given)
     prior = s.settled_law(name, tuple(item for item in given if item not in evidence))
     if not (evidence and isinstance(prior, Named)):
@@ -71,10 +73,10 @@ def _posterior(s: Situation, name: str, given: Given) -> Member | None:
         ),
         *(*working, families.written(law), ". The law "),
     )
-    return Member(law, words, "conjugate update", _moments(name, given, law))
+    return FamilyLaw(law, words, "conjugate update", _moments(name, given, law))
 
 
-def _sum(s: Situation, name: str, given: Given) -> Member | None:
+def _sum(s: SolutionState, name: str, given: Given) -> FamilyLaw | None:
     found = s.copies(t.Name(name), given)
     if not (found and found.weight == ONE and isinstance(found.law, Named)):
         return None
@@ -87,7 +89,7 @@ def _sum(s: Situation, name: str, given: Given) -> Member | None:
         t.Name(name),
         " is ",
     )
-    return Member(law, (*words, families.written(law), ". The law "), "sum of copies", _moments(name, given, law))
+    return FamilyLaw(law, (*words, families.written(law), ". The law "), "sum of copies", _moments(name, given, law))
 
 
 def _moments(name: str, given: Given, law: Named) -> tuple[tuple[Node, Node], ...]:
@@ -96,7 +98,7 @@ def _moments(name: str, given: Given, law: Named) -> tuple[tuple[Node, Node], ..
     return tuple((moment, value) for moment, value in zip(moments, values, strict=True) if value)
 
 
-def _gain(s: Situation, name: str, prior: str, item: Node, given: Given) -> list[Node] | None:
+def _gain(s: SolutionState, name: str, prior: str, item: Node, given: Given) -> list[Node] | None:
     """What one observation adds to the arguments of a conjugate prior."""
     child, value = s.assignment(item) or (name, ZERO)
     law = s.stated_law(child, given)
@@ -109,34 +111,36 @@ def _gain(s: Situation, name: str, prior: str, item: Node, given: Given) -> list
     return gain and list(map(s.numbers.folded, gain))
 
 
-def moment(s: Situation, query: Query) -> Move | None:
+def moment(s: SolutionState, query: Query) -> Deduction | None:
     match query:
-        case t.Moment("E" | "Var" as kind, (t.Name(name),), given) if found := member(s, name, given):
+        case t.Moment("E" | "Var" as kind, (t.Name(name),), given) if found := family_law(s, name, given):
             what: families.Kind = "mean" if kind == "E" else "variance"
             if form := families.formula(found.law, what):
-                return found.move(f"{what} of a family", what, what, form, is_lookup=form in found.law.arguments)
+                return found.deduction(f"{what} of a family", what, what, form, is_lookup=form in found.law.arguments)
     return None
 
 
-def mass_or_density(s: Situation, query: Query) -> Move | None:
+def mass_or_density(s: SolutionState, query: Query) -> Deduction | None:
     if isinstance(query, t.Moment) or len(query.events) != 1 or not (pair := s.assignment(query.events[0])):
         return None
     name, value = pair
     if isinstance(query, t.Probability) and name in s.random and s.is_continuous(name):
-        return Move("point", ("A continuous variable takes any one value with probability zero:",), (ZERO,))
-    found = member(s, name, query.given)
+        return Deduction("point", ("A continuous variable takes any one value with probability zero:",), (ZERO,))
+    found = family_law(s, name, query.given)
     if not found or found.law.family == "Normal" or not (form := families.formula(found.law, "density", value)):
         return None
     if isinstance(value, t.Number | t.Neg) and s.numbers.is_zero(query):
-        return Move("support", ("This is not a value that ", t.Name(name), " can take, so"), (ZERO,), is_lookup=True)
+        return Deduction(
+            "support", ("This is not a value that ", t.Name(name), " can take, so"), (ZERO,), is_lookup=True
+        )
     what = "mass function" if s.is_discrete(name) else "density"
-    return found.move(f"{what} of a family", what, "density", form)
+    return found.deduction(f"{what} of a family", what, "density", form)
 
 
-def tail(s: Situation, query: Query) -> Move | None:
+def tail(s: SolutionState, query: Query) -> Deduction | None:
     span = forms.interval(query.events, s.random) if isinstance(query, t.Probability) else None
-    found = member(s, span.subject.id, query.given) if span and isinstance(span.subject, t.Name) else None
+    found = family_law(s, span.subject.id, query.given) if span and isinstance(span.subject, t.Name) else None
     if not (span and found and families.formula(found.law, "survival")):
         return None
     lower, upper = (end and families.formula(found.law, "survival", end) for end in (span.lower, span.upper))
-    return found.move("tail of a family", "upper tail", "survival", add(subtract(lower or ONE, upper or ZERO)))
+    return found.deduction("tail of a family", "upper tail", "survival", add(subtract(lower or ONE, upper or ZERO)))

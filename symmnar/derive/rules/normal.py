@@ -1,8 +1,8 @@
 """Normal variables: marginals, conditionals, tails and truncation."""
 
 from symmnar.derive import families, forms
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.forms import Given, call, covariance, mean, root, variance
-from symmnar.derive.move import Move, Situation
 from symmnar.derive.solution import Words, listed
 from symmnar.model.description import Named
 from symmnar.model.terms import ONE, ZERO, add, multiply, square, subtract
@@ -18,7 +18,7 @@ def _score(value: Node, node: Node, given: Given) -> Node:
     return t.Div(t.Add((value, t.Neg(mean(node, given)))), root(variance(node, given)))
 
 
-def _why_normal(s: Situation, node: Node, given: Given) -> Words:
+def _why_normal(s: SolutionState, node: Node, given: Given) -> Words:
     if isinstance(node, t.Name) and s.settled_law(node.id, given):
         opening = ("Given ", *listed(s.fixed(given)), ", ") if s.fixed(given) else ("In the model, ",)
         return (*opening, node, " is normal, so ")
@@ -27,27 +27,27 @@ def _why_normal(s: Situation, node: Node, given: Given) -> Words:
     return ("As a linear combination of normal variables, ", node, " is normal, so ")
 
 
-def vector_entry(s: Situation, query: Query) -> Move | None:
+def vector_entry(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Moment("Cov", (t.Name(first), t.Name(second)), given) if second in (names := s.siblings(first)):
             law = s.stated_law(first, given) if s.settled_law(first, given) else None
             if isinstance(law, Named) and isinstance(matrix := law.arguments[-1], t.Matrix):
                 entry = matrix.rows[names.index(first)][names.index(second)]
-                return Move("read off", ("The model gives",), (entry,), is_lookup=True)
+                return Deduction("read off", ("The model gives",), (entry,), is_lookup=True)
     return None
 
 
-def standardising(s: Situation, query: Query) -> Move | None:
+def standardising(s: SolutionState, query: Query) -> Deduction | None:
     given = query.given
     span = forms.interval(query.events, s.unfixed(given)) if isinstance(query, t.Probability) else None
     if not (span and s.is_normal([span.subject], given)):
         return None
     lower, upper = (end and call("Phi", _score(end, span.subject, given)) for end in (span.lower, span.upper))
     words = (*_why_normal(s, span.subject, given), "we standardise:")
-    return Move("standardising", words, (subtract(upper or ONE, lower or ZERO),))
+    return Deduction("standardising", words, (subtract(upper or ONE, lower or ZERO),))
 
 
-def density(s: Situation, query: Query) -> Move | None:
+def density(s: SolutionState, query: Query) -> Deduction | None:
     match query:
         case t.Density((event,), given) if (pair := s.assignment(event)) and s.is_normal([t.Name(pair[0])], given):
             name, law = t.Name(pair[0]), s.settled_law(pair[0], given)
@@ -65,11 +65,11 @@ def density(s: Situation, query: Query) -> Move | None:
                 _V,
                 ":",
             )
-            return Move("normal density", words, (form,))
+            return Deduction("normal density", words, (form,))
     return None
 
 
-def conjugate(s: Situation, query: Query) -> Move | None:
+def conjugate(s: SolutionState, query: Query) -> Deduction | None:
     """Several normal observations of one normal mean."""
     match query:
         case t.Moment("E" | "Var" as kind, (t.Name(name) as node,), given) if s.is_normal([node], given):
@@ -82,14 +82,14 @@ def conjugate(s: Situation, query: Query) -> Move | None:
             data.insert(0, (s.pruned(variance(node, rest)), s.pruned(mean(node, rest))))
             if kind == "Var":
                 words = "In the normal conjugate update, the precisions of the prior and of the observations add:"
-                return Move("conjugate update", (words,), (t.Div(ONE, add(*(t.Div(ONE, v) for v, _ in data))),))
+                return Deduction("conjugate update", (words,), (t.Div(ONE, add(*(t.Div(ONE, v) for v, _ in data))),))
             form = t.Mul((variance(node, given), add(*(t.Div(x, v) for v, x in data))))
             words = "The updated mean weights the prior mean and each observation by its precision:"
-            return Move("conjugate update", (words,), (form,))
+            return Deduction("conjugate update", (words,), (form,))
     return None
 
 
-def conditional(s: Situation, query: Query) -> Move | None:
+def conditional(s: SolutionState, query: Query) -> Deduction | None:
     """Take one observed variable out of the condition, by regression on it."""
     if not (isinstance(query, t.Moment) and query.kind in ("E", "Var", "Cov")):
         return None
@@ -106,22 +106,22 @@ def conditional(s: Situation, query: Query) -> Move | None:
     else:
         explained = t.Div(square(shared) if first == second else t.Mul((shared, other)), spread)
         form = subtract(s.pruned(covariance(first, second, rest)), explained)
-    return Move("normal conditional", ("By the formula for a normal law conditioned on ", seen, ","), (form,))
+    return Deduction("normal conditional", ("By the formula for a normal law conditioned on ", seen, ","), (form,))
 
 
-def _regression(s: Situation, node: Node, seen: Node, value: Node, given: Given) -> Node:
+def _regression(s: SolutionState, node: Node, seen: Node, value: Node, given: Given) -> Node:
     slope = t.Div(s.pruned(covariance(node, seen, given)), s.pruned(variance(seen, given)))
     return add(s.pruned(mean(node, given)), t.Mul((slope, t.Add((value, t.Neg(s.pruned(mean(seen, given))))))))
 
 
-def _truncation(s: Situation, query: Query) -> tuple[forms.Interval, Given] | None:
+def _truncation(s: SolutionState, query: Query) -> tuple[forms.IntervalEvent, Given] | None:
     """The interval that the condition puts a normal quantity in, and the rest of the condition."""
     rest = tuple(filter(s.assignment, query.given))
     span = forms.interval([item for item in query.given if item not in rest], s.unfixed(rest))
     return (span, rest) if span and s.is_normal([*forms.subjects(query), span.subject], rest) else None
 
 
-def truncated(s: Situation, query: Query) -> Move | None:
+def truncated(s: SolutionState, query: Query) -> Deduction | None:
     found = _truncation(s, query) if isinstance(query, t.Moment) and query.kind in ("E", "Var") else None
     if not (found and isinstance(query, t.Moment) and query.arguments == (found[0].subject,)):
         return None
@@ -139,20 +139,20 @@ def truncated(s: Situation, query: Query) -> Move | None:
     else:
         form = t.Mul((variance(node, given), subtract(add(ONE, edges(True)), square(edges(False)))))
     what = "mean" if query.kind == "E" else "variance"
-    return Move("truncated normal", (f"By the formula for the {what} of a truncated normal,",), (form,))
+    return Deduction("truncated normal", (f"By the formula for the {what} of a truncated normal,",), (form,))
 
 
-def selected(s: Situation, query: Query) -> Move | None:
+def selected(s: SolutionState, query: Query) -> Deduction | None:
     """The mean of one normal variable when another is truncated."""
     match query:
         case t.Moment("E", (node,), given) if (found := _truncation(s, query)) and found[0].subject != node:
             seen = found[0].subject
             words = ("The mean of ", node, " is linear in ", seen, ", so the selection acts through that alone:")
-            return Move("normal selection", words, (_regression(s, node, seen, mean(seen, given), found[1]),))
+            return Deduction("normal selection", words, (_regression(s, node, seen, mean(seen, given), found[1]),))
     return None
 
 
-def probit(s: Situation, query: Query) -> Move | None:
+def probit(s: SolutionState, query: Query) -> Deduction | None:
     point = s.point(query.events) if isinstance(query, t.Probability) else {}
     if not len(point) == len(forms.subjects(query)) == 1:
         return None
@@ -161,8 +161,8 @@ def probit(s: Situation, query: Query) -> Move | None:
         case t.Call("Phi", (index,)) if s.is_normal([index], given):
             score = t.Div(mean(index, given), root(add(ONE, variance(index, given))))
             words = ("The index ", index, " is normal, so by the probit-normal integral,")
-            return Move("probit-normal", words, (mean(entry, given), call("Phi", score)))
+            return Deduction("probit-normal", words, (mean(entry, given), call("Phi", score)))
         case t.Add((one, t.Neg(t.Call("Phi")))) if one == ONE and value in (0, 1):
             other = forms.about(query, [forms.equals(name, t.number(value == 0))])
-            return Move("complement", ("By the complement rule,",), (subtract(ONE, other),))
+            return Deduction("complement", ("By the complement rule,",), (subtract(ONE, other),))
     return None

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
 from symmnar.derive import forms
+from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.forms import Given
-from symmnar.derive.move import Move, Situation
-from symmnar.derive.solution import Table, Words
+from symmnar.derive.solution import ValueTable, Words
 from symmnar.model.description import Point
 from symmnar.model.terms import add, equalities, value_node
 from symmnar.syntax.notation import tree as t
@@ -18,7 +18,7 @@ _MOST_WRITTEN_OUT = 8  # factors, over all the terms
 At = Mapping[str, Node]
 
 
-def points(s: Situation, names: Sequence[str], given: Given, most: int = MOST_ROWS) -> list[Point]:
+def points(s: SolutionState, names: Sequence[str], given: Given, most: int = MOST_ROWS) -> list[Point]:
     """The values that some variables can take together under a condition; none if they are too many."""
     ranges = [s.values(name, given) or () for name in names]
     if not names or math.prod(map(len, ranges)) > most:
@@ -27,7 +27,7 @@ def points(s: Situation, names: Sequence[str], given: Given, most: int = MOST_RO
     return [point for point in every if not s.numbers.is_zero(s.chance(equalities(point), given))]
 
 
-def weights(s: Situation, at: At, given: Given) -> list[Node]:
+def weights(s: SolutionState, at: At, given: Given) -> list[Node]:
     """The chance of some values, in the model's own factors where the condition leaves those as they are."""
     events = tuple(forms.equals(*pair) for pair in at.items())
     return [s.chance(events, given)] if s.downstream(at, given) else [*s.chained(events, given)]
@@ -39,8 +39,8 @@ def product_of(factors: Sequence[Node]) -> Node:
 
 
 def summed(
-    s: Situation, query: Query, rule: str, words: Words, over: Sequence[Point], factors: Callable[[At], list[Node]]
-) -> Move | None:
+    s: SolutionState, query: Query, rule: str, words: Words, over: Sequence[Point], factors: Callable[[At], list[Node]]
+) -> Deduction | None:
     """The sum over some points of a product."""
     if not 0 < len(over) <= MOST_ROWS:
         return None
@@ -48,23 +48,23 @@ def summed(
     rows = [factors(at) for at in ats]
     written_out = add(*map(product_of, rows))
     if sum(map(len, rows)) <= _MOST_WRITTEN_OUT:
-        return Move(rule, words, (written_out,))
+        return Deduction(rule, words, (written_out,))
     letters: dict[str, t.Name] = {}
     for name in over[0]:
         letters[name] = s.value_name(name, t.free_names(query) | forms.names_in(letters.values()))
     header = factors(letters)
     if any(len(row) != len(header) for row in rows):
-        return Move(rule, words, (written_out,))
-    table = Table((_key(letters), *header), tuple((_key(at), *row) for at, row in zip(ats, rows, strict=True)))
+        return Deduction(rule, words, (written_out,))
+    table = ValueTable((_key(letters), *header), tuple((_key(at), *row) for at, row in zip(ats, rows, strict=True)))
     series = _series(s, letters, ats, product_of(header))
-    return Move(rule, words, (series,) if series else (), table)
+    return Deduction(rule, words, (series,) if series else (), table)
 
 
 def _key(at: At) -> Node:
     return t.Tuple(tuple(at.values())) if len(at) > 1 else next(iter(at.values()))
 
 
-def _series(s: Situation, letters: Mapping[str, t.Name], ats: Sequence[At], body: Node) -> Node | None:
+def _series(s: SolutionState, letters: Mapping[str, t.Name], ats: Sequence[At], body: Node) -> Node | None:
     """The sum in symbols, if it runs over a grid."""
     ranges = {name: tuple(dict.fromkeys(at[name] for at in ats)) for name in letters}
     if math.prod(map(len, ranges.values())) != len(ats):

@@ -13,7 +13,7 @@ from symmnar.estimate.data.records import Records, by_stored, collapsed, groups
 from symmnar.estimate.fitting.fitter import Fitted
 from symmnar.estimate.likelihood.sampler import draw, recorded
 from symmnar.estimate.numerics.graph import Array
-from symmnar.estimate.results import Cell, Deviance
+from symmnar.estimate.results import CellCount, Deviance
 from symmnar.missing.recorded import indicators
 from symmnar.model.terms import value_text
 
@@ -85,18 +85,18 @@ class Counts:
         values.update(zip(self.names, columns, strict=False))
         seen = dict(zip(self.records.seen, columns[len(self.names) :], strict=True))
         objective = self.fit.fitter.likelihood.of(Records(values, np.ones(len(keys) * len(weights)), seen))
-        chances = np.nan_to_num(np.exp(objective.each(self.fit.x, self.fit.summit.level)))
+        chances = np.nan_to_num(np.exp(objective.each(self.fit.x, self.fit.maximum.level)))
         return list(map(float, chances.reshape(len(keys), -1) @ weights))
 
-    def cells(self) -> tuple[Cell, ...]:
+    def cells(self) -> tuple[CellCount, ...]:
         if not self.fitted:
             return ()
         kept = [key for key in self.fitted | self.observed if key in self.observed or self.fitted[key] > 1e-9]
         kept.sort(key=lambda key: (key.count(None), [-(x or 0) for x in key[len(self.names) :]], _ordered(key)))
         labels = self._labels(kept)
-        cells = [Cell(labels[key], self.observed.get(key, 0), self.fitted.get(key, 0)) for key in kept]
+        cells = [CellCount(labels[key], self.observed.get(key, 0), self.fitted.get(key, 0)) for key in kept]
         rest = self.fit.objective.size - sum(self.fitted.values())
-        return (*cells, *[Cell("any other pattern", 0, rest)] * (rest > 1e-6 * self.fit.objective.size))
+        return (*cells, *[CellCount("any other pattern", 0, rest)] * (rest > 1e-6 * self.fit.objective.size))
 
     def _labels(self, keys: Sequence[Key]) -> Mapping[Key, str]:
         """An indicator is named only where the gaps do not say it all."""

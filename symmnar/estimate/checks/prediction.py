@@ -55,7 +55,7 @@ def predict(fitted: Fitted, records: Records, variable: Variable) -> Prediction:
         positions = scale.grid(centre, spread)
         points = scale.point(positions)
         objective = fitted.fitter.likelihood.of(repeated.having({variable.name: points.ravel()}))
-        logs = objective.each(fitted.x, fitted.summit.level).reshape(points.shape) + scale.log_width(points)
+        logs = objective.each(fitted.x, fitted.maximum.level).reshape(points.shape) + scale.log_width(points)
         logs = np.where(np.isfinite(logs), logs, -np.inf)
         chances = np.exp(logs - logs.max(axis=1, keepdims=True))
         found = Prediction(positions, chances / chances.sum(axis=1, keepdims=True))
@@ -156,7 +156,7 @@ def _fold(fitted: Fitted, variable: Variable, counts: Array) -> Array:
     again = fitted.fitter.fit(joined(shown, _without(hidden, name)), starts=1, first=[fitted.x])
     hidden, others = _sampled(hidden, MOST_ROWS), shown.take(np.flatnonzero(shown.known(name)))
     whole, rest = (
-        again.fitter.likelihood.of(x).each(again.x, again.summit.level) for x in (hidden, _without(hidden, name))
+        again.fitter.likelihood.of(x).each(again.x, again.maximum.level) for x in (hidden, _without(hidden, name))
     )
     truth, values, weights = hidden.values[name], others.values[name], others.weights
     if variable.values or variable.support.integer:

@@ -14,7 +14,7 @@ from symmnar.estimate.analysis import checked, checked_starts
 from symmnar.estimate.checks.counts import Counts
 from symmnar.estimate.comparing.nesting import Embedding, as_read_by, embedding, redrawn
 from symmnar.estimate.comparing.records import incomparable
-from symmnar.estimate.comparing.results import Bootstrap, Comparison, Test
+from symmnar.estimate.comparing.results import Bootstrap, ComparisonResult, RatioTest
 from symmnar.estimate.data.gaps import complete
 from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.data.records import Records
@@ -23,7 +23,7 @@ from symmnar.estimate.fitting.fitter import Fitted, Fitter
 from symmnar.estimate.fitting.search import tolerance
 from symmnar.estimate.likelihood.sampler import recorded
 from symmnar.estimate.numerics.graph import Array
-from symmnar.estimate.results import Fit, Flag
+from symmnar.estimate.results import FitResult, Flag
 from symmnar.model import Description
 from symmnar.syntax.notation.tree import Node
 
@@ -45,7 +45,7 @@ def compare(
     bootstrap: int = 0,
     starts: int | None = None,
     progress: Callable[[int, int], None] | None = None,
-) -> Comparison:
+) -> ComparisonResult:
     if len(candidates) < 2:
         raise InputError("a comparison needs two different models at least")
     if bootstrap < 0:
@@ -64,12 +64,12 @@ def compare(
                 progress(at * bootstrap + len(statistics), len(tests) * bootstrap)
         tests[at] = replace(test, bootstrap=_calibrated(test.statistic, statistics))
     models = tuple(checked(fitted, name, read[name][1]) for name, fitted in fits.items())
-    return Comparison(models, tuple(tests), tuple(_disagreements(models)))
+    return ComparisonResult(models, tuple(tests), tuple(_disagreements(models)))
 
 
-def _tests(fits: Mapping[str, Fitted]) -> Iterator[Test]:
+def _tests(fits: Mapping[str, Fitted]) -> Iterator[RatioTest]:
     for (name, small), (other, large) in permutations(fits.items(), 2):
-        if small.shape.free < large.shape.free and (place := embedding(small, large)):
+        if small.curvature.free < large.curvature.free and (place := embedding(small, large)):
             gain, df = large.loglik - small.loglik, max(large.rank - small.rank, 0)
             statistic = 2 * gain if gain > tolerance(large.objective) else 0.0
             faults = list(_faults(name, small, other, large, place))
@@ -77,7 +77,7 @@ def _tests(fits: Mapping[str, Fitted]) -> Iterator[Test]:
                 faults.append(f"the search missed the highest maximum of {other}; try more --starts")
             reason = "; ".join(faults) or "the null is regular, identified and interior, and the counts are adequate"
             p = float(special.chdtrc(df, statistic)) if df else None
-            yield Test(name, other, statistic, df, p, not faults, reason)
+            yield RatioTest(name, other, statistic, df, p, not faults, reason)
 
 
 def _faults(name: str, small: Fitted, other: str, large: Fitted, place: Embedding) -> Iterator[str]:
@@ -95,8 +95,8 @@ def _faults(name: str, small: Fitted, other: str, large: Fitted, place: Embeddin
         yield f"{other} is not identified where {name} holds"
     if small.is_converged and (sparse := Counts(small).sparseness()):
         yield sparse
-    if large.objective.size < _RECORDS_A_PARAMETER * large.shape.free:
-        yield f"{large.objective.size:g} records are too few for {large.shape.free} parameters"
+    if large.objective.size < _RECORDS_A_PARAMETER * large.curvature.free:
+        yield f"{large.objective.size:g} records are too few for {large.curvature.free} parameters"
 
 
 def _redrawn_statistics(small: Fitted, large: Fitted, count: int) -> Iterator[float | None]:
@@ -131,7 +131,7 @@ def _calibrated(observed: float, statistics: Sequence[float | None]) -> Bootstra
     return Bootstrap(len(statistics), statistics.count(None), p, math.sqrt(p * (1 - p) / len(statistics)))
 
 
-def _disagreements(models: Sequence[Fit]) -> Iterator[str]:
+def _disagreements(models: Sequence[FitResult]) -> Iterator[str]:
     for first, second in combinations(models, 2):
         is_equal = abs(first.loglik - second.loglik) < 1e-3
         for text, a in first.targets.items() if is_equal or abs(first.aic - second.aic) < 2 else ():

@@ -13,9 +13,9 @@ from scipy.optimize import least_squares
 from symmnar.errors import InputError, Undecided
 from symmnar.estimate.data.gaps import complete, covariates, recordable, translated
 from symmnar.estimate.data.records import Records, distinct
+from symmnar.estimate.fitting.curvature import score_rank
 from symmnar.estimate.fitting.fitter import Fitted
 from symmnar.estimate.fitting.search import search
-from symmnar.estimate.fitting.shape import score_rank
 from symmnar.estimate.likelihood.sampler import draw, recorded
 from symmnar.estimate.numerics.graph import Array
 
@@ -70,7 +70,7 @@ def _embedded(small: Fitted, large: Fitted, x: Array, random: Generator) -> Embe
     rows = np.sort(distinct([*whole.values.values(), *own.values.values()], _DRAWS)[0])[:_MOST_ROWS]
     wanted = small.fitter.likelihood.of(whole.take(rows)).each(x, _LEVEL)
     objective = large.fitter.likelihood.of(other.take(rows))
-    start = search(large.fitter.likelihood, other, 2).peaks[0].shape.summit.x
+    start = search(large.fitter.likelihood, other, 2).groups[0].curvature.maximum.x
 
     def misses(u: Array) -> Array:
         found: Array = objective.each(u, _LEVEL) - wanted

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from symmnar.estimate.results import Fit
+from symmnar.estimate.results import FitResult
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Bootstrap:
 
 
 @dataclass(frozen=True)
-class Test:
+class RatioTest:
     """A likelihood-ratio test. `p` is from chi-square, and means something only if the test is `valid`."""
 
     small: str
@@ -30,9 +30,9 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    models: tuple[Fit, ...]
-    tests: tuple[Test, ...]
+class ComparisonResult:
+    models: tuple[FitResult, ...]
+    tests: tuple[RatioTest, ...]
     notes: tuple[str, ...]
 
     def to_json(self) -> dict[str, object]:

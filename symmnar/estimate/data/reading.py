@@ -13,7 +13,7 @@ from symmnar.estimate.data import cells
 from symmnar.estimate.data.gaps import complete, recordable, required
 from symmnar.estimate.data.records import Records, is_coded, stored
 from symmnar.estimate.data.source import Data
-from symmnar.estimate.data.table import Table, read_table
+from symmnar.estimate.data.table import DataTable, read_table
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.numerics.graph import Array
 from symmnar.model import Description
@@ -33,7 +33,7 @@ def read_records(compiler: Compiler, data: Data) -> tuple[Records, list[str]]:
     table = read_table(data, names + extra, [name for name in names if is_coded(description.variables[name])])
     _check_columns(table, required(description), data.weights)
     blank = Records({}, np.ones(len(table.empty)), lines=table.lines, file=table.place.file)
-    reader = _Reader(table, blank, data.missing)
+    reader = _RecordReader(table, blank, data.missing)
     values = {name: reader.variable(description.variables[name]) for name in names if name in table.columns}
     records = blank.having(values)
     is_kept, notes = _rows_kept(description, table, records, has_counts=bool(data.weights))
@@ -47,7 +47,7 @@ def read_records(compiler: Compiler, data: Data) -> tuple[Records, list[str]]:
     return records, notes + [note for name in values if (note := _sentinel(name, records.values[name]))]
 
 
-def _check_columns(table: Table, names: Sequence[str], weights: str | None) -> None:
+def _check_columns(table: DataTable, names: Sequence[str], weights: str | None) -> None:
     headings = [heading for heading in table.header if heading]
     listed = ", ".join(headings[:30]) + ", ..." * (len(headings) > 30)
     if absent := [name for name in names if name not in table.columns]:
@@ -58,7 +58,7 @@ def _check_columns(table: Table, names: Sequence[str], weights: str | None) -> N
 
 
 def _rows_kept(
-    description: Description, table: Table, records: Records, *, has_counts: bool
+    description: Description, table: DataTable, records: Records, *, has_counts: bool
 ) -> tuple[Array, list[str]]:
     """An empty row is a stray one, unless the model allows a record with nothing in it."""
     empty = table.empty
@@ -77,8 +77,8 @@ def _sentinel(name: str, column: Array) -> str | None:
     return None
 
 
-class _Reader:
-    def __init__(self, table: Table, records: Records, missing: Sequence[object]) -> None:
+class _RecordReader:
+    def __init__(self, table: DataTable, records: Records, missing: Sequence[object]) -> None:
         self.table, self.records = table, records
         self.words = {cells.cleaned(code) for code in ([missing] if isinstance(missing, str | int) else missing)}
         self.codes = []

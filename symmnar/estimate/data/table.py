@@ -29,7 +29,7 @@ _PLAINLY_MISSING = ["", "NA", "."]
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """`columns` are under the names that were asked for. `empty` marks rows with no cell filled in, in any column."""
 
     columns: dict[str, "pd.Series[Any]"]
@@ -41,12 +41,12 @@ class Table:
     has_codes: bool = True  # whether it writes a missing value as something other than an empty cell
 
 
-def read_table(data: Data, names: Collection[str], worded: Collection[str]) -> Table:
+def read_table(data: Data, names: Collection[str], worded: Collection[str]) -> DataTable:
     """Those of `names` that it has. The `worded` ones hold labels, so none of their cells is taken for a number."""
     if isinstance(data.table, pd.DataFrame):
         header, place = [str(label) for label in data.table.columns], Place("<data>")
         columns = {name: data.table.iloc[:, at] for name, at in _positions(header, names, place).items()}
-        return Table(
+        return DataTable(
             columns, header, np.zeros(len(data.table), dtype=bool), place, dict.fromkeys(columns, data.decimal or ".")
         )
     if not isinstance(data.table, str | os.PathLike):
@@ -76,7 +76,7 @@ def _reader(lines: Any, separator: str) -> Any:
     return csv.reader(map(bytes.decode, lines), delimiter=separator, skipinitialspace=True)
 
 
-def _from_text(text: bytes, file: str, names: Collection[str], worded: Collection[str], given: str | None) -> Table:
+def _from_text(text: bytes, file: str, names: Collection[str], worded: Collection[str], given: str | None) -> DataTable:
     layout = _layout(text, names, file)
     body, place = b"".join(text.split(b"\n", layout.line)[layout.line :]), Place(file, layout.line)
     body = body[: body.find(b"\n", len(body.rstrip())) + 1 or None]  # blank lines at the end are no rows
@@ -114,7 +114,7 @@ def _from_text(text: bytes, file: str, names: Collection[str], worded: Collectio
     )[kept]
     has_codes = any(cell.strip() and is_missing(cell.strip()) for row in sample for cell in row)
     columns = {name: frame[at] for name, at in positions.items()}
-    return Table(columns, layout.header, empty[kept], place, marks, lines[kept], has_codes)
+    return DataTable(columns, layout.header, empty[kept], place, marks, lines[kept], has_codes)
 
 
 def _layout(text: bytes, names: Collection[str], file: str) -> _Layout:

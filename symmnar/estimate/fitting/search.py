@@ -10,31 +10,31 @@ from threadpoolctl import ThreadpoolController
 
 from symmnar.errors import Undecided
 from symmnar.estimate.data.records import Records
-from symmnar.estimate.fitting.climbing import Summit, climb, is_valid
-from symmnar.estimate.fitting.shape import Shape
+from symmnar.estimate.fitting.curvature import Curvature
 from symmnar.estimate.fitting.starts import Starts
+from symmnar.estimate.fitting.trust_region import LocalMaximum, is_valid, maximise
 from symmnar.estimate.likelihood.observed import Likelihood, Objective
 from symmnar.estimate.numerics.graph import Array
 
 STARTS, PLAIN_STARTS = 10, 3  # the second where nothing hidden is summed out
 _LIBRARIES = ThreadpoolController().select(user_api="blas").lib_controllers
-_LARGE, _SCOUTING_ROWS = 60_000, 10_000
+_LARGE, _PILOT_ROWS = 60_000, 10_000
 
 
 @dataclass
-class Peak:
-    """Summits of one height. They differ where the likelihood has a ridge, or twin maxima."""
+class TiedMaxima:
+    """Local maxima with one log-likelihood. They differ along a ridge, or by a symmetry such as swapped labels."""
 
-    shapes: list[Shape] = field(default_factory=list)
+    curvatures: list[Curvature] = field(default_factory=list)
 
     @property
-    def shape(self) -> Shape:
-        return self.shapes[0]
+    def curvature(self) -> Curvature:
+        return self.curvatures[0]
 
 
 @dataclass(frozen=True)
-class Search:
-    peaks: list[Peak]  # highest first
+class MultiStart:
+    groups: list[TiedMaxima]  # highest first
     starts: Starts
 
 
@@ -58,26 +58,30 @@ def search(
     count: int | None = None,
     held: Sequence[float] = (),
     first: Sequence[Array] = (),
-) -> Search:
+) -> MultiStart:
     """`first` are starts to try before the usual ones. The same data always give the same result."""
     objective, random = likelihood.of(records), np.random.default_rng(0)
     starts = Starts(objective, held, random)
     count = count or (STARTS if objective.is_summed else PLAIN_STARTS)
-    if objective.distinct_rows > _LARGE and len(records) > 2 * _SCOUTING_ROWS and not first:
-        sample = records.take(np.sort(random.choice(len(records), _SCOUTING_ROWS, replace=False)))
-        scouts = search(likelihood, sample, count, held)
-        sound = [peak.shape for peak in scouts.peaks[:3] if peak.shape.is_firm.all() and not peak.shape.binds.any()]
-        first, count = [shape.summit.x for shape in sound], len(sound) or min(count, PLAIN_STARTS)
-    summits = [summit for x in first if (summit := climb(objective, x))]
-    if len(summits) < count and (summit := climb(objective, starts.first)):
-        summits.append(summit)
-    origin = summits[-1].x if summits and summits[-1].is_sharp else starts.first
-    for x in islice(starts.others(origin), max(count - len(summits), 0) if starts.coordinates else 0):
-        if summit := climb(objective, x, to_beat=max((item.value for item in summits), default=-np.inf)):
-            summits.append(summit)
-    if not summits:
+    if objective.distinct_rows > _LARGE and len(records) > 2 * _PILOT_ROWS and not first:
+        sample = records.take(np.sort(random.choice(len(records), _PILOT_ROWS, replace=False)))
+        pilot = search(likelihood, sample, count, held)
+        sound = [
+            group.curvature
+            for group in pilot.groups[:3]
+            if group.curvature.is_determined.all() and not group.curvature.binds.any()
+        ]
+        first, count = [curvature.maximum.x for curvature in sound], len(sound) or min(count, PLAIN_STARTS)
+    maxima = [maximum for x in first if (maximum := maximise(objective, x))]
+    if len(maxima) < count and (maximum := maximise(objective, starts.first)):
+        maxima.append(maximum)
+    origin = maxima[-1].x if maxima and maxima[-1].is_superlinear else starts.first
+    for x in islice(starts.others(origin), max(count - len(maxima), 0) if starts.coordinates else 0):
+        if maximum := maximise(objective, x, best_so_far=max((item.value for item in maxima), default=-np.inf)):
+            maxima.append(maximum)
+    if not maxima:
         raise Undecided("the likelihood has no finite derivatives at any start", likelihood.description.place)
-    return Search(_peaks(objective, summits), starts)
+    return MultiStart(_grouped(objective, maxima), starts)
 
 
 def tolerance(objective: Objective) -> float:
@@ -85,39 +89,41 @@ def tolerance(objective: Objective) -> float:
     return 1e-5 + (1e-7 if objective.has_integrals else 1e-10) * objective.size
 
 
-def _peaks(objective: Objective, summits: list[Summit]) -> list[Peak]:
-    shapes = [_finished(objective, summit) for summit in summits]
-    peaks: list[Peak] = []
-    for shape in sorted(shapes, key=lambda item: -item.summit.value):
-        if not peaks or peaks[-1].shape.summit.value - shape.summit.value > tolerance(objective):
-            peaks.append(Peak())
-        peaks[-1].shapes.append(shape)
-    for peak in peaks:
-        peak.shapes.sort(key=lambda item: (not item.summit.is_converged, item.binds.sum(), shapes.index(item)))
-    return peaks
+def _grouped(objective: Objective, maxima: list[LocalMaximum]) -> list[TiedMaxima]:
+    curvatures = [_finished(objective, maximum) for maximum in maxima]
+    groups: list[TiedMaxima] = []
+    for curvature in sorted(curvatures, key=lambda item: -item.maximum.value):
+        if not groups or groups[-1].curvature.maximum.value - curvature.maximum.value > tolerance(objective):
+            groups.append(TiedMaxima())
+        groups[-1].curvatures.append(curvature)
+    for group in groups:
+        group.curvatures.sort(
+            key=lambda item: (not item.maximum.is_converged, item.binds.sum(), curvatures.index(item))
+        )
+    return groups
 
 
-def _finished(objective: Objective, summit: Summit) -> Shape:
-    shape = Shape(objective, summit)
-    return shape.landed().landed() if summit.is_converged and len(summit.pressures) else shape
+def _finished(objective: Objective, maximum: LocalMaximum) -> Curvature:
+    curvature = Curvature(objective, maximum)
+    return curvature.projected().projected() if maximum.is_converged and len(maximum.multipliers) else curvature
 
 
-def at_wall(objective: Objective, summit: Summit) -> Summit | None:
-    """The maximum, if the climb stopped where the likelihood ends, as it does for a uniform law on [0, theta]."""
+def maximum_at_edge(objective: Objective, maximum: LocalMaximum) -> LocalMaximum | None:
+    """The maximum, if the optimiser stopped where the likelihood ends, as it does for a uniform law on [0, theta]."""
     from scipy.optimize import minimize
 
     free = objective.compiler.space.free
 
     def whole(u: Array) -> Array:
-        return np.concatenate([u, summit.x[free:]])
+        return np.concatenate([u, maximum.x[free:]])
 
-    def depth(u: Array) -> float:
-        return -objective.value(whole(u), summit.level) if is_valid(objective, whole(u)) else np.inf
+    def loss(u: Array) -> float:
+        return -objective.value(whole(u), maximum.level) if is_valid(objective, whole(u)) else np.inf
 
-    uphill = np.sign(summit.jet.gradient[:free]) * 1e-6 * (1 + np.abs(summit.x[:free]))
-    if free > 8 or is_valid(objective, whole(summit.x[:free] + uphill)):
+    uphill = np.sign(maximum.jet.gradient[:free]) * 1e-6 * (1 + np.abs(maximum.x[:free]))
+    if free > 8 or is_valid(objective, whole(maximum.x[:free] + uphill)):
         return None
-    u = summit.x[:free]
-    for _ in range(4):  # a simplex that has collapsed along the wall starts afresh
-        u = minimize(depth, u, method="Nelder-Mead", options={"xatol": 1e-10, "fatol": 1e-10, "maxfev": 3000}).x
-    return replace(summit, x=whole(u), jet=objective.jet(whole(u), summit.level))
+    u = maximum.x[:free]
+    for _ in range(4):  # a simplex that has collapsed along the edge starts afresh
+        u = minimize(loss, u, method="Nelder-Mead", options={"xatol": 1e-10, "fatol": 1e-10, "maxfev": 3000}).x
+    return replace(maximum, x=whole(u), jet=objective.jet(whole(u), maximum.level))

@@ -1,4 +1,4 @@
-"""Where to start climbing. Nothing here changes a maximum; it only decides how soon, and whether, it is found."""
+"""Starting points for the optimiser. They change no maximum, only how soon, and whether, it is found."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from symmnar.errors import InputError
-from symmnar.estimate.fitting.climbing import accurate_level, climb, is_inside, is_valid
+from symmnar.estimate.fitting.trust_region import accurate_level, is_inside, is_valid, maximise
 from symmnar.estimate.likelihood.observed import Objective
 from symmnar.estimate.likelihood.space import Coordinate
 from symmnar.estimate.numerics.graph import Array
@@ -41,14 +41,14 @@ class Starts:
         for attempt in range(200):
             if is_valid(self.objective, trial := self._inside(self._jittered(x, attempt))):
                 return trial
-        raise self._hopeless(x)
+        raise self._no_valid_start(x)
 
     def _jittered(self, x: Array, attempt: int) -> Array:
         trial, count = x.copy(), len(self.coordinates)
         trial[:count] += bool(attempt) * self.random.normal(size=count) * 10.0 ** self.random.uniform(-2, attempt / 40)
         return trial
 
-    def _hopeless(self, x: Array) -> InputError:
+    def _no_valid_start(self, x: Array) -> InputError:
         if not is_inside(self.objective, x):
             return InputError("found no parameter values strictly inside the constraints", self.description.place)
         row = int(np.isfinite(self.objective.each(x, accurate_level(self.objective, x) or 0)).argmin())
@@ -71,7 +71,7 @@ class Starts:
         for law in (case.law for factor in self.description.factors for case in factor.cases):
             names = [entry.id for _, entry in law.entries if isinstance(entry, Name)] if isinstance(law, Table) else []
             row = [self.position[name] for name in dict.fromkeys(names) if name in self.position]
-            if row and not any(self.coordinates[at].is_stretched for at in row):
+            if row and not any(self.coordinates[at].is_transformed for at in row):
                 yield row
 
     def _recorded(self, name: str) -> Array:
@@ -117,8 +117,8 @@ class Starts:
         for tilt in _TILTS if links else ():
             x, held = best.copy(), np.array(list(links))
             x[held] = tilt * np.array(list(links.values()))
-            if summit := climb(self.objective, x, held=held, gain=0.05):
-                yield summit.x
+            if maximum := maximise(self.objective, x, held=held, gain=0.05):
+                yield maximum.x
         while True:
             yield self.scattered(self.first)
 
@@ -135,7 +135,7 @@ class Starts:
                     size = 1 / (self._recorded(names[0]).std() or 1)
                     links.update({at: size for at in slopes if at is not None and _is_unbounded(self.coordinates[at])})
         for at, item in enumerate(self.coordinates):
-            if self.objective.is_summed and item.is_stretched and item.lower == -item.upper:
+            if self.objective.is_summed and item.is_transformed and item.lower == -item.upper:
                 links[at] = 2.0
         return links
 
@@ -143,16 +143,16 @@ class Starts:
     def _spreads_at_random(self) -> Array:
         """The change in each coordinate that matters to one record."""
         level = accurate_level(self.objective, self.first) or 0
-        bends = np.abs(self.objective.jet(self.first, level).hessian.diagonal()[: len(self.coordinates)])
-        spreads = np.sqrt(self.objective.size / np.where(bends > 0, bends, self.objective.size))
-        return np.where([item.is_stretched for item in self.coordinates], 1, spreads)
+        curvatures = np.abs(self.objective.jet(self.first, level).hessian.diagonal()[: len(self.coordinates)])
+        spreads = np.sqrt(self.objective.size / np.where(curvatures > 0, curvatures, self.objective.size))
+        return np.where([item.is_transformed for item in self.coordinates], 1, spreads)
 
     def scattered(self, centre: Array, reach: float = 1) -> Array:
         """A valid point at random, about `reach` of the way from the centre to anywhere."""
         x, count = centre.copy(), len(self.coordinates)
         x[:count] += self.random.normal(size=count) * self._spreads_at_random
         for at, item in enumerate(self.coordinates):
-            if not item.is_stretched and np.isfinite(item.upper - item.lower):
+            if not item.is_transformed and np.isfinite(item.upper - item.lower):
                 x[at] = self.random.uniform(item.lower, item.upper)
         for row in self._table_rows():
             x[row] = self.random.dirichlet(np.ones(len(row) + 1))[1:]
@@ -175,7 +175,7 @@ def _is_unbounded(item: Coordinate) -> bool:
 
 
 def _middle(item: Coordinate) -> float:
-    if item.is_stretched or _is_unbounded(item):
+    if item.is_transformed or _is_unbounded(item):
         return 0.0
     if np.isfinite(item.upper - item.lower):
         return (item.lower + item.upper) / 2

@@ -10,7 +10,7 @@ from symmnar.estimate.data.records import Records, by_value, collapsed
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.numerics.graph import Array, Varies
 from symmnar.estimate.numerics.quadrature import HIGHEST_LEVEL
-from symmnar.estimate.numerics.sums import Rows, Sum
+from symmnar.estimate.numerics.sums import Rows, RowSum
 from symmnar.model import open_names, resolve
 from symmnar.model.terms import conjuncts, divide, multiply, square, subtract
 from symmnar.syntax.notation import to_plain
@@ -29,7 +29,7 @@ from symmnar.syntax.notation.tree import (
 )
 
 
-class Target:
+class TargetFunction:
     """Each query in it is a ratio of averages over rows, as if the covariates had their law in the data."""
 
     def __init__(self, compiler: Compiler, written: Node) -> None:
@@ -40,7 +40,7 @@ class Target:
         self.is_probability = isinstance(node, Probability)
         self._outer = rewrite(node, self._over_rows)
         self._extra = [compiler.placeholder(at) for at in range(len(self._averaged))]
-        self._sums: dict[object, Sum] = {}
+        self._sums: dict[object, RowSum] = {}
         for part in (self._outer, *self._averaged):
             point = {item.name: (item.values or ())[0] for item in compiler.coded_in(part)}
             if loose := {*compiler.compiled(part, point).columns, *point} - self._covariates:
@@ -83,7 +83,7 @@ class Target:
     def on(self, records: Records) -> "BoundTarget":
         return BoundTarget([self._mean(node, records) for node in (*self._averaged, self._outer)])
 
-    def _mean(self, node: Node, records: Records) -> tuple[Sum, list[Rows]]:
+    def _mean(self, node: Node, records: Records) -> tuple[RowSum, list[Rows]]:
         compiler, formulas, rows = self.compiler, [], []
         for point, own in by_value(compiler.coded_in(node), records.values, np.arange(len(records))):
             formulas.append(formula := compiler.compiled(node, point))
@@ -91,14 +91,14 @@ class Target:
             rows.append(kept._replace(weights=kept.weights / records.weights.sum()))
         if (key := tuple(formulas)) not in self._sums:
             extra = [compiler.graph.input(name.id, Varies.PARAMETERS) for name in self._extra]
-            self._sums[key] = Sum(compiler.graph, [*compiler.inputs, *extra], formulas)
+            self._sums[key] = RowSum(compiler.graph, [*compiler.inputs, *extra], formulas)
         return self._sums[key], rows
 
 
 class BoundTarget:
     """The last part is the target itself, a function of the coordinates and of the averages before it."""
 
-    def __init__(self, parts: list[tuple[Sum, list[Rows]]]) -> None:
+    def __init__(self, parts: list[tuple[RowSum, list[Rows]]]) -> None:
         self._parts = parts
 
     @np.errstate(all="ignore")

@@ -11,10 +11,10 @@ from symmnar.errors import InputError
 from symmnar.estimate.data.records import by_value, is_coded
 from symmnar.estimate.likelihood.space import read_space
 from symmnar.estimate.likelihood.vectors import residual_variances
-from symmnar.estimate.numerics.chain import Chain
-from symmnar.estimate.numerics.graph import Array, Graph, Step, Varies
+from symmnar.estimate.numerics.chain import ChainRule
+from symmnar.estimate.numerics.graph import Array, Graph, Varies, Vertex
 from symmnar.estimate.numerics.lowering import GraphBuilder
-from symmnar.estimate.numerics.sums import Formula, Rows, Sum
+from symmnar.estimate.numerics.sums import RowFormula, Rows, RowSum
 from symmnar.model import Description, Point, open_names
 from symmnar.model.description import Variable
 from symmnar.model.terms import random_names
@@ -34,27 +34,29 @@ class Compiler:
         self.graph = Graph()
         self.builder = GraphBuilder(self.graph, self._meaning)
         self.inputs = [self.graph.input(item.name, Varies.PARAMETERS) for item in self.space.coordinates]
-        self._meanings: dict[Expr, Expr | Node | Step] = dict(self.space.solution)
-        for item, step in zip(self.space.coordinates, self.inputs, strict=True):
-            self._meanings[u := sympy.Dummy(real=True)] = step
+        self._meanings: dict[Expr, Expr | Node | Vertex] = dict(self.space.solution)
+        for item, vertex in zip(self.space.coordinates, self.inputs, strict=True):
+            self._meanings[u := sympy.Dummy(real=True)] = vertex
             self._meanings[algebra.symbol(item.name)] = item.parameter(u)
         self._abbreviations: dict[Node, Name] = {}
-        self._formulas: dict[Step, Formula] = {}
-        self._sums: dict[tuple[Formula, ...], Sum] = {}
-        self._compiled: dict[tuple[object, ...], Formula] = {}
-        variances = map(self.step, residual_variances(description, self.abbreviate))
-        self.slacks = Chain(self.graph, self.inputs, [*map(self.builder.value, self.space.slacks), *variances])
-        self.parameters = Chain(self.graph, self.inputs, [self.step(Name(name)) for name in description.parameters])
+        self._formulas: dict[Vertex, RowFormula] = {}
+        self._sums: dict[tuple[RowFormula, ...], RowSum] = {}
+        self._compiled: dict[tuple[object, ...], RowFormula] = {}
+        variances = map(self.vertex, residual_variances(description, self.abbreviate))
+        self.slacks = ChainRule(self.graph, self.inputs, [*map(self.builder.value, self.space.slacks), *variances])
+        self.parameters = ChainRule(
+            self.graph, self.inputs, [self.vertex(Name(name)) for name in description.parameters]
+        )
 
-    def _meaning(self, symbol: Expr) -> Step:
+    def _meaning(self, symbol: Expr) -> Vertex:
         if symbol not in self._meanings:
             if symbol.name not in self.description.variables:
                 raise InputError(f"{symbol.name} is neither a variable nor a parameter of the model")
             return self.graph.input(symbol.name, Varies.ROWS)
         meaning = self._meanings[symbol]
-        if isinstance(meaning, Step):
+        if isinstance(meaning, Vertex):
             return meaning
-        return self.step(meaning) if isinstance(meaning, Node) else self.builder.value(meaning)
+        return self.vertex(meaning) if isinstance(meaning, Node) else self.builder.value(meaning)
 
     def abbreviate(self, node: Node) -> Name:
         """A new name for a tree, so that the exact route carries it whole instead of multiplying it out."""
@@ -84,24 +86,24 @@ class Compiler:
             algebra.to_tree(derivative, frozenset(x.name for x in derivative.free_symbols)) if is_smooth else Name(name)
         )
 
-    def step(self, node: Node, point: Point = MappingProxyType({})) -> Step:
+    def vertex(self, node: Node, point: Point = MappingProxyType({})) -> Vertex:
         return self.builder.value(self.expression(node, point))
 
-    def formula(self, step: Step) -> Formula:
-        if step not in self._formulas:
-            self._formulas[step] = Formula(self.graph, step)
-        return self._formulas[step]
+    def formula(self, vertex: Vertex) -> RowFormula:
+        if vertex not in self._formulas:
+            self._formulas[vertex] = RowFormula(self.graph, vertex)
+        return self._formulas[vertex]
 
-    def compiled(self, node: Node, point: Point) -> Formula:
+    def compiled(self, node: Node, point: Point) -> RowFormula:
         key = (node, *point.items())
         if key not in self._compiled:
-            self._compiled[key] = self.formula(self.step(node, point))
+            self._compiled[key] = self.formula(self.vertex(node, point))
         return self._compiled[key]
 
-    def sum(self, formulas: Sequence[Formula]) -> Sum:
+    def sum(self, formulas: Sequence[RowFormula]) -> RowSum:
         key = tuple(formulas)
         if key not in self._sums:
-            self._sums[key] = Sum(self.graph, self.inputs, key)
+            self._sums[key] = RowSum(self.graph, self.inputs, key)
         return self._sums[key]
 
     def coded_in(self, node: Node) -> list[Variable]:

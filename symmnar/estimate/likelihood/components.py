@@ -17,13 +17,13 @@ from symmnar.syntax.notation.tree import Node, free_names
 
 
 @dataclass(frozen=True)
-class Component:
+class LikelihoodComponent:
     factors: tuple[Factor, ...]
     hidden: frozenset[str]
     events: tuple[Node, ...]  # what is known to have held, such as the reason that a value is missing
 
 
-def components(compiler: Compiler, known: frozenset[str], events: Sequence[Node]) -> list[Component]:
+def components(compiler: Compiler, known: frozenset[str], events: Sequence[Node]) -> list[LikelihoodComponent]:
     """Of the records in which some variables are known and some events held."""
     factors, known, events = _without_definitions(compiler.description, known, events)
     needed = {*known, *(name for event in events for name in free_names(event))}
@@ -42,9 +42,11 @@ def components(compiler: Compiler, known: frozenset[str], events: Sequence[Node]
     return [_component(hidden, [members[at][1] for at in sorted(own)]) for hidden, own in tied]
 
 
-def _component(hidden: set[str], members: list[Factor | Node]) -> Component:
+def _component(hidden: set[str], members: list[Factor | Node]) -> LikelihoodComponent:
     factors = tuple(member for member in members if isinstance(member, Factor))
-    return Component(factors, frozenset(hidden), tuple(member for member in members if isinstance(member, Node)))
+    return LikelihoodComponent(
+        factors, frozenset(hidden), tuple(member for member in members if isinstance(member, Node))
+    )
 
 
 def _split(compiler: Compiler, factor: Factor, known: frozenset[str]) -> list[Factor]:

@@ -13,9 +13,9 @@ import sympy
 from symmnar.errors import Undecided
 from symmnar.estimate.data.records import is_coded
 from symmnar.estimate.likelihood.compiler import Compiler
-from symmnar.estimate.likelihood.components import Component
+from symmnar.estimate.likelihood.components import LikelihoodComponent
 from symmnar.estimate.likelihood.vectors import is_determinant, known_margin, regressions
-from symmnar.estimate.numerics.graph import Step
+from symmnar.estimate.numerics.graph import Vertex
 from symmnar.model import Description, Point
 from symmnar.model.description import Case, Factor, Law, Named, Table, Variable
 from symmnar.model.families import FAMILIES, Need
@@ -42,7 +42,7 @@ _FEW_CELLS = 64
 _FEW_FACTORS = 3  # of a normal component: with more, its multiplied-out covariances grow long
 
 
-def listed_variables(description: Description, component: Component) -> list[Variable]:
+def listed_variables(description: Description, component: LikelihoodComponent) -> list[Variable]:
     """The known finite variables whose values change the form of the formula, and not only the numbers in it."""
     tests = [*component.events, *(case.when for factor in component.factors for case in factor.cases if case.when)]
     deciding = {name for event in tests for name in free_names(event)}
@@ -58,7 +58,7 @@ def listed_variables(description: Description, component: Component) -> list[Var
     return [item for item in known if item.values and (item.name in deciding or is_coded(item))]
 
 
-def log_likelihood(compiler: Compiler, component: Component, point: Point) -> Step:
+def log_likelihood(compiler: Compiler, component: LikelihoodComponent, point: Point) -> Vertex:
     """At given values of its listed variables."""
     graph, description, hidden = compiler.graph, compiler.description, component.hidden
     events = [restrict(event, point) for event in component.events]
@@ -67,7 +67,7 @@ def log_likelihood(compiler: Compiler, component: Component, point: Point) -> St
     held = [event for event in events if isinstance(event, Node)]
     factors = [_factor_at(compiler, factor, hidden, point) for factor in component.factors]
     tests = [event for factor in factors for event in _guards(description, factor, hidden)] if factors else held
-    logs = [graph.apply(sympy.log, compiler.step(Indicator(event))) for event in tests]
+    logs = [graph.apply(sympy.log, compiler.vertex(Indicator(event))) for event in tests]
     if len(factors) > _FEW_FACTORS and not held:
         joint = known_margin(factors, hidden, compiler.slope, compiler.abbreviate)
         parts = regressions(joint, joint.variables, compiler.abbreviate) if joint else []

@@ -7,10 +7,10 @@ import numpy as np
 
 from symmnar.estimate.data.records import Records, by_value, collapsed, groups
 from symmnar.estimate.likelihood.compiler import Compiler
-from symmnar.estimate.likelihood.components import Component, components
+from symmnar.estimate.likelihood.components import LikelihoodComponent, components
 from symmnar.estimate.likelihood.contributions import listed_variables, log_likelihood
 from symmnar.estimate.numerics.graph import Array
-from symmnar.estimate.numerics.sums import Formula, Jet, Rows
+from symmnar.estimate.numerics.sums import Jet, RowFormula, Rows
 from symmnar.model import Description, Point, check_recording
 from symmnar.model.terms import negation
 from symmnar.syntax.notation.tree import Node, free_names
@@ -26,11 +26,11 @@ class Likelihood:
     ) -> None:
         check_recording(description)
         self.description, self.compiler = description, Compiler(description, settings, held)
-        self._components: dict[Component, _Compiled] = {}
-        self._patterns: dict[Pattern, list[_Compiled]] = {}
+        self._components: dict[LikelihoodComponent, _CompiledComponent] = {}
+        self._patterns: dict[Pattern, list[_CompiledComponent]] = {}
 
     def of(self, records: Records) -> "Objective":
-        pooled: dict[_Compiled, list[Array]] = {}
+        pooled: dict[_CompiledComponent, list[Array]] = {}
         known = {name: records.known(name) for name in records.values}
         varying = [mask for mask in known.values() if mask.any() != mask.all()]
         for rows in groups([*varying, *records.seen.values()], len(records)):
@@ -44,28 +44,30 @@ class Likelihood:
             for point, rows in by_value(component.listed, records.values, np.concatenate(parts))
         ]
         is_summed = any(item.component.hidden for item in pooled)
-        return Objective(self.compiler, records, [t for t in terms if t[0].step != self.compiler.graph.zero], is_summed)
+        return Objective(
+            self.compiler, records, [t for t in terms if t[0].vertex != self.compiler.graph.zero], is_summed
+        )
 
-    def _parts(self, pattern: Pattern) -> list["_Compiled"]:
+    def _parts(self, pattern: Pattern) -> list["_CompiledComponent"]:
         if pattern not in self._patterns:
             (known, seen), observed_if = pattern, self.description.observed_if
             events = (observed_if[name] if held else negation(observed_if[name]) for name, held in seen)
             settled = {name for name in known if self.description.variables[name].values}
             telling = [event for event in dict.fromkeys(events) if not settled.issuperset(free_names(event))]
             self._patterns[pattern] = [
-                self._components.setdefault(item, _Compiled(self.compiler, item))
+                self._components.setdefault(item, _CompiledComponent(self.compiler, item))
                 for item in components(self.compiler, known, telling)
             ]
         return self._patterns[pattern]
 
 
-class _Compiled:
-    def __init__(self, compiler: Compiler, component: Component) -> None:
+class _CompiledComponent:
+    def __init__(self, compiler: Compiler, component: LikelihoodComponent) -> None:
         self.compiler, self.component = compiler, component
         self.listed = listed_variables(compiler.description, component)
-        self._formulas: dict[tuple[object, ...], Formula] = {}
+        self._formulas: dict[tuple[object, ...], RowFormula] = {}
 
-    def formula(self, point: Point) -> Formula:
+    def formula(self, point: Point) -> RowFormula:
         key = tuple(point.values())
         if key not in self._formulas:
             self._formulas[key] = self.compiler.formula(log_likelihood(self.compiler, self.component, point))
@@ -76,7 +78,7 @@ class Objective:
     """The log-likelihood of some records, as a function of the coordinates and the level of quadrature."""
 
     def __init__(
-        self, compiler: Compiler, records: Records, terms: Sequence[tuple[Formula, Array]], is_summed: bool
+        self, compiler: Compiler, records: Records, terms: Sequence[tuple[RowFormula, Array]], is_summed: bool
     ) -> None:
         self.compiler, self.records = compiler, records
         self.is_summed = is_summed  # whether anything hidden is summed out, which is what makes several maxima likely

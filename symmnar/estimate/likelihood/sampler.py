@@ -30,7 +30,9 @@ def draw(
             rows = everyone if case.when is None else np.flatnonzero(compiler.evaluate(case.when, x, values, everyone))
             try:
                 with np.errstate(all="ignore"):
-                    drawn = _Draw(compiler, x, values, rows, random).outcomes(factor, case.law) if len(rows) else 0
+                    drawn = (
+                        _CaseSampler(compiler, x, values, rows, random).outcomes(factor, case.law) if len(rows) else 0
+                    )
             except ValueError:
                 drawn = np.nan
             if not np.isfinite(drawn).all():
@@ -47,7 +49,7 @@ def recorded(description: Description, complete: Records) -> Records:
     return Records(values | gaps, complete.weights, complete.seen)
 
 
-class _Draw:
+class _CaseSampler:
     """One case of one factor, on the rows in which it holds."""
 
     def __init__(self, compiler: Compiler, x: Array, values: Mapping[str, Array], rows: Array, random: Generator):

@@ -24,10 +24,10 @@ class Coordinate:
     name: str
     lower: float = -math.inf
     upper: float = math.inf
-    is_stretched: bool = False
+    is_transformed: bool = False
 
     def parameter(self, u: Expr) -> Expr:
-        if not self.is_stretched:
+        if not self.is_transformed:
             return u
         if math.isfinite(self.upper - self.lower):
             return self.lower + (self.upper - self.lower) * algebra.expit(u)
@@ -35,14 +35,14 @@ class Coordinate:
 
     def position(self, value: float) -> float:
         """The inverse of `parameter`."""
-        if not self.is_stretched:
+        if not self.is_transformed:
             return value
         gaps = [math.log(gap) for gap in (value - self.lower, self.upper - value) if math.isfinite(gap)]
         return gaps[0] - sum(gaps[1:])
 
 
 @dataclass(frozen=True)
-class Space:
+class ParameterSpace:
     coordinates: tuple[Coordinate, ...]  # the held ones come last
     free: int  # how many are estimated
     solution: Mapping[Expr, Expr]  # each parameter that is set, or that the equations of the model determine
@@ -55,7 +55,7 @@ class Space:
         return all(atom.at(values).holds() for atom in self.limits)
 
 
-def read_space(description: Description, settings: Mapping[str, Node], held: Sequence[str] = ()) -> Space:
+def read_space(description: Description, settings: Mapping[str, Node], held: Sequence[str] = ()) -> ParameterSpace:
     """`held` parameters are not estimated either, but take their values later."""
     for name in settings:
         if name not in description.parameters:
@@ -72,11 +72,11 @@ def read_space(description: Description, settings: Mapping[str, Node], held: Seq
         raise InputError(f"{min(tied)} cannot be varied: the facts and settings already determine it")
     domains = region.domains()
     free = [_coordinate(name, domains[name]) for name in names if name not in held]
-    known = algebra.Known({item.name: domains[item.name] for item in free if item.is_stretched})
+    known = algebra.Known({item.name: domains[item.name] for item in free if item.is_transformed})
     limits = tuple(atom for atom in branch.atoms if atom.symbols <= set(map(algebra.symbol, held)))
     slacks = (slack for atom in branch.atoms if atom not in limits and (slack := _slack(atom)) is not None)
     needed = (slack for slack in dict.fromkeys(slacks) if not known.nonnegative(slack))
-    return Space((*free, *map(Coordinate, held)), len(free), branch.solution, tuple(needed), limits)
+    return ParameterSpace((*free, *map(Coordinate, held)), len(free), branch.solution, tuple(needed), limits)
 
 
 def _coordinate(name: str, domain: algebra.Domain) -> Coordinate:

@@ -1,4 +1,4 @@
-"""Symbolic differentiation on a graph, where a shared step is differentiated once."""
+"""Symbolic differentiation on a graph, where a shared vertex is differentiated once."""
 
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -7,16 +7,16 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from symmnar.estimate.numerics.functions import STEPWISE, frozen
-from symmnar.estimate.numerics.graph import NOT_DIFFERENTIATED, Graph, Step
+from symmnar.estimate.numerics.functions import ZERO_DERIVATIVE, stop_gradient
+from symmnar.estimate.numerics.graph import NOT_DIFFERENTIATED, Graph, Vertex
 from symmnar.estimate.numerics.lowering import GraphBuilder
 
 _SLOTS = sympy.symbols("slot:3", real=True, cls=sympy.Dummy)
 
 
-def partial(graph: Graph, step: Step, position: int) -> Step:
-    """The derivative of a step in one of its arguments, as a step."""
-    kind, arguments, _ = graph.operations[step]
+def partial(graph: Graph, vertex: Vertex, position: int) -> Vertex:
+    """The derivative of a vertex in one of its arguments, as a vertex."""
+    kind, arguments, _ = graph.operations[vertex]
     if kind in NOT_DIFFERENTIATED:
         return graph.zero
     if kind == "add":
@@ -34,29 +34,29 @@ def partial(graph: Graph, step: Step, position: int) -> Step:
 
 @cache
 def _rule(function: Any, count: int, position: int) -> Expr:
-    if function in STEPWISE or (function is sympy.polygamma and not position):
+    if function in ZERO_DERIVATIVE or (function is sympy.polygamma and not position):
         return S.Zero
     call, x = function(*_SLOTS[:count]), _SLOTS[position]
     rule = call.diff(x) if function in (sympy.Max, sympy.Min) else call.fdiff(position + 1)
     if not rule.has(sympy.Derivative):
         return rule
-    step = frozen(x) / 10_000  # the shape of an incomplete gamma or beta function has no rule
+    step = stop_gradient(x) / 10_000  # the shape of an incomplete gamma or beta function has no rule
     return (call.xreplace({x: x + step}) - call.xreplace({x: x - step})) / (2 * step)
 
 
-def derivatives(graph: Graph, ends: Sequence[Step], variable: Step, leaves: Collection[Step]) -> list[Step]:
+def derivatives(graph: Graph, ends: Sequence[Vertex], variable: Vertex, leaves: Collection[Vertex]) -> list[Vertex]:
     """The derivative of each end in one of the `leaves`, which vary independently whatever they are made of."""
-    found: dict[Step, Step] = {}
-    for step in graph.leading_to(ends, leaves.__contains__):
-        kind, arguments, _ = graph.operations[step]
-        if step in leaves:
-            found[step] = graph.one if step == variable else graph.zero
+    found: dict[Vertex, Vertex] = {}
+    for vertex in graph.leading_to(ends, leaves.__contains__):
+        kind, arguments, _ = graph.operations[vertex]
+        if vertex in leaves:
+            found[vertex] = graph.one if vertex == variable else graph.zero
         elif kind in NOT_DIFFERENTIATED:
-            found[step] = graph.zero
+            found[vertex] = graph.zero
         elif kind in ("total", "gate"):
             inner = found[arguments[1]]
-            found[step] = inner if inner == graph.zero else graph.apply(kind, arguments[0], inner)
+            found[vertex] = inner if inner == graph.zero else graph.apply(kind, arguments[0], inner)
         else:
             moving = [(at, found[argument]) for at, argument in enumerate(arguments) if found[argument] != graph.zero]
-            found[step] = graph.add(*(graph.multiply(partial(graph, step, at), inner) for at, inner in moving))
+            found[vertex] = graph.add(*(graph.multiply(partial(graph, vertex, at), inner) for at, inner in moving))
     return [found[end] for end in ends]

@@ -40,7 +40,7 @@ class log_Phi(Special):
         return sympy.exp(-(self.args[0] ** 2) / 2 - self) / sympy.sqrt(2 * sympy.pi)
 
 
-class frozen(Special):
+class stop_gradient(Special):
     """A value that is taken out of a formula and put back, so that its derivative may be left out of both."""
 
 
@@ -85,9 +85,9 @@ FUNCTIONS: Mapping[Any, Callable[..., Any]] = {
     log_abs: lambda x: np.log(np.abs(x)),
     log_expit: lambda x: np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x))),
     log_Phi: special.log_ndtr,
-    frozen: lambda x: x,
+    stop_gradient: lambda x: x,
 }
-STEPWISE = frozenset({sympy.sign, sympy.floor, sympy.ceiling, sympy.Heaviside, frozen})  # their derivative is zero
+ZERO_DERIVATIVE = frozenset({sympy.sign, sympy.floor, sympy.ceiling, sympy.Heaviside, stop_gradient})
 BY_NAME: Mapping[str, Any] = {
     **{function.__name__: function for function in (sympy.log, log1p, expm1, log_expit, log_Phi)},
     "log_gamma": sympy.loggamma,

@@ -1,4 +1,4 @@
-"""Arithmetic as a graph in which equal steps are one step, and the tape that runs a part of it on arrays."""
+"""Arithmetic as a graph in which equal operations are one vertex, and the tape that runs a part of it on arrays."""
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from symmnar.estimate.numerics.functions import FUNCTIONS
 
 Array = NDArray[Any]
-Step = int  # a position in a graph
+Vertex = int  # a position in a graph
 
 
 class Varies(IntFlag):
-    """What the value of a step depends on."""
+    """What the value of a vertex depends on."""
 
     NOTHING = 0
     PARAMETERS = 1
@@ -27,7 +27,7 @@ class Operation(NamedTuple):
     """`kind` is a key of OPERATIONS, or "number" or "input", which have a `label` in place of arguments."""
 
     kind: Any
-    arguments: tuple[Step, ...] = ()
+    arguments: tuple[Vertex, ...] = ()
     label: Any = None
 
 
@@ -61,51 +61,51 @@ class Graph:
     def __init__(self) -> None:
         self.operations: list[Operation] = []
         self.varies: list[int] = []
-        self._steps: dict[Operation, Step] = {}
+        self._vertices: dict[Operation, Vertex] = {}
         self.zero, self.one = self.number(0), self.number(1)
 
-    def _step(self, operation: Operation, varies: int) -> Step:
-        step = self._steps.setdefault(operation, len(self.operations))
-        if step == len(self.operations):
+    def _vertex(self, operation: Operation, varies: int) -> Vertex:
+        vertex = self._vertices.setdefault(operation, len(self.operations))
+        if vertex == len(self.operations):
             self.operations.append(operation)
             self.varies.append(int(varies))
-        return step
+        return vertex
 
-    def number(self, value: float) -> Step:
-        return self._step(Operation("number", label=np.float64(value)), Varies.NOTHING)
+    def number(self, value: float) -> Vertex:
+        return self._vertex(Operation("number", label=np.float64(value)), Varies.NOTHING)
 
-    def input(self, label: Hashable, varies: Varies) -> Step:
-        return self._step(Operation("input", label=label), varies)
+    def input(self, label: Hashable, varies: Varies) -> Vertex:
+        return self._vertex(Operation("input", label=label), varies)
 
-    def apply(self, kind: Any, *arguments: Step) -> Step:
+    def apply(self, kind: Any, *arguments: Vertex) -> Vertex:
         varies = 0
         for argument in arguments:
             varies |= self.varies[argument]
         if varies:
-            return self._step(Operation(kind, arguments), varies)
+            return self._vertex(Operation(kind, arguments), varies)
         with np.errstate(all="ignore"):
             return self.number(OPERATIONS[kind](*(self.operations[argument].label for argument in arguments)))
 
-    def add(self, *terms: Step) -> Step:
+    def add(self, *terms: Vertex) -> Vertex:
         return self._combined("add", terms, self.zero)
 
-    def multiply(self, *factors: Step) -> Step:
+    def multiply(self, *factors: Vertex) -> Vertex:
         return self.zero if self.zero in factors else self._combined("multiply", factors, self.one)
 
-    def negative(self, step: Step) -> Step:
-        return self.multiply(self.number(-1), step)
+    def negative(self, vertex: Vertex) -> Vertex:
+        return self.multiply(self.number(-1), vertex)
 
-    def power(self, base: Step, exponent: float) -> Step:
+    def power(self, base: Vertex, exponent: float) -> Vertex:
         if exponent in (0, 1):
             return base if exponent else self.one
         return self.apply("power", base, self.number(exponent))
 
-    def _combined(self, kind: str, steps: Iterable[Step], neutral: Step) -> Step:
-        """Steps that vary alike are joined first, so that as little as possible is done row by row, or node by node."""
-        groups: dict[int, list[Step]] = {}
-        for step in steps:
-            if step != neutral:
-                groups.setdefault(self.varies[step], []).append(step)
+    def _combined(self, kind: str, vertices: Iterable[Vertex], neutral: Vertex) -> Vertex:
+        """Those that vary alike are joined first, so that as little as possible is done for each row or node."""
+        groups: dict[int, list[Vertex]] = {}
+        for vertex in vertices:
+            if vertex != neutral:
+                groups.setdefault(self.varies[vertex], []).append(vertex)
         result = neutral
         for _, group in sorted(groups.items()):
             while len(group) > 1:  # in pairs, which keeps the graph shallow
@@ -114,37 +114,39 @@ class Graph:
             result = group[0] if result == neutral else self.apply(kind, result, group[0])
         return result
 
-    def leading_to(self, ends: Iterable[Step], stop: Callable[[Step], bool] = lambda _: False) -> list[Step]:
-        """The steps that some ends need, arguments first. The order owes nothing to what else the graph holds."""
-        order: dict[Step, None] = {}
+    def leading_to(self, ends: Iterable[Vertex], stop: Callable[[Vertex], bool] = lambda _: False) -> list[Vertex]:
+        """The vertices that some ends need, arguments first. The order owes nothing to what else the graph holds."""
+        order: dict[Vertex, None] = {}
         pending = [(end, False) for end in reversed(list(ends))]
         while pending:
-            step, is_ready = pending.pop()
-            if is_ready or stop(step):
-                order[step] = None
-            elif step not in order:
-                pending.append((step, True))
-                pending += [(argument, False) for argument in reversed(self.operations[step].arguments)]
+            vertex, is_ready = pending.pop()
+            if is_ready or stop(vertex):
+                order[vertex] = None
+            elif vertex not in order:
+                pending.append((vertex, True))
+                pending += [(argument, False) for argument in reversed(self.operations[vertex].arguments)]
         return list(order)
 
-    def labels(self, ends: Iterable[Step], varies: Varies) -> list[Any]:
+    def labels(self, ends: Iterable[Vertex], varies: Varies) -> list[Any]:
         """The inputs of one kind that some ends need."""
-        steps = (step for step in self.leading_to(ends) if self.varies[step] == varies)
-        return [self.operations[step].label for step in steps if self.operations[step].kind == "input"]
+        vertices = (vertex for vertex in self.leading_to(ends) if self.varies[vertex] == varies)
+        return [self.operations[vertex].label for vertex in vertices if self.operations[vertex].kind == "input"]
 
 
 class Tape:
-    """Computes `outputs` from the values of some `given` steps, and from the other inputs by their labels."""
+    """Computes `outputs` from the values of some `given` vertices, and from the other inputs by their labels."""
 
-    def __init__(self, graph: Graph, outputs: Sequence[Step], given: Sequence[Step] = ()) -> None:
+    def __init__(self, graph: Graph, outputs: Sequence[Vertex], given: Sequence[Vertex] = ()) -> None:
         order = dict.fromkeys([*given, *graph.leading_to(outputs, set(given).__contains__)])
-        slot = {step: position for position, step in enumerate(order)}
-        rest = [(slot[step], graph.operations[step]) for step in list(order)[len(given) :]]
+        slot = {vertex: position for position, vertex in enumerate(order)}
+        rest = [(slot[vertex], graph.operations[vertex]) for vertex in list(order)[len(given) :]]
         self._blank = [None] * len(given) + [item.label for _, item in rest]
         self._inputs = [(at, item.label) for at, item in rest if item.kind == "input"]
-        self._outputs = [slot[step] for step in outputs]
+        self._outputs = [slot[vertex] for vertex in outputs]
         self._code = [
-            (at, OPERATIONS[item.kind], [slot[step] for step in item.arguments]) for at, item in rest if item.arguments
+            (at, OPERATIONS[item.kind], [slot[vertex] for vertex in item.arguments])
+            for at, item in rest
+            if item.arguments
         ]
 
     def run(self, inputs: Mapping[Any, Any], given: Sequence[Any] | Array = ()) -> list[Any]:

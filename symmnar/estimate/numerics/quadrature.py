@@ -67,7 +67,7 @@ def axis_values(axes: tuple[Axis, ...], level: int) -> tuple[Mapping[Axis, Any],
     return values, int(np.prod([max(lengths) for lengths in sizes]))
 
 
-class Standard(NamedTuple):
+class StandardForm(NamedTuple):
     """`factor` times the sum over the rule's nodes of weight times `body`, with `node` at each."""
 
     factor: Expr
@@ -76,7 +76,7 @@ class Standard(NamedTuple):
     rule: Rule
 
 
-def standardise(whole: sympy.Integral | sympy.Sum) -> Standard:
+def standardise(whole: sympy.Integral | sympy.Sum) -> StandardForm:
     """The outermost variable only: the others stay in the body."""
     *inner, (t, lower, upper) = whole.limits
     body, z = whole.func(whole.function, *inner) if inner else whole.function, sympy.Dummy("z", real=True)
@@ -84,21 +84,21 @@ def standardise(whole: sympy.Integral | sympy.Sum) -> Standard:
         if lower == -oo:
             raise Undecided("a sum with no first term cannot be computed")
         inside = S.One if upper == oo else AtLeast(upper - lower - z)
-        return Standard(S.One, inside * _put(body, t, lower + z, z), z, _counts)
+        return StandardForm(S.One, inside * _put(body, t, lower + z, z), z, _counts)
     exponent, rest = _kernel(body, t)
     slope, bend = exponent.diff(t).subs(t, 0), -exponent.diff(t, 2)
     if lower != -oo and upper != oo:
         stretched = _put(body, t, lower + (upper - lower) * z, z).xreplace({z: expit(z)})
-        return Standard(upper - lower, stretched, z, _unit_interval)
+        return StandardForm(upper - lower, stretched, z, _unit_interval)
     if lower != -oo or upper != oo:
         end, sign = (lower, 1) if upper == oo else (upper, -1)
         scale = 1 / sympy.sqrt(bend) if bend else 1 / sympy.Abs(slope) if slope else S.One
-        return Standard(scale, _put(body, t, end + sign * scale * z, z), z, _half_line)
+        return StandardForm(scale, _put(body, t, end + sign * scale * z, z), z, _half_line)
     if not bend:
-        return Standard(S.One, _put(body, t, z, z) + _put(body, t, -z, z), z, _half_line)
+        return StandardForm(S.One, _put(body, t, z, z) + _put(body, t, -z, z), z, _half_line)
     centre, scale = slope / bend, sympy.sqrt(1 / bend)
     height = sympy.sqrt(2 * sympy.pi) * scale * sympy.exp(exponent.xreplace({t: centre}))
-    return Standard(height, _put(rest, t, centre + scale * z, z), z, _normal)
+    return StandardForm(height, _put(rest, t, centre + scale * z, z), z, _normal)
 
 
 def _kernel(body: Expr, t: Expr) -> tuple[Expr, Expr]:

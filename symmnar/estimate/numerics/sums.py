@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symmnar.errors import LimitError
-from symmnar.estimate.numerics.chain import Chain
+from symmnar.estimate.numerics.chain import ChainRule
 from symmnar.estimate.numerics.derivatives import derivatives
-from symmnar.estimate.numerics.graph import Array, Graph, Step, Tape, Varies
+from symmnar.estimate.numerics.graph import Array, Graph, Tape, Varies, Vertex
 from symmnar.estimate.numerics.quadrature import axis_values
 
 CHUNK_CELLS = 16_000  # rows times nodes: small enough to stay in the processor's cache
 MOST_NODES = 2_000_000
 
-Predictor = dict[Step, Step]  # for each column, its coefficient
+Predictor = dict[Vertex, Vertex]  # for each column, its coefficient
 
 
 class Rows(NamedTuple):
@@ -33,17 +33,17 @@ class Jet(NamedTuple):
     hessian: Array
 
 
-class Formula:
-    """One step of a graph, ready to be evaluated on rows."""
+class RowFormula:
+    """One vertex of a graph, ready to be evaluated on rows."""
 
-    def __init__(self, graph: Graph, step: Step) -> None:
-        self.graph, self.step = graph, step
-        self.columns: list[str] = graph.labels([step], Varies.ROWS)
-        self.axes = tuple(graph.labels([step], Varies.NODES))
+    def __init__(self, graph: Graph, vertex: Vertex) -> None:
+        self.graph, self.vertex = graph, vertex
+        self.columns: list[str] = graph.labels([vertex], Varies.ROWS)
+        self.axes = tuple(graph.labels([vertex], Varies.NODES))
         if axis_values(self.axes, 1)[1] > MOST_NODES:  # without that level, the first could not be checked
             dimensions = len({axis.depth for axis in self.axes})
             raise LimitError(f"this needs an integral in {dimensions} dimensions with no closed form; the limit is 3")
-        self._predictors = _predictors(graph, step)
+        self._predictors = _predictors(graph, vertex)
         self._pairs = [pair for predictor in self._predictors.values() for pair in predictor.items()]
         self.coefficients = [coefficient for _, coefficient in self._pairs]
         sizes = [len(predictor) for predictor in self._predictors.values()]
@@ -51,15 +51,15 @@ class Formula:
         self._spans = [slice(end - size, end) for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
         self._is_constant = [[*predictor] == [graph.one] for predictor in self._predictors.values()]
         self._design = Tape(graph, [column for column, _ in self._pairs])
-        self._plain = Tape(graph, [step], list(self._predictors))
+        self._plain = Tape(graph, [vertex], list(self._predictors))
 
     @cached_property
     def _differentiated(self) -> Tape:
         graph, leaves = self.graph, list(self._predictors)
-        firsts = [derivatives(graph, [self.step], leaf, self._predictors)[0] for leaf in leaves]
+        firsts = [derivatives(graph, [self.vertex], leaf, self._predictors)[0] for leaf in leaves]
         lower = [derivatives(graph, firsts[: i + 1], leaf, self._predictors) for i, leaf in enumerate(leaves)]
         seconds = [lower[max(i, j)][min(i, j)] for i in range(len(leaves)) for j in range(len(leaves))]
-        return Tape(graph, [self.step, *firsts, *seconds], leaves)
+        return Tape(graph, [self.vertex, *firsts, *seconds], leaves)
 
     def _run(self, tape: Tape, coefficients: Array, rows: Rows, level: int) -> Iterator[tuple[Array, Array, Array]]:
         """For each chunk: the weights, the columns of the predictors, and the tape's outputs."""
@@ -105,39 +105,41 @@ def _stacked(items: list[Any], length: int) -> Array:
     return stack
 
 
-def _predictors(graph: Graph, end: Step) -> dict[Step, Predictor]:
+def _predictors(graph: Graph, end: Vertex) -> dict[Vertex, Predictor]:
     """The largest parts of a formula that are linear predictors, or the parameters themselves if those are fewer."""
-    linear: dict[Step, Predictor] = {}
-    for step in graph.leading_to([end], lambda step: graph.varies[step] <= Varies.ROWS):
-        kind, arguments, _ = graph.operations[step]
-        if graph.varies[step] <= Varies.ROWS:
-            linear[step] = {step: graph.one} if graph.varies[step] == Varies.ROWS else {graph.one: step}
+    linear: dict[Vertex, Predictor] = {}
+    for vertex in graph.leading_to([end], lambda vertex: graph.varies[vertex] <= Varies.ROWS):
+        kind, arguments, _ = graph.operations[vertex]
+        if graph.varies[vertex] <= Varies.ROWS:
+            linear[vertex] = {vertex: graph.one} if graph.varies[vertex] == Varies.ROWS else {graph.one: vertex}
         elif kind == "add" and all(argument in linear for argument in arguments):
             first, second = (linear[argument] for argument in arguments)
-            linear[step] = {x: graph.add(first.get(x, graph.zero), second.get(x, graph.zero)) for x in first | second}
+            linear[vertex] = {x: graph.add(first.get(x, graph.zero), second.get(x, graph.zero)) for x in first | second}
         elif kind == "multiply" and all(argument in linear for argument in arguments):
             short, long = sorted((linear[argument] for argument in arguments), key=len)
             if len(short) == 1:
                 ((column, coefficient),) = short.items()
-                linear[step] = {graph.multiply(column, x): graph.multiply(coefficient, b) for x, b in long.items()}
+                linear[vertex] = {graph.multiply(column, x): graph.multiply(coefficient, b) for x, b in long.items()}
     largest = graph.leading_to([end], linear.__contains__)
-    found = {step: linear[step] for step in largest if step in linear and graph.varies[step] & Varies.PARAMETERS}
+    found = {
+        vertex: linear[vertex] for vertex in largest if vertex in linear and graph.varies[vertex] & Varies.PARAMETERS
+    }
     inputs = [graph.input(label, Varies.PARAMETERS) for label in graph.labels([end], Varies.PARAMETERS)]
-    return found if len(found) <= len(inputs) + 1 else {step: {graph.one: step} for step in inputs}
+    return found if len(found) <= len(inputs) + 1 else {vertex: {graph.one: vertex} for vertex in inputs}
 
 
-class Sum:
+class RowSum:
     """The sum of some formulas, each over rows of its own. A formula of no column costs no array at all."""
 
-    def __init__(self, graph: Graph, inputs: Sequence[Step], formulas: Sequence[Formula]) -> None:
-        self._parts: list[tuple[Formula | None, slice]] = []
-        outputs: list[Step] = []
+    def __init__(self, graph: Graph, inputs: Sequence[Vertex], formulas: Sequence[RowFormula]) -> None:
+        self._parts: list[tuple[RowFormula | None, slice]] = []
+        outputs: list[Vertex] = []
         for formula in formulas:
             is_scalar = not formula.columns and not formula.axes
-            own = [formula.step] if is_scalar else formula.coefficients
+            own = [formula.vertex] if is_scalar else formula.coefficients
             self._parts.append((None if is_scalar else formula, slice(len(outputs), len(outputs) + len(own))))
             outputs += own
-        self._chain = Chain(graph, inputs, outputs)
+        self._chain = ChainRule(graph, inputs, outputs)
         self.has_integrals = any(formula.axes for formula in formulas)
 
     def each(self, x: Array, rows: Sequence[Rows], level: int) -> list[Array]:

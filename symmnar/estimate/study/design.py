@@ -25,7 +25,7 @@ Settings = tuple[tuple[str, Setting], ...]
 
 
 @dataclass(frozen=True)
-class Subject:
+class StudyModel:
     """A model, with some of its parameters set."""
 
     description: Description
@@ -41,7 +41,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Scenario:
-    generator: Subject
+    generator: StudyModel
     n: int
 
     @property
@@ -52,7 +52,7 @@ class Scenario:
 @dataclass(frozen=True)
 class Design:
     scenarios: tuple[Scenario, ...]
-    candidates: tuple[tuple[str, Subject], ...]
+    candidates: tuple[tuple[str, StudyModel], ...]
     replicates: int
     seed: int
     starts: int | None
@@ -70,11 +70,11 @@ def read_design(path: PathLike, load: Callable[[str], Description]) -> Design:
         found = text.split("\n")[place.line - 1][place.column - 1 : place.column]
         stray = "" if found.isascii() else f"; retype the {unicodedata.name(found, 'character').lower()} here"
         raise InputError(f"this is not valid TOML: {cause}{stray}", place) from None
-    return _Reader(Path(path), text, entries, load).design()
+    return _DesignReader(Path(path), text, entries, load).design()
 
 
 @dataclass
-class _Reader:
+class _DesignReader:
     path: Path
     text: str
     entries: Mapping[str, Any]
@@ -146,14 +146,14 @@ class _Reader:
         self._files.append(description.place.file)
         return description
 
-    def _candidate(self, name: str, entry: Any) -> Subject:
+    def _candidate(self, name: str, entry: Any) -> StudyModel:
         entry = entry if isinstance(entry, dict) else {"model": entry}
         if not entry.keys() <= {"model", "at"} or not isinstance(entry.get("at", {}), dict):
             raise self._error(name, f'write {name} = "FILE", or {name} = {{ model = "FILE", at = {{ delta = 1 }} }}')
         return self._subject(self._model(name, entry.get("model")), entry.get("at", {}))
 
-    def _subject(self, description: Description, settings: Mapping[str, Any]) -> Subject:
-        subject = Subject(description, self.entries["target"], tuple(settings.items()))
+    def _subject(self, description: Description, settings: Mapping[str, Any]) -> StudyModel:
+        subject = StudyModel(description, self.entries["target"], tuple(settings.items()))
         key = "target"
         try:
             subject.parse(subject.target)
@@ -166,7 +166,7 @@ class _Reader:
             raise self._error(key, f"in {description.place.file}, {error.cause}") from None
         return subject
 
-    def _check_generator(self, generator: Subject) -> None:
+    def _check_generator(self, generator: StudyModel) -> None:
         for variable in generator.description.variables.values():
             if variable.role in ("covariate", "random"):
                 raise InputError(

@@ -8,10 +8,10 @@ import numpy as np
 from symmnar.errors import InputError
 from symmnar.estimate.data.gaps import recordable
 from symmnar.estimate.data.records import Records, is_coded
-from symmnar.estimate.fitting.targets import Target
+from symmnar.estimate.fitting.targets import TargetFunction
 from symmnar.estimate.likelihood.sampler import draw
 from symmnar.estimate.numerics.graph import Array
-from symmnar.estimate.study.design import Subject
+from symmnar.estimate.study.design import StudyModel
 from symmnar.estimate.study.replicates import NO_COORDINATES, generator_of
 from symmnar.kernel import answer
 from symmnar.missing.recorded import indicators
@@ -31,7 +31,7 @@ class Sampled(NamedTuple):
     mcse: float
 
 
-def truth(generator: Subject) -> float:
+def truth(generator: StudyModel) -> float:
     """By both routes."""
     generator_of(generator)
     node = resolve(generator.description, generator.parse(generator.target))
@@ -41,11 +41,11 @@ def truth(generator: Subject) -> float:
     return value
 
 
-def exact_value(generator: Subject, quantity: Node) -> float:
-    return Target(generator_of(generator), quantity).on(Records({}, np.ones(1))).at(NO_COORDINATES)[0]
+def exact_value(generator: StudyModel, quantity: Node) -> float:
+    return TargetFunction(generator_of(generator), quantity).on(Records({}, np.ones(1))).at(NO_COORDINATES)[0]
 
 
-def sampled(generator: Subject, seed: int) -> list[Sampled]:
+def sampled(generator: StudyModel, seed: int) -> list[Sampled]:
     """Means and variances, and then retention overall, by arm and by range of the outcome."""
     description, compiler = generator.description, generator_of(generator)
     values, everyone = draw(compiler, NO_COORDINATES, SAMPLE, np.random.default_rng(seed)).values, np.arange(SAMPLE)

@@ -15,13 +15,13 @@ Measure = tuple[float | None, float | None]  # with its Monte Carlo error
 
 
 def performance(
-    scenario: Scenario, name: str, at: int, rivals: Collection[int], truth: float, replicates: Sequence[Replicate]
+    scenario: Scenario, name: str, at: int, comparable: Collection[int], truth: float, replicates: Sequence[Replicate]
 ) -> Performance:
-    """Of the candidate at a position. `rivals` are the positions of all with which it can be ranked, its own too."""
+    """Of the candidate at a position. `comparable` has the positions of all it can be ranked with, its own too."""
     outcomes = [replicate[at] for replicate in replicates]
     kept = [(o.estimate or 0.0, o.se or 0.0, o.lower or 0.0, o.upper or 0.0) for o in outcomes if not o.failure]
     errors, ses = [estimate - truth for estimate, *_ in kept], [se for _, se, *_ in kept]
-    typical, is_ranked = median(ses or [0]), len(rivals) > 1 or len(replicates[0]) == 1
+    typical, is_ranked = median(ses or [0]), len(comparable) > 1 or len(replicates[0]) == 1
     return Performance(
         scenario.values,
         name,
@@ -36,7 +36,7 @@ def performance(
         *_root(_mean([error * error for error in errors])),
         *_mean([float(lower <= truth <= upper) for *_, lower, upper in kept]),
         *_mean([upper - lower for *_, lower, upper in kept]),
-        *_mean([_win(replicate, at, rivals) for replicate in replicates if is_ranked]),
+        *_mean([_win(replicate, at, comparable) for replicate in replicates if is_ranked]),
     )
 
 
@@ -61,8 +61,8 @@ def _root(measure: Measure) -> Measure:
     return (value and sqrt(value)), (error / (2 * sqrt(value)) if value and error else error)
 
 
-def _win(replicate: Replicate, at: int, rivals: Collection[int]) -> float:
+def _win(replicate: Replicate, at: int, comparable: Collection[int]) -> float:
     """A tie is shared, and a fit that did not converge wins nothing."""
-    scores = {rival: aic for rival in rivals if (aic := replicate[rival].aic) is not None}
-    winners = [rival for rival, aic in scores.items() if aic <= min(scores.values()) + _TIE]
+    scores = {other: aic for other in comparable if (aic := replicate[other].aic) is not None}
+    winners = [other for other, aic in scores.items() if aic <= min(scores.values()) + _TIE]
     return 1 / len(winners) if at in winners else 0.0

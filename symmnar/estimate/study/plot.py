@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from symmnar.estimate.results import Z_95
-from symmnar.estimate.study.results import Study, scenario_text
+from symmnar.estimate.study.results import StudyResult, scenario_text
 from symmnar.pictures import picture
 
 _PANELS = {"bias": ("bias", 0.0), "rmse": ("RMSE", None), "coverage": ("coverage of 95% intervals", 0.95)}
@@ -15,7 +15,7 @@ _COLOURS = ("#1f4e79", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#7f6000", "#
 _MARKS = "osD^vP"
 
 
-def draw(study: Study, kind: str) -> bytes:
+def draw(study: StudyResult, kind: str) -> bytes:
     """As "png", "pdf" or "svg"."""
     scenarios = list(dict.fromkeys(scenario_text(result.scenario) for result in study.results))
     candidates = list(dict.fromkeys(result.candidate for result in study.results))
@@ -31,7 +31,7 @@ def draw(study: Study, kind: str) -> bytes:
     return picture(fill, kind, (8, min(1.3 + len(scenarios) * (0.3 + 0.12 * len(candidates)), 40)))
 
 
-def _panel(axes: Axes, study: Study, key: str, count: int) -> list[Any]:
+def _panel(axes: Axes, study: StudyResult, key: str, count: int) -> list[Any]:
     label, ideal = _PANELS[key]
     marks = []
     for at, colour, mark in zip(range(count), cycle(_COLOURS), cycle(_MARKS)):

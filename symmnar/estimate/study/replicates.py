@@ -15,8 +15,8 @@ from symmnar.estimate.fitting.fitter import Fitter
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.likelihood.sampler import draw, recorded
 from symmnar.estimate.results import Flag
-from symmnar.estimate.study.design import Scenario, Subject
-from symmnar.estimate.study.results import Outcome, Replicate
+from symmnar.estimate.study.design import Scenario, StudyModel
+from symmnar.estimate.study.results import Replicate, ReplicateFit
 from symmnar.model import check_recording
 
 NO_COORDINATES = np.zeros(0)
@@ -25,7 +25,7 @@ _one_at_a_time = threading.Lock()  # the threads of a Dask worker share the comp
 
 
 @lru_cache(maxsize=64)
-def generator_of(subject: Subject) -> Compiler:
+def generator_of(subject: StudyModel) -> Compiler:
     check_recording(subject.description)
     compiler = Compiler(subject.description, subject.read_settings())
     if names := ", ".join(item.name for item in compiler.space.coordinates):
@@ -34,7 +34,7 @@ def generator_of(subject: Subject) -> Compiler:
 
 
 @lru_cache(maxsize=64)
-def _fitter_of(subject: Subject) -> Fitter:
+def _fitter_of(subject: StudyModel) -> Fitter:
     return Fitter(subject.description, {subject.target: subject.parse(subject.target)}, subject.read_settings())
 
 
@@ -47,15 +47,15 @@ def stream(seed: int, scenario: Scenario, replicate: int) -> np.random.Generator
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(key, replicate)))
 
 
-def _drawn(generator: Subject, size: int, random: np.random.Generator) -> Records:
+def _drawn(generator: StudyModel, size: int, random: np.random.Generator) -> Records:
     return recorded(generator.description, draw(generator_of(generator), NO_COORDINATES, size, random))
 
 
-def _as_read_by(candidate: Subject, generator: Subject, records: Records) -> Records:
+def _as_read_by(candidate: StudyModel, generator: StudyModel, records: Records) -> Records:
     return complete(_fitter_of(candidate).compiler, translated(records, generator.description, candidate.description))
 
 
-def rivals(generator: Subject, candidates: Sequence[tuple[str, Subject]]) -> list[list[int]]:
+def comparable(generator: StudyModel, candidates: Sequence[tuple[str, StudyModel]]) -> list[list[int]]:
     """For each candidate, those whose likelihood is of the same records. It refuses one that cannot read them."""
     records, readings = _drawn(generator, _PILOT, np.random.default_rng(0)), []
     for name, candidate in candidates:
@@ -69,21 +69,21 @@ def rivals(generator: Subject, candidates: Sequence[tuple[str, Subject]]) -> lis
 
 
 def run_batch(
-    scenario: Scenario, candidates: Sequence[Subject], seed: int, starts: int | None, numbers: range
+    scenario: Scenario, candidates: Sequence[StudyModel], seed: int, starts: int | None, numbers: range
 ) -> list[Replicate]:
     with _one_at_a_time:
         drawn = (_drawn(scenario.generator, scenario.n, stream(seed, scenario, number)) for number in numbers)
         return [[_outcome(item, scenario.generator, records, starts) for item in candidates] for records in drawn]
 
 
-def _outcome(candidate: Subject, generator: Subject, records: Records, starts: int | None) -> Outcome:
+def _outcome(candidate: StudyModel, generator: StudyModel, records: Records, starts: int | None) -> ReplicateFit:
     try:
         fitted = _fitter_of(candidate).fit(_as_read_by(candidate, generator, records), starts)
         found = fitted.targets[candidate.target]
     except SymmnarError:
-        return Outcome(failure="could not be fitted")
+        return ReplicateFit(failure="could not be fitted")
     if Flag.NOT_CONVERGED in fitted.warnings:
-        return Outcome(failure="not converged")
-    aic, is_on_boundary = 2 * (fitted.shape.free - fitted.loglik), Flag.BOUNDARY in fitted.warnings
+        return ReplicateFit(failure="not converged")
+    aic, is_on_boundary = 2 * (fitted.curvature.free - fitted.loglik), Flag.BOUNDARY in fitted.warnings
     failure = f"target {found.note}" if found.note else ""
-    return Outcome(found.estimate, found.se, found.lower, found.upper, aic, is_on_boundary, failure)
+    return ReplicateFit(found.estimate, found.se, found.lower, found.upper, aic, is_on_boundary, failure)

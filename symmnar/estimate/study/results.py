@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symmnar.estimate.study.design import Setting
 
 
-class Outcome(NamedTuple):
+class ReplicateFit(NamedTuple):
     """One candidate on one replicate. With a `failure`, it has no estimate with an interval."""
 
     estimate: float | None = None
@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
     failure: str = ""
 
 
-Replicate = list[Outcome]  # one for each candidate
+Replicate = list[ReplicateFit]  # one for each candidate
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Performance:
 
 
 @dataclass(frozen=True)
-class Study:
+class StudyResult:
     target: str
     results: tuple[Performance, ...]
     generator_checks: tuple[GeneratorCheck, ...]

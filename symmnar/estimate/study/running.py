@@ -9,9 +9,9 @@ from dataclasses import asdict
 from symmnar import limits, worker
 from symmnar.errors import InputError, SymmnarError
 from symmnar.estimate.study import pools, store
-from symmnar.estimate.study.design import Design, Subject
+from symmnar.estimate.study.design import Design, StudyModel
 from symmnar.estimate.study.measures import performance
-from symmnar.estimate.study.results import GeneratorCheck, Outcome, Replicate, Study
+from symmnar.estimate.study.results import GeneratorCheck, Replicate, ReplicateFit, StudyResult
 from symmnar.estimate.study.store import Store
 from symmnar.files import PathLike
 from symmnar.syntax.notation import to_plain
@@ -27,23 +27,23 @@ Progress = Callable[[int, int], None]
 
 def simulate(
     design: Design, jobs: int | None, cluster: str | None, folder: PathLike | None, progress: Progress | None
-) -> Study:
+) -> StudyResult:
     if jobs is not None and (jobs < 1 or cluster):
         raise InputError("--jobs counts local workers: it must be 1 or more, and cannot go with --cluster")
     jobs = min(jobs or _cores(), math.ceil(design.replicates / BATCH) * len(design.scenarios))
     worker.warm(_GENERATOR, 1 if cluster else jobs)
     generators = list(dict.fromkeys(scenario.generator for scenario in design.scenarios))
     truths = {item: worker.run(f"{_GENERATOR}:truth", item, seconds=_TRUTH_SECONDS) for item in generators}
-    rivals = worker.run(f"{pools.REPLICATES}:rivals", generators[0], design.candidates, seconds=None)
+    comparable = worker.run(f"{pools.REPLICATES}:comparable", generators[0], design.candidates, seconds=None)
     saved = None if folder is None else Store(folder, design)
     checks = tuple(_generator_checks(generators, design.seed))
     replicates = _replicates(design, saved, jobs, cluster, progress or (lambda done, total: None))
     results = tuple(
-        performance(scenario, name, at, rivals[at], truths[scenario.generator], own)
+        performance(scenario, name, at, comparable[at], truths[scenario.generator], own)
         for scenario, own in zip(design.scenarios, replicates, strict=True)
         for at, (name, _) in enumerate(design.candidates)
     )
-    study = Study(generators[0].target, results, checks, tuple(_ranking_notes(design, rivals)))
+    study = StudyResult(generators[0].target, results, checks, tuple(_ranking_notes(design, comparable)))
     if saved:
         _write_tables(saved, design, study, replicates)
     return study
@@ -53,7 +53,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _generator_checks(generators: Sequence[Subject], seed: int) -> Iterator[GeneratorCheck]:
+def _generator_checks(generators: Sequence[StudyModel], seed: int) -> Iterator[GeneratorCheck]:
     is_worth_trying = True  # quantities come easiest first, so after one runs out of time the rest would too
     for generator in generators:
         for quantity, value, rows, mcse in worker.run(f"{_GENERATOR}:sampled", generator, seed, seconds=None):
@@ -87,13 +87,13 @@ def _replicates(
     return [[row for numbers in spans for row in done[at, numbers]] for at in range(len(design.scenarios))]
 
 
-def _ranking_notes(design: Design, rivals: Sequence[Sequence[int]]) -> Iterator[str]:
-    groups = dict.fromkeys(", ".join(design.candidates[at][0] for at in group) for group in rivals)
+def _ranking_notes(design: Design, comparable: Sequence[Sequence[int]]) -> Iterator[str]:
+    groups = dict.fromkeys(", ".join(design.candidates[at][0] for at in group) for group in comparable)
     if len(groups) > 1:
         yield f"These likelihoods are of different records, so AIC ranks only within each group: {'; '.join(groups)}."
 
 
-def _write_tables(saved: Store, design: Design, study: Study, replicates: Sequence[Sequence[Replicate]]) -> None:
+def _write_tables(saved: Store, design: Design, study: StudyResult, replicates: Sequence[Sequence[Replicate]]) -> None:
     varied = list(design.scenarios[0].values)
     entries = [asdict(result) for result in study.results]
     measures = [key for key in entries[0] if key not in ("scenario", "failures")]
@@ -105,4 +105,4 @@ def _write_tables(saved: Store, design: Design, study: Study, replicates: Sequen
         for number, replicate in enumerate(own, 1)
         for (name, _), outcome in zip(design.candidates, replicate, strict=True)
     )
-    saved.write_table(store.REPLICATES, [*varied, "replicate", "candidate", *Outcome._fields], outcomes)
+    saved.write_table(store.REPLICATES, [*varied, "replicate", "candidate", *ReplicateFit._fields], outcomes)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from symmnar.errors import InputError, Place
-from symmnar.estimate.study.design import Design, Subject
-from symmnar.estimate.study.results import Outcome, Replicate
+from symmnar.estimate.study.design import Design, StudyModel
+from symmnar.estimate.study.results import Replicate, ReplicateFit
 from symmnar.files import PathLike, write_whole
 
 FORMAT = 1  # raised whenever the layout changes, or the same study would give other replicates
@@ -52,7 +52,7 @@ class Store:
         """None unless the whole batch is there and sound."""
         try:
             rows = _read(self.folder / _name(scenario, numbers))[: len(numbers)]
-            batch = [[Outcome(*(item[field] for field in Outcome._fields)) for item in row] for row in rows]
+            batch = [[ReplicateFit(*(item[field] for field in ReplicateFit._fields)) for item in row] for row in rows]
         except (TypeError, KeyError):
             return None
         is_whole = [len(row) for row in batch] == [len(self._design.candidates)] * len(numbers)
@@ -88,7 +88,7 @@ def _read(path: Path) -> Any:
 def _manifest(design: Design) -> dict[str, object]:
     """All that decides a replicate. Their number does not, so a study can be made longer."""
 
-    def candidate(name: str, subject: Subject) -> dict[str, object]:
+    def candidate(name: str, subject: StudyModel) -> dict[str, object]:
         return {"name": name, "model": subject.description.text, "at": dict(subject.settings)}
 
     generator = design.scenarios[0].generator

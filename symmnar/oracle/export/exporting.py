@@ -13,21 +13,21 @@ from symmnar.oracle.export.printing import source
 from symmnar.oracle.export.result import Details, Export
 from symmnar.oracle.export.running import run_numpy, run_r
 from symmnar.oracle.export.vectors import vectors
-from symmnar.oracle.formula import Formula, Question, formula_for
+from symmnar.oracle.formula import ReferenceFormula, ReferenceQuestion, formula_for
 from symmnar.oracle.naming import identifiers
-from symmnar.oracle.truth import Case, Standard
+from symmnar.oracle.truth import Accuracy, ReferenceCase
 from symmnar.routes.exact import algebra
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Node
 
-_STABLE = Standard(1e-9, stable=True)
+_STABLE = Accuracy(1e-9, stable=True)
 _MOST_MODEL_LINES = 60
 _WIDTH = 100
 
 
 def export(description: Description, tree: Node, settings: Mapping[str, Node], target: str) -> Export:
     """Of a resolved tree. Raises Undecided rather than give code that fails its check."""
-    formula = formula_for(Question.of(description, tree, settings))
+    formula = formula_for(ReferenceQuestion.of(description, tree, settings))
     if target == "json":
         check = "The values are of a formula on which the exact and the numeric route agree."
         return Export.of(vectors(formula), Details(target, {name: name for name in formula.names}, True, check))
@@ -45,7 +45,7 @@ def export(description: Description, tree: Node, settings: Mapping[str, Node], t
     return Export.of(f"{_header(formula, details)}\n\n{code}", details)
 
 
-def _code(formula: Formula, language: Language) -> tuple[str, dict[str, str]]:
+def _code(formula: ReferenceFormula, language: Language) -> tuple[str, dict[str, str]]:
     words, ranges = identifiers(formula.names, language.reserved), formula.space.ranges
     symbols = {algebra.symbol(name): words[name] for name in formula.names}
     labels = [
@@ -57,12 +57,12 @@ def _code(formula: Formula, language: Language) -> tuple[str, dict[str, str]]:
     return source(routines, language, symbols, labels), words
 
 
-def _check(formula: Formula, cases: Sequence[Case], results: Sequence[float]) -> str:
+def _check(formula: ReferenceFormula, cases: Sequence[ReferenceCase], results: Sequence[float]) -> str:
     """A sentence on how well the code did, if it passes what is asked of anyone's."""
     trials = zip(cases, results, strict=True)
     rough = [(case, result) for case, result in trials if not case.accepts(result, _STABLE) and formula.has_value(case)]
     for case, result in rough:
-        if not case.accepts(result, Standard(formula.truth.rtol)):
+        if not case.accepts(result, Accuracy(formula.truth.rtol)):
             raise Undecided(
                 f"the code for {to_plain(formula.question.tree)} gives {result!r} at {_where(formula, case)}, where "
                 f"the truth is {case.double!r}, so it is not written; `--to json` gives test vectors"
@@ -77,11 +77,11 @@ def _check(formula: Formula, cases: Sequence[Case], results: Sequence[float]) ->
     )
 
 
-def _where(formula: Formula, case: Case) -> str:
+def _where(formula: ReferenceFormula, case: ReferenceCase) -> str:
     return arguments_text({name: native(case.point[name], formula.space.is_whole(name)) for name in formula.names})
 
 
-def _header(formula: Formula, details: Details) -> str:
+def _header(formula: ReferenceFormula, details: Details) -> str:
     """The first two lines are ours, since Python reads a file's encoding from a comment there."""
     model = formula.description.text.strip().splitlines()
     lines = [

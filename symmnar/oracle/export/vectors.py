@@ -12,8 +12,8 @@ from symmnar.errors import LimitError, Undecided, Undefined
 from symmnar.kernel import quantity
 from symmnar.model.terms import value_text
 from symmnar.oracle.calling import native
-from symmnar.oracle.formula import Formula
-from symmnar.oracle.truth import Case
+from symmnar.oracle.formula import ReferenceFormula
+from symmnar.oracle.truth import ReferenceCase
 from symmnar.routes import exact
 from symmnar.routes.exact import enclosures
 from symmnar.syntax.notation import to_plain
@@ -23,7 +23,7 @@ _COUNTS = (40, 20, 4)  # by how deeply the integrals nest
 _LONGEST_EXACT = 2000  # characters
 
 
-def vectors(formula: Formula) -> str:
+def vectors(formula: ReferenceFormula) -> str:
     count = _COUNTS[formula.nesting] if formula.names else 1
     found = list(islice(_vectors(formula, 4 * count), count))
     if not found:
@@ -38,7 +38,7 @@ def vectors(formula: Formula) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _vectors(formula: Formula, most: int) -> Iterator[dict[str, object]]:
+def _vectors(formula: ReferenceFormula, most: int) -> Iterator[dict[str, object]]:
     seen = set()
     for case in filter(None, map(formula.case, range(most))):
         if (key := tuple(case.point[name] for name in formula.names)) not in seen:
@@ -49,7 +49,7 @@ def _vectors(formula: Formula, most: int) -> Iterator[dict[str, object]]:
                 continue
 
 
-def _vector(formula: Formula, case: Case) -> dict[str, object]:
+def _vector(formula: ReferenceFormula, case: ReferenceCase) -> dict[str, object]:
     point, digits = {name: case.point[name] for name in formula.names}, formula.truth.digits(case, DIGITS)
     is_double = math.isfinite(case.double) and (case.double != 0 or digits == "0")
     return {
@@ -61,7 +61,7 @@ def _vector(formula: Formula, case: Case) -> dict[str, object]:
     }
 
 
-def _exact(formula: Formula, case: Case) -> str | None:
+def _exact(formula: ReferenceFormula, case: ReferenceCase) -> str | None:
     """Worked out afresh, which raises Divergent where the formula gives a number for an integral that has none."""
     if not formula.nesting:
         with suppress(LimitError, Undecided):

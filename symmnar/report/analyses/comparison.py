@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from symmnar.estimate.comparing.results import Comparison, Test
+from symmnar.estimate.comparing.results import ComparisonResult, RatioTest
 from symmnar.report import blocks as b
 from symmnar.report.analyses.fit import count, figure, interval, table, warning_blocks
 
 _CAUTION = "A better fit to what was recorded is no evidence for a model's assumption about what was not."
 
 
-def comparison_report(comparison: Comparison) -> b.Report:
+def comparison_report(comparison: ComparisonResult) -> b.Report:
     fits = comparison.models
     best = min(fit.aic for fit in fits)
     rows = (
@@ -30,7 +30,7 @@ def comparison_report(comparison: Comparison) -> b.Report:
     return b.Report([*blocks, *_tests(comparison), b.Paragraph([_CAUTION])], ["Comparison of models"])
 
 
-def _tests(comparison: Comparison) -> Iterator[b.Block]:
+def _tests(comparison: ComparisonResult) -> Iterator[b.Block]:
     yield b.Heading(1, ["Likelihood-ratio tests"])
     if comparison.tests:
         yield b.ItemList([[b.Paragraph([_test(test)])] for test in comparison.tests])
@@ -38,7 +38,7 @@ def _tests(comparison: Comparison) -> Iterator[b.Block]:
         yield b.Paragraph(["No model was found to be a special case of a larger one, so there is no test."])
 
 
-def _test(test: Test) -> str:
+def _test(test: RatioTest) -> str:
     text = f"{test.small} within {test.large}: {test.statistic:.3f} on {test.df} df"
     text += f", p = {figure(test.p, 3)}." if test.valid else f". Chi-square does not apply: {test.reason}."
     if found := test.bootstrap:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from symmnar.estimate.results import Estimate, Fit
+from symmnar.estimate.results import Estimate, FitResult
 from symmnar.report import blocks as b
 
 _MOST_CELLS = 40
@@ -24,12 +24,12 @@ def interval(found: Estimate) -> str:
     return found.note or f"{figure(found.lower, 4)} to {figure(found.upper, 4)}"
 
 
-def warning_blocks(fit: Fit, prefix: str = "") -> Iterator[b.Block]:
+def warning_blocks(fit: FitResult, prefix: str = "") -> Iterator[b.Block]:
     for flag, text in fit.warnings.items():
         yield b.Paragraph([b.Styled("strong", [f"{prefix}{flag}:" if prefix else f"{flag.capitalize()}:"]), f" {text}"])
 
 
-def fit_report(fit: Fit) -> b.Report:
+def fit_report(fit: FitResult) -> b.Report:
     summary = (
         f"{count(fit.n)} records, {fit.free_parameters} free parameter{'s' * (fit.free_parameters != 1)}. "
         f"The {fit.likelihood} log-likelihood is {fit.loglik:.6f}, and AIC is {fit.aic:.3f}."
@@ -54,13 +54,13 @@ def _estimates(kind: str, estimates: Mapping[str, Estimate]) -> Iterator[b.Block
         yield table((kind, "estimate", "se", "95% interval"), rows)
 
 
-def _maxima(fit: Fit) -> Iterator[b.Block]:
+def _maxima(fit: FitResult) -> Iterator[b.Block]:
     if len(fit.maxima) > 1 and fit.targets:
         rows = ((f"{item.loglik:.4f}", str(item.starts), *map(figure, item.targets.values())) for item in fit.maxima)
         yield table(("maximum", "starts", *fit.targets), rows)
 
 
-def _cells(fit: Fit) -> Iterator[b.Block]:
+def _cells(fit: FitResult) -> Iterator[b.Block]:
     if not fit.cells:
         return
     yield b.Heading(1, ["Observed and fitted counts"])
@@ -80,7 +80,7 @@ def _cells(fit: Fit) -> Iterator[b.Block]:
         yield b.Paragraph([f"The deviance is {found.statistic:.3f} on {found.df} df{p}.{saturated}"])
 
 
-def _residuals(fit: Fit) -> Iterator[b.Block]:
+def _residuals(fit: FitResult) -> Iterator[b.Block]:
     if not fit.residuals:
         return
     yield b.Heading(1, ["Residuals of the recorded values"])
@@ -92,7 +92,7 @@ def _residuals(fit: Fit) -> Iterator[b.Block]:
     yield table(("variable", "values", "observed mean", "fitted mean", "mean of z", "SD of z", "skewness"), rows)
 
 
-def _masking(fit: Fit) -> Iterator[b.Block]:
+def _masking(fit: FitResult) -> Iterator[b.Block]:
     if not fit.masking:
         return
     yield b.Heading(1, ["Masking check"])

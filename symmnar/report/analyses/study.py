@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby
 
 from symmnar.estimate.study.measures import LARGE_SE
-from symmnar.estimate.study.results import GeneratorCheck, Performance, Study, scenario_text
+from symmnar.estimate.study.results import GeneratorCheck, Performance, StudyResult, scenario_text
 from symmnar.report import blocks as b
 from symmnar.report.analyses.fit import figure, table
 
@@ -20,7 +20,7 @@ _MEASURES = {
 _CAUTION = "These results hold for this generator. They do not say which mechanism is at work in any real study."
 
 
-def study_report(study: Study, *, in_full: bool) -> b.Report:
+def study_report(study: StudyResult, *, in_full: bool) -> b.Report:
     """In full, it has the plot and every check of the generator."""
     first = study.results[0]
     opening = f"{study.target}, in {first.replicates:,} replicates of each scenario, with Monte Carlo errors."
@@ -77,7 +77,7 @@ def _checks(checks: Sequence[GeneratorCheck]) -> Iterator[b.Block]:
         yield table(("quantity", "exact", "sample", "error", "verdict"), rows)
 
 
-def _draw(study: Study, kind: str) -> bytes:
+def _draw(study: StudyResult, kind: str) -> bytes:
     from symmnar.estimate.study.plot import draw  # matplotlib is slow to import, and a terminal needs no picture
 
     return draw(study, kind)

@@ -8,17 +8,17 @@ from symmnar.report.blocks import Display, Math
 from symmnar.report.mathematics.parsing import Unprintable, parse, trimmed
 from symmnar.report.mathematics.symbols import GAPS, SYMBOLS
 from symmnar.report.mathematics.tree import (
+    BracedGroup,
+    CellGrid,
     Fenced,
     Fraction,
-    Grid,
-    Group,
     Item,
     Items,
-    Root,
+    Radical,
     Scripts,
     Symbol,
-    Words,
-    plays,
+    TextRun,
+    has_role,
 )
 from symmnar.verdict import Verdict
 
@@ -29,11 +29,11 @@ _DEEPEST_BREAK = 3  # brackets
 _NOTE = 5.5
 _LINES_ON_A_PAGE = 16
 _WIDTHS = {"digit": 0.5, "operator": 1.25, "relation": 1.36, "large": 1.65, "blank": 0.0, "punctuation": 0.45}
-_GRAVITY = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.TESTED, Verdict.ROUNDED, Verdict.PROVED)
+_SEVERITY = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.TESTED, Verdict.ROUNDED, Verdict.PROVED)
 _QUAD, _BLANK = SYMBOLS[r"\quad"], Symbol(" ", "", "blank")
 
 
-class Line(NamedTuple):
+class DisplayLine(NamedTuple):
     """A line of a display, either side of its point of alignment."""
 
     left: Items
@@ -43,16 +43,16 @@ class Line(NamedTuple):
     @property
     def goes_on(self) -> bool:
         """Whether it continues the statement of the line before."""
-        return not self.left and bool(self.right) and plays(self.right[0], "relation", "gap")
+        return not self.left and bool(self.right) and has_role(self.right[0], "relation", "gap")
 
     @property
     def verdict(self) -> Verdict | None:
-        return gravest([item.verdict for item in (*self.left, *self.right) if isinstance(item, Symbol)])
+        return most_severe([item.verdict for item in (*self.left, *self.right) if isinstance(item, Symbol)])
 
 
-def gravest(verdicts: Sequence[Verdict | None]) -> Verdict | None:
+def most_severe(verdicts: Sequence[Verdict | None]) -> Verdict | None:
     """The verdict that speaks for several links. Those that are no claims have no voice."""
-    return next((verdict for verdict in _GRAVITY if verdict in verdicts), None)
+    return next((verdict for verdict in _SEVERITY if verdict in verdicts), None)
 
 
 def inline_items(math: Math) -> Items:
@@ -63,7 +63,7 @@ def inline_items(math: Math) -> Items:
     return items
 
 
-def display_lines(display: Display, room: float = PAGE) -> list[Line]:
+def display_lines(display: Display, room: float = PAGE) -> list[DisplayLine]:
     lines = [line for math in display.lines for line in _lines(parse(math.tex, math.verdicts))]
     room -= text_width(display.number)
     if extent(lines) > room:
@@ -73,13 +73,13 @@ def display_lines(display: Display, room: float = PAGE) -> list[Line]:
     return [*lines[:-1], lines[-1]._replace(number=display.number)]
 
 
-def extent(lines: Sequence[Line]) -> float:
+def extent(lines: Sequence[DisplayLine]) -> float:
     left = max((width(line.left) for line in lines), default=0)
     right = max((width(line.right) + text_width(line.number) for line in lines), default=0)
     return left + right + _NOTE * any(line.verdict for line in lines)
 
 
-def in_pages(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+def in_pages(lines: Sequence[DisplayLine]) -> Iterator[Sequence[DisplayLine]]:
     """A tall display in parts that each fit on a page, cut between its statements where that can be done."""
     start = 0
     for index, line in enumerate(lines):
@@ -91,9 +91,9 @@ def in_pages(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
 
 def widest_piece(items: Items) -> float:
     """Of the pieces between which a formula in a line of text may break. Short brackets stay whole."""
-    ends = [index + 1 for index, item in enumerate(items) if plays(item, "relation", "operator")]
+    ends = [index + 1 for index, item in enumerate(items) if has_role(item, "relation", "operator")]
     if width(items) < PAGE / 2:
-        ends = [index + 1 for index in _outermost(items, lambda item: plays(item, "relation", "operator"))]
+        ends = [index + 1 for index in _outermost(items, lambda item: has_role(item, "relation", "operator"))]
     return max(width(items[start:end]) for start, end in pairwise([0, *ends, len(items)]))
 
 
@@ -117,65 +117,65 @@ def _width(item: Item) -> float:
         case Symbol(_, character, role):
             narrow = {".": 0.28, "∣": 0.85, "⋅": 0.75}.get(character, 0.42 if role in ("open", "close") else None)
             return narrow or _WIDTHS.get(role, max(text_width(character) + 0.04, 0.8 * (role == "upright")))
-        case Words(text):
+        case TextRun(text):
             return text_width(text)
-        case Group(items):
+        case BracedGroup(items):
             return width(items)
         case Scripts(base, below, above):
             return _width(base) + 0.05 + 0.75 * max(_width(script) for script in (below, above) if script)
         case Fraction(command, top, bottom):
             return max(width(top), width(bottom)) + (1.5 if command == r"\binom" else 0.25)
-        case Root(items):
+        case Radical(items):
             return width(items) + 1
         case Fenced(_, items):
             return width(items) + 1.7
-        case Grid(_, rows):
+        case CellGrid(_, rows):
             columns = range(max(map(len, rows), default=0))
             return 1 + sum(1 + max(width(row[index]) for row in rows if index < len(row)) for index in columns)
 
 
-def _lines(grid: Grid) -> Iterator[Line]:
+def _lines(grid: CellGrid) -> Iterator[DisplayLine]:
     for first, *rest in grid.rows:
         match first:
-            case [Grid("aligned") as inner, *after] if not rest and inner.rows and width(after) < 2:
+            case [CellGrid("aligned") as inner, *after] if not rest and inner.rows and width(after) < 2:
                 *lines, last = _lines(inner)
-                yield from (*lines, Line(last.left, [*last.right, *after]))
+                yield from (*lines, DisplayLine(last.left, [*last.right, *after]))
             case _ if rest:
                 further = (item for cell in rest[1:] if cell for item in (_BLANK, SYMBOLS[r"\qquad"], _BLANK, *cell))
-                yield Line(first, [*rest[0], *further])
+                yield DisplayLine(first, [*rest[0], *further])
             case _:
                 yield _aligned(first)
 
 
-def _aligned(items: Items) -> Line:
+def _aligned(items: Items) -> DisplayLine:
     sign = next(_outermost(items, _is_sign), 0)
-    return Line(trimmed(items[:sign]), items[sign:])
+    return DisplayLine(trimmed(items[:sign]), items[sign:])
 
 
-def _broken(lines: list[Line], room: float) -> list[Line]:
+def _broken(lines: list[DisplayLine], room: float) -> list[DisplayLine]:
     lines = [statement for line in lines for statement in _statements(line)]
     indent = max(width(line.left) for line in lines)
     if indent > 0.25 * room and any(indent + width(member) > room for line in lines for member in _members(line.right)):
         # Long first members take lines of their own.
         return [
-            Line((), items)
+            DisplayLine((), items)
             for left, right, _ in lines
             for items in (*_filled(left, room), *([_QUAD, _BLANK, *part] for part in _filled(right, room - 1)))
         ]
     return [
-        Line(() if index else left, items)
+        DisplayLine(() if index else left, items)
         for left, right, _ in lines
         for index, items in enumerate(_filled(right, room - indent) if right else [right])
     ]
 
 
-def _statements(line: Line) -> Iterator[Line]:
+def _statements(line: DisplayLine) -> Iterator[DisplayLine]:
     """Statements side by side, put one below another."""
     gaps = _outermost(line.right, lambda item: item == SYMBOLS[r"\qquad"] or item == _QUAD)
     first, *rest = _split(
         line.right, [gap for gap in gaps if gap and next(_outermost(line.right[gap:], _is_sign), 0) > 2]
     )
-    yield Line(line.left, first)
+    yield DisplayLine(line.left, first)
     yield from (_aligned(trimmed(items[1:])) for items in rest)
 
 
@@ -222,7 +222,7 @@ def _members(items: Items) -> list[Items]:
 
 
 def _is_sign(item: Item) -> bool:
-    return plays(item, "relation") and item not in (SYMBOLS[r"\mid"], SYMBOLS[":"])
+    return has_role(item, "relation") and item not in (SYMBOLS[r"\mid"], SYMBOLS[":"])
 
 
 def _is_sum(item: Item) -> bool:
@@ -237,7 +237,7 @@ def _outermost(items: Items, wanted: Callable[[Item], bool], within: int = 0) ->
     """The indices of the wanted items that lie inside no more than `within` brackets."""
     depth = 0
     for index, item in enumerate(items):
-        depth += plays(item, "open") - plays(item, "close")
+        depth += has_role(item, "open") - has_role(item, "close")
         if depth <= within and wanted(item):
             yield index
 

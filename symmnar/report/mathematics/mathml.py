@@ -8,17 +8,17 @@ from itertools import groupby
 
 from symmnar.report.mathematics.symbols import ACCENTS, FENCED_GRIDS, FONTS, GAPS
 from symmnar.report.mathematics.tree import (
+    BracedGroup,
+    CellGrid,
     Fenced,
     Fraction,
-    Grid,
-    Group,
     Item,
     Items,
-    Root,
+    Radical,
     Scripts,
     Symbol,
-    Words,
-    plays,
+    TextRun,
+    has_role,
 )
 from symmnar.verdict import Verdict
 
@@ -29,7 +29,7 @@ _WITH_LIMITS = (*"∑∏⋃⋂", "lim", "min", "max", "sup", "inf")
 
 
 def to_mathml(items: Items, font: str = "") -> str:
-    return f"<mrow>{''.join(_row([item for item in items if not plays(item, 'blank')], font))}</mrow>"
+    return f"<mrow>{''.join(_row([item for item in items if not has_role(item, 'blank')], font))}</mrow>"
 
 
 def _row(items: Items, font: str) -> Iterator[str]:
@@ -40,11 +40,11 @@ def _row(items: Items, font: str) -> Iterator[str]:
             if is_number
             else run
         ):
-            ends_operand = before is not None and not plays(
+            ends_operand = before is not None and not has_role(
                 before, "open", "relation", "operator", "punctuation", "gap"
             )
-            follows_function = before is not None and plays(before, "function") and not plays(item, "open")
-            if follows_function or (ends_operand and plays(item, "function")):
+            follows_function = before is not None and has_role(before, "function") and not has_role(item, "open")
+            if follows_function or (ends_operand and has_role(item, "function")):
                 yield '<mspace width="0.17em"></mspace>'
             is_sign = isinstance(item, Symbol) and item.character in ("−", "+", "±") and not ends_operand
             yield _item(item, font).replace("<mo", '<mo form="prefix"', is_sign and before is not None)
@@ -55,17 +55,17 @@ def _item(item: Item, font: str) -> str:
     match item:
         case Symbol():
             return _symbol(item, font)
-        case Words(text):
+        case TextRun(text):
             return f"<mtext>{escape(text).replace(' ', '&nbsp;')}</mtext>"
-        case Group([Symbol(",")]):
+        case BracedGroup([Symbol(",")]):
             return "<mn>,</mn>"
-        case Group(items, command) if command in ACCENTS:
+        case BracedGroup(items, command) if command in ACCENTS:
             accent = _SPACING_ACCENTS[ACCENTS[command]]
             return f'<mover accent="true">{to_mathml(items, font)}<mo>{accent}</mo></mover>'
-        case Group(items, command) if command in _BRACES:
+        case BracedGroup(items, command) if command in _BRACES:
             tag, brace = _BRACES[command]
             return f"<{tag}>{to_mathml(items, font)}<mo>{brace}</mo></{tag}>"
-        case Group(items, command):
+        case BracedGroup(items, command):
             return to_mathml(items, FONTS.get(command, font))
         case Scripts():
             return _scripts(item, font)
@@ -73,12 +73,12 @@ def _item(item: Item, font: str) -> str:
             style = {r"\binom": ' linethickness="0"', r"\tfrac": ' displaystyle="false"'}.get(command, "")
             fraction = f"<mfrac{style}>{to_mathml(top, font)}{to_mathml(bottom, font)}</mfrac>"
             return _fenced("(", fraction, ")") if command == r"\binom" else fraction
-        case Root(items, degree):
+        case Radical(items, degree):
             tag = "mroot" if degree else "msqrt"
             return f"<{tag}>{to_mathml(items, font)}{to_mathml(degree) if degree else ''}</{tag}>"
         case Fenced(opening, items, closing):
             return _fenced(opening.character, to_mathml(items, font), closing.character)
-        case Grid(name, rows):
+        case CellGrid(name, rows):
             cells = ("".join(f"<mtd>{to_mathml(cell, font)}</mtd>" for cell in row) for row in rows)
             table = f'<mtable class="{name}">{"".join(f"<mtr>{row}</mtr>" for row in cells)}</mtable>'
             sides = FENCED_GRIDS.get(name, "  ")
@@ -114,7 +114,7 @@ def _scripts(item: Scripts, font: str) -> str:
     is_stacked = (
         item.stacked
         or (isinstance(item.base, Symbol) and item.base.character in _WITH_LIMITS)
-        or (isinstance(item.base, Group) and item.base.command in _BRACES)
+        or (isinstance(item.base, BracedGroup) and item.base.command in _BRACES)
     )
     below, above = ("under", "over") if is_stacked else ("sub", "sup")
     tag = "m" + below * bool(item.below) + above * bool(item.above)

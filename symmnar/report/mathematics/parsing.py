@@ -8,17 +8,17 @@ from dataclasses import replace
 from symmnar import limits
 from symmnar.report.mathematics.symbols import ACCENTS, FENCED_GRIDS, FONTS, SYMBOLS
 from symmnar.report.mathematics.tree import (
+    BracedGroup,
+    CellGrid,
     Fenced,
     Fraction,
-    Grid,
-    Group,
     Item,
     Items,
-    Root,
+    Radical,
     Scripts,
     Symbol,
-    Words,
-    plays,
+    TextRun,
+    has_role,
 )
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION
 from symmnar.verdict import Verdict
@@ -61,11 +61,11 @@ class Unprintable(Exception):
     """TeX itself would refuse this formula."""
 
 
-def parse(tex: str, verdicts: Mapping[int, Verdict]) -> Grid:
+def parse(tex: str, verdicts: Mapping[int, Verdict]) -> CellGrid:
     parser = _Parser(tex, verdicts)
     rows = parser.rows()
     parser.expect("")
-    return Grid("aligned", rows)
+    return CellGrid("aligned", rows)
 
 
 class _Parser:
@@ -115,7 +115,7 @@ class _Parser:
                 return [Fraction(r"\frac" if token == r"\over" else r"\binom", trimmed(items), self.items(closer))]
             if token in "^_'" or unicodedata.decomposition(token[0]).startswith(("<sub>", "<super>")):
                 items = list(trimmed(items))
-                items.append(self.scripted(items.pop() if items else Group(())))
+                items.append(self.scripted(items.pop() if items else BracedGroup(())))
             else:
                 items.append(self.item())
         return trimmed(items)
@@ -126,12 +126,12 @@ class _Parser:
         if token in "^_":
             script = self.argument()
         else:
-            script = Group([_symbol(r"\prime" if c == "'" else c) for c in unicodedata.normalize("NFKC", token)])
+            script = BracedGroup([_symbol(r"\prime" if c == "'" else c) for c in unicodedata.normalize("NFKC", token)])
         scripts = base if isinstance(base, Scripts) and not base.stacked else Scripts(base)
-        if not is_below and isinstance(scripts.above, Group) and scripts.above.items[:1] == [SYMBOLS[r"\prime"]]:
-            return replace(scripts, above=Group([*scripts.above.items, script]))
+        if not is_below and isinstance(scripts.above, BracedGroup) and scripts.above.items[:1] == [SYMBOLS[r"\prime"]]:
+            return replace(scripts, above=BracedGroup([*scripts.above.items, script]))
         if scripts.below if is_below else scripts.above:
-            scripts = Scripts(Group([scripts]))
+            scripts = Scripts(BracedGroup([scripts]))
         return replace(scripts, below=script) if is_below else replace(scripts, above=script)
 
     def argument(self) -> Item:
@@ -141,7 +141,7 @@ class _Parser:
 
     def contents(self) -> Items:
         argument = self.argument()
-        return argument.items if isinstance(argument, Group) and not argument.command else [argument]
+        return argument.items if isinstance(argument, BracedGroup) and not argument.command else [argument]
 
     def item(self) -> Item:
         self.depth += 1
@@ -158,13 +158,13 @@ class _Parser:
         if token == "{":
             items = self.items()
             self.expect("}")
-            return Group(items)
+            return BracedGroup(items)
         if token in (r"\frac", r"\tfrac", r"\binom"):
             return Fraction(token, self.contents(), self.contents())
         if token in FONTS or token in ACCENTS:
             items = self.contents()
-            is_digit = token == r"\mathbb" and any(plays(item, "digit") for item in items)
-            return Group(items, r"\mathbf" if is_digit else token)  # TeX has no blackboard digits
+            is_digit = token == r"\mathbb" and any(has_role(item, "digit") for item in items)
+            return BracedGroup(items, r"\mathbf" if is_digit else token)  # TeX has no blackboard digits
         if token in _TEXTS:
             return self.words()
         return self.special(token) or _symbol(token)
@@ -176,7 +176,7 @@ class _Parser:
                 if self.skip(r"\s*\["):
                     degree = self.items("]")
                     self.expect("]")
-                return Root(self.contents(), degree)
+                return Radical(self.contents(), degree)
             case r"\left":
                 opening, items = self.delimiter(), self.items()
                 self.expect(r"\right")
@@ -186,18 +186,18 @@ class _Parser:
             case r"\substack" if self.skip(r"\s*\{"):
                 rows = self.rows()
                 self.expect("}")
-                return Grid("substack", [row[:1] for row in rows])
+                return CellGrid("substack", [row[:1] for row in rows])
             case r"\overset" | r"\underset":
                 script, base = self.argument(), self.contents()
-                stack = Scripts(base[0] if len(base) == 1 else Group(base), stacked=True)
+                stack = Scripts(base[0] if len(base) == 1 else BracedGroup(base), stacked=True)
                 return replace(stack, above=script) if token == r"\overset" else replace(stack, below=script)
             case r"\underbrace" | r"\overbrace":
-                return Group(self.contents(), token)
+                return BracedGroup(self.contents(), token)
             case r"\operatorname" if name := self.skip(r"\*?\s*\{[a-zA-Z ]+\}"):
                 return _function(re.sub("[^a-zA-Z]", "", name))
             case r"\operatorname":
                 self.skip(r"\*")
-                return Group(self.contents(), r"\mathrm")
+                return BracedGroup(self.contents(), r"\mathrm")
             case r"\hspace" if self.skip(r"\*?\{[^{}]*\}"):
                 return SYMBOLS[r"\quad"]
             case r"\not" if isinstance(sign := self.argument(), Symbol):
@@ -208,12 +208,14 @@ class _Parser:
         self.next_visible()
         token = self.take()
         symbol = _NO_DELIMITER if token == "." else _symbol({"<": r"\langle", ">": r"\rangle"}.get(token, token))
-        if not (plays(symbol, "open", "close") or (isinstance(symbol, Symbol) and symbol.character in ("|", "‖", "/"))):
+        if not (
+            has_role(symbol, "open", "close") or (isinstance(symbol, Symbol) and symbol.character in ("|", "‖", "/"))
+        ):
             raise Unprintable
         assert isinstance(symbol, Symbol)
         return symbol
 
-    def environment(self) -> Grid:
+    def environment(self) -> CellGrid:
         name = self.skip(r"\s*\{[a-zA-Z]+\*?\}").strip(" {*}").replace("dcases", "cases")
         if name in ("array", "alignat", "alignedat", "xalignat", "IEEEeqnarray"):
             self.skip(r"\s*(?:\[\w\])?\{(?:[^{}]|\{[^{}]*\})*\}")
@@ -224,7 +226,7 @@ class _Parser:
             rows = [[row[0], [item for cell in row[1:] for item in (*cell, _BLANK)][:-1]] for row in rows]
         if (name == "cases" and any(len(row) > 2 for row in rows)) or any(len(row) > 20 for row in rows):
             raise Unprintable
-        return Grid(
+        return CellGrid(
             name
             if name in FENCED_GRIDS
             else "array"
@@ -236,7 +238,7 @@ class _Parser:
     def words(self) -> Item:
         """The argument of `\\text`, which may hold mathematics of its own."""
         if self.next_visible() != "{":
-            return Group(self.contents(), r"\mathrm")
+            return BracedGroup(self.contents(), r"\mathrm")
         self.take()
         items: list[Item] = []
         text, depth = "", 1
@@ -244,16 +246,16 @@ class _Parser:
             if not token:
                 raise Unprintable
             if token == "$":
-                items += [Words(text), *self.items()]
+                items += [TextRun(text), *self.items()]
                 text = ""
                 self.expect("$")
             elif token not in ("{", "}", *_TEXTS):
                 text += " " if token.isspace() or token in ("~", r"\,", r"\;") else re.sub(r"^\\(?=\W)", "", token)
-        return Group([*items, Words(text)]) if items else Words(text)
+        return BracedGroup([*items, TextRun(text)]) if items else TextRun(text)
 
 
 def trimmed(items: Items) -> Items:
-    visible = [index for index, item in enumerate(items) if not plays(item, "blank")]
+    visible = [index for index, item in enumerate(items) if not has_role(item, "blank")]
     return items[visible[0] : visible[-1] + 1] if visible else []
 
 
@@ -266,7 +268,7 @@ def _symbol(token: str) -> Item:
         return Symbol(token, token, "digit" if token.isdigit() else "letter")
     if re.fullmatch(r"\\?[a-zA-Z]+", token):
         return _function(token.removeprefix("\\"))  # an unknown command shows as its name
-    return Words(token.removeprefix("\\"))
+    return TextRun(token.removeprefix("\\"))
 
 
 def _function(name: str) -> Symbol:

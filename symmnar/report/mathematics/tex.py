@@ -4,7 +4,18 @@ import re
 import unicodedata
 
 from symmnar.report.mathematics.symbols import SYMBOLS
-from symmnar.report.mathematics.tree import Fenced, Fraction, Grid, Group, Item, Items, Root, Scripts, Symbol, Words
+from symmnar.report.mathematics.tree import (
+    BracedGroup,
+    CellGrid,
+    Fenced,
+    Fraction,
+    Item,
+    Items,
+    Radical,
+    Scripts,
+    Symbol,
+    TextRun,
+)
 from symmnar.verdict import Verdict
 
 _ESCAPES = {
@@ -60,9 +71,9 @@ def _item(item: Item) -> str:
     match item:
         case Symbol(tex, _, _, verdict):
             return rf"\wrong{{{tex}}}" if verdict is Verdict.WRONG else tex
-        case Words(text):
+        case TextRun(text):
             return rf"\text{{{escape(text)}}}"
-        case Group(items, command):
+        case BracedGroup(items, command):
             return f"{command}{{{to_tex(items)}}}"
         case Scripts(base, below, above, stacked):
             if stacked and (script := above or below):
@@ -70,11 +81,11 @@ def _item(item: Item) -> str:
             return _item(base) + _script_of("_", below) + _script_of("^", above)
         case Fraction(command, top, bottom):
             return f"{command}{{{to_tex(top)}}}{{{to_tex(bottom)}}}"
-        case Root(items, degree):
+        case Radical(items, degree):
             return r"\sqrt" + (f"[{{{to_tex(degree)}}}]" if degree else "") + f"{{{to_tex(items)}}}"
         case Fenced(opening, items, closing):
             return r"\left" + to_tex([opening, *items]) + r"\right" + closing.tex
-        case Grid(name, rows):
+        case CellGrid(name, rows):
             body = r" \\ ".join(guarded(" & ".join(map(to_tex, row))) for row in rows)
             columns = "{" + "c" * max(map(len, rows), default=1) + "}" if name == "array" else ""
             return rf"\substack{{{body}}}" if name == "substack" else rf"\begin{{{name}}}{columns}{body}\end{{{name}}}"
@@ -83,7 +94,7 @@ def _item(item: Item) -> str:
 def _script_of(sign: str, script: Item | None) -> str:
     if script is None:
         return ""
-    is_whole = (isinstance(script, Group) and not script.command) or (
+    is_whole = (isinstance(script, BracedGroup) and not script.command) or (
         isinstance(script, Symbol) and script.role in ("letter", "digit")
     )
     return sign + (_item(script) if is_whole else f"{{{_item(script)}}}")

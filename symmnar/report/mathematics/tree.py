@@ -21,12 +21,12 @@ class Symbol:
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class TextRun:
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class BracedGroup:
     """Items in braces, perhaps after the command of a font or an accent."""
 
     items: "Items"
@@ -49,7 +49,7 @@ class Fraction:
 
 
 @dataclass(frozen=True, slots=True)
-class Root:
+class Radical:
     items: "Items"
     degree: "Items"
 
@@ -64,15 +64,15 @@ class Fenced:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class CellGrid:
     environment: str  # aligned, array, substack, or a key of FENCED_GRIDS
     rows: Sequence[Sequence["Items"]]
 
 
-Item = Symbol | Words | Group | Scripts | Fraction | Root | Fenced | Grid
+Item = Symbol | TextRun | BracedGroup | Scripts | Fraction | Radical | Fenced | CellGrid
 Items = Sequence[Item]
 
 
-def plays(item: Item, *roles: Role) -> bool:
+def has_role(item: Item, *roles: Role) -> bool:
     """Whether an item is a symbol in one of these roles, with or without scripts."""
-    return plays(item.base, *roles) if isinstance(item, Scripts) else isinstance(item, Symbol) and item.role in roles
+    return has_role(item.base, *roles) if isinstance(item, Scripts) else isinstance(item, Symbol) and item.role in roles

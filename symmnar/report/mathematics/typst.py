@@ -4,16 +4,16 @@ import re
 
 from symmnar.report.mathematics.symbols import ACCENTS, FENCED_GRIDS, FONTS, GAPS
 from symmnar.report.mathematics.tree import (
+    BracedGroup,
+    CellGrid,
     Fenced,
     Fraction,
-    Grid,
-    Group,
     Item,
     Items,
-    Root,
+    Radical,
     Scripts,
     Symbol,
-    Words,
+    TextRun,
 )
 from symmnar.verdict import Verdict
 
@@ -33,24 +33,24 @@ def _item(item: Item) -> str:
     match item:
         case Symbol():
             return f"wrong({_symbol(item)})" if item.verdict is Verdict.WRONG else _symbol(item)
-        case Words(text):
+        case TextRun(text):
             return f'class("normal", {quoted(text)})'
-        case Group([Symbol(",")]):
+        case BracedGroup([Symbol(",")]):
             return r'class("normal", \,)'
-        case Group(items, command):
+        case BracedGroup(items, command):
             return _group(command, to_typst(items))
         case Scripts(base, below, above, stacked):
             scripts = "".join(f", {key}: {to_typst([part])}" for key, part in (("b", below), ("t", above)) if part)
-            is_stacked = stacked or (isinstance(base, Group) and base.command.endswith("brace"))
+            is_stacked = stacked or (isinstance(base, BracedGroup) and base.command.endswith("brace"))
             return f"attach({'limits' * is_stacked}{'(' * is_stacked}{to_typst([base])}{')' * is_stacked}{scripts})"
         case Fraction(command, top, bottom):
             text = f"{'binom' if 'binom' in command else 'frac'}({to_typst(top)}, {to_typst(bottom)})"
             return f"inline({text})" if command == r"\tfrac" else text
-        case Root(items, degree):
+        case Radical(items, degree):
             return f"root({to_typst(degree)}, {to_typst(items)})" if degree else f"sqrt({to_typst(items)})"
         case Fenced(opening, items, closing):
             return f"lr({_escaped(opening.character)} {to_typst(items)} {_escaped(closing.character)})"
-        case Grid(name, rows):
+        case CellGrid(name, rows):
             cells = " ; ".join(", ".join(map(to_typst, row)) for row in rows) or _NOTHING
             sides = ", ".join(quoted(side) if side.strip() else "none" for side in FENCED_GRIDS.get(name, "  "))
             return f"mat(delim: #({sides}), align: #{'left' if name in ('cases', 'aligned') else 'center'}, {cells})"

@@ -48,7 +48,7 @@ def _blocks(nodes: Sequence[SyntaxTreeNode]) -> Iterator[b.Block]:
             case "heading":
                 yield b.Heading(int(node.tag[1]), _inlines(node))
             case "fence" | "code_block":
-                yield b.Paragraph([node.content]) if MARKER.search(node.content) else b.Listing(node.content)
+                yield b.Paragraph([node.content]) if MARKER.search(node.content) else b.CodeListing(node.content)
             case "bullet_list" | "ordered_list":
                 start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
                 yield b.ItemList([list(_blocks(item.children)) for item in node.children], start)

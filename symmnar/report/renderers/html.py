@@ -4,10 +4,10 @@ from base64 import b64encode
 from html import escape
 
 from symmnar.report import blocks as b
-from symmnar.report.mathematics.layout import Line, display_lines, inline_items, width
+from symmnar.report.mathematics.layout import DisplayLine, display_lines, inline_items, width
 from symmnar.report.mathematics.mathml import to_mathml
 from symmnar.report.mathematics.parsing import Unprintable
-from symmnar.report.mathematics.tree import Group, Items, plays
+from symmnar.report.mathematics.tree import BracedGroup, Items, has_role
 from symmnar.report.renderers import terminal
 from symmnar.report.renderers.style import COLOURS, MARKS, colour, mark
 
@@ -81,7 +81,7 @@ def _block(block: b.Block) -> str:
             return f"<p>{_inlines(content)}</p>"
         case b.Heading(level, content):
             return f"<h{min(level + 1, 6)}>{_inlines(content)}</h{min(level + 1, 6)}>"
-        case b.Listing(text):
+        case b.CodeListing(text):
             return f"<pre>{escape(text)}</pre>"
         case b.ItemList(items, start):
             body = "\n".join(f"<li>{_blocks(item)}</li>" for item in items)
@@ -129,19 +129,19 @@ def _breakable(items: Items) -> str:
     """Browsers do not break a formula, so a long one is written as several."""
     pieces, start, depth = [], 0, 0
     for index, item in enumerate(items):
-        depth += plays(item, "open") - plays(item, "close")
-        if not depth and plays(item, "relation", "operator") and width(items[start:index]) > _SHORT:
+        depth += has_role(item, "open") - has_role(item, "close")
+        if not depth and has_role(item, "relation", "operator") and width(items[start:index]) > _SHORT:
             pieces.append(items[start:index])
             start = index
     pieces.append(items[start:])
-    after_operand = [Group(())]
+    after_operand = [BracedGroup(())]
     return "<wbr>".join(
         f"<math>{to_mathml([*after_operand[:index], *piece])}</math>" for index, piece in enumerate(pieces)
     )
 
 
-def _line(line: Line) -> str:
+def _line(line: DisplayLine) -> str:
     verdict = f'<span class="{colour(line.verdict)}">{line.verdict}</span>' if line.verdict else ""
     note = f"<small>{verdict} {escape(line.number)}</small>"
-    left, right = to_mathml(line.left), to_mathml([Group(()), *line.right])
+    left, right = to_mathml(line.left), to_mathml([BracedGroup(()), *line.right])
     return f'\n<math class="left" displaystyle="true">{left}</math><math displaystyle="true">{right}</math>{note}'

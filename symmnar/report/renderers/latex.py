@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from symmnar.report import blocks as b
 from symmnar.report.mathematics.layout import (
     PAGE,
-    Line,
+    DisplayLine,
     display_lines,
     extent,
-    gravest,
     in_pages,
     inline_items,
+    most_severe,
     widest_piece,
 )
 from symmnar.report.mathematics.parsing import Unprintable
@@ -56,13 +56,13 @@ _ROWS_ON_A_PAGE = 16
 
 def render(report: b.Report, stem: str = "report") -> tuple[str, dict[str, bytes]]:
     """The document, and the pictures to save beside it, whose names start with `stem`."""
-    writer = _Writer(re.sub(r"[^A-Za-z0-9-]", "-", stem))
+    writer = _LatexWriter(re.sub(r"[^A-Za-z0-9-]", "-", stem))
     title = f"{{\\LARGE\\bfseries {writer.inlines(report.title)}\\par}}\n\\bigskip\n\n" if report.title else ""
     body = title + writer.blocks(report.blocks) or r"\null"
     return f"{_PREAMBLE}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n", writer.pictures
 
 
-class _Writer:
+class _LatexWriter:
     def __init__(self, stem: str) -> None:
         self.stem = stem
         self.pictures: dict[str, bytes] = {}
@@ -78,7 +78,7 @@ class _Writer:
                 return f"\\noindent\n{text}" if text.startswith(r"\begin{align") else text  # or TeX sets an empty line
             case b.Heading(level, content):
                 return f"\\{_HEADINGS[min(level, 3) - 1]}*{{{self.inlines(b.run_on(content))}}}"
-            case b.Listing(text):
+            case b.CodeListing(text):
                 return self.listing(text)
             case b.ItemList(items, start):
                 labels = (r"\textbullet" if start is None else f"{start + index}." for index in range(len(items)))
@@ -171,7 +171,7 @@ class _Writer:
         key = mark(math)
         return _directive(math) + text + (rf"\textsuperscript{{\,\textcolor{{{key}}}{{{_MARKS[key]}}}}}" if key else "")
 
-    def display(self, lines: Sequence[Line], claim: bool) -> str:
+    def display(self, lines: Sequence[DisplayLine], claim: bool) -> str:
         if claim and extent(lines) <= self.room:
             body = " \\\\\n  ".join(_row(line) + _tag(line) for line in lines)
             return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
@@ -180,19 +180,19 @@ class _Writer:
         return "\n".join(_fitted(part, claim and is_whole) for part in parts)
 
 
-def _fitted(lines: Sequence[Line], claim: bool) -> str:
+def _fitted(lines: Sequence[DisplayLine], claim: bool) -> str:
     """A display in a box, which shrinks if it is too wide."""
     body = "\n  " + " \\\\\n  ".join(map(_row, lines)) + "\n"
     math = rf"$\begin{{aligned}}{body}\end{{aligned}}$" if claim else rf"\stated{{\aligned{body}\endaligned}}"
-    note = _note(gravest([line.verdict for line in lines]), lines[-1].number)
+    note = _note(most_severe([line.verdict for line in lines]), lines[-1].number)
     return _centred(rf"\fit{{{math}\quad {note}}}" if note else rf"\fit{{{math}}}")
 
 
-def _row(line: Line) -> str:
+def _row(line: DisplayLine) -> str:
     return guarded(f"{to_tex(line.left)} &{to_tex(line.right)}".strip())
 
 
-def _tag(line: Line) -> str:
+def _tag(line: DisplayLine) -> str:
     note = _note(line.verdict, line.number)
     return rf" \tag*{{{note}}}" if note else ""
 

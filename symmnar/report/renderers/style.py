@@ -1,7 +1,7 @@
 """What the typeset formats have in common."""
 
 from symmnar.report.blocks import Display, Inlines, Math, Styled
-from symmnar.report.mathematics.layout import gravest, inline_items, text_width, widest_piece, width
+from symmnar.report.mathematics.layout import inline_items, most_severe, text_width, widest_piece, width
 from symmnar.report.mathematics.parsing import Unprintable
 from symmnar.verdict import RIGHT, Verdict
 
@@ -24,7 +24,7 @@ def colour(verdict: Verdict) -> str:
 
 def mark(math: Math) -> str | None:
     """The key in MARKS of the sign that follows a checked formula in a line of text."""
-    verdict = gravest(list(math.verdicts.values()))
+    verdict = most_severe(list(math.verdicts.values()))
     return colour(verdict) if verdict else None
 
 

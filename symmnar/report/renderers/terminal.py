@@ -34,7 +34,7 @@ def _block(block: b.Block, columns: int) -> str:
         case b.Heading(level, content):
             text = inlines(content)
             return f"{text}\n{('=' if level < 1 else '-') * len(text)}"
-        case b.Listing(text):
+        case b.CodeListing(text):
             return textwrap.indent(text.rstrip("\n"), _INDENT)
         case b.ItemList(items, start):
             labels = ("-" if start is None else f"{start + index}." for index in range(len(items)))

@@ -3,7 +3,7 @@
 import re
 
 from symmnar.report import blocks as b
-from symmnar.report.mathematics.layout import PAGE, Line, display_lines, in_pages, inline_items, widest_piece
+from symmnar.report.mathematics.layout import PAGE, DisplayLine, display_lines, in_pages, inline_items, widest_piece
 from symmnar.report.mathematics.parsing import Unprintable
 from symmnar.report.mathematics.typst import quoted, to_typst
 from symmnar.report.renderers import terminal
@@ -44,7 +44,7 @@ def _block(block: b.Block) -> str:
             return _inlines(content)
         case b.Heading(level, content):
             return f"#heading(level: {level})[{_inlines(content)}]"
-        case b.Listing(text):
+        case b.CodeListing(text):
             return f"#raw({quoted(text)}, block: true)"
         case b.ItemList(items, start):
             kind = "list(" if start is None else f"enum(start: {start}, "
@@ -108,7 +108,7 @@ def _inline(inline: b.Inline) -> str:
         return f"#raw({quoted(terminal.inlines([inline]))});"
 
 
-def _line(line: Line) -> str:
+def _line(line: DisplayLine) -> str:
     verdict = line.verdict
     notes = [f"#text(size: 8pt, fill: colours.{colour(verdict)})[{verdict}]"] if verdict else []
     notes += [quoted(line.number)] if line.number else []

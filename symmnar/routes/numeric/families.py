@@ -16,7 +16,7 @@ Edges = Callable[[int], Any]  # of k: the change of x^k times the density, from 
 
 
 @dataclass(frozen=True, slots=True)
-class Family:
+class NumericFamily:
     """Each function takes the law's arguments in order. `density` and `tail` take a point first and the bits last.
 
     `moments(degree, mass, edges, *arguments)` gives the integrals of 1, x, x^2... against the density over a stretch
@@ -165,8 +165,8 @@ def _positive(*arguments: Real) -> bool:
     return all(sign(argument) > 0 for argument in arguments)
 
 
-FAMILIES: Mapping[str, Family] = {
-    "Normal": Family(
+FAMILIES: Mapping[str, NumericFamily] = {
+    "Normal": NumericFamily(
         ("mean", "variance"),
         ends=(None, None),
         polynomial_in=("mean", "variance"),
@@ -176,7 +176,7 @@ FAMILIES: Mapping[str, Family] = {
         scipy=lambda stats, mean, variance: stats.norm(mean, variance**0.5),
         tail=_normal_tail,
     ),
-    "Uniform": Family(
+    "Uniform": NumericFamily(
         ("a", "b"),
         ends=("a", "b"),
         polynomial_in=("a", "b"),
@@ -185,7 +185,7 @@ FAMILIES: Mapping[str, Family] = {
         moments=_uniform_moments,
         scipy=lambda stats, a, b: stats.uniform(a, b - a),
     ),
-    "Exponential": Family(
+    "Exponential": NumericFamily(
         ("rate",),
         ends=(0, None),
         polynomial_in=(),
@@ -195,7 +195,7 @@ FAMILIES: Mapping[str, Family] = {
         scipy=lambda stats, rate: stats.expon(scale=1 / rate),
         tail=_exponential_tail,
     ),
-    "Gamma": Family(
+    "Gamma": NumericFamily(
         ("shape", "rate"),
         ends=(0, None),
         polynomial_in=("shape",),
@@ -205,7 +205,7 @@ FAMILIES: Mapping[str, Family] = {
         scipy=lambda stats, shape, rate: stats.gamma(shape, scale=1 / rate),
         tail=lambda x, upper, shape, rate, bits: gamma_tail(shape, x * rate, upper, bits),
     ),
-    "Beta": Family(
+    "Beta": NumericFamily(
         ("a", "b"),
         ends=(0, 1),
         polynomial_in=(),
@@ -215,7 +215,7 @@ FAMILIES: Mapping[str, Family] = {
         scipy=lambda stats, a, b: stats.beta(a, b),
         tail=lambda x, upper, a, b, bits: betainc(b, a, 1 - x, bits) if upper else betainc(a, b, x, bits),
     ),
-    "Poisson": Family(
+    "Poisson": NumericFamily(
         ("mean",),
         ends=(0, None),
         polynomial_in=("mean",),
@@ -226,7 +226,7 @@ FAMILIES: Mapping[str, Family] = {
         tail=_poisson_tail,
         counts=True,
     ),
-    "Binomial": Family(
+    "Binomial": NumericFamily(
         ("n", "p"),
         ends=(0, "n"),
         polynomial_in=("n", "p"),

@@ -11,7 +11,7 @@ from typing import Any
 
 from symmnar.errors import Undefined
 from symmnar.routes.numeric.ball import NotReal, Real, divide, is_zero, plain, real, trim, whole
-from symmnar.routes.numeric.families import Family
+from symmnar.routes.numeric.families import NumericFamily
 from symmnar.routes.numeric.interpreter import Interpreter, Rule, infinite
 from symmnar.routes.numeric.names import inputs
 from symmnar.routes.numeric.polynomial import HIGHEST_POWER
@@ -43,7 +43,7 @@ class Opaque(Node):
 class Mass(Node):
     """A law's density or mass at a point of its range."""
 
-    family: Family
+    family: NumericFamily
     point: Node
     arguments: tuple[Node, ...]
 
@@ -247,7 +247,7 @@ def _opaque_value(self: Interpreter, node: Opaque) -> Any:
     return self.given(dict(zip(node.names, map(self.value, node.values), strict=True))).value(node.inner)
 
 
-def law_arguments(family: Family, arguments: Iterable[Any]) -> list[Real]:
+def law_arguments(family: NumericFamily, arguments: Iterable[Any]) -> list[Real]:
     values = [real(argument) for argument in arguments]
     if not family.proper(*values):
         raise Undefined(f"a law is not proper at these values of its {' and '.join(family.arguments)}")

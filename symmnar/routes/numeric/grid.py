@@ -19,7 +19,7 @@ from symmnar.errors import Undecided
 from symmnar.routes.numeric import forms
 from symmnar.routes.numeric.ball import Real, ball, size, widen
 from symmnar.routes.numeric.cells import Cell, Level
-from symmnar.routes.numeric.families import Family
+from symmnar.routes.numeric.families import NumericFamily
 from symmnar.routes.numeric.interpreter import Interpreter
 from symmnar.routes.numeric.nested import polynomial_part
 from symmnar.routes.numeric.polynomial import Polynomial
@@ -106,11 +106,11 @@ Arrays.rules = Interpreter.rules | {
 }
 
 
-def _law(family: Family, arguments: Sequence[Any]) -> Any:
+def _law(family: NumericFamily, arguments: Sequence[Any]) -> Any:
     return family.scipy(stats, *arguments)
 
 
-def _height(family: Family, law: Any, x: Any) -> Any:
+def _height(family: NumericFamily, law: Any, x: Any) -> Any:
     return law.pmf(x) if family.counts else law.pdf(x)
 
 
@@ -122,7 +122,7 @@ def _tails(law: Any, lower: Any, upper: Any) -> tuple[Any, Any, Any]:
 
 
 def _stretch(
-    family: Family, arguments: Sequence[Any], lower: Any, upper: Any, bits: int
+    family: NumericFamily, arguments: Sequence[Any], lower: Any, upper: Any, bits: int
 ) -> tuple[Any, Callable[[Any], Any]]:
     law = _law(family, arguments)
     return _tails(law, lower, upper)[1], partial(_height, family, law)

@@ -12,7 +12,7 @@ from symmnar.routes.numeric.ball import Real, floor, is_zero, lean, middle, real
 from symmnar.routes.numeric.cells import Cell, Level
 from symmnar.routes.numeric.counts import sum_outward
 from symmnar.routes.numeric.elementary import sqrt
-from symmnar.routes.numeric.families import UNIFORM, Family, uniform_part
+from symmnar.routes.numeric.families import UNIFORM, NumericFamily, uniform_part
 from symmnar.routes.numeric.forms import Affine, Mass, affine, curved_parts, law_arguments, unknowns
 from symmnar.routes.numeric.interpreter import Bound, Interpreter
 from symmnar.routes.numeric.landmarks import Landmarks
@@ -23,7 +23,7 @@ from symmnar.routes.numeric.weight import products
 from symmnar.syntax.notation import tree
 
 # The mass of a law between two limits, either of which may be None, and its density at a point.
-Stretch = Callable[[Family, Sequence[Any], Any, Any, Any], tuple[Any, Callable[[Any], Any]]]
+Stretch = Callable[[NumericFamily, Sequence[Any], Any, Any, Any], tuple[Any, Callable[[Any], Any]]]
 
 ROUGH_GOAL = 10
 
@@ -60,7 +60,7 @@ def _moments(level: Level, inner: Interpreter, stretch: Stretch, degree: int) ->
 
 
 def _stretch(
-    family: Family, arguments: Sequence[Any], lower: Any, upper: Any, bits: int
+    family: NumericFamily, arguments: Sequence[Any], lower: Any, upper: Any, bits: int
 ) -> tuple[Any, Callable[[Any], Any]]:
     """The mass is taken from the nearer tail, so that it does not cancel."""
     values, tail = law_arguments(family, arguments), family.tail

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeGuard
 
-from symmnar.routes.numeric.families import Family
+from symmnar.routes.numeric.families import NumericFamily
 from symmnar.routes.numeric.forms import FALSE, TRUE, ZERO, Affine, Known, Opaque, fold, negate, subtract, unknowns
 from symmnar.routes.numeric.interpreter import HOLDS_AT, Interpreter
 from symmnar.syntax.notation import tree
@@ -15,7 +15,7 @@ OPPOSITE: Mapping[tree.Sign, tree.Sign] = {"=": "!=", "!=": "=", "<": ">=", "<="
 
 
 class Draw(NamedTuple):
-    family: Family
+    family: NumericFamily
     arguments: tuple[Node, ...]
 
     def ends(self) -> list[Node | None]:

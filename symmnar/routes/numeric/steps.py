@@ -9,7 +9,7 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.model.description import Definition, Factor, Law, Named
 from symmnar.routes.numeric.ball import Real, is_zero, plain, real
 from symmnar.routes.numeric.blocks import Block, finite_entries, probability, weigh_block
-from symmnar.routes.numeric.families import FAMILIES, NORMAL, Family
+from symmnar.routes.numeric.families import FAMILIES, NORMAL, NumericFamily
 from symmnar.routes.numeric.forms import law_arguments
 from symmnar.routes.numeric.interpreter import Interpreter, equal, order
 from symmnar.routes.numeric.names import conjuncts
@@ -90,7 +90,7 @@ class Draws(Step):
         return [((count,), family.density(count, n, p, interpreter.bits)) for count in counts]
 
 
-def _weigh_point(family: Family, arguments: list[Real], point: Any, bits: int) -> Weight:
+def _weigh_point(family: NumericFamily, arguments: list[Real], point: Any, bits: int) -> Weight:
     if type(point) in (str, tuple):
         return Weight((0,))
     if family is NORMAL and is_zero(arguments[1]):

@@ -17,29 +17,29 @@ from symmnar.estimate.numerics.quadrature import HIGHEST_LEVEL
 from symmnar.estimate.numerics.sums import Jet
 
 MOST_STEPS = 300
-_PATIENCE = 80  # steps allowed to a start that is still below a maximum already found
-_STRIDE = 4  # the longest step in a logarithm or a logit, far out in which everything looks flat
-_GAIN = 1e-10  # a maximum is reached when Newton's method promises no more than this
+_MOST_STEPS_BEHIND = 80  # steps allowed to a start that is still below a maximum already found
+_LONGEST_STEP = 4  # the longest step in a logarithm or a logit, far out in which everything looks flat
+_GAIN = 1e-10  # a maximum is reached when Newton's method predicts no more gain than this
 _FIRST_BARRIER, _LAST_BARRIER, _BARRIER_CUT = 1e-3, 1e-9, 0.03  # the first two for each record
 _FINEST = 1e13  # a peak narrower than rounding error is a likelihood with no bound, as when a variance tends to 0
 QUADRATURE_ERROR = 1e-8  # in the log-likelihood, for each record
 
 
 @dataclass(frozen=True)
-class Summit:
+class LocalMaximum:
     x: Array
     jet: Jet
     level: int
-    pressures: Array  # the multiplier of each constraint: zero unless it binds
+    multipliers: Array  # the multiplier of each constraint: zero unless it binds
     is_converged: bool
-    is_sharp: bool  # the last steps converged as fast as they do at a regular maximum
+    is_superlinear: bool  # the last steps converged as fast as they do at a regular maximum
 
     @property
     def value(self) -> float:
         return self.jet.value
 
 
-class _Point(NamedTuple):
+class _Iterate(NamedTuple):
     x: Array
     jet: Jet
     slacks: Linearised
@@ -76,53 +76,53 @@ def accurate_level(objective: Objective, x: Array, level: int = 0) -> int | None
 
 
 @np.errstate(all="ignore")
-def climb(
-    objective: Objective, x: Array, *, held: Array | None = None, to_beat: float = -np.inf, gain: float = _GAIN
-) -> Summit | None:
+def maximise(
+    objective: Objective, x: Array, *, held: Array | None = None, best_so_far: float = -np.inf, gain: float = _GAIN
+) -> LocalMaximum | None:
     """None if the likelihood cannot be evaluated at the start. `held` coordinates stay as they are."""
     moving = np.arange(objective.compiler.space.free)
-    climber = _Climber(objective, moving if held is None else np.setdiff1d(moving, held), gain)
-    start = climber.point(x)
+    optimiser = _TrustRegion(objective, moving if held is None else np.setdiff1d(moving, held), gain)
+    start = optimiser.point(x)
     if start is None and (level := _finite_level(objective, x, 0, 6)):
-        climber.level = level
-        start = climber.point(x)
-    return start and climber.run(start, to_beat)
+        optimiser.level = level
+        start = optimiser.point(x)
+    return start and optimiser.run(start, best_so_far)
 
 
-class _Climber:
+class _TrustRegion:
     def __init__(self, objective: Objective, moving: Array, gain: float) -> None:
         self.objective, self.moving, self.block = objective, moving, np.ix_(moving, moving)
         self.size, self.gain, self.level = objective.size, gain, 0
         coordinates = objective.compiler.space.coordinates
-        is_unitless = [item.is_stretched or np.isfinite(item.upper - item.lower) for item in coordinates]
+        is_unitless = [item.is_transformed or np.isfinite(item.upper - item.lower) for item in coordinates]
         self.least_scale = np.array(is_unitless, dtype=float)[moving] * min(self.size, 1)
         self.is_too_coarse = False
-        self.is_stretched = np.array([item.is_stretched for item in coordinates], dtype=bool)[moving]
+        self.is_transformed = np.array([item.is_transformed for item in coordinates], dtype=bool)[moving]
         self.scale, self.radius = np.zeros(len(moving)), 2 * np.sqrt(self.size)
 
-    def point(self, x: Array) -> _Point | None:
+    def point(self, x: Array) -> _Iterate | None:
         slacks = self.objective.compiler.slacks.at(x)
         if not (slacks.values > 0).all():
             return None
         jet = self.objective.jet(x, self.level)
-        return _Point(x, jet, slacks) if np.isfinite(jet.value + jet.hessian[self.block].sum()) else None
+        return _Iterate(x, jet, slacks) if np.isfinite(jet.value + jet.hessian[self.block].sum()) else None
 
-    def run(self, here: _Point, to_beat: float) -> Summit:
+    def run(self, here: _Iterate, best_so_far: float) -> LocalMaximum:
         self.barrier = _FIRST_BARRIER * self.size if len(here.slacks.values) else 0.0
-        self.duals = self._pushes(here)
-        earlier, last_promise, is_converged, is_sharp = here.slacks.values, np.inf, False, False
+        self.duals = self._barrier_slopes(here)
+        earlier, last_gain, is_converged, is_superlinear = here.slacks.values, np.inf, False, False
         for count in range(1, MOST_STEPS if len(self.moving) else 0):
             model = self._model(here)
             if (self.scale * np.abs(here.x[self.moving]) > _FINEST).any():
                 break
-            is_flat = model.promise < max(self.gain, self.barrier / 100, 1e-17 * self.size)
+            is_flat = model.predicted_gain < max(self.gain, self.barrier / 100, 1e-17 * self.size)
             if is_flat and self.barrier > _LAST_BARRIER * self.size:
                 earlier, self.barrier = here.slacks.values, self.barrier * _BARRIER_CUT
                 continue
             if is_flat or count % 12 == 0 or self.is_too_coarse:
                 level = accurate_level(self.objective, here.x, self.level + self.is_too_coarse)
                 self.is_too_coarse = False
-                if level is None or (here.jet.value < to_beat and (count > _PATIENCE or level > 5)):
+                if level is None or (here.jet.value < best_so_far and (count > _MOST_STEPS_BEHIND or level > 5)):
                     break
                 if level > self.level:
                     self.level, self.radius = level, max(self.radius, 1)
@@ -130,38 +130,41 @@ class _Climber:
                     continue
             after = self._off_saddle(here, model) if is_flat else self._advanced(here, model)
             if after is None:
-                is_converged = is_flat or model.promise < 1e-6
-                is_sharp = is_flat and model.promise < last_promise / 100
+                is_converged = is_flat or model.predicted_gain < 1e-6
+                is_superlinear = is_flat and model.predicted_gain < last_gain / 100
                 break
-            here, last_promise = after, model.promise
+            here, last_gain = after, model.predicted_gain
         binds = here.slacks.values < earlier / 3  # a slack that shrinks with the barrier is zero without it
-        pressures = np.where(binds, self._pushes(here), 0)
-        return Summit(here.x, here.jet, self.level, pressures, is_converged or not len(self.moving), is_sharp)
+        multipliers = np.where(binds, self._barrier_slopes(here), 0)
+        return LocalMaximum(
+            here.x, here.jet, self.level, multipliers, is_converged or not len(self.moving), is_superlinear
+        )
 
-    def _pushes(self, point: _Point) -> Array:
+    def _barrier_slopes(self, point: _Iterate) -> Array:
         """The barrier is log(s / (1 + s)), which unlike log(s) does not drive a slack to infinity."""
-        pushes: Array = self.barrier / (point.slacks.values * (1 + point.slacks.values))
-        return pushes
+        slopes: Array = self.barrier / (point.slacks.values * (1 + point.slacks.values))
+        return slopes
 
-    def _height(self, point: _Point) -> float:
+    def _merit(self, point: _Iterate) -> float:
         return point.jet.value - self.barrier * float(np.log1p(1 / point.slacks.values).sum())
 
-    def _stiffness(self, point: _Point) -> Array:
+    def _barrier_curvatures(self, point: _Iterate) -> Array:
         slacks = point.slacks.values
-        stiffness: Array = self.duals * (1 / slacks + 1 / (1 + slacks))
-        return stiffness
+        curvatures: Array = self.duals * (1 / slacks + 1 / (1 + slacks))
+        return curvatures
 
-    def _model(self, here: _Point) -> "_Quadratic":
-        gradient, bend = here.jet.gradient[self.moving], -here.jet.hessian[self.block]
-        own = np.sqrt(np.maximum(np.abs(bend.diagonal()), gradient**2 / self.size))
+    def _model(self, here: _Iterate) -> "_Quadratic":
+        gradient, information = here.jet.gradient[self.moving], -here.jet.hessian[self.block]
+        own = np.sqrt(np.maximum(np.abs(information.diagonal()), gradient**2 / self.size))
         self.scale = np.maximum(np.maximum(own, self.scale / 3), self.least_scale)
         if self.barrier:
             normals = here.slacks.jacobian[:, self.moving]
-            gradient = gradient + self._pushes(here) @ normals
-            bend += (normals.T * self._stiffness(here)) @ normals - here.slacks.curvature(self.duals)[self.block]
-        return _Quadratic(gradient, bend, np.where(self.scale > 0, self.scale, 1))
+            gradient = gradient + self._barrier_slopes(here) @ normals
+            of_constraints = here.slacks.curvature(self.duals)[self.block]
+            information += (normals.T * self._barrier_curvatures(here)) @ normals - of_constraints
+        return _Quadratic(gradient, information, np.where(self.scale > 0, self.scale, 1))
 
-    def _moved(self, here: _Point, step: Array) -> _Point | None:
+    def _moved(self, here: _Iterate, step: Array) -> _Iterate | None:
         x = here.x.copy()
         x[self.moving] += step
         after = self.point(x)
@@ -171,51 +174,52 @@ class _Climber:
     def _has_finer(self, x: Array) -> bool:
         return self.objective.has_integrals and _finite_level(self.objective, x, self.level, 1) == self.level + 1
 
-    def _advanced(self, here: _Point, model: "_Quadratic") -> _Point | None:
+    def _advanced(self, here: _Iterate, model: "_Quadratic") -> _Iterate | None:
         """The next point, or None if no step helps however short."""
         noise = 1e-14 * (abs(here.jet.value) + self.size)
         for _ in range(40):
-            step, length, promise = model.step(self.radius)
+            step, length, predicted_gain = model.step(self.radius)
             change = here.slacks.jacobian[:, self.moving] @ step
             share = 0.99 / np.max(-change / here.slacks.values, initial=0.99)
-            share = min(share, _STRIDE / np.max(np.abs(step[self.is_stretched]), initial=_STRIDE))
+            share = min(share, _LONGEST_STEP / np.max(np.abs(step[self.is_transformed]), initial=_LONGEST_STEP))
             after = self._moved(here, share * step)
-            ratio = (self._height(after) - self._height(here) + noise) / (share * promise) if after else -1
+            ratio = (self._merit(after) - self._merit(here) + noise) / (share * predicted_gain) if after else -1
             if after and ratio > 1e-4:
                 self.radius = max(self.radius, 3 * length) if ratio > 0.6 else length if ratio > 0.2 else length / 2
-                duals, pushes = self._pushes(here) - self._stiffness(here) * change, self._pushes(after)
-                self.duals = np.clip(duals, pushes / 30, pushes * 30)
+                duals = self._barrier_slopes(here) - self._barrier_curvatures(here) * change
+                slopes = self._barrier_slopes(after)
+                self.duals = np.clip(duals, slopes / 30, slopes * 30)
                 return after
             self.radius = share * length / 3
-            if promise < noise:
+            if predicted_gain < noise:
                 break
         return None
 
-    def _off_saddle(self, here: _Point, model: "_Quadratic") -> _Point | None:
+    def _off_saddle(self, here: _Iterate, model: "_Quadratic") -> _Iterate | None:
         """A higher point near one with no slope, if that is a saddle or the flat tail of a stretched coordinate."""
         steps: list[Array] = []
-        if model.bends[0] < -1e-5:
-            direction = model.axes[:, 0] / model.scale / np.sqrt(-model.bends[0])
+        if model.curvatures[0] < -1e-5:
+            direction = model.axes[:, 0] / model.scale / np.sqrt(-model.curvatures[0])
             steps += [length * direction for length in (1, -1, 0.2, -0.2, 0.02, -0.02)]
-        bends, slopes = here.jet.hessian.diagonal()[self.moving], here.jet.gradient[self.moving]
-        for at in np.flatnonzero(self.is_stretched & (bends > 0)):
+        curvatures, slopes = here.jet.hessian.diagonal()[self.moving], here.jet.gradient[self.moving]
+        for at in np.flatnonzero(self.is_transformed & (curvatures > 0)):
             steps += [length * np.sign(slopes[at]) * np.eye(len(slopes))[at] for length in range(4, 60, 4)]
         trials = (self._moved(here, step) for step in steps)
-        return next((after for after in trials if after and self._height(after) > self._height(here) + 1e-6), None)
+        return next((after for after in trials if after and self._merit(after) > self._merit(here) + 1e-6), None)
 
 
 class _Quadratic:
     """The local model. A direction that curves the wrong way is given the opposite curvature."""
 
-    def __init__(self, gradient: Array, bend: Array, scale: Array) -> None:
+    def __init__(self, gradient: Array, information: Array, scale: Array) -> None:
         self.scale = scale
-        self.bends, self.axes = np.linalg.eigh(bend / scale / scale[:, None])
-        self.sizes = np.maximum(np.abs(self.bends), 1e-15 * max(self.bends[-1], 1))
+        self.curvatures, self.axes = np.linalg.eigh(information / scale / scale[:, None])
+        self.sizes = np.maximum(np.abs(self.curvatures), 1e-15 * max(self.curvatures[-1], 1))
         self.slopes = (gradient / scale) @ self.axes
-        self.promise = float(self.slopes**2 @ (0.5 / self.sizes))
+        self.predicted_gain = float(self.slopes**2 @ (0.5 / self.sizes))
 
     def step(self, radius: float) -> tuple[Array, float, float]:
-        """The best step within the radius, its scaled length, and the gain that it promises."""
+        """The best step within the radius, its scaled length, and its predicted gain."""
         damping = 0.0
         for _ in range(30):
             moves = self.slopes / (self.sizes + damping)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from symmnar.derive import forms
-from symmnar.derive.solution import Table, Words
+from symmnar.derive.solution import ValueTable, Words
 from symmnar.derive.structure import Structure
 from symmnar.derive.values import Values
 from symmnar.model.description import Description
@@ -12,7 +12,7 @@ from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Node, Query
 
 
-class Situation(Structure):
+class SolutionState(Structure):
     """A model's structure, the values that its settings give, and which quantities the reader has already."""
 
     def __init__(self, model: Description, values: Values, earlier: Iterable[Node]) -> None:
@@ -22,7 +22,7 @@ class Situation(Structure):
         facts = (
             fact.event.left for fact in model.facts if isinstance(fact.event, t.Compare) and fact.event.sign == "="
         )
-        self._at_hand = {self.spelt(node) for node in (*earlier, *facts)}
+        self._found = {self.spelt(node) for node in (*earlier, *facts)}
 
     def spelt(self, node: Node) -> Node:
         """With each quantity as it was first written: `P(A, B)` is `P(B, A)`, and is found only once."""
@@ -35,18 +35,18 @@ class Situation(Structure):
         )
         return self._spellings.setdefault(key, query)
 
-    def has_at_hand(self, *quantities: Node) -> bool:
-        return bool(self._at_hand) and all(self.spelt(quantity) in self._at_hand for quantity in quantities)
+    def has_found(self, *quantities: Node) -> bool:
+        return bool(self._found) and all(self.spelt(quantity) in self._found for quantity in quantities)
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class Deduction:
     """One rule applied to one quantity, which equals each of `forms`. The last of them is then worked out."""
 
     rule: str
     words: Words  # they lead into the display, and end in a comma, a colon or a verb
     forms: tuple[Node, ...] = ()
-    table: Table | None = None  # of the factors of each term of a long sum, as quantities still
+    table: ValueTable | None = None  # of the factors of each term of a long sum, as quantities still
     is_lookup: bool = False  # so plain that it needs no line of its own in a longer solution
     claims: tuple[tuple[Node, Node], ...] = ()  # equalities that bear out what the words say
 
@@ -57,4 +57,4 @@ class Move:
             yield from forms.queries(node)
 
 
-Rule = Callable[[Situation, Query], Move | None]
+Rule = Callable[[SolutionState, Query], Deduction | None]
