@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,9 @@ import pytest
 
 import symmnar
 from symmnar.errors import InputError
-from symmnar.estimate.likelihood import sampler
 from symmnar.estimate.study import generator, pools, running
 from symmnar.estimate.study.design import StudyModel
+from symmnar.model.families import FAMILIES
 from tests.estimate.studies import write_study
 
 TRIAL = Path(__file__).parents[2] / "derivations" / "trial"
@@ -78,7 +79,8 @@ def test_the_check_of_the_generator_catches_a_planted_fault(monkeypatch):
     monkeypatch.setattr(
         running.worker, "run", lambda name, *args, seconds: getattr(generator, name.split(":")[1])(*args)
     )
-    monkeypatch.setitem(sampler.DRAWS, "Normal", np.random.Generator.normal)  # which takes the variance for the SD
+    faulty = replace(FAMILIES["Normal"], draw=np.random.Generator.normal)  # which takes the variance for the SD
+    monkeypatch.setitem(FAMILIES, "Normal", faulty)
     subject = StudyModel(symmnar.Model("Y ~ Normal(1, 4)").description, "E[Y]")
     assert {check.quantity: check.ok for check in running._generator_checks([subject], 1)} == {
         "E[Y]": True,

@@ -68,7 +68,7 @@ code
 def test_the_structure_of_the_prose_is_kept(report, text, name):
     tree = report(text, name).tree
     assert list(tree.title) == ["Title"]
-    assert kinds(tree.blocks) == ["Heading", "Paragraph", "ItemList", "Table", "quote", "Listing"]
+    assert kinds(tree.blocks) == ["Heading", "Paragraph", "ItemList", "Table", "quote", "CodeListing"]
     heading, paragraph, items, table, *_ = tree.blocks
     assert heading.level == 1
     assert b.Styled("emphasis", ["stress"]) in paragraph.content
