@@ -50,6 +50,9 @@ class Atom:
             return False
 
 
+Conjunction = tuple[Atom, ...]
+
+
 def put(expression: Expr, values: Mapping[Symbol, Expr]) -> Expr:
     """Substitute all at once, sparing the variables of integrals and sums."""
     if expression.has(sympy.Integral, sympy.Sum):
@@ -72,6 +75,16 @@ def sign_of(number: Expr) -> int:
     if sign is None:
         raise Undecided("two numbers are too close to tell apart")
     return sign
+
+
+def rational_bounds(number: Expr, digits: int = 15) -> tuple[Expr, Expr]:
+    if number.is_Rational or number.is_infinite:
+        return number, number
+    ball = enclosures.enclose(number, digits)
+    middle, radius = (
+        int(m) * sympy.Integer(2) ** int(e) for m, e in (ball.mid().man_exp(), ball.rad().mid().man_exp())
+    )
+    return middle - 2 * radius, middle + 2 * radius
 
 
 def symbols_of(atoms: Iterable[Atom]) -> list[Symbol]:

@@ -9,10 +9,9 @@ import sympy
 from sympy import Expr, Symbol, oo
 
 from symmnar.errors import Undecided
-from symmnar.reals.atoms import NONZERO, Atom, is_undefined, put, sign_of
+from symmnar.reals.atoms import NONZERO, SIGNS, Atom, is_undefined, put, rational_bounds, sign_of
 from symmnar.reals.monotone import increasing
 from symmnar.reals.ring import coefficients, factored, generators
-from symmnar.routes.exact import enclosures
 from symmnar.routes.exact.algebra.field import linear
 
 _T = sympy.Dummy("t", real=True)
@@ -23,6 +22,12 @@ class Interval(NamedTuple):
     upper: Expr
     lower_open: bool
     upper_open: bool
+
+
+def within(x: Symbol, interval: Interval) -> tuple[Atom, ...]:
+    """That x lies in an interval with finite ends."""
+    gaps = ((x - interval.lower, interval.lower_open), (interval.upper - x, interval.upper_open))
+    return tuple(Atom(gap, SIGNS[">" if is_open else ">="]) for gap, is_open in gaps)
 
 
 def _order(first: Expr, second: Expr) -> int:
@@ -179,16 +184,6 @@ def inner_ends(lower: Expr, upper: Expr) -> tuple[Expr, Expr]:
         if low < high:
             return low, high
     raise Undecided("two numbers are too close to tell apart")
-
-
-def rational_bounds(number: Expr, digits: int = 15) -> tuple[Expr, Expr]:
-    if number.is_Rational or number.is_infinite:
-        return number, number
-    ball = enclosures.enclose(number, digits)
-    middle, radius = (
-        int(m) * sympy.Integer(2) ** int(e) for m, e in (ball.mid().man_exp(), ball.rad().mid().man_exp())
-    )
-    return middle - 2 * radius, middle + 2 * radius
 
 
 def between(lower: Expr, upper: Expr) -> Expr:

@@ -1,7 +1,7 @@
 """The valid values of a model's parameters, and what holds on them."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -16,11 +16,23 @@ from sympy import Expr, Symbol, oo
 from symmnar.errors import InputError, Undecided, Undefined
 from symmnar.model import Description, Value
 from symmnar.model.description import Condition
-from symmnar.reals.atoms import ANY_SIGN, SIGNS, ZERO, Atom, is_undefined, put, symbols_of
+from symmnar.reals.atoms import (
+    ANY_SIGN,
+    NONZERO,
+    SIGNS,
+    ZERO,
+    Atom,
+    Conjunction,
+    is_undefined,
+    put,
+    rational_bounds,
+    symbols_of,
+)
 from symmnar.reals.conditions import alternatives, both, model_alternatives
-from symmnar.reals.line import Interval, rational_bounds
+from symmnar.reals.line import Interval
 from symmnar.reals.ring import factored
 from symmnar.reals.search import Sampler, Values, allowed, find
+from symmnar.reals.smt import Constraints
 from symmnar.reals.solving import Branch, Solver, with_poles
 from symmnar.reals.wording import branch_text, plain, values_text
 from symmnar.routes import exact
@@ -45,6 +57,7 @@ class Region:
     """The values that keep the laws proper and meet the constraints, facts, independences, settings and conditions.
 
     Raises InputError if there are provably none. Equations are solved for other parameters than the `free` ones.
+    Whatever is said of all the values has been proved by two solvers: the one in this package, and z3.
     """
 
     def __init__(
@@ -63,12 +76,15 @@ class Region:
         self.settings = self._set_values(settings)
         stated = [alternatives(description, Condition(event, description.place)) for event in conditions]
         solver = self._solver()
-        starts = (
+        starts = [
             Branch(solution=self.settings).also(*atoms) for atoms in both([model_alternatives(description), *stated])
-        )
+        ]
+        self._stated = Constraints((start.atoms for start in starts), self._integers)
         found = sorted((branch for start in starts for branch in solver.branches(start)), key=lambda item: item.rarity)
         self.branches = list(dropwhile(self._is_empty, found))  # the later ones are looked into only at need
         if not self.branches:
+            if not self._stated.is_empty():
+                raise Undecided("one solver finds no valid values of the parameters, but the second cannot confirm it")
             raise self._invalid(solver.broken, is_conditional=bool(conditions))
         self._points: dict[tuple[object, ...], list[ExactPoint]] = {}
 
@@ -85,8 +101,17 @@ class Region:
         """Not the branches, like p = 0, on which an independence holds for want of variation."""
         return [item for item in self.branches if item.rarity == self.branches[0].rarity and not self._is_empty(item)]
 
+    @property
+    def proper_bounds(self) -> list[Atom]:
+        """The inequalities that keep the laws proper, less those that the general values make tight."""
+        bounds = (atom for atom in model_alternatives(self.description)[0] if atom.is_proper and atom.signs != ZERO)
+        return [atom for atom in bounds if 0 in atom.signs and not _is_zero_on(self.branches[0], atom.expression)]
+
     def is_zero_in_general(self, expression: Expr) -> bool:
-        return all(_is_zero_on(branch, expression) for branch in self.general)
+        """Whether both solvers prove it zero on the general branches."""
+        if not all(_is_zero_on(branch, expression) for branch in self.general):
+            return False
+        return self.confirms_never(Atom(expression, NONZERO), in_general=True)
 
     def setting(self, more: Mapping[str, Node]) -> "Region":
         return Region(self.description, {**self._given[0], **more}, self._given[1])
@@ -110,10 +135,32 @@ class Region:
         return dict(branch.solution)
 
     def _is_empty(self, branch: Branch) -> bool:
+        """Whether both solvers prove it."""
         try:
-            return find(branch.atoms, self._integers) is None
+            if find(branch.atoms, self._integers) is not None:
+                return False
         except Undecided:
             return False
+        return Constraints([branch.atoms], self._integers).is_empty()
+
+    def _solved(self, branches: Iterable[Branch], symbols: Set[Symbol] | None = None) -> list[Values]:
+        """What solving has added to the settings on each branch, for some symbols or for all."""
+        wanted = (set(self._order) if symbols is None else symbols) - self.settings.keys()
+        return [{key: value for key, value in item.solution.items() if key in wanted} for item in branches]
+
+    def confirms_never(self, *claim: Atom, exceptions: Iterable[Conjunction] = (), in_general: bool = False) -> bool:
+        """Whether the second solver too finds that some atoms hold together at no valid value, but for the exceptions.
+
+        With `in_general`, the rarer branches are exceptions too. Raises Disagreement if it finds such a value.
+        """
+        claim = tuple(atom.at(self.settings) for atom in claim)
+        if any(atom.signs == NONZERO and algebra.is_zero(atom.expression) for atom in claim):
+            return True  # an identity, which holds whatever the region is
+        rare = [item.equations for item in self.branches if in_general and item.rarity > self.branches[0].rarity]
+        spared = [tuple(atom.at(self.settings) for atom in each) for each in (*exceptions, *rare)]
+        supports, integers = self._with_supports(Branch(solution=self.settings), symbols_of(claim))
+        cases = self._solved(self.branches)
+        return self._stated.rules_out(*claim, *supports.atoms, exceptions=spared, integers=integers, cases=cases)
 
     def _invalid(self, broken: Sequence[Atom], *, is_conditional: bool) -> InputError:
         description = self.description
@@ -139,12 +186,25 @@ class Region:
             return expression
         forms = list(islice((form for item in self.branches if (form := _on(item, expression)) is not None), 2))
         if not forms:
+            if not self.confirms_never(Atom(expression, ANY_SIGN)):
+                raise Undecided("found no valid values of the parameters at which it has a value")
             raise Undefined("it has no value at the valid values of the parameters")
         for form in forms:
-            differing = (item for item in self.branches if _differ(item, form, expression))
-            if len(self.branches) == 1 or all(map(self._is_empty, differing)):
+            if self._is_same(form, expression):
                 return algebra.tidy(form)
         return put(expression, self.settings)
+
+    def _is_same(self, form: Expr, expression: Expr) -> bool:
+        """Whether both solvers prove that an expression equals its form on one branch at every valid value."""
+        agreeing = []
+        for branch in self.branches:
+            if len(self.branches) == 1 or not _differ(branch, form, expression):
+                agreeing.append(branch)
+            elif not self._is_empty(branch):
+                return False
+        symbols = form.free_symbols | put(expression, self.settings).free_symbols
+        gap = Atom(put(expression, self.settings) - form, NONZERO)
+        return self._stated.implies_one_of(self._solved(agreeing, symbols)) or self._stated.rules_out(gap)
 
     def fixed(self, name: str) -> Expr | None:
         """What a parameter is, in numbers or in the parameters left free, if it is determined."""
@@ -166,7 +226,19 @@ class Region:
                     own.setdefault(symbols_of([atom])[0], []).append(atom)
             for symbol, found in pieces.items():
                 found += allowed(own.get(symbol, ()), symbol)
-        return {symbol.name: _hull(found, is_integer=symbol in self._integers) for symbol, found in pieces.items()}
+        hulls = {symbol: _hull(found, is_integer=symbol in self._integers) for symbol, found in pieces.items()}
+        return {symbol.name: self._confirmed(symbol, hull) for symbol, hull in hulls.items()}
+
+    def _confirmed(self, symbol: Symbol, domain: algebra.Domain) -> algebra.Domain:
+        """Without an end that the second solver cannot confirm."""
+
+        def is_bound(end: Fraction | None, beyond: str, is_open: bool) -> bool:
+            signs = SIGNS[beyond + "=" * is_open]
+            return end is None or self.confirms_never(Atom(symbol - algebra.from_value(end), signs))
+
+        if not is_bound(domain.lower, "<", domain.lower_open):
+            domain = replace(domain, lower=None)
+        return domain if is_bound(domain.upper, ">", domain.upper_open) else replace(domain, upper=None)
 
     def points(self, names: Iterable[str], count: int, seed: int = 0) -> list[ExactPoint]:
         """Generic valid values of some names, and of the parameters tied to them. Fewer if they are hard to find."""
@@ -212,6 +284,7 @@ class Region:
             for symbol, value in known.items()
         ):
             return None
+        self._stated.check_point(known)
         rank = {symbol: index for index, symbol in enumerate((*self._order, *symbols))}
         return {
             symbol.name: Fraction(value.p, value.q) if value.is_Rational else algebra.to_tree(value)
@@ -219,7 +292,10 @@ class Region:
         }
 
     def decide(self, sign: str, difference: Expr) -> Decision:
-        """Where `difference sign 0` holds, among the valid values at which the difference has a value."""
+        """Where `difference sign 0` holds, among the valid values at which the difference has a value.
+
+        Raises Disagreement if the second solver finds a value where the first found none.
+        """
         claim = Atom(difference, SIGNS[sign])
         fails_at, _, never_fails = self._meet(replace(claim, signs=ANY_SIGN - claim.signs))
         holds_at, where, never_holds = self._meet(claim)
@@ -248,7 +324,7 @@ class Region:
                 except Undecided:
                     doubts += 1
             is_empty &= not doubts or self._keeps_sign(base, claim, integers)
-        return None, "", is_empty
+        return None, "", is_empty and self.confirms_never(claim)
 
     def _witness(self, branch: Branch, claim: Atom, integers: frozenset[Symbol]) -> ExactPoint | None:
         if (values := find(branch.atoms, integers)) is None:

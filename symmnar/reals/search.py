@@ -10,10 +10,21 @@ import sympy
 from sympy import Expr, Rational, Symbol, oo
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.reals.atoms import ANY_SIGN, NONZERO, POSITIVE, SIGNS, ZERO, Atom, components, is_undefined, symbols_of
+from symmnar.reals.atoms import (
+    ANY_SIGN,
+    NONZERO,
+    POSITIVE,
+    SIGNS,
+    ZERO,
+    Atom,
+    components,
+    is_undefined,
+    rational_bounds,
+    symbols_of,
+)
 from symmnar.reals.climbing import climbed
 from symmnar.reals.elimination import Search
-from symmnar.reals.line import Interval, between, inner_ends, rational_bounds, solution_set, whole_numbers
+from symmnar.reals.line import Interval, between, inner_ends, solution_set, whole_numbers
 from symmnar.reals.monotone import increasing
 from symmnar.reals.ring import generators
 from symmnar.routes.exact.algebra import Field
@@ -136,7 +147,10 @@ def _eliminated_or_none(atoms: Sequence[Atom], sampler: Sampler) -> Values | Non
 
 
 def find(atoms: Sequence[Atom], integers: frozenset[Symbol]) -> Values | None:
-    """A point where all the atoms hold. None is a proof that there is none; otherwise it raises Undecided."""
+    """A point where all the atoms hold. None if it proves that there is none; otherwise it raises Undecided.
+
+    None is the word of one solver. Nothing may rest on it until `smt` has confirmed it.
+    """
     values: Values = {}
     doubt = None
     for group in components(atoms):

@@ -28,6 +28,12 @@ class Branch:
         """Least for the branches of general values, which the fewest equations define."""
         return self.is_edge, len(self.solution) + sum(atom.signs == ZERO for atom in self.atoms)
 
+    @property
+    def equations(self) -> tuple[Atom, ...]:
+        """Those that define it, solved or not."""
+        solved = (Atom(symbol - value, ZERO) for symbol, value in self.solution.items())
+        return *solved, *(atom for atom in self.atoms if atom.signs == ZERO)
+
     def also(self, *atoms: Atom) -> "Branch":
         return replace(self, atoms=self.atoms + tuple(atom.at(self.solution) for atom in atoms))
 

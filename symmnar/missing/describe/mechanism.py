@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise, product
 
 import sympy
@@ -17,9 +17,9 @@ from symmnar.model.description import Definition
 from symmnar.model.resolution import ancestry
 from symmnar.model.terms import value_of
 from symmnar.reals import ExactPoint, Region
-from symmnar.reals.atoms import ZERO, Atom, put, sign_of
+from symmnar.reals.atoms import ZERO, Atom, Conjunction, put, rational_bounds, sign_of
 from symmnar.reals.conditions import constancy, finite_points, jumps, vanishing
-from symmnar.reals.line import rational_bounds, real_roots
+from symmnar.reals.line import real_roots
 from symmnar.reals.ring import factored
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra
@@ -130,7 +130,7 @@ def judge(region: Region, selections: Sequence[Selection]) -> tuple[Mechanism, s
 def mar_when(region: Region, selections: Sequence[Selection]) -> tuple[list[Equations], bool]:
     """The ways to make an MNAR model MAR, and whether they are all the ways."""
     with suppress(Undecided):
-        return _solved(region, selections), True
+        return _solved(region, selections)
     return _by_trial(region, selections), False
 
 
@@ -139,7 +139,7 @@ def _hidden_changes(region: Region, item: Selection) -> Iterator[Expr]:
     return item.changes(region, hidden) if hidden else iter(())
 
 
-def _solved(region: Region, selections: Sequence[Selection]) -> list[Equations]:
+def _solved(region: Region, selections: Sequence[Selection]) -> tuple[list[Equations], bool]:
     symbols = [algebra.symbol(name) for name in region.description.variables]
     changes = dict.fromkeys(change for item in selections for change in _hidden_changes(region, item))
     atoms = [Atom(part, ZERO) for part in dict.fromkeys(p for change in changes for p in vanishing(change, symbols))]
@@ -152,7 +152,14 @@ def _solved(region: Region, selections: Sequence[Selection]) -> list[Equations]:
         if not is_special_case:
             equations = [(symbol, value) for symbol, value in branch.solution.items() if symbol not in base.solution]
             kept.append(equations + [(atom.expression, sympy.S.Zero) for atom in branch.atoms if atom.signs == ZERO])
-    return kept
+    ways = [tuple(Atom(left - right, ZERO) for left, right in way) for way in kept]
+    return kept, _are_all_ways(region, atoms, ways)
+
+
+def _are_all_ways(region: Region, mar: Sequence[Atom], ways: Sequence[Conjunction]) -> bool:
+    """Whether the second solver too finds no other way, short of a law that degenerates."""
+    edges = [(replace(atom, signs=ZERO),) for atom in region.proper_bounds]
+    return region.confirms_never(*mar, exceptions=[*ways, *edges], in_general=True)
 
 
 def _is_tractable(atom: Atom) -> bool:

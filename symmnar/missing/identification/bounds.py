@@ -86,6 +86,10 @@ def _by_search(laws: Laws, target: Target, side: int) -> Limit:
     level, where = extremes.least(starts, target.parts[moving[0]] * -direction, spot)
     inner = -direction * level.ground.expression(level.value) if level else direction * sympy.oo
     end = _through(outer, moving[0], inner, side)
+    if end.is_finite is not False:
+        question = laws.problem.question.original
+        beyond = question.comparison(target.node, frozenset({side} if where else {side, 0}), end)
+        question.constraints().rules_out(*beyond)  # only a law beyond the end withholds it
     if where and end.is_finite is not False:
         _check_attained(laws, target, where, end)
     return end, where is not None and end.is_finite is not False

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from sympy import S
+
 from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.missing.identification import verification, witnesses
 from symmnar.missing.identification.bounds import sharp_bounds
@@ -17,6 +19,7 @@ from symmnar.missing.identification.question import Kind, Requirement
 from symmnar.missing.identification.results import Bounds, Family, Identification, Outcome
 from symmnar.missing.identification.writing import amount
 from symmnar.model.description import Condition
+from symmnar.reals.atoms import ANY_SIGN, NONZERO
 from symmnar.reals.polynomial.effort import effort
 from symmnar.reals.polynomial.points import Finder
 from symmnar.syntax.notation import to_plain
@@ -41,6 +44,8 @@ class Judge:
     def verdict(self, node: Node | None) -> Identification:
         """With the evidence that settles it, and nothing more. Raises Undecided, and may then be asked again."""
         if self.laws.first is None:
+            if not self.question.constraints().is_empty():
+                raise Undecided("one solver finds no law that meets the facts, but the second cannot confirm it")
             return Identification(node, Outcome.INFEASIBLE, "no law of the model meets them all")
         if node is None:
             return Identification(node, Outcome.IDENTIFIED)
@@ -58,6 +63,8 @@ class Judge:
     def _fixed_by_facts(self, target: Target) -> Identification | None:
         spot = self.laws.point_with(target)
         if spot is None:
+            if not self.question.constraints().rules_out(*self.question.comparison(target.node, ANY_SIGN, S.Zero)):
+                raise Undecided("one solver finds no law at which it has a value, but the second cannot confirm it")
             raise Undefined(
                 f"{to_plain(target.node)} has no value at any law of the model: its condition cannot happen"
             )
@@ -71,9 +78,12 @@ class Judge:
         if not verification.is_valid(self.question, parameters):
             raise Undecided("found no law that can be shown to meet the facts")
         verification.confirm_value(self.question, target.node, parameters, value)
+        other_value = self.question.comparison(target.node, NONZERO, value)
+        is_confirmed = self.question.constraints().rules_out(*other_value)
         self._valid[target.node] = parameters
         reason = "every law " + ("that meets the facts" if self.question.facts else "of the model") + " gives one value"
-        return Identification(target.node, Outcome.IDENTIFIED, reason, value=amount(self.problem, value))
+        found = Identification(target.node, Outcome.IDENTIFIED, reason, value=amount(self.problem, value))
+        return replace(found, by_one_solver=not is_confirmed)
 
     def general_formula(self, node: Node) -> Formula | None:
         return self._provers[self.general].formula(self.targets[node])
@@ -153,7 +163,8 @@ class Judge:
                 with suppress(Undecided), effort(_CONFLICT_SECONDS / 10):
                     starts = self.problem.starts(among(fewer))
                     systems = (*(start.interior() for start in starts), *starts)
-                    kept = kept if any(map(Finder().find, systems)) else fewer
+                    if not any(map(Finder().find, systems)) and self.question.constraints(among(fewer)).is_empty():
+                        kept = fewer
         return kept
 
     @cached_property

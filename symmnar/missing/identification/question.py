@@ -1,6 +1,6 @@
 """What is asked of a model, checked and evaluated by the exact route."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from fractions import Fraction
@@ -16,8 +16,9 @@ from symmnar.model.description import Condition
 from symmnar.model.settings import no_parameter
 from symmnar.model.terms import conjuncts, equalities, plug, value_of
 from symmnar.reals import Region
-from symmnar.reals.atoms import NONZERO, ZERO, Atom
+from symmnar.reals.atoms import NONZERO, ZERO, Atom, Signs
 from symmnar.reals.conditions import alternatives, both, finite_points, model_alternatives
+from symmnar.reals.smt import Constraints
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra
 from symmnar.syntax.notation import to_plain
@@ -149,6 +150,10 @@ class Question:
                 if chance.free_symbols.issubset(self.unknowns) and not chance.has(sympy.Integral, sympy.Sum):
                     yield chance
 
+    def comparison(self, node: Node, signs: Signs, value: Expr) -> list[Atom]:
+        """That a target has a value, whose difference from the given one has one of these signs."""
+        return [Atom(self.targets[node] - value, signs), *(Atom(chance, NONZERO) for chance in self.conditioning(node))]
+
     @cached_property
     def requirements(self) -> list[list[Requirement]]:
         """One of these lists holds at every valid law."""
@@ -166,6 +171,11 @@ class Question:
             [Requirement(atom.at(self.settings), kinds.get(atom.origin, Kind.ASSUMPTION)) for atom in atoms]
             for atoms in both(parts)
         ]
+
+    def constraints(self, keep: Callable[[Requirement], bool] = lambda _: True) -> Constraints:
+        """The requirements as the second solver takes them, before any change of coordinates."""
+        integers = frozenset(map(algebra.symbol, self.description.integers))
+        return Constraints(([r.atom for r in each if keep(r)] for each in self.requirements), integers)
 
 
 def _is_fact(description: Description, event: Node) -> bool:

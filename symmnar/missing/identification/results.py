@@ -114,6 +114,7 @@ class Identification:
     conflict: tuple[Node, ...] = ()  # statements that cannot all hold
     parts: tuple["Identification", ...] = ()
     parameters: tuple[str, ...] = ()  # of the model, so that a misspelt variable shows
+    by_one_solver: bool = False  # z3 could not say whether some law gives another value
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -123,6 +124,7 @@ class Identification:
             "formula": self.formula and to_plain(self.formula),
             "provided": [to_plain(condition) for condition in self.provided],
             "value": self.value and self.value.to_json(),
+            "by_one_solver": self.by_one_solver,
             "bounds": self.bounds and self.bounds.to_json(),
             "family": self.family and self.family.to_json(),
             "witnesses": [witness.to_json() for witness in self.witnesses],

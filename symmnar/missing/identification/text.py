@@ -49,6 +49,8 @@ def _finding(result: Identification, taken: Sequence[str]) -> Iterator[str]:
     yield from _key(legend, {} if result.witnesses else dict(result.recorded))
     if result.value:
         yield f"  so {name} = {result.value}" if result.recorded else f"  its value is {result.value}"
+    if result.by_one_solver:
+        yield "  (one solver proves that no law gives another value; the second could not say)"
 
 
 def _joined(conditions: Sequence[str]) -> list[str]:

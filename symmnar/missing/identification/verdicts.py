@@ -62,7 +62,8 @@ def _summary(target: Node | None, parts: Sequence[Identification]) -> Identifica
         if first := next((part for part in parts if part.verdict is verdict), None):
             return replace(first, target=target, bounds=None, parts=tuple(parts))
     provided = tuple(dict.fromkeys(condition for part in parts for condition in part.provided))
-    return Identification(target, Outcome.IDENTIFIED, provided=provided, parts=tuple(parts))
+    whole = Identification(target, Outcome.IDENTIFIED, provided=provided, parts=tuple(parts))
+    return replace(whole, by_one_solver=any(part.by_one_solver for part in parts))
 
 
 class _Panel:

@@ -12,8 +12,8 @@ from sympy import Expr, Symbol
 
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.sweep.roots import Interpolant, enclosed_roots
-from symmnar.reals.atoms import put, sign_of
-from symmnar.reals.line import Interval, ascending, inner_ends, rational_bounds, real_roots
+from symmnar.reals.atoms import put, rational_bounds, sign_of
+from symmnar.reals.line import Interval, ascending, inner_ends, real_roots
 from symmnar.routes.exact import algebra, enclosures
 
 

@@ -79,6 +79,7 @@ class Sweep:
     line: tuple[tuple[float, float], ...] = ()  # with two ranges, points of the tipping line
     notes: tuple[str, ...] = ()
     bands: Mapping[str, Band] = field(default_factory=dict)  # "lower" and "upper", from data
+    tipping_complete: bool = False  # both solvers prove that there is no other tipping point
 
     def to_json(self) -> dict[str, object]:
         grid = dict(zip((item.name for item in self.ranges), self.grid, strict=False))
@@ -88,6 +89,7 @@ class Sweep:
             "curve": {**self.curve.to_json(), "latex": self.curve.latex, "grid": grid, "values": self.heights, **bands},
             **{key: [{**tip.quantity.to_json(), "name": tip.name} for tip in found] for key, found in tips.items()},
             **({"tipping_line": self.line} if len(self.ranges) == 2 else {}),
+            "tipping_complete": self.tipping_complete,
             "crosscheck": self.crosscheck and asdict(self.crosscheck),
             "notes": self.notes,
         }
@@ -118,6 +120,8 @@ class Sweep:
         if self.line:
             points = ", ".join(f"({x:.4g}, {y:.4g})" for x, y in self.line[:: max(len(self.line) // 4, 1)])
             return f"{start} along a line through ({self.ranges[0].name}, {name}) = {points}."
+        if not (self.tipping_complete or self.bands):
+            return f"No tipping point at {to_plain(self.threshold)} was found in this range."
         return f"{subject} has no tipping point at {to_plain(self.threshold)} in this range."
 
     def _table(self) -> list[str]:

@@ -10,14 +10,14 @@ from types import MappingProxyType
 import sympy
 from sympy import Expr
 
-from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.kernel import open_variables, quantity, tree_of, verify
 from symmnar.missing.sweep.curve import Curve, Root, height_of
 from symmnar.missing.sweep.result import Range, Sweep, Tip
 from symmnar.model import Description, open_names, resolve
 from symmnar.reals import Region
-from symmnar.reals.atoms import ZERO, Atom, put, sign_of
-from symmnar.reals.line import Interval, between, inner_ends
+from symmnar.reals.atoms import ZERO, Atom, Conjunction, put, rational_bounds, sign_of
+from symmnar.reals.line import Interval, between, inner_ends, within
 from symmnar.reals.search import allowed
 from symmnar.reals.solving import Solver
 from symmnar.reals.wording import intervals_text
@@ -28,6 +28,8 @@ from symmnar.syntax.notation.tree import Compare, Name, Node
 from symmnar.verdict import Quantity
 
 CURVE_STEPS, MAP_STEPS, COARSE_STEPS = 100, 40, 4  # each a multiple of 4, for the table
+_ROOT_ERROR = sympy.Rational(1, 10**9)  # of the range
+_MISSED = "The second solver finds a tipping point that the first has missed."
 
 
 def sweep(
@@ -129,20 +131,34 @@ class _Sweeper:
 
     def _along(self, found: Sweep, level: Expr | None) -> Sweep:
         curve, axis = self._curve({}), self._axis(0, CURVE_STEPS)
-        if (
-            list(curve.valid) != [Interval(*self.ends[0], False, False)]
-            and curve.x.name not in self.description.integers
-        ):
-            found = replace(found, notes=(*found.notes, f"Only {intervals_text(curve.x.name, curve.valid)} is valid."))
-        tips = () if level is None else tuple(self._tips(curve, level))
-        heights = tuple(map(curve.height, axis))
-        sides = {height > found.level for height in heights if height is not None and found.level is not None}
-        if len(sides) > 1 and not tips:
+        x, (lower, upper) = curve.x, self.ends[0]
+        if list(curve.valid) != [Interval(lower, upper, False, False)] and x.name not in self.description.integers:
+            is_proved = self.region.confirms_never(exceptions=[within(x, i) for i in curve.valid], in_general=True)
+            note = f"Only {intervals_text(x.name, curve.valid)} {'is' if is_proved else 'was found to be'} valid."
+            found = replace(found, notes=(*found.notes, note))
+        found = replace(found, grid=(tuple(map(float, axis)),), heights=tuple(map(curve.height, axis)))
+        if level is None:
+            return found
+        roots, error = curve.roots(level), _ROOT_ERROR * (upper - lower)
+        ends = (rational_bounds(root.value, 25) for root in roots)
+        near = [within(x, Interval(low - error, high + error, True, True)) for low, high in ends]
+        found = self._with_second_opinion(replace(found, tipping=tuple(self._tips(curve, roots, level))), level, near)
+        sides = {height > found.level for height in found.heights if height is not None and found.level is not None}
+        if len(sides) > 1 and not found.tipping and _MISSED not in found.notes:
             found = replace(found, notes=(*found.notes, "It passes the threshold by a jump, without equalling it."))
-        return replace(found, grid=(tuple(map(float, axis)),), heights=heights, tipping=tips)
+        return found
 
-    def _tips(self, curve: Curve, level: Expr) -> Iterator[Tip]:
-        roots = curve.roots(level)
+    def _with_second_opinion(self, found: Sweep, level: Expr, known: Sequence[Conjunction]) -> Sweep:
+        """With whether z3 agrees that the target meets the level nowhere else."""
+        if not enclosures.has_closed_form(self.expression):
+            return found
+        meets = Atom(self.expression - level, ZERO)
+        try:
+            return replace(found, tipping_complete=self.region.confirms_never(meets, exceptions=known, in_general=True))
+        except Disagreement:
+            return replace(found, notes=(*found.notes, _MISSED))
+
+    def _tips(self, curve: Curve, roots: Sequence[Root], level: Expr) -> Iterator[Tip]:
         cuts = [self.ends[0][0], *(root.value for root in roots), self.ends[0][1]]
         for at, root in enumerate(roots):
             if self._is_confirmed(root, level):
@@ -174,7 +190,8 @@ class _Sweeper:
             for value, curve in list(zip(across, curves, strict=True))[:: 2 if is_closed else 1]
             for root in curve.roots(level)
         ]
-        return replace(found, tipping=tuple(self._lines(level)), line=tuple(line))
+        found = replace(found, tipping=tuple(self._lines(level)), line=tuple(line))
+        return found if found.tipping or line else self._with_second_opinion(found, level, [])
 
     def _lines(self, level: Expr) -> Iterator[Tip]:
         """The tipping line, solved for the second parameter where it can be."""

@@ -9,7 +9,8 @@ from flint import fmpq
 from sympy import Expr
 
 from symmnar.errors import Undecided
-from symmnar.reals.line import rational_bounds, real_roots
+from symmnar.reals.atoms import rational_bounds
+from symmnar.reals.line import real_roots
 from symmnar.reals.polynomial.polynomials import (
     Values,
     at,
