@@ -1,27 +1,25 @@
 """One question, answered by the exact route and checked by the numeric one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-import sympy
-from sympy import Expr
-
-from symmnar.errors import Disagreement, Divergent, InputError, SymmnarError, Undecided, Undefined
-from symmnar.kernel.agreement import confirm
+from symmnar.errors import Disagreement, Divergent, InputError, SymmnarError
+from symmnar.kernel.coverage import Coverage, exact_values
+from symmnar.kernel.crosschecks import Crosschecks
 from symmnar.kernel.showing import quantity
-from symmnar.model import Description, Value, open_names
+from symmnar.model import Description, open_names
 from symmnar.model.events import not_a_value
 from symmnar.model.settings import no_parameter
 from symmnar.model.terms import value_of
 from symmnar.reals import ExactPoint, Region, shared_region
-from symmnar.reals.atoms import is_undefined, put
 from symmnar.routes import exact, numeric
 from symmnar.routes.exact import algebra
-from symmnar.syntax.notation.tree import Node, Series, free_names, walk
+from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Crosscheck, Quantity
+
+__all__ = ["Answer", "answer", "exact_values", "open_variables", "region_for", "verify"]
 
 POINTS = 3
 
@@ -52,7 +50,8 @@ def answer(description: Description, node: Node, settings: Mapping[str, Node] = 
         if names <= settings.keys() and _has_a_value(description, node, {**settings, **fixed}):
             raise Disagreement("the two routes disagree on whether this has a finite value") from None
         raise
-    value = algebra.tidy(value, region.domains()) if not value.is_Atom else value
+    if not value.is_Atom:
+        value = algebra.tidy(exact.by_cases(value, region.domains()), region.domains())
     return Answer(value, quantity(value, description), verify(region, node, value, fixed))
 
 
@@ -83,48 +82,18 @@ def open_variables(description: Description, names: set[str], settings: Mapping[
 
 
 def verify(region: Region, node: Node, value: Any, fixed: Mapping[str, Any] = MappingProxyType({})) -> Crosscheck:
-    """Confirm by the numeric route that a tree has a value: once, or at several valid points if names are left."""
-    names = sorted(open_names(region.description, node) - fixed.keys())
+    """Confirm by the numeric route that a tree has a value: at several valid points, and on each branch and join."""
+    names = open_names(region.description, node) - fixed.keys()
     is_general = any(not region.reduce(algebra.symbol(name)).is_number for name in names)
-    ends = (end for part in walk(node) if isinstance(part, Series) for end in (part.lower, part.upper) if end)
-    counts = {name for end in ends for name in free_names(end)} & {*names} - {*region.description.parameters}
-    checks: list[Crosscheck] = []
-    failure: Exception = Undecided("found no valid values of the parameters to check the answer at")
-    for number, drawn in enumerate(region.points(names, 3 * POINTS if is_general else 1) if names else [{}]):
-        point = {name: drawn[name] for name in drawn if name in names or algebra.symbol(name) in value.free_symbols}
-        point |= {name: Fraction(3 + number) for name in counts if algebra.symbol(name) not in region.settings}
-        try:
-            checks += _confirm_at(region, node, value, {**point, **fixed})
-        except Undefined as error:
-            failure = error
-            continue
-        if len(checks) >= POINTS * len(_entries(value)):
+    checks = Crosschecks(region.description, node, value, fixed)
+    coverage = Coverage(region, node, checks.branches, fixed)
+    wanted = sorted(names | coverage.parameters_of_supports())
+    drawn = region.points(wanted, 3 * POINTS if is_general else 1) if names else [{}]
+    starts = [coverage.in_support(point, number) for number, point in enumerate(drawn)]
+    for point in starts:
+        if checks.at(point) and len(checks.points) == POINTS:
             break
-    if not checks:
-        raise failure
-    worst = max(checks, key=lambda check: float(check.difference))
-    return replace(worst, points=len(checks) // len(_entries(value)))
-
-
-def _confirm_at(region: Region, node: Node, value: Any, point: ExactPoint) -> list[Crosscheck]:
-    description = region.description
-    estimate = numeric.evaluate(description, node, point)
-    values = {algebra.symbol(name): item for name, item in exact_values(description, point).items()}
-    if any(isinstance(point.get(symbol.name), str | tuple) for symbol in value.free_symbols):
-        value = exact.evaluate(description, node, exact_values(description, point))  # no formula can be put at a label
-    entries = [put(entry, values) for entry in _entries(value)]
-    if any(map(is_undefined, entries)):
-        raise Undefined("the formula has no value at the points tried")
-    estimates = [estimate] if isinstance(estimate, numeric.Estimate) else [item for row in estimate for item in row]
-    return [confirm(entry, item, point) for entry, item in zip(entries, estimates, strict=True)]
-
-
-def exact_values(description: Description, point: Mapping[str, Value | Node]) -> dict[str, Any]:
-    return {
-        name: exact.evaluate(description, item) if isinstance(item, Node) else algebra.from_value(item)
-        for name, item in point.items()
-    }
-
-
-def _entries(value: Any) -> list[Expr]:
-    return list(value) if isinstance(value, sympy.MatrixBase) else [value]
+    for site in coverage.sites(checks.points, starts[0]) if is_general and starts else ():
+        if not any(point in site.points for point in checks.points):
+            (checks.on_join if site.is_join else checks.on_branch)(site.points)
+    return checks.worst()

@@ -19,6 +19,7 @@ from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS
 from symmnar.syntax.source import Excerpt
 
 _SCIENTIFIC = re.compile(r"([\d.]+)([eE])([-+]?)([1-9]\d?)")
+_HIGHER_DERIVATIVE = re.compile(r"\bd\^(\d)\s*/\s*d([a-zA-Z]\w*)\^\1")
 _Run = tuple[list[Piece], Piece | None]
 
 
@@ -34,6 +35,9 @@ product
     source, known = Excerpt.verbatim(text, Place(origin)), scope(description).names
     node = parse_expression(source, scope(description))
     _check_words(description, source, node, known, is_question=True)
+    if (slashed := _HIGHER_DERIVATIVE.search(text)) and "d" in t.free_names(node) - known:
+        fraction = f"\\frac{{d^{slashed[1]}}}{{d{slashed[2]}^{slashed[1]}}}"
+        raise InputError(f"{slashed[0]} reads as a quotient; write `{fraction}`", source.place(slashed.start()))
     new = {name for name in t.free_names(node) - known if not usual_meaning(description, t.Name(name))}
     found = list(products(description, node, new, known))
     meant = {use.name for use in found if use.is_coefficient}

@@ -112,6 +112,7 @@ MODEL = read_model("covariate Age\nX ~ Binomial(n, p)\nT ~ Exponential(rate)\ne1
         ("E[XT]", "XT", "`X T`"),
         ("E[T | X=x] - bx", "bx", "`b x`"),
         ("E[3e1]", "3e1", "`3 e1` or 30"),
+        ("d^2/dt^2 P(T < t)", "d^2", r"`\frac{d^2}{dt^2}`"),
         ("E[age X]", "age", "write Age"),
     ],
 )

@@ -1,7 +1,6 @@
-"""Sums, products, integrals and derivatives as a user writes them, with limits that may be symbols."""
+"""Sums, products and integrals as a user writes them, with limits that may be symbols."""
 
 from contextlib import suppress
-from typing import Any
 
 import sympy
 from sympy import Expr, S
@@ -95,18 +94,3 @@ def antiderivative(body: Expr, x: Expr, known: Known) -> Expr:
         return checked_antiderivative(body, x, known)
     except NoClosedForm:
         raise Undecided("no antiderivative was found") from None
-
-
-def derivative(body: Any, x: Expr, order: int) -> Any:
-    """Where the body is defined in pieces, the derivative within each piece."""
-
-    def by_distance(kind: Any, side: int) -> Any:
-        return lambda a, *rest: (a + kind(*rest) + side * abs(a - kind(*rest))) / 2
-
-    while body.has(sympy.Max, sympy.Min):
-        body = body.replace(sympy.Max, by_distance(sympy.Max, 1)).replace(sympy.Min, by_distance(sympy.Min, -1))
-    for _ in range(order):
-        body = body.replace(sympy.sign, lambda u: Above(u) - Above(-u)).diff(x)
-    if body.has(sympy.Derivative, sympy.Subs, sympy.re, sympy.im):
-        raise Undecided("a derivative with no closed form")
-    return body

@@ -4,6 +4,8 @@ Counted from its natural start, such a kernel is t0 (a1)_j (a2)_j ... / ((b1)_j 
 A falling factorial j (j - 1) ... (j - m + 1) beside it only adds m to every parameter.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import sympy
@@ -11,7 +13,7 @@ from sympy import Expr, S, rf
 from sympy.functions.combinatorial.numbers import stirling
 
 from symmnar.errors import Divergent, Undefined
-from symmnar.routes.exact.algebra import Equal, Known, betainc
+from symmnar.routes.exact.algebra import Above, AtLeast, Equal, Known, betainc
 from symmnar.routes.exact.algebra.field import linear
 from symmnar.routes.exact.algebra.functions import gamma_tail
 from symmnar.routes.exact.algebra.readable import cancel, square_root
@@ -162,14 +164,23 @@ class _Series:
     def _share(self, above: list[Expr], below: list[Expr], skipped: Expr) -> Expr:
         """The part of the total that is left when so many terms are skipped."""
         z, known = self.z, self.known
-        if below or len(above) > 1 or not known.positive(skipped):
+        if below or len(above) > 1:
             raise NoClosedForm
+
+        def if_positive(count: Expr, value: Callable[[], Expr], otherwise: Expr) -> Expr:
+            holds = known.refine(Above(count))
+            if holds.has(sympy.Dummy):
+                raise NoClosedForm  # the enclosing sum is more likely to close over a Sum
+            return otherwise if holds == 0 else holds * value() + known.refine(AtLeast(-count)) * otherwise
+
         if not above and known.nonnegative(z):
-            return 1 - gamma_tail(skipped, z)
-        if above and self.lengths and known.nonnegative(-z) and known.positive(1 - above[0] - skipped):
-            return betainc(skipped, 1 - above[0] - skipped, cancel(z / (z - 1)))
+            return if_positive(skipped, lambda: 1 - gamma_tail(skipped, z), S.One)
+        if above and self.lengths and known.nonnegative(-z):
+            left = 1 - above[0] - skipped
+            tail = partial(if_positive, left, lambda: betainc(skipped, left, cancel(z / (z - 1))), S.Zero)
+            return if_positive(skipped, tail, S.One)
         if above and not self.lengths and known.nonnegative(z) and known.positive(above[0]):
-            return betainc(skipped, above[0], z)
+            return if_positive(skipped, lambda: betainc(skipped, above[0], z), S.One)
         raise NoClosedForm
 
     def _total(self, above: list[Expr], below: list[Expr]) -> Expr:

@@ -10,6 +10,7 @@ from sympy import Expr, S
 from symmnar.errors import Undecided, Undefined
 from symmnar.routes.exact import arithmetic, calculus
 from symmnar.routes.exact.algebra import Above, AtLeast, Domain, Equal, Known, Word, from_value, symbol, to_fraction
+from symmnar.routes.exact.derivatives import derivative
 from symmnar.routes.exact.limiting import limit
 from symmnar.routes.exact.oversized import within_limits
 from symmnar.routes.exact.pieces import Point
@@ -184,7 +185,7 @@ class Translator:
         return calculus.integral(self._binding(node.variable, x, *facts).scalar(node.body), x, lower, upper, self.known)
 
     def _derivative(self, node: tree.Derivative) -> Any:
-        return self._at_own_value(node, lambda body, x: calculus.derivative(body, x, node.order))
+        return self._at_own_value(node, lambda body, x: derivative(body, x, node.order, self.known))
 
     def _at_own_value(self, node: tree.Derivative | tree.Integral, operation: Callable[[Any, Expr], Any]) -> Any:
         """Operate on the body as a function of the variable, and only then put in the value that it has."""

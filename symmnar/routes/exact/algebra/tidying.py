@@ -1,7 +1,7 @@
 """Shorter ways to write an expression."""
 
 from fractions import Fraction
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise, permutations
 from typing import Any
 
 import sympy
@@ -13,7 +13,7 @@ from symmnar.routes.exact.algebra.functions import Above, AtLeast, Equal, Indica
 from symmnar.routes.exact.algebra.normal import normal_form
 from symmnar.routes.exact.algebra.readable import cancel, size
 from symmnar.routes.exact.algebra.signs import Known
-from symmnar.routes.exact.algebra.symbols import Domains, from_value, to_fraction
+from symmnar.routes.exact.algebra.symbols import NON_NEGATIVE, POSITIVE, Domains, from_value, to_fraction
 
 _TIDIED_SIZE = 600
 _LONGEST_SHIFT = 30
@@ -26,7 +26,35 @@ def tidy(expression: Any, domains: Domains | None = None) -> Any:
         return expression.applyfunc(lambda entry: tidy(entry, domains))
     known = Known(domains)
     expression = known.refine(expression).replace(lambda part: isinstance(part, Indicator), _unnested)
-    return min(map(_tidy, dict.fromkeys([expression, _with_powers_apart(expression, known)])), key=size)
+    expression = expression.replace(lambda part: part.is_Mul, lambda part: _without_implied(part, known))
+    shortest = min(map(_tidy, dict.fromkeys([expression, _with_powers_apart(expression, known)])), key=size)
+    return shortest.replace(lambda part: part.is_Mul and part.has(sympy.factorial, sympy.binomial), _with_binomials)
+
+
+def _without_implied(product: Expr, known: Known) -> Expr:
+    """1[k > 0] 1[k >= 0] as 1[k > 0], and 1[k > 0] 1[k < 0] as 0."""
+    bounds = [part for part in product.args if isinstance(part, Above | AtLeast)]
+    for bound, other in permutations(bounds, 2):
+        if bound.free_symbols == other.free_symbols:
+            inside = known.assuming((other.args[0], POSITIVE if isinstance(other, Above) else NON_NEGATIVE))
+            if (settled := inside.refine(bound)).is_Integer:
+                rest = settled * sympy.Mul(*(part for part in product.args if part != bound))
+                return _without_implied(rest, known) if rest.is_Mul else rest
+    return product
+
+
+def _with_binomials(product: Expr) -> Expr:
+    """n!/(k! (n - k)!) as a binomial coefficient, whether each is written as a factorial or as a gamma function."""
+    counts = {}
+    for base, exponent in (part.as_base_exp() for part in sympy.Mul.make_args(product)):
+        if isinstance(base, sympy.factorial | sympy.gamma) and exponent in (1, -1) and not base.is_number:
+            counts[base**exponent] = base.args[0] - int(isinstance(base, sympy.gamma)), exponent
+    for whole, (n, side) in counts.items():
+        for first, second in combinations((part for part in counts if counts[part][1] == -side), 2):
+            if (counts[first][0] + counts[second][0] - n).expand() == 0:
+                k = min(counts[first][0], counts[second][0], key=size)
+                return _with_binomials(product / (whole * first * second) * sympy.binomial(n, k) ** side)
+    return product
 
 
 def _with_powers_apart(expression: Expr, known: Known) -> Expr:
@@ -60,6 +88,8 @@ def _tidy(expression: Expr) -> Expr:
             options += [form for form in [normal_form(expression, Known())] if form is not None]
     except SymmnarError:
         return expression
+    if expression.has(Indicator):
+        options = [sympy.Add(*map(_merged_powers, sympy.Add.make_args(option))) for option in options]
     return min(map(_merged_powers, options), key=size)
 
 
@@ -118,6 +148,10 @@ def _by_intervals(expression: Expr) -> Expr:
     if len(names) != 1 or expression.has(*_BINDERS):
         return expression
     (x,) = names
+    if len(rounded := expression.atoms(sympy.floor, sympy.ceiling)) == 1:
+        whole, (part,) = sympy.Dummy(real=True), rounded
+        if not any(indicator.xreplace({part: whole}).has(x) for indicator in indicators):
+            return _by_intervals(expression.xreplace({part: whole})).xreplace({whole: part})
     lines = [linear(indicator.args[0], x) for indicator in indicators]
     if not all(line and line[0].is_Rational and line[1].is_Rational for line in lines):
         return expression
