@@ -4,8 +4,10 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import product
 
+from symmnar.intervals import REAL_LINE, End, Interval, add, multiply, point, power
 from symmnar.model.description import Case, Definition, Named, Support, Table, Value, Variable
 from symmnar.model.families import FAMILIES
 from symmnar.model.terms import random_names, restrict, value_node, value_of
@@ -30,65 +32,41 @@ from symmnar.syntax.notation.tree import (
 
 BINARY = (Fraction(0), Fraction(1))
 MOST_VALUES = 2000  # a variable with more is treated as one that has infinitely many
-End = Fraction | float  # a float only if it is infinite
-Span = tuple[End, End]
-LINE: Span = (-math.inf, math.inf)
-_RANGES: Mapping[str, Span] = {
-    **dict.fromkeys(("expit", "Phi"), (0, 1)),
-    **dict.fromkeys(("exp", "sqrt", "abs", "phi"), (0, math.inf)),
-    **dict.fromkeys(("sin", "cos", "tanh", "erf", "sign"), (-1, 1)),
+LINE = REAL_LINE[:2]
+_RANGES: Mapping[str, Interval[End]] = {
+    **dict.fromkeys(("expit", "Phi"), Interval(0, 1)),
+    **dict.fromkeys(("exp", "sqrt", "abs", "phi"), Interval(0, math.inf)),
+    **dict.fromkeys(("sin", "cos", "tanh", "erf", "sign"), Interval(-1, 1)),
 }
 
 
-def span(node: Node, variables: Mapping[str, Variable]) -> Span:
-    """An interval that holds every value of a tree, whatever the parameters are."""
+def span(node: Node, variables: Mapping[str, Variable]) -> tuple[End, End]:
+    """The ends of an interval that holds every value of a tree, whatever the parameters are."""
+    return _range(node, variables)[:2]
+
+
+def _range(node: Node, variables: Mapping[str, Variable]) -> Interval[End]:
     match node:
         case Number(value):
-            return value, value
+            return point(value)
         case Name(name) if name in variables:
             support = variables[name].support
-            return span(support.lower, {})[0] if support.lower else LINE[0], _upper(support)
+            lower, upper = (_range(end, {}) if end else REAL_LINE for end in (support.lower, support.upper))
+            return Interval(lower.lower, upper.upper)
         case Indicator() | Probability():
-            return 0, 1
+            return Interval(0, 1)
         case Call(function):
-            return _RANGES.get(function, LINE)
+            return _RANGES.get(function, REAL_LINE)
         case Neg(operand):
-            low, high = span(operand, variables)
-            return -high, -low
-        case Add(terms):
-            return span_sum([span(term, variables) for term in terms])
-        case Mul(factors):
-            return span_product(span(factor, variables) for factor in factors)
-        case Div(numerator, denominator) if (below := span(denominator, variables))[0] > 0:
-            inverse = (0 if below[1] == math.inf else 1 / Fraction(below[1]), 1 / Fraction(below[0]))
-            return span_product((span(numerator, variables), inverse))
-        case Pow(base, exponent) if span(base, variables)[0] >= 0 or (rational_value(exponent) or 1) % 2 == 0:
-            return 0, math.inf
-    return LINE
-
-
-def _upper(support: Support) -> End:
-    return span(support.upper, {})[1] if support.upper else LINE[1]
-
-
-def span_sum(spans: Sequence[Span]) -> Span:
-    lows, highs = [low for low, _ in spans], [high for _, high in spans]
-    is_open = [any(isinstance(end, float) for end in ends) for ends in (lows, highs)]
-    return LINE[0] if is_open[0] else sum(lows), LINE[1] if is_open[1] else sum(highs)
-
-
-def span_product(spans: Iterable[Span]) -> Span:
-    result: Span = (1, 1)
-    for other in spans:
-        corners = [_times(a, b) for a in result for b in other]
-        result = min(corners), max(corners)
-    return result
-
-
-def _times(a: End, b: End) -> End:
-    if a and b and (isinstance(a, float) or isinstance(b, float)):
-        return math.inf if (a > 0) == (b > 0) else -math.inf
-    return a * b if a and b else 0
+            return multiply(_range(operand, variables), point(-1))
+        case Add() | Mul():
+            parts = (_range(child, variables) for child in children(node))
+            return reduce(add if isinstance(node, Add) else multiply, parts)
+        case Div(numerator, denominator) if (below := _range(denominator, variables)).lower > 0:
+            return multiply(_range(numerator, variables), power(below, -1))
+        case Pow(base, exponent) if _range(base, variables).lower >= 0 or (rational_value(exponent) or 1) % 2 == 0:
+            return Interval(0, math.inf)
+    return REAL_LINE
 
 
 def _is_whole(node: Node, variables: Mapping[str, Variable]) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cmp_to_key, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import sympy
 from sympy import Expr, Symbol, oo
 
 from symmnar.errors import Undecided
+from symmnar.intervals import Interval, intersection, is_empty
 from symmnar.reals.atoms import NONZERO, SIGNS, Atom, is_undefined, put, rational_bounds, sign_of
 from symmnar.reals.monotone import increasing
 from symmnar.reals.ring import coefficients, factored, generators
@@ -17,14 +17,7 @@ from symmnar.routes.exact.algebra.field import linear
 _T = sympy.Dummy("t", real=True)
 
 
-class Interval(NamedTuple):
-    lower: Expr
-    upper: Expr
-    lower_open: bool
-    upper_open: bool
-
-
-def within(x: Symbol, interval: Interval) -> tuple[Atom, ...]:
+def within(x: Symbol, interval: Interval[Expr]) -> tuple[Atom, ...]:
     """That x lies in an interval with finite ends."""
     gaps = ((x - interval.lower, interval.lower_open), (interval.upper - x, interval.upper_open))
     return tuple(Atom(gap, SIGNS[">" if is_open else ">="]) for gap, is_open in gaps)
@@ -137,16 +130,16 @@ def _breaks(expression: Expr, x: Symbol) -> Iterator[Expr]:
 
 
 @lru_cache(maxsize=4096)
-def solution_set(atoms: tuple[Atom, ...], x: Symbol) -> tuple[Interval, ...]:
+def solution_set(atoms: tuple[Atom, ...], x: Symbol) -> tuple[Interval[Expr], ...]:
     """Exactly where all the atoms hold. Each keeps its sign between its roots and breaks."""
     if (bounds := _linear_bounds(atoms, x)) is not None:
         return bounds
     roots = [() if factored(atom.expression).scale == 0 else real_roots(atom.expression, x) for atom in atoms]
     breaks = [cut for atom in atoms for cut in _breaks(atom.expression, x)]
     cuts = ascending([*(root for found in roots for root in found), *breaks])
-    intervals: list[Interval] = []
+    intervals: list[Interval[Expr]] = []
 
-    def extend(piece: Interval) -> None:
+    def extend(piece: Interval[Expr]) -> None:
         if intervals and intervals[-1].upper == piece.lower and not (intervals[-1].upper_open and piece.lower_open):
             piece = intervals.pop()._replace(upper=piece.upper, upper_open=piece.upper_open)
         intervals.append(piece)
@@ -156,25 +149,24 @@ def solution_set(atoms: tuple[Atom, ...], x: Symbol) -> tuple[Interval, ...]:
             0 in a.signs if lower in found else a.at({x: lower}).holds() for a, found in zip(atoms, roots, strict=True)
         )
         if lower != -oo and all(at_cut):
-            extend(Interval(lower, lower, False, False))
+            extend(Interval(lower, lower))
         inside = between(lower, upper)
         if all(atom.at({x: inside}).holds() for atom in atoms):
             extend(Interval(lower, upper, True, True))
     return tuple(intervals)
 
 
-def _linear_bounds(atoms: Sequence[Atom], x: Symbol) -> tuple[Interval, ...] | None:
+def _linear_bounds(atoms: Sequence[Atom], x: Symbol) -> tuple[Interval[Expr], ...] | None:
     """The common case, kept quick: every atom is a rational bound on x."""
-    lower, upper = (-oo, True), (oo, False)  # the second item sorts the tighter end last, and first
+    found = Interval(-oo, oo, True, True)
     for atom in atoms:
         slope, intercept = linear(atom.expression, x) or (x, x)
         if not (slope.is_Rational and intercept.is_Rational and slope) or atom.signs == NONZERO:
             return None
         end, signs = -intercept / slope, {sign * sign_of(slope) for sign in atom.signs}
-        lower = lower if -1 in signs else max(lower, (end, 0 not in signs))
-        upper = upper if 1 in signs else min(upper, (end, 0 in signs))
-    is_empty = lower[0] > upper[0] or (lower[0] == upper[0] and (lower[1] or not upper[1]))
-    return () if is_empty else (Interval(lower[0], upper[0], lower[1], not upper[1]),)
+        side = Interval(-oo if -1 in signs else end, oo if 1 in signs else end, 0 not in signs, 0 not in signs)
+        found = intersection(found, side)
+    return () if is_empty(found) else (found,)
 
 
 def inner_ends(lower: Expr, upper: Expr) -> tuple[Expr, Expr]:
@@ -199,7 +191,7 @@ def between(lower: Expr, upper: Expr) -> Expr:
     return sympy.floor((low + high) / (2 * step) + sympy.S.Half) * step
 
 
-def whole_numbers(interval: Interval) -> tuple[Expr, Expr] | None:
+def whole_numbers(interval: Interval[Expr]) -> tuple[Expr, Expr] | None:
     """The least and the greatest integer of an interval."""
     least = sympy.floor(interval.lower) + 1 if interval.lower_open else sympy.ceiling(interval.lower)
     greatest = sympy.ceiling(interval.upper) - 1 if interval.upper_open else sympy.floor(interval.upper)

@@ -14,6 +14,7 @@ import sympy
 from sympy import Expr, Symbol, oo
 
 from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.intervals import Interval, hull
 from symmnar.model import Description, Value
 from symmnar.model.description import Condition
 from symmnar.reals.atoms import (
@@ -29,7 +30,6 @@ from symmnar.reals.atoms import (
     symbols_of,
 )
 from symmnar.reals.conditions import alternatives, both, model_alternatives
-from symmnar.reals.line import Interval
 from symmnar.reals.ring import factored
 from symmnar.reals.search import Sampler, Values, allowed, find
 from symmnar.reals.smt import Constraints
@@ -217,7 +217,7 @@ class Region:
 
     @cached_property
     def _domains(self) -> Mapping[str, algebra.Domain]:
-        pieces: dict[Symbol, list[Interval]] = {symbol: [] for symbol in self._order}
+        pieces: dict[Symbol, list[Interval[Expr]]] = {symbol: [] for symbol in self._order}
         solved = self.branches[0].atoms if len(self.branches) == 1 else ()
         for atoms in model_alternatives(self.description):
             own: dict[Symbol, list[Atom]] = {}
@@ -226,8 +226,8 @@ class Region:
                     own.setdefault(symbols_of([atom])[0], []).append(atom)
             for symbol, found in pieces.items():
                 found += allowed(own.get(symbol, ()), symbol)
-        hulls = {symbol: _hull(found, is_integer=symbol in self._integers) for symbol, found in pieces.items()}
-        return {symbol.name: self._confirmed(symbol, hull) for symbol, hull in hulls.items()}
+        domains = {symbol: _domain(found, is_integer=symbol in self._integers) for symbol, found in pieces.items()}
+        return {symbol.name: self._confirmed(symbol, domain) for symbol, domain in domains.items()}
 
     def _confirmed(self, symbol: Symbol, domain: algebra.Domain) -> algebra.Domain:
         """Without an end that the second solver cannot confirm."""
@@ -388,16 +388,11 @@ def _is_linear(expression: Expr) -> bool:
     return all(sympy.diff(expression, symbol).is_number for symbol in expression.free_symbols)
 
 
-def _hull(intervals: Sequence[Interval], *, is_integer: bool) -> algebra.Domain:
-    lower = min((rational_bounds(interval.lower)[0] for interval in intervals), default=-oo)
-    upper = max((rational_bounds(interval.upper)[1] for interval in intervals), default=oo)
-    return algebra.Domain(
-        None if lower == -oo else Fraction(lower.p, lower.q),
-        None if upper == oo else Fraction(upper.p, upper.q),
-        all(interval.lower_open for interval in intervals if interval.lower == lower),
-        all(interval.upper_open for interval in intervals if interval.upper == upper),
-        is_integer,
-    )
+def _domain(intervals: Sequence[Interval[Expr]], *, is_integer: bool) -> algebra.Domain:
+    wider = [i._replace(lower=rational_bounds(i.lower)[0], upper=rational_bounds(i.upper)[1]) for i in intervals]
+    found = hull(wider) if wider else Interval(-oo, oo, True, True)
+    lower, upper = (None if end.is_infinite else algebra.to_fraction(end) for end in found[:2])
+    return algebra.Domain(lower, upper, found.lower_open, found.upper_open, is_integer)
 
 
 @lru_cache(maxsize=256)

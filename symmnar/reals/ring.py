@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr
 
 from symmnar.routes.exact.algebra import Field
-from symmnar.routes.exact.algebra.field import Polynomial, by_power, from_fmpq
+from symmnar.routes.exact.algebra.field import by_power, from_fmpq
 
 
 def generators(expression: Expr) -> Iterator[Expr]:
@@ -65,9 +65,5 @@ def coefficients(polynomial: Expr, generator: Expr) -> list[Expr]:
     """Of the powers of one generator, lowest first."""
     field = Field()
     index, ratio = field.index(generator), field.convert(polynomial)
-    return [field.expand(part) / field.expand(ratio.denominator) for part in collected(ratio.numerator, index)]
-
-
-def collected(polynomial: Polynomial, index: int) -> list[Polynomial]:
-    parts = by_power(polynomial, index)
-    return [parts.get(power, 0 * polynomial) for power in range(max(parts, default=-1) + 1)]
+    parts, below = by_power(ratio.numerator, index), field.expand(ratio.denominator)
+    return [field.expand(parts[n]) / below if n in parts else sympy.S.Zero for n in range(max(parts, default=-1) + 1)]

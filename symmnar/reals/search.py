@@ -1,6 +1,5 @@
 """Points at which atoms hold: generic ones by seeded sampling, and any at all by elimination."""
 
-import math
 import random
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -10,9 +9,9 @@ import sympy
 from sympy import Expr, Rational, Symbol, oo
 
 from symmnar.errors import Undecided, Undefined
+from symmnar.intervals import Interval
 from symmnar.reals.atoms import (
     ANY_SIGN,
-    NONZERO,
     POSITIVE,
     SIGNS,
     ZERO,
@@ -22,13 +21,15 @@ from symmnar.reals.atoms import (
     rational_bounds,
     symbols_of,
 )
-from symmnar.reals.climbing import climbed
-from symmnar.reals.elimination import Search
-from symmnar.reals.line import Interval, between, inner_ends, solution_set, whole_numbers
+from symmnar.reals.line import between, inner_ends, solution_set, whole_numbers
 from symmnar.reals.monotone import increasing
+from symmnar.reals.polynomial.fourier_motzkin import FourierMotzkin
+from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.systems import System, holding
 from symmnar.reals.ring import generators
-from symmnar.routes.exact.algebra import Field
-from symmnar.routes.exact.algebra.field import Polynomial
+from symmnar.routes.exact import enclosures
+from symmnar.routes.exact.algebra import Field, Ratio
+from symmnar.routes.exact.algebra.field import from_fmpq
 
 Values = dict[Symbol, Expr]
 _SCALES = (1, 2, 1, 5, Rational(1, 5), 1, 12)
@@ -47,7 +48,7 @@ class Sampler:
         values: Values = {}
         for group in components(atoms):
             if any(not atom.symbols.isdisjoint(symbols) for atom in group):
-                found = self.drawn(group) or self.climbed(group) or _eliminated_or_none(group, self)
+                found = self.drawn(group) or self.fitted(group) or _eliminated_or_none(group, self)
                 if found is None:
                     return None
                 values |= found
@@ -65,12 +66,26 @@ class Sampler:
             self.random.shuffle(order)
         return None
 
-    def climbed(self, atoms: Sequence[Atom]) -> Values | None:
+    def fitted(self, atoms: Sequence[Atom]) -> Values | None:
+        """A point in a region too thin to draw from: by least squares, from near the centre of a simplex."""
         symbols = symbols_of(atoms)
-        values = (
-            climbed(atoms, symbols, self.random) if len(symbols) > 3 and self.integers.isdisjoint(symbols) else None
-        )
-        return values if values and all(_holds(atom.at(values)) for atom in atoms) else None
+        is_smooth = all(atom.signs != ZERO and enclosures.has_closed_form(atom.expression) for atom in atoms)
+        if len(symbols) <= 3 or not is_smooth or not self.integers.isdisjoint(symbols):
+            return None
+        from symmnar.reals.least_squares import ClosedFormResiduals, near_solution  # NumPy loads only if needed
+
+        margins = [atom.expression * sum(atom.signs) for atom in atoms if sum(atom.signs)]
+        residuals = ClosedFormResiduals(margins, symbols)
+        sizes = (0.5 / len(symbols), 1 / len(symbols), 0.5)
+        starts = ([size * self.random.uniform(0.8, 1.2) for _ in symbols] for size in sizes)
+        centre = near_solution(residuals, [False] * len(margins), starts)
+        # The solution has many equal margins, so it is moved at random to be generic.
+        for digits in (4, 4, 5, 6, 7, 8, 9, 10) if centre else ():
+            point = [f"{x * (1 + self.random.uniform(-1, 1) / 10 ** (digits - 3)):.{digits}g}" for x in centre or ()]
+            values = dict(zip(symbols, map(Rational, point), strict=True))
+            if all(residuals.values(map(float, point)) > 0) and all(_holds(atom.at(values)) for atom in atoms):
+                return values
+        return None
 
     def _in_turn(self, atoms: Sequence[Atom], order: Sequence[Symbol], reach: Expr) -> Values | None:
         """One symbol after another, each within what the atoms allow once those before it have their values."""
@@ -89,7 +104,7 @@ class Sampler:
             values[symbol] = value
         return values
 
-    def pick(self, symbol: Symbol, intervals: Sequence[Interval], reach: Expr = 1) -> Expr | None:
+    def pick(self, symbol: Symbol, intervals: Sequence[Interval[Expr]], reach: Expr = 1) -> Expr | None:
         if symbol in self.integers:
             ranges = [found for interval in intervals if (found := whole_numbers(interval))]
             if not ranges:
@@ -114,7 +129,7 @@ class Sampler:
         return (digits - digits % 10 + self.random.choice((1, 3, 7, 9))) * step
 
 
-def allowed(atoms: Sequence[Atom], symbol: Symbol) -> tuple[Interval, ...]:
+def allowed(atoms: Sequence[Atom], symbol: Symbol) -> tuple[Interval[Expr], ...]:
     """Intervals that hold every solution: an atom that cannot be solved is left out."""
     try:
         return solution_set(tuple(atoms), symbol)
@@ -175,7 +190,7 @@ def _find(atoms: tuple[Atom, ...], integers: frozenset[Symbol]) -> Values | Unde
         if len(symbols) == 1 and all(_is_solvable(atom, symbols[0]) for atom in atoms):
             value = sampler.pick(symbols[0], solution_set(atoms, symbols[0]))
             return None if value is None else {symbols[0]: value}
-        return sampler.drawn(atoms, 3) or sampler.climbed(atoms) or _eliminated(atoms, sampler)
+        return sampler.drawn(atoms, 3) or sampler.fitted(atoms) or _eliminated(atoms, sampler)
     except Undecided as doubt:
         later = (Sampler(integers, 0, number).drawn(atoms, 4) for number in range(1, len(_SCALES)) if symbols)
         return next(filter(None, later), doubt)
@@ -185,37 +200,33 @@ def _eliminated(atoms: Sequence[Atom], sampler: Sampler) -> Values | None:
     """Each function becomes a variable with what is known of it. That can only add points, so a point is checked."""
     facts = [*atoms, *_function_facts(atoms)]
     pairs = _same_function(facts)
-    ring, conditions = Field(), []
+    ring = Field()
     for expression in (*(atom.expression for atom in facts), *(gap for pair in pairs for gap in pair)):
         for generator in generators(expression):
             ring.index(generator)
 
-    def quotient(expression: Expr) -> tuple[Polynomial, Polynomial]:
+    def quotient(expression: Expr) -> Ratio:
         ratio = ring.convert(expression)
-        return ring.lift(ratio.numerator), ring.lift(ratio.denominator)
+        return Ratio(ring.lift(ratio.numerator), ring.lift(ratio.denominator))
 
     try:
-        for atom in facts:
-            top, bottom = quotient(atom.expression)
-            conditions += [(bottom, NONZERO), (top if atom.signs in (ZERO, NONZERO) else top * bottom, atom.signs)]
+        conditions = [part for atom in facts for part in holding(quotient(atom.expression), atom.signs)]
     except Undefined:
         return None
 
-    def choose(index: int, intervals: tuple[Interval, ...]) -> Expr | None:
+    def choose(index: int, intervals: tuple[Interval[Expr], ...]) -> Expr | None:
         generator = ring.generators[index]
         wide = [interval for interval in intervals if interval.lower != interval.upper]
         return between(*wide[0][:2]) if wide and not generator.is_Symbol else sampler.pick(generator, intervals)
 
-    search, is_refuted = Search(choose), True
+    search, is_refuted = FourierMotzkin(choose), True
+    whole_space = System(Ground(ring, spares=()), frozenset(range(len(ring.generators))))
     for signs in product((1, -1, 0), repeat=len(pairs)):
-        orders = [
-            (math.prod(quotient(gap)), frozenset({sign}))
-            for pair, sign in zip(pairs, signs, strict=True)
-            for gap in pair
-        ]
-        found = search.find(conditions + orders)
+        gaps = ((quotient(gap), sign) for pair, sign in zip(pairs, signs, strict=True) for gap in pair)
+        orders = [(gap.numerator * gap.denominator, frozenset({sign})) for gap, sign in gaps]
+        found = search.find(whole_space, conditions + orders)
         if found is not None:
-            numbers = {ring.generators[index]: Rational(int(v.p), int(v.q)) for index, v in found.items()}
+            numbers = {ring.generators[index]: from_fmpq(v) for index, v in found.items()}
             values = {symbol: numbers.get(symbol, sympy.S.Zero) for symbol in symbols_of(atoms)}
             if all(_holds(atom.at(values)) for atom in atoms):
                 return values

@@ -6,11 +6,12 @@ import sympy
 from sympy import Expr, Symbol, oo
 
 from symmnar.errors import Undecided
+from symmnar.intervals import Interval
 from symmnar.model import Description, Value, scope
 from symmnar.model.description import NO_MODEL
 from symmnar.model.terms import value_text
 from symmnar.reals.atoms import ZERO, Atom
-from symmnar.reals.line import Interval, solution_set
+from symmnar.reals.line import solution_set
 from symmnar.reals.solving import Branch
 from symmnar.routes.exact import algebra, enclosures
 from symmnar.syntax.notation import to_plain
@@ -29,8 +30,8 @@ def values_text(values: Mapping[Symbol, Expr], description: Description) -> str:
     return ", ".join(f"{symbol.name} = {plain(value, description)}" for symbol, value in values.items())
 
 
-def intervals_text(name: str, intervals: Sequence[Interval]) -> str:
-    def one(interval: Interval) -> str:
+def intervals_text(name: str, intervals: Sequence[Interval[Expr]]) -> str:
+    def one(interval: Interval[Expr]) -> str:
         lower, upper, lower_open, upper_open = interval
         if lower == upper:
             return f"{name} = {plain(lower)}"

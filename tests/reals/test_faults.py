@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 from symmnar.errors import Disagreement, InputError, Undecided
+from symmnar.intervals import Interval
 from symmnar.missing.describe.account import describe
 from symmnar.missing.identification import Outcome
 from symmnar.missing.identification.laws import Laws
@@ -12,7 +13,6 @@ from symmnar.missing.sweep.result import read_ranges
 from symmnar.missing.sweep.sweeping import sweep
 from symmnar.reals import region as regions
 from symmnar.reals import shared_region, solving
-from symmnar.reals.line import Interval
 from symmnar.reals.polynomial import extremes
 from symmnar.reals.polynomial.points import Finder
 from symmnar.reals.smt import encoding, refinement

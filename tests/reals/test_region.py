@@ -209,3 +209,15 @@ def test_domains():
 def test_a_bound_on_an_absolute_value(bound, gap, kind):
     difference = algebra.symbol("q1") - algebra.symbol("q0") - algebra.from_value(gap)
     assert Region(read_model(SELECTION + bound)).decide(">", difference).kind == kind
+
+
+@pytest.mark.parametrize("last", ["d", "exp(d) - 1"])
+def test_points_in_a_thin_region_are_valid_and_generic(last):
+    bands = [("a + b + c + " + last, "1"), ("a - b + c", "0.2"), ("a + 2 b - c", "0.3")]
+    lines = [f"{side} {sign} {level} {way} 0.0005" for side, level in bands for sign, way in (">-", "<+")]
+    region = region_of("W ~ Bernoulli(a)\nX ~ Bernoulli(b)\nY ~ Bernoulli(c)\nZ ~ Bernoulli(d)\n" + "\n".join(lines))
+    points = region.points("abcd", 2)
+    assert len({number for point in points for number in point.values()}) == 8
+    for a, b, c, d in ([point[name] for name in "abcd"] for point in points):
+        sums = a + b + c + (d if last == "d" else math.expm1(d)), a - b + c, a + 2 * b - c
+        assert sums == pytest.approx((1, 0.2, 0.3), abs=0.0005) and min(a, b, c, d) > 0

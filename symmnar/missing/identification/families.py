@@ -21,12 +21,12 @@ from symmnar.missing.identification.results import Family
 from symmnar.missing.identification.verification import look_alike
 from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Atom, Signs
 from symmnar.reals.line import solution_set
-from symmnar.reals.polynomial.branches import Branch, Condition, expanded, holding, times
 from symmnar.reals.polynomial.effort import check_effort, effort
 from symmnar.reals.polynomial.elimination import solve
 from symmnar.reals.polynomial.ground import Ground
 from symmnar.reals.polynomial.points import Finder
 from symmnar.reals.polynomial.polynomials import coefficients, factors, ratio_at, substituted, variables
+from symmnar.reals.polynomial.systems import Condition, System, expanded, holding, times
 from symmnar.routes.exact.algebra import Ratio
 from symmnar.routes.exact.algebra.field import Polynomial
 from symmnar.syntax.notation import to_plain
@@ -48,7 +48,7 @@ class Members:
     """A solved branch. Conditions that bound one free unknown are kept as `ends`, by unknown and side (-1 is below)."""
 
     problem: Problem
-    branch: Branch
+    branch: System
     written: Callable[[Ratio], Expr]
     whole: bool
 
@@ -69,7 +69,7 @@ class Members:
         """Take in the conditions of a valid law."""
         branch = self.branch
         everything = frozenset(range(branch.ground.names.ring.nvars()))
-        plain = Branch(self.problem.ground, everything).assuming(self._unsigned(*each) for each in conditions)
+        plain = System(self.problem.ground, everything).assuming(self._unsigned(*each) for each in conditions)
         if plain is None:
             raise Undecided("the family has no valid range")
         holes = []
@@ -214,7 +214,7 @@ def _moments_suffice(laws: Laws) -> bool:
     )
 
 
-def _check(laws: Laws, branch: Branch) -> None:
+def _check(laws: Laws, branch: System) -> None:
     """Away from the law that guided it, the family must still meet the equations and give the same records."""
     ground = branch.ground
     values = {**ground.approximations, **(ground.guide or {})} | {

@@ -16,7 +16,6 @@ from sympy import Expr
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification.problem import Observable, Problem
 from symmnar.reals.atoms import ZERO, Signs
-from symmnar.reals.polynomial.branches import Branch, holding
 from symmnar.reals.polynomial.effort import check_effort
 from symmnar.reals.polynomial.elimination import follow, named
 from symmnar.reals.polynomial.polynomials import (
@@ -31,6 +30,7 @@ from symmnar.reals.polynomial.polynomials import (
     substituted,
     variables,
 )
+from symmnar.reals.polynomial.systems import System, holding
 from symmnar.routes.exact.algebra import Ratio
 from symmnar.routes.exact.algebra.field import Polynomial, from_fmpq
 
@@ -61,7 +61,7 @@ class Solution:
             longest=_LONGEST * (1 + seed) if is_partial else None,
         )
         equations = [(each.value - ground.variable(each.index), ZERO) for each in observed]
-        self.branch = Branch(ground, problem.unknowns).assuming(
+        self.branch = System(ground, problem.unknowns).assuming(
             part for value, signs in (*conditions, *equations) for part in holding(value, signs)
         )
         self._roots: dict[int, Expr] = {}
@@ -69,14 +69,14 @@ class Solution:
         self._flat: dict[int, Ratio | None] = {}
         self._steps = self._solving(seed)
 
-    def _solving(self, seed: int) -> Iterator[Branch]:
+    def _solving(self, seed: int) -> Iterator[System]:
         branch = self.branch
         while branch:
             for self.branch in follow(branch, seed):
                 yield self.branch
             branch = self._rooted(self.branch) if self.branch else None
 
-    def _rooted(self, branch: Branch) -> Branch | None:
+    def _rooted(self, branch: System) -> System | None:
         """Solve a quadratic, or take a root of a power, choosing the solution at which the guide lies."""
         for product in branch.equations:
             factor, unknowns = product[0][0], branch.unknowns(product)
@@ -97,7 +97,7 @@ class Solution:
     def has_roots(self) -> bool:
         return bool(self._roots)
 
-    def finished(self) -> Branch | None:
+    def finished(self) -> System | None:
         for _ in self._steps:
             pass
         return self.branch
@@ -137,7 +137,7 @@ class Solution:
             value is not None and all(map(self._is_known, ratio_variables(value)))
         )
 
-    def _constant(self, branch: Branch, value: Ratio) -> Ratio | None:
+    def _constant(self, branch: System, value: Ratio) -> Ratio | None:
         """A quotient that the free unknowns do not move equals the quotient of any two matching coefficients."""
         top, bottom = branch.ground.pruned(value.numerator), branch.ground.pruned(value.denominator)
         known = {index: guide for index, guide in (branch.ground.guide or {}).items() if index in branch.ground.known}

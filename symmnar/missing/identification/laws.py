@@ -10,10 +10,10 @@ from symmnar.missing.identification import witnesses
 from symmnar.missing.identification.problem import Observable, Problem, Target
 from symmnar.missing.identification.question import Kind, Requirement
 from symmnar.reals.atoms import NONZERO, ZERO, Atom
-from symmnar.reals.polynomial.branches import Branch
 from symmnar.reals.polynomial.effort import check_effort, effort
 from symmnar.reals.polynomial.points import Finder, Spot
 from symmnar.reals.polynomial.polynomials import ratio_variables
+from symmnar.reals.polynomial.systems import System
 from symmnar.reals.polynomial.tangents import Gradient, gradient, rank
 from symmnar.routes.exact import algebra
 from symmnar.routes.exact.algebra import Ratio
@@ -52,7 +52,7 @@ class Laws:
                 return spot
         return self._find(self.closed)
 
-    def _find(self, starts: Sequence[Branch | None]) -> Spot | None:
+    def _find(self, starts: Sequence[System | None]) -> Spot | None:
         return in_some_order(lambda seed: next(filter(None, map(Finder(seed=seed, grain=None).find, starts)), None))
 
     def point_with(self, target: Target) -> Spot | None:
@@ -71,15 +71,15 @@ class Laws:
         )
 
     @cached_property
-    def starts(self) -> list[Branch]:
+    def starts(self) -> list[System]:
         """The laws without a needless zero probability, or all of them if the model or the facts force one."""
         return self.inside if self.is_interior else self.closed
 
     @cached_property
-    def pieces(self) -> list[tuple[Branch, Spot]]:
+    def pieces(self) -> list[tuple[System, Spot]]:
         """Branches that between them hold every law, each with a point in general position, the largest first."""
 
-        def search(seed: int) -> list[tuple[Branch, Spot]]:
+        def search(seed: int) -> list[tuple[System, Spot]]:
             found = [piece for start in self.starts for piece in Finder(seed=seed, grain=None).each(start)]
             return sorted(found, key=lambda piece: -len(piece[1].branch.free))
 

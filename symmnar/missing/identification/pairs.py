@@ -9,9 +9,9 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import witnesses
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
-from symmnar.reals.polynomial.branches import Branch
 from symmnar.reals.polynomial.effort import check_effort, effort
 from symmnar.reals.polynomial.points import Finder, Spot
+from symmnar.reals.polynomial.systems import System
 from symmnar.reals.polynomial.tangents import movers
 
 Pair = tuple[Spot, Spot]
@@ -41,7 +41,7 @@ def pairs(laws: Laws, target: Target) -> Iterator[Pair]:
         check_effort()
 
 
-def _tries(laws: Laws, target: Target, starts: Sequence[Branch]) -> Iterator[Pair | None]:
+def _tries(laws: Laws, target: Target, starts: Sequence[System]) -> Iterator[Pair | None]:
     """Unless the facts fix the recorded law, a pair counts only where the ranks are those of a general law."""
     is_fixed = laws.with_facts and laws.fix_records
     general = set() if is_fixed else {laws.ranks(target, guide) for guide in laws.guides}
@@ -56,7 +56,7 @@ def _tries(laws: Laws, target: Target, starts: Sequence[Branch]) -> Iterator[Pai
                     yield (first, second) if second and is_typical else None
 
 
-def _small_points(laws: Laws, starts: Sequence[Branch], seed: int, grain: int) -> Iterator[Spot]:
+def _small_points(laws: Laws, starts: Sequence[System], seed: int, grain: int) -> Iterator[Spot]:
     """On the branches of the guides, which are solved already, or anywhere if those are not the laws in question."""
     for guide in laws.guides[:3]:
         finder = Finder(
@@ -70,7 +70,7 @@ def _small_points(laws: Laws, starts: Sequence[Branch], seed: int, grain: int) -
         yield from [spot] if spot else []
 
 
-def _twin(laws: Laws, target: Target, starts: Sequence[Branch], spot: Spot, seed: int, grain: int) -> Spot | None:
+def _twin(laws: Laws, target: Target, starts: Sequence[System], spot: Spot, seed: int, grain: int) -> Spot | None:
     """Most tries move as few unknowns as will do: the equations are then smaller, and the pair is easier to compare."""
     held = {}
     if seed % 3 != 1 and not spot.branch.ground.constants:

@@ -18,10 +18,10 @@ from symmnar.model.description import Condition, Table
 from symmnar.model.tables import event_text
 from symmnar.model.terms import point_text
 from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Signs, is_undefined
-from symmnar.reals.polynomial.branches import Branch, holding
 from symmnar.reals.polynomial.ground import Ground
 from symmnar.reals.polynomial.points import Spot
 from symmnar.reals.polynomial.polynomials import box_sign, factors, ratio_variables, variables
+from symmnar.reals.polynomial.systems import System, holding
 from symmnar.routes.exact import algebra
 from symmnar.routes.exact.algebra import Ratio
 from symmnar.routes.exact.algebra.field import Polynomial
@@ -227,9 +227,9 @@ class Problem:
             for each in self._required
         ]
 
-    def starts(self, keep: Callable[[Requirement], bool] = lambda _: True) -> list[Branch]:
+    def starts(self, keep: Callable[[Requirement], bool] = lambda _: True) -> list[System]:
         """The valid parameter values, as systems not yet solved."""
-        empty = Branch(self.ground, self.unknowns)
+        empty = System(self.ground, self.unknowns)
         systems = (
             empty.assuming(part for value, signs in each for part in holding(value, signs))
             for each in self.conditions(keep)

@@ -17,10 +17,10 @@ from symmnar.missing.identification.pairs import has_twin
 from symmnar.missing.identification.problem import Target
 from symmnar.missing.identification.question import Question
 from symmnar.reals.atoms import NONZERO, ZERO
-from symmnar.reals.polynomial.branches import Branch
 from symmnar.reals.polynomial.effort import check_effort, effort
 from symmnar.reals.polynomial.elimination import solve
 from symmnar.reals.polynomial.polynomials import ratio_at
+from symmnar.reals.polynomial.systems import System
 from symmnar.routes.exact import algebra
 from symmnar.routes.exact.algebra import Ratio
 from symmnar.syntax.notation.tree import Node
@@ -126,7 +126,7 @@ class Prover:
         raise Undecided("no formula could be proved")
 
     @cached_property
-    def _cones(self) -> list[Branch]:
+    def _cones(self) -> list[System]:
         """The laws, with the rows of tables free to have any sum. Most formulas hold even so, and check far faster."""
         if not self.problem.rows or len(self.laws.starts) > 1:
             return []
@@ -139,7 +139,7 @@ class Prover:
             return list(solve(start)) if start else []
         return []
 
-    def _holds_on(self, formula: Expr, quantity: Ratio, branch: Branch) -> bool:
+    def _holds_on(self, formula: Expr, quantity: Ratio, branch: System) -> bool:
         try:
             return verification.is_formula(self.problem, formula, quantity, branch)
         except Undefined:  # an exception to the provisos, which must be a rare one

@@ -18,7 +18,6 @@ from symmnar.missing.identification.problem import Target
 from symmnar.missing.identification.witnesses import defined
 from symmnar.model.terms import conjuncts, subtract
 from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Signs
-from symmnar.reals.polynomial.branches import Branch, Condition, holding
 from symmnar.reals.polynomial.effort import effort
 from symmnar.reals.polynomial.elimination import solve
 from symmnar.reals.polynomial.ground import Ground
@@ -33,6 +32,7 @@ from symmnar.reals.polynomial.polynomials import (
     variables,
 )
 from symmnar.reals.polynomial.simplex import minimise
+from symmnar.reals.polynomial.systems import Condition, System, holding
 from symmnar.routes.exact.algebra import Ratio
 from symmnar.routes.exact.algebra.field import Polynomial, from_fmpq
 from symmnar.syntax.notation.tree import Compare, Node
@@ -73,7 +73,7 @@ class Relaxation:
 
     def _extreme(self, function: Ratio, conditions: list[Condition], side: int) -> tuple[fmpq, Values]:
         """By the change of variables of Charnes and Cooper, which makes a quotient of linear forms linear."""
-        start = Branch(Ground(self.cells.field, ()), frozenset(range(self.count)))
+        start = System(Ground(self.cells.field, ()), frozenset(range(self.count)))
         plane = start.assuming(each for each in conditions if each[1] == ZERO)
         function = next(solve(plane)).value(function) if plane else function
         top, bottom = function.numerator, function.denominator

@@ -22,9 +22,9 @@ from symmnar.missing.recorded import recorded_cells
 from symmnar.model import Value
 from symmnar.model.terms import equalities
 from symmnar.reals.atoms import Atom
-from symmnar.reals.polynomial.branches import Branch
 from symmnar.reals.polynomial.effort import check_effort
 from symmnar.reals.polynomial.simplex import Optimum, Row
+from symmnar.reals.polynomial.systems import System
 from symmnar.routes import numeric
 from symmnar.routes.exact import algebra, enclosures
 from symmnar.routes.exact.algebra import Ratio
@@ -109,13 +109,13 @@ def _is_algebraic_zero(value: Expr) -> bool:
     return bool(top.is_zero())
 
 
-def is_formula(problem: Problem, formula: Expr, quantity: Ratio, branch: Branch) -> bool:
+def is_formula(problem: Problem, formula: Expr, quantity: Ratio, branch: System) -> bool:
     """Whether a formula is the quantity throughout a branch. Raises Undefined if it has no value anywhere on it."""
     gap = in_parameters(problem, formula, branch) - branch.value(quantity)
     return bool(branch.ground.pruned(gap.numerator).is_zero())
 
 
-def in_parameters(problem: Problem, formula: Expr, branch: Branch) -> Ratio:
+def in_parameters(problem: Problem, formula: Expr, branch: System) -> Ratio:
     """A formula with each observable's own expression put in."""
     symbols = {problem.chart.generators[each.index]: each.value for each in problem.observables}
 
@@ -147,7 +147,7 @@ def _guarded(operation: Callable[[Ratio, Ratio], Ratio], a: Ratio, b: Ratio) -> 
     return operation(a, b)
 
 
-def _root(problem: Problem, power: Ratio, degree: int, branch: Branch) -> Ratio:
+def _root(problem: Problem, power: Ratio, degree: int, branch: System) -> Ratio:
     """The positive root, if it is a rational function whose sign never changes."""
     scale, parts = power.factors()
     size = from_fmpq(abs(scale)) ** sympy.Rational(1, degree)

@@ -15,9 +15,9 @@ from symmnar.missing.identification.writing import amount
 from symmnar.model import Point
 from symmnar.reals.atoms import NONZERO, ZERO
 from symmnar.reals.conditions import finite_points
-from symmnar.reals.polynomial.branches import Branch, holding
 from symmnar.reals.polynomial.points import Finder, Spot, pinned
 from symmnar.reals.polynomial.polynomials import Values, partly_at
+from symmnar.reals.polynomial.systems import System, holding
 from symmnar.routes import exact
 from symmnar.routes.exact import enclosures
 from symmnar.routes.exact.algebra import Ratio
@@ -29,11 +29,11 @@ _TRANSCENDENTAL = "the equations are not algebraic, and no exact solution of the
 _BEYOND_MOMENTS = "the recorded moments that have a closed form do not fix it, but the shape of the recorded law might"
 
 
-def defined(start: Branch | None, target: Target) -> Branch | None:
+def defined(start: System | None, target: Target) -> System | None:
     return start and start.assuming((divisor, NONZERO) for divisor in target.divisors)
 
 
-def fibre(problem: Problem, start: Branch, spot: Spot, held: Values | None = None) -> Branch | None:
+def fibre(problem: Problem, start: System, spot: Spot, held: Values | None = None) -> System | None:
     """The points of a system that have the same recorded law as this one, and the `held` values."""
     conditions = []
     for each in problem.observables:
@@ -45,11 +45,11 @@ def fibre(problem: Problem, start: Branch, spot: Spot, held: Values | None = Non
     return rest and rest.assuming(conditions)
 
 
-def _is_inside(start: Branch) -> bool:
+def _is_inside(start: System) -> bool:
     return all(signs == ZERO or 0 not in signs for signs in start.conditions.values())
 
 
-def differing(start: Branch | None, target: Target, spot: Spot, finder: Finder) -> Iterator[Spot]:
+def differing(start: System | None, target: Target, spot: Spot, finder: Finder) -> Iterator[Spot]:
     """Points at which some part of the target is not what it is at this one. If there are none, that is a proof."""
     for part in target.parts.values() if start else ():
         assert start
@@ -59,7 +59,7 @@ def differing(start: Branch | None, target: Target, spot: Spot, finder: Finder) 
 
 
 def twin(
-    problem: Problem, starts: Sequence[Branch], target: Target, spot: Spot, finder: Finder, held: Values
+    problem: Problem, starts: Sequence[System], target: Target, spot: Spot, finder: Finder, held: Values
 ) -> Spot | None:
     """A point with the recorded law of this one and another value of the target."""
     others = (other for start in starts for other in differing(fibre(problem, start, spot, held), target, spot, finder))

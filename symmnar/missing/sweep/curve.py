@@ -11,9 +11,10 @@ import sympy
 from sympy import Expr, Symbol
 
 from symmnar.errors import Undecided, Undefined
+from symmnar.intervals import Interval
 from symmnar.missing.sweep.roots import Interpolant, enclosed_roots
 from symmnar.reals.atoms import put, rational_bounds, sign_of
-from symmnar.reals.line import Interval, ascending, inner_ends, real_roots
+from symmnar.reals.line import ascending, inner_ends, real_roots
 from symmnar.routes.exact import algebra, enclosures
 
 
@@ -27,7 +28,7 @@ class Root:
 class Curve:
     expression: Expr
     x: Symbol
-    valid: Sequence[Interval]  # the part of the range at which the parameters are valid
+    valid: Sequence[Interval[Expr]]  # the part of the range at which the parameters are valid
 
     def contains(self, value: Expr) -> bool:
         return any(

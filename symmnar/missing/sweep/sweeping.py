@@ -11,13 +11,14 @@ import sympy
 from sympy import Expr
 
 from symmnar.errors import Disagreement, InputError, Undecided, Undefined
+from symmnar.intervals import Interval
 from symmnar.kernel import open_variables, quantity, tree_of, verify
 from symmnar.missing.sweep.curve import Curve, Root, height_of
 from symmnar.missing.sweep.result import Range, Sweep, Tip
 from symmnar.model import Description, open_names, resolve
 from symmnar.reals import Region
 from symmnar.reals.atoms import ZERO, Atom, Conjunction, put, rational_bounds, sign_of
-from symmnar.reals.line import Interval, between, inner_ends, within
+from symmnar.reals.line import between, inner_ends, within
 from symmnar.reals.search import allowed
 from symmnar.reals.solving import Solver
 from symmnar.reals.wording import intervals_text
@@ -115,14 +116,14 @@ class _Sweeper:
     def _curve(self, at: Mapping[Expr, Expr]) -> Curve:
         """The target along the last parameter, with the first, if there are two, at a value."""
         x = self.symbols[-1]
-        valid: list[Interval] = []
+        valid: list[Interval[Expr]] = []
         for branch in self.region.general:
             atoms = [atom.at(at) for atom in branch.atoms]
             if all(atom.holds() for atom in atoms if not atom.symbols):
                 valid += allowed([atom for atom in atoms if atom.symbols == {x}], x)
         if x.name in self.description.integers:
             wholes = (n for item in valid for n in range(math.ceil(item.lower), math.floor(item.upper) + 1))
-            valid = [Interval(n, n, False, False) for n in map(sympy.Integer, islice(wholes, 1000))]
+            valid = [Interval(n, n) for n in map(sympy.Integer, islice(wholes, 1000))]
         return Curve(put(self.expression, at), x, valid)
 
     def _axis(self, index: int, steps: int) -> list[Expr]:
@@ -132,7 +133,7 @@ class _Sweeper:
     def _along(self, found: Sweep, level: Expr | None) -> Sweep:
         curve, axis = self._curve({}), self._axis(0, CURVE_STEPS)
         x, (lower, upper) = curve.x, self.ends[0]
-        if list(curve.valid) != [Interval(lower, upper, False, False)] and x.name not in self.description.integers:
+        if list(curve.valid) != [Interval(lower, upper)] and x.name not in self.description.integers:
             is_proved = self.region.confirms_never(exceptions=[within(x, i) for i in curve.valid], in_general=True)
             note = f"Only {intervals_text(x.name, curve.valid)} {'is' if is_proved else 'was found to be'} valid."
             found = replace(found, notes=(*found.notes, note))

@@ -8,7 +8,6 @@ from math import floor
 from flint import arb, ctx, fmpq, fmpq_poly
 
 from symmnar.errors import Undecided
-from symmnar.reals.polynomial.branches import Condition
 from symmnar.reals.polynomial.effort import check_effort
 from symmnar.reals.polynomial.polynomials import (
     Factor,
@@ -21,6 +20,7 @@ from symmnar.reals.polynomial.polynomials import (
     sign,
     variables,
 )
+from symmnar.reals.polynomial.systems import Condition
 from symmnar.routes.exact.algebra.field import Polynomial
 
 MOST_UNKNOWNS = 3

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from symmnar.errors import Undecided
 from symmnar.reals.atoms import NONZERO, ZERO
-from symmnar.reals.polynomial.branches import Branch, Condition, Product, expanded
 from symmnar.reals.polynomial.effort import check_effort
 from symmnar.reals.polynomial.polynomials import (
     MOST_TERMS,
@@ -21,6 +20,7 @@ from symmnar.reals.polynomial.polynomials import (
     ratio_variables,
     sign,
 )
+from symmnar.reals.polynomial.systems import Condition, Product, System, expanded
 from symmnar.routes.exact.algebra import Ratio
 
 
@@ -29,15 +29,15 @@ class Case(NamedTuple):
 
     dropped: Product
     assumed: list[Condition]
-    then: Callable[[Branch], Branch | None] = lambda branch: branch
+    then: Callable[[System], System | None] = lambda branch: branch
 
-    def entered(self, branch: Branch) -> Branch | None:
+    def entered(self, branch: System) -> System | None:
         if any(signs == ZERO and not branch.ground.guide and branch.sign_of(part) for part, signs in self.assumed):
             return None
         return branch.without(self.dropped).assuming(self.assumed)
 
 
-def solve(branch: Branch, seed: int = 0) -> Iterator[Branch]:
+def solve(branch: System, seed: int = 0) -> Iterator[System]:
     """Branches that cover this one, the most general first. An equation that resists stays among the conditions."""
     pending = [iter([branch])]
     while pending:
@@ -49,16 +49,16 @@ def solve(branch: Branch, seed: int = 0) -> Iterator[Branch]:
             pending.append(_results(current, found))
 
 
-def _results(branch: Branch, found: list[Case]) -> Iterator[Branch]:
+def _results(branch: System, found: list[Case]) -> Iterator[System]:
     entered = [(case, inside) for case in found if (inside := case.entered(branch))]
     for case, inside in entered:
         if result := case.then(inside if len(entered) == 1 else replace(inside, whole=False)):
             yield result
 
 
-def follow(branch: Branch, seed: int = 0) -> Iterator[Branch]:
+def follow(branch: System, seed: int = 0) -> Iterator[System]:
     """The steps of a solution in symbols, along the cases in which the guide lies."""
-    current: Branch | None = branch
+    current: System | None = branch
     while current:
         yield current
         guide, found = current.ground.guide or {}, cases(current, seed) or []
@@ -70,7 +70,7 @@ def follow(branch: Branch, seed: int = 0) -> Iterator[Branch]:
         current = inside and taken.then(inside)
 
 
-def cases(branch: Branch, seed: int) -> list[Case] | None:
+def cases(branch: System, seed: int) -> list[Case] | None:
     """The next step, or None if there is none to take. Other seeds take the steps in other orders."""
     check_effort()
     noise = random.Random(seed + len(branch.steps))
@@ -96,7 +96,7 @@ def cases(branch: Branch, seed: int) -> list[Case] | None:
     return None
 
 
-def _easiest(branch: Branch, factor: Factor, linear: list[int], noise: random.Random | None) -> int:
+def _easiest(branch: System, factor: Factor, linear: list[int], noise: random.Random | None) -> int:
     """The unknown that disturbs the fewest other equations. Of equals the last, so that the first stay free."""
     uses = Counter(index for product in branch.equations for index in branch.unknowns(product))
     linear = [index for index in linear if index not in branch.ground.last] or linear
@@ -105,14 +105,14 @@ def _easiest(branch: Branch, factor: Factor, linear: list[int], noise: random.Ra
     return min(linear, key=lambda index: (uses[index], -index))
 
 
-def _linear_cases(branch: Branch, factor: Factor, index: int) -> list[Case]:
+def _linear_cases(branch: System, factor: Factor, index: int) -> list[Case]:
     rest, slope = coefficients(factor.polynomial, index)
     equation = ((factor, 1),)
     solved = Case(equation, [(slope, NONZERO)], partial(_solved, index=index, value=Ratio(-rest, slope)))
     return [solved] if slope.is_constant() else [solved, Case(equation, [(slope, ZERO), (rest, ZERO)])]
 
 
-def _solved(branch: Branch, index: int, value: Ratio) -> Branch | None:
+def _solved(branch: System, index: int, value: Ratio) -> System | None:
     """A value in symbols alone becomes a symbol itself, which keeps the other equations small."""
     is_short = len(value.numerator) == 1 and value.denominator.is_one()
     if branch.ground.guide and not is_short and branch.free.isdisjoint(ratio_variables(value)):
@@ -120,7 +120,7 @@ def _solved(branch: Branch, index: int, value: Ratio) -> Branch | None:
     return branch.putting(index, value)
 
 
-def named(branch: Branch, index: int) -> Branch | None:
+def named(branch: System, index: int) -> System | None:
     """With an unknown counted among the symbols."""
     touched = [product for product in branch.conditions if index in branch.unknowns(product)]
     ground = replace(branch.ground, symbols=branch.ground.symbols | {index})
@@ -137,10 +137,10 @@ def _factor_cases(product: Product) -> list[Case]:
     ]
 
 
-def _root_cases(branch: Branch, factor: Factor) -> list[Case]:
+def _root_cases(branch: System, factor: Factor) -> list[Case]:
     (index,) = branch.free & factor.variables
 
-    def at_root(inside: Branch, root: int) -> Branch | None:
+    def at_root(inside: System, root: int) -> System | None:
         ground, value = roots[root]
         return replace(inside, ground=ground).putting(index, value)
 
@@ -148,7 +148,7 @@ def _root_cases(branch: Branch, factor: Factor) -> list[Case]:
     return [Case(((factor, 1),), [], partial(at_root, root=root)) for root in range(len(roots))]
 
 
-def _remainder_cases(branch: Branch, first: Factor, second: Factor) -> list[Case]:
+def _remainder_cases(branch: System, first: Factor, second: Factor) -> list[Case]:
     """A step of Euclid's algorithm, which lowers the degree of one equation in an unknown of both."""
     index = max(branch.free & first.variables & second.variables)
     low, high = sorted((first, second), key=lambda factor: factor.degrees[index])

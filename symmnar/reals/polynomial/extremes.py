@@ -10,10 +10,10 @@ from typing import NamedTuple
 from symmnar.errors import Undecided
 from symmnar.reals.atoms import SIGNS, ZERO
 from symmnar.reals.polynomial import cylinders
-from symmnar.reals.polynomial.branches import Branch, expanded, holding, strict
 from symmnar.reals.polynomial.ground import Ground
 from symmnar.reals.polynomial.points import Finder, Spot, components, pinned
 from symmnar.reals.polynomial.polynomials import partly_at, ratio_at, ratio_variables, rational
+from symmnar.reals.polynomial.systems import System, expanded, holding, strict
 from symmnar.routes.exact.algebra import Ratio
 
 _ROUNDS = 12
@@ -34,7 +34,7 @@ class Least(NamedTuple):
     spot: Spot | None  # where it is attained
 
 
-def least(starts: Sequence[Branch], function: Ratio, spot: Spot) -> Least:
+def least(starts: Sequence[System], function: Ratio, spot: Spot) -> Least:
     """The greatest lower bound over all the starts, from a point of one of them."""
     for _ in range(_ROUNDS):
         level = _candidate(function, spot)
@@ -46,7 +46,7 @@ def least(starts: Sequence[Branch], function: Ratio, spot: Spot) -> Least:
     raise Undecided("the bound did not settle")
 
 
-def meeting(starts: Sequence[Branch], function: Ratio, level: Level, relation: str, near: Spot) -> Spot | None:
+def meeting(starts: Sequence[System], function: Ratio, level: Level, relation: str, near: Spot) -> Spot | None:
     """A point at which the function stands in that relation to the level."""
     conditions = holding(function - level.value, SIGNS[relation])
     spots = (
@@ -81,7 +81,7 @@ def _candidate(function: Ratio, spot: Spot) -> Level | None:
     return level
 
 
-def _infimum(branch: Branch, function: Ratio, spot: Spot) -> Level | None:
+def _infimum(branch: System, function: Ratio, spot: Spot) -> Level | None:
     """Over the inside of a branch it is a critical value, so one sample between each two of those finds it."""
     used, ground = ratio_variables(function), branch.ground
     groups = [group for group in components(branch) if group[1] & used]

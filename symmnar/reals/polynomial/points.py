@@ -13,7 +13,6 @@ from symmnar.errors import Undecided
 from symmnar.reals import search
 from symmnar.reals.atoms import NONZERO, ZERO, Atom
 from symmnar.reals.polynomial import cylinders
-from symmnar.reals.polynomial.branches import Branch, Condition, Product, expanded, strict
 from symmnar.reals.polynomial.elimination import solve
 from symmnar.reals.polynomial.polynomials import (
     Values,
@@ -24,19 +23,21 @@ from symmnar.reals.polynomial.polynomials import (
     sign,
     variables,
 )
+from symmnar.reals.polynomial.systems import Condition, Product, System, expanded, strict
 from symmnar.routes.exact.algebra import Ratio
 from symmnar.routes.exact.algebra.field import to_fmpq
 
 DENOMINATORS = (1, 2, 4, 5, 10, 20, 50, 100, 200, *(10**power for power in range(3, 16)))
 _SPREADS = (0.4, 0.3, 0.2, 0.1, 0.05, 0.02, *(10.0**-power for power in range(2, 13)))
 _NUDGE = 1e-3
+_STARTS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Spot:
     """A point: values for the free unknowns of a branch that has no equation left."""
 
-    branch: Branch
+    branch: System
     values: Values
 
     def value(self, ratio: Ratio) -> Ratio:
@@ -54,7 +55,7 @@ class Spot:
         return self.values if self.branch.ground.constants else self.approximation
 
     @cached_property
-    def _pinned(self) -> Branch:
+    def _pinned(self) -> System:
         ring = self.branch.ground.names.ring
         pins = tuple((index, Ratio(ring.constant(value))) for index, value in self.values.items())
         steps = [
@@ -84,11 +85,11 @@ class Finder:
         self.noise = random.Random(seed)
         self._descents: dict[object, Values | None] = {}
 
-    def find(self, start: Branch | None) -> Spot | None:
+    def find(self, start: System | None) -> Spot | None:
         """None is a proof that there is no point. Otherwise it raises Undecided."""
         return next((spot for _, spot in self.each(start)), None)
 
-    def each(self, start: Branch | None) -> Iterator[tuple[Branch, Spot]]:
+    def each(self, start: System | None) -> Iterator[tuple[System, Spot]]:
         """Each branch that has a point, with one. Raises Undecided at the end if some branch was left in doubt."""
         doubt = None
         for branch in solve(start, self.seed) if start else ():
@@ -100,7 +101,7 @@ class Finder:
         if doubt:
             raise doubt
 
-    def on(self, branch: Branch, start: Branch) -> Spot | None:
+    def on(self, branch: System, start: System) -> Spot | None:
         if branch.equations:
             return self._pinning(branch, start)
         values: dict[int, fmpq] = {}
@@ -112,7 +113,7 @@ class Finder:
             values |= found
         return Spot(branch, values)
 
-    def _inside(self, branch: Branch, start: Branch, conditions: list[Condition], unknowns: set[int]) -> Values | None:
+    def _inside(self, branch: System, start: System, conditions: list[Condition], unknowns: set[int]) -> Values | None:
         """Values at which no inequality is tight, if any are found."""
         conditions = [(partly_at(part, branch.ground.approximations), strict(signs)) for part, signs in conditions]
         if (found := self._near(self.hint or {}, conditions, unknowns, roam=self.roam)) is not None:
@@ -145,24 +146,21 @@ class Finder:
         scale = 1009 * int(1000 / min(abs(step), 1))
         return fmpq(((centre + rational(step)) * scale).floor(), scale)
 
-    def _descended(self, start: Branch, branch: Branch) -> Values | None:
+    def _descended(self, start: System, branch: System) -> Values | None:
         """A numerical point of the unsolved system. What the branch has put on an edge stays there."""
-        from symmnar.reals.polynomial.descent import near_solution  # NumPy loads only if needed
-
         numbers = {index: value.constant() for index, value in branch.steps if index in start.free}
         edges = {index: number for index, number in numbers.items() if number in (0, 1)}
         if (key := (start, frozenset(edges.items()))) not in self._descents:
             rest = pinned(start, edges)
-            found = near_solution(rest, self.noise) if rest and rest.free else None
-            self._descents[key] = {index: rational(value) for index, value in found.items()} if found else None
+            self._descents[key] = _near_solution(rest, self.noise) if rest and rest.free else None
         return self._descents[key]
 
-    def _on_edge(self, branch: Branch, products: list[Product], unknowns: set[int]) -> Spot | None:
+    def _on_edge(self, branch: System, products: list[Product], unknowns: set[int]) -> Spot | None:
         """With nothing found inside, some inequality is tight, or there is no point at all."""
         conditions = [(expanded(product), branch.conditions[product]) for product in products]
         if not _is_decomposable(branch, unknowns):
             return self._by_elimination(branch, conditions, unknowns)
-        rest: Branch | None = branch
+        rest: System | None = branch
         for polynomial, signs in conditions:
             if rest and 0 in signs:
                 if spot := self.find(rest.assuming([(polynomial, ZERO)])):
@@ -170,7 +168,7 @@ class Finder:
                 rest = rest.assuming([(polynomial, NONZERO)])
         return None
 
-    def _by_elimination(self, branch: Branch, conditions: list[Condition], unknowns: set[int]) -> Spot | None:
+    def _by_elimination(self, branch: System, conditions: list[Condition], unknowns: set[int]) -> Spot | None:
         ground = branch.ground
         found = search.find([Atom(ground.expression(part), signs) for part, signs in conditions], frozenset())
         if found is None:
@@ -185,7 +183,7 @@ class Finder:
             raise Undecided("the conditions hold only at points that cannot be written down")
         return spot
 
-    def _pinning(self, branch: Branch, start: Branch) -> Spot:
+    def _pinning(self, branch: System, start: System) -> Spot:
         """Equations that resist may yield once an unknown is given a value. That finds points, and proves nothing."""
         unknowns = sorted(frozenset().union(*map(branch.unknowns, branch.equations)))
         for centre in self._centres(start, branch):
@@ -202,21 +200,32 @@ class Finder:
                         return spot
         raise Undecided("some equations are of too high a degree to solve")
 
-    def _centres(self, start: Branch, branch: Branch) -> Iterator[Values]:
+    def _centres(self, start: System, branch: System) -> Iterator[Values]:
         if self.hint:
             yield self.hint
         if (centre := self._descended(start, branch)) and centre is not self.hint:
             yield centre
 
 
-def pinned(branch: Branch, values: Values) -> Branch | None:
-    current: Branch | None = branch
+def _near_solution(system: System, noise: random.Random) -> Values | None:
+    from symmnar.reals.least_squares import PolynomialResiduals, near_solution  # NumPy loads only if needed
+
+    order, constants = sorted(system.free), system.ground.approximations
+    rows = [(partly_at(part, constants), signs) for part, signs in system.polynomials.values() if signs != NONZERO]
+    residuals = PolynomialResiduals([part * (-1 if -1 in signs else 1) for part, signs in rows], order)
+    starts = ([noise.uniform(0.2, 0.8) for _ in order] for _ in range(_STARTS))
+    found = near_solution(residuals, [signs == ZERO for _, signs in rows], starts)
+    return dict(zip(order, map(rational, found), strict=True)) if found else None
+
+
+def pinned(branch: System, values: Values) -> System | None:
+    current: System | None = branch
     for index, value in values.items():
         current = current and current.putting(index, Ratio(branch.ground.names.ring.constant(value)))
     return current
 
 
-def components(branch: Branch) -> list[tuple[list[Product], set[int]]]:
+def components(branch: System) -> list[tuple[list[Product], set[int]]]:
     """The conditions in groups that share no unknown, each with its unknowns."""
     groups: list[tuple[list[Product], set[int]]] = [([], {index}) for index in sorted(branch.free)]
     for product in branch.conditions:
@@ -229,7 +238,7 @@ def components(branch: Branch) -> list[tuple[list[Product], set[int]]]:
     return groups
 
 
-def _is_decomposable(branch: Branch, unknowns: set[int]) -> bool:
+def _is_decomposable(branch: System, unknowns: set[int]) -> bool:
     return len(unknowns) <= cylinders.MOST_UNKNOWNS and not branch.ground.constants
 
 

@@ -5,11 +5,11 @@ import sympy
 
 from symmnar.errors import Undecided
 from symmnar.reals.atoms import SIGNS
-from symmnar.reals.polynomial.branches import Branch
 from symmnar.reals.polynomial.effort import effort
 from symmnar.reals.polynomial.extremes import least
 from symmnar.reals.polynomial.ground import Ground
 from symmnar.reals.polynomial.points import Finder
+from symmnar.reals.polynomial.systems import System
 from symmnar.routes.exact.algebra import Field, Ratio
 
 FIELD = Field()
@@ -19,7 +19,7 @@ x, y, z = FIELD.ring.gens()[:3]
 
 
 def system(*conditions):
-    start = Branch(Ground(FIELD, spares=(3, 4, 5, 6)), frozenset({0, 1, 2}))
+    start = System(Ground(FIELD, spares=(3, 4, 5, 6)), frozenset({0, 1, 2}))
     return start.assuming((polynomial, SIGNS[sign]) for polynomial, sign in conditions)
 
 
@@ -61,6 +61,11 @@ def test_least_values(conditions, function, expected, is_attained):
     start = system(*conditions)
     level, spot = least([start], Ratio(function), Finder().find(start))
     assert (level and level.ground.expression(level.value), spot is not None) == (expected, is_attained)
+
+
+def test_a_square_that_is_not_positive():
+    assert solutions(((x - 1) ** 2, "<="), (y - x, "=")) == {(1, 1)}
+    assert solutions(((x - 1) ** 2, "<"), (y - x, "=")) == set()
 
 
 def test_a_search_out_of_time_is_undecided():

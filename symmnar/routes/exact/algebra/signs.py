@@ -3,12 +3,24 @@
 import math
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
 
 from symmnar.errors import SymmnarError
+from symmnar.intervals import (
+    REAL_LINE,
+    End,
+    Interval,
+    absolute,
+    add,
+    any_power,
+    intersection,
+    multiply,
+    of_signs,
+    point,
+    power,
+)
 from symmnar.routes.exact.algebra.balls import constant_ball
 from symmnar.routes.exact.algebra.field import Field, from_fmpq
 from symmnar.routes.exact.algebra.functions import Indicator, Sigmoid, betainc, gamma_tail
@@ -17,118 +29,38 @@ from symmnar.routes.exact.algebra.symbols import Domain, Domains, symbol, to_fra
 _CHAINED_FACTS = 2
 _FACTS_TRIED = 8
 
-End = Fraction | int | float  # the only floats are infinite
+_POSITIVE, _NEGATIVE = of_signs(frozenset({1})), of_signs(frozenset({-1}))
+_NON_NEGATIVE = _POSITIVE._replace(lower_open=False)
 
 
-class Span(NamedTuple):
-    lower: End = -math.inf
-    upper: End = math.inf
-    lower_open: bool = True
-    upper_open: bool = True
-
-    def signs(self) -> frozenset[int]:
-        above = self.lower > 0 or (self.lower == 0 and self.lower_open)
-        below = self.upper < 0 or (self.upper == 0 and self.upper_open)
-        return frozenset([-1] * (self.lower < 0) + [0] * (not above and not below) + [1] * (self.upper > 0))
-
-
-_ANY, _POSITIVE, _NON_NEGATIVE, _UNIT = Span(), Span(0), Span(0, lower_open=False), Span(0, 1, False, False)
-
-
-def _point(value: End) -> Span:
-    return Span(value, value, False, False)
-
-
-def _plus(a: End, b: End) -> End:
-    return a if isinstance(a, float) else b if isinstance(b, float) else a + b
-
-
-def _times(a: End, b: End) -> End:
-    if a == 0 or b == 0:
-        return 0
-    if isinstance(a, float) or isinstance(b, float):
-        return math.inf if (a > 0) == (b > 0) else -math.inf
-    return a * b
-
-
-def _add(a: Span, b: Span) -> Span:
-    lower, upper = _plus(a.lower, b.lower), _plus(a.upper, b.upper)
-    return Span(lower, upper, a.lower_open or b.lower_open, a.upper_open or b.upper_open)
-
-
-def _hull(ends: list[tuple[End, bool]]) -> Span:
-    (lower, lower_open), (upper, reached) = min(ends), max((end, not is_open) for end, is_open in ends)
-    return Span(lower, upper, lower_open, not reached)
-
-
-def _ends(a: Span) -> list[tuple[End, bool]]:
-    return [(a.lower, a.lower_open), (a.upper, a.upper_open)]
-
-
-def _multiply(a: Span, b: Span) -> Span:
-    corners = [(_times(x, y), x_open or y_open) for x, x_open in _ends(a) for y, y_open in _ends(b)]
-    return _hull(corners + [(0, False)] * (0 in a.signs() | b.signs()))
-
-
-def _meet(a: Span, b: Span) -> Span:
-    lower, lower_open = max((a.lower, a.lower_open), (b.lower, b.lower_open))
-    upper, reached = min((a.upper, not a.upper_open), (b.upper, not b.upper_open))
-    return Span(lower, upper, lower_open, not reached)
-
-
-def _absolute(a: Span) -> Span:
-    return _hull([(max(end, -end), is_open) for end, is_open in _ends(a)] + [(0, False)] * (0 in a.signs()))
-
-
-def _whole_power(a: Span, exponent: int) -> Span:
-    if exponent < 0:
-        a = _whole_power(a, -exponent)
-        if a.lower < 0 < a.upper or a.lower == a.upper == 0:
-            return _ANY
-        infinite = math.inf if a.upper > 0 else -math.inf
-        flipped = (infinite if end == 0 else 0 if isinstance(end, float) else 1 / Fraction(end) for end in a[:2])
-        return _hull(list(zip(flipped, a[2:], strict=True)))
-    a = a if exponent % 2 else _absolute(a)
-    return Span(a.lower**exponent, a.upper**exponent, *a[2:]) if exponent < 64 else _coarse(a)
-
-
-def _coarse(a: Span) -> Span:
-    """What an increasing function that fixes -1, 0 and 1 leaves known."""
-    marks = (-math.inf, -1, 0, 1, math.inf)
-    lower, upper = max(m for m in marks if m <= a.lower), min(m for m in marks if m >= a.upper)
-    return Span(lower, upper, a.lower_open or lower < a.lower, a.upper_open or upper > a.upper)
-
-
-def _exponential(a: Span) -> Span:
+def _exponential(a: Interval[End]) -> Interval[End]:
     signs = a.signs()
-    return Span(0 if -1 in signs else 1, math.inf if 1 in signs else 1, -1 in signs or 0 not in signs, 0 not in signs)
+    return Interval(
+        0 if -1 in signs else 1, math.inf if 1 in signs else 1, -1 in signs or 0 not in signs, 0 not in signs
+    )
 
 
-def _of_signs(signs: frozenset[int]) -> Span:
-    return Span(-math.inf if -1 in signs else 0, math.inf if 1 in signs else 0, 0 not in signs, 0 not in signs)
-
-
-def _of_domain(domain: Domain) -> Span:
+def _of_domain(domain: Domain) -> Interval[End]:
     lower: End = -math.inf if domain.lower is None else domain.lower
     upper: End = math.inf if domain.upper is None else domain.upper
     if not domain.integer:
-        return Span(lower, upper, domain.lower_open, domain.upper_open)
+        return Interval(lower, upper, domain.lower_open, domain.upper_open)
     if domain.lower is not None:
         lower = math.floor(lower) + 1 if domain.lower_open else math.ceil(lower)
     if domain.upper is not None:
         upper = math.ceil(upper) - 1 if domain.upper_open else math.floor(upper)
-    return Span(lower, upper, False, False)
+    return Interval(lower, upper)
 
 
 class Known:
     """Facts about symbols and expressions, and what can be deduced from them by interval arithmetic."""
 
     def __init__(self, domains: Domains | None = None) -> None:
-        self._facts: dict[Expr, Span] = {}
+        self._facts: dict[Expr, Interval[End]] = {}
         self._integers: set[Expr] = set()
         self._sums: dict[Expr, tuple[Expr, ...]] = {}  # the facts about sums, by their terms
         self._depth = 0
-        self._spans: dict[Expr, Span] = {}
+        self._spans: dict[Expr, Interval[End]] = {}
         self._signs: dict[Expr, frozenset[int]] = {}
         for key, domain in (domains or {}).items():
             self._learn(symbol(key) if isinstance(key, str) else key, domain)
@@ -148,11 +80,11 @@ class Known:
         if domain.integer:
             self._integers.add(expression)
         shift, scale, core = _core(expression)
-        span = _multiply(_add(_of_domain(domain), _point(-shift)), _point(1 / scale))
-        if span[:2] != _ANY[:2]:
+        span = multiply(add(_of_domain(domain), point(-shift)), point(1 / scale))
+        if span[:2] != REAL_LINE[:2]:
             for term in core.as_coefficients_dict() if core.is_Add and core not in self._facts else ():
                 self._sums[term] = (core, *self._sums.get(term, ()))
-            self._facts[core] = _meet(span, self._facts.get(core, _ANY))
+            self._facts[core] = intersection(span, self._facts.get(core, REAL_LINE))
 
     def signs(self, expression: Expr) -> frozenset[int]:
         """The signs that the expression may have, wherever it is defined."""
@@ -194,56 +126,60 @@ class Known:
     def _integer_apart(a: Expr, b: Expr) -> bool:
         return bool((a - b).is_Integer or (a + b).is_Integer)
 
-    def span(self, expression: Expr) -> Span:
+    def span(self, expression: Expr) -> Interval[End]:
         if expression.is_Rational:
-            return _point(to_fraction(expression))
+            return point(to_fraction(expression))
         if expression not in self._spans:
             span = _constant(expression) if expression.is_number else None
-            span = span if span and len(span.signs()) == 1 else _meet(span or _ANY, self._structural(expression))
+            span = (
+                span
+                if span and len(span.signs()) == 1
+                else intersection(span or REAL_LINE, self._structural(expression))
+            )
             if self._facts and not expression.is_number:
                 shift, scale, core = _core(expression)
                 if core in self._facts:
-                    span = _meet(span, _add(_multiply(self._facts[core], _point(scale)), _point(shift)))
+                    span = intersection(span, add(multiply(self._facts[core], point(scale)), point(shift)))
             self._spans[expression] = span
             if expression in self._sums:
-                self._spans[expression] = _meet(span, self._by_facts(expression))
+                self._spans[expression] = intersection(span, self._by_facts(expression))
         return self._spans[expression]
 
-    def _structural(self, expression: Expr) -> Span:
+    def _structural(self, expression: Expr) -> Interval[End]:
         if isinstance(expression, Sigmoid):
-            return Span(0, 1)
+            return Interval(0, 1, True, True)
         if isinstance(expression, Indicator | betainc | gamma_tail):
-            return _UNIT
+            return Interval(0, 1)
         if isinstance(expression, sympy.Integral | sympy.Sum):
             whole = all(limit[1:] == (-S.Infinity, S.Infinity) for limit in expression.limits)
             signs = self.signs(expression.function)
-            return _of_signs(signs) if whole and not expression.function.has(Indicator) else _ANY
+            return of_signs(signs) if whole and not expression.function.has(Indicator) else REAL_LINE
         if expression.is_Symbol:
-            return _POSITIVE if expression.is_positive else _NON_NEGATIVE if expression.is_nonnegative else _ANY
+            return _POSITIVE if expression.is_positive else _NON_NEGATIVE if expression.is_nonnegative else REAL_LINE
         if not all(isinstance(argument, Expr) for argument in expression.args):
-            return _ANY
+            return REAL_LINE
         parts = [self.span(argument) for argument in expression.args]
         if expression.is_Add or expression.is_Mul:
-            return reduce(_add if expression.is_Add else _multiply, parts)
+            return reduce(add if expression.is_Add else multiply, parts)
         if expression.is_Pow:
             return self._power(*expression.args)
         return _function(expression, parts)
 
-    def _power(self, base: Expr, exponent: Expr) -> Span:
+    def _power(self, base: Expr, exponent: Expr) -> Interval[End]:
         span = self.span(base)
         if exponent.is_Integer:
-            return _whole_power(span, int(exponent))
+            return power(span, int(exponent))
         if exponent.is_Rational and exponent.q % 2 == 0:
-            span = _meet(span, _NON_NEGATIVE)
+            span = intersection(span, _NON_NEGATIVE)
         if span.lower < 0:
-            return _ANY
+            return REAL_LINE
         if self.span(exponent).signs() == {1}:
-            return _coarse(span)
+            return any_power(span)
         return _NON_NEGATIVE if 0 in span.signs() else _POSITIVE
 
-    def _by_facts(self, expression: Expr) -> Span:
+    def _by_facts(self, expression: Expr) -> Interval[End]:
         """Take away a multiple of a sum whose range is known, as b - a from b - a + c."""
-        span, terms = _ANY, expression.as_coefficients_dict()
+        span, terms = REAL_LINE, expression.as_coefficients_dict()
         if self._depth > _CHAINED_FACTS or not self._sums:
             return span
         self._depth += 1
@@ -252,24 +188,24 @@ class Known:
                 ratio = weight / fact.as_coefficients_dict()[term]
                 if not ratio.is_Rational:  # an infinite coefficient
                     continue
-                multiple = _multiply(self._facts[fact], _point(to_fraction(ratio)))
-                span = _meet(span, _add(self.span(expression - ratio * fact), multiple))
+                multiple = multiply(self._facts[fact], point(to_fraction(ratio)))
+                span = intersection(span, add(self.span(expression - ratio * fact), multiple))
         self._depth -= 1
         return span
 
     def _by_factors(self, expression: Expr) -> frozenset[int]:
         if expression.is_Mul:
-            return reduce(_multiply, (_of_signs(self.signs(part)) for part in expression.args)).signs()
+            return reduce(multiply, (of_signs(self.signs(part)) for part in expression.args)).signs()
         field = Field()
         try:
             content, parts = field.convert(expression).factors()
         except SymmnarError:
-            return _ANY.signs()
+            return REAL_LINE.signs()
         spans = [self.span(from_fmpq(content))]
-        for polynomial, power in parts:
+        for polynomial, count in parts:
             part = field.expand(polynomial)
-            spans.append(_whole_power(_of_signs(self.span(part).signs() & self._by_facts(part).signs()), power))
-        return reduce(_multiply, spans).signs()
+            spans.append(power(of_signs(self.span(part).signs() & self._by_facts(part).signs()), count))
+        return reduce(multiply, spans).signs()
 
     def refine(self, expression: Expr) -> Expr:
         """Settle each indicator, absolute value, minimum and maximum that the facts decide."""
@@ -311,42 +247,42 @@ def _core(expression: Expr) -> tuple[Fraction, Fraction, Expr]:
     return to_fraction(shift), to_fraction(scale), core
 
 
-def _constant(expression: Expr) -> Span | None:
+def _constant(expression: Expr) -> Interval[End] | None:
     if expression in (S.Infinity, S.NegativeInfinity):
-        return _POSITIVE if expression > 0 else Span(upper=0)
+        return _POSITIVE if expression > 0 else _NEGATIVE
     ball = constant_ball(expression)
     if ball is None:
         return None
     (middle, scale), (radius, radius_scale) = ball.mid().man_exp(), ball.rad().man_exp()
     if max(abs(scale), abs(radius_scale)) > 10_000:
-        return _POSITIVE if ball > 0 else Span(upper=0) if ball < 0 else None
+        return _POSITIVE if ball > 0 else _NEGATIVE if ball < 0 else None
     centre, width = int(middle) * Fraction(2) ** int(scale), int(radius) * Fraction(2) ** int(radius_scale)
-    return Span(centre - width, centre + width, False, False)
+    return Interval(centre - width, centre + width)
 
 
-def _function(expression: Expr, parts: list[Span]) -> Span:
+def _function(expression: Expr, parts: list[Interval[End]]) -> Interval[End]:
     match expression:
         case sympy.exp():
             return _exponential(parts[0])
         case sympy.log():
-            return _of_signs(_add(parts[0], _point(-1)).signs())
+            return of_signs(add(parts[0], point(-1)).signs())
         case sympy.Abs():
-            return _absolute(parts[0])
+            return absolute(parts[0])
         case sympy.sin() | sympy.cos() | sympy.sign():
-            return Span(-1, 1, False, False)
+            return Interval(-1, 1)
         case sympy.atan() | sympy.sinh() | sympy.tanh() | sympy.erf() | sympy.asin():
-            return _of_signs(parts[0].signs())
+            return of_signs(parts[0].signs())
         case sympy.cosh() | sympy.erfc():
             return _POSITIVE
         case sympy.Max() | sympy.Min():
             pick = max if isinstance(expression, sympy.Max) else min
-            return Span(pick(part.lower for part in parts), pick(part.upper for part in parts), False, False)
+            return Interval(pick(part.lower for part in parts), pick(part.upper for part in parts))
         case sympy.floor() | sympy.ceiling():
             whole = math.floor if isinstance(expression, sympy.floor) else math.ceil
             lower, upper = (end if isinstance(end, float) else whole(end) for end in parts[0][:2])
-            return Span(lower, upper, False, False)
+            return Interval(lower, upper)
         case sympy.factorial() if parts[0].lower >= 0:
             return _POSITIVE
         case sympy.gamma() | sympy.beta() if all(part.lower >= 0 for part in parts):
             return _POSITIVE
-    return _ANY
+    return REAL_LINE

@@ -46,8 +46,8 @@ def expanded(product: Product) -> Polynomial:
 
 
 @dataclass(frozen=True, eq=False)
-class Branch:
-    """Every method that narrows a branch gives None if that plainly leaves no point."""
+class System:
+    """Every method that narrows a system gives None if that plainly leaves no point."""
 
     ground: Ground
     free: frozenset[int]
@@ -59,6 +59,11 @@ class Branch:
     def equations(self) -> list[Product]:
         return [product for product, signs in self.conditions.items() if signs == ZERO]
 
+    @cached_property
+    def polynomials(self) -> dict[Product, Condition]:
+        """Each condition multiplied out."""
+        return {product: (expanded(product), signs) for product, signs in self.conditions.items()}
+
     def signs_of(self, factor: Factor) -> Signs:
         return self.conditions.get(((factor, 1),), ANY_SIGN)
 
@@ -66,7 +71,7 @@ class Branch:
         return self.free & frozenset().union(*(factor.variables for factor, _ in product))
 
     def value(self, ratio: Ratio) -> Ratio:
-        """In the free unknowns. Raises Undefined if it has none on this branch."""
+        """In the free unknowns. Raises Undefined if it has none on this system."""
         used = ratio_variables(ratio)
         for index, solution in self.steps:
             if index in used and index not in self.ground.symbols:
@@ -74,18 +79,18 @@ class Branch:
                 used = ratio_variables(ratio)
         return ratio
 
-    def assuming(self, conditions: Iterable[Condition]) -> "Branch | None":
+    def assuming(self, conditions: Iterable[Condition]) -> "System | None":
         """With more conditions on the free unknowns."""
         return self._joined(dict(self.conditions), [self._factored(*condition) for condition in conditions])
 
-    def without(self, *products: Product) -> "Branch":
+    def without(self, *products: Product) -> "System":
         return replace(self, conditions={key: signs for key, signs in self.conditions.items() if key not in products})
 
-    def interior(self) -> "Branch | None":
+    def interior(self) -> "System | None":
         """Where no inequality is tight."""
         return self._joined({}, [(dict(product), strict(signs)) for product, signs in self.conditions.items()])
 
-    def putting(self, index: int, value: Ratio) -> "Branch | None":
+    def putting(self, index: int, value: Ratio) -> "System | None":
         """With one unknown solved. The denominator of its value is already known not to be zero."""
         solved = replace(self, free=self.free - {index}, steps=(*self.steps, (index, value)))
         kept, pending = {}, []
@@ -135,7 +140,7 @@ class Branch:
     def _factored(self, polynomial: Polynomial, signs: Signs) -> Pending:
         return _scaled(*self._split(polynomial), signs)
 
-    def _joined(self, known: dict[Product, Signs], pending: list[Pending]) -> "Branch | None":
+    def _joined(self, known: dict[Product, Signs], pending: list[Pending]) -> "System | None":
         """Add conditions, each rid of the factors whose sign is known, until nothing more is learnt."""
         while pending:
             learnt = set()
@@ -152,7 +157,7 @@ class Branch:
                         return None
                     if not before <= allowed:
                         known[key] = before & allowed
-                        learnt.update([key[0][0]] if len(key) == 1 else [])
+                        learnt.update([key[0][0]] if _is_single(key) else [])
             stale = [key for key in known if not _is_single(key) and any(factor in learnt for factor, _ in key)]
             pending = [(dict(key), known.pop(key)) for key in stale]
         return replace(self, conditions=known)
@@ -180,7 +185,7 @@ class Branch:
         return positive, {index for index in positive if self.signs_of(Factor(ring.gen(index) - 1)) == SIGNS["<"]}
 
     def sign_of(self, polynomial: Polynomial) -> int | None:
-        """Its one sign on this branch, if the conditions or the ranges of the unknowns show it."""
+        """Its one sign on this system, if the conditions or the ranges of the unknowns show it."""
         total, powers = self._split(polynomial)
         for factor, power in powers.items():
             own = self.signs_of(factor)
