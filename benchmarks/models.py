@@ -2,7 +2,7 @@
 
 import time
 
-from symmnar.missing.describe.account import describe
+from symmnar.missing.describe.describing import describe
 from symmnar.missing.sweep.result import read_ranges
 from symmnar.missing.sweep.sweeping import sweep
 from symmnar.model import read_model

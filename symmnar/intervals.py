@@ -31,8 +31,8 @@ class Interval(NamedTuple, Generic[Number]):
 REAL_LINE: Interval[End] = Interval(-math.inf, math.inf, True, True)
 
 
-def _has_zero(a: Interval[End]) -> bool:
-    return (a.lower < 0 if a.lower_open else a.lower <= 0) and (a.upper > 0 if a.upper_open else a.upper >= 0)
+def _has_zero(a: Interval[Number]) -> bool:
+    return bool((a.lower < 0 if a.lower_open else a.lower <= 0) and (a.upper > 0 if a.upper_open else a.upper >= 0))
 
 
 def point(value: End) -> Interval[End]:

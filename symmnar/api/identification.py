@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symmnar import worker
 from symmnar.errors import LimitError
-from symmnar.missing.identification import Identification, Outcome
+from symmnar.missing.identification import Identifiability, Identification
 from symmnar.model.description import Description
 from symmnar.syntax.notation.tree import Node
 
@@ -24,5 +24,5 @@ def identify(
             "symmnar.missing.identification.verdicts:identify", *question, seconds=seconds
         )
     except LimitError as limit:
-        return Identification(target, Outcome.UNDECIDED, limit.cause, parameters=description.parameters)
+        return Identification(target, Identifiability.UNDECIDED, limit.cause, parameters=description.parameters)
     return found

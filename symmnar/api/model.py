@@ -17,7 +17,7 @@ from symmnar.syntax.source import Excerpt
 if TYPE_CHECKING:
     from symmnar.api.estimation import Fit
     from symmnar.api.solving import WorkedSolution
-    from symmnar.missing.describe.result import Account
+    from symmnar.missing.describe.result import MechanismReport
     from symmnar.missing.identification import Identification
     from symmnar.missing.sweep.result import Sweep
 
@@ -56,15 +56,15 @@ class Model:
 
         return solve(self.description, self.parse(expression), read_settings(self.description, at), time_limit)
 
-    def describe(self, *, at: Settings = (), time_limit: float | None = 60) -> "Account":
+    def describe(self, *, at: Settings = (), time_limit: float | None = 60) -> "MechanismReport":
         """The mechanism, both factorizations, and what a record of each pattern contributes to the likelihood.
 
         >>> Model("Y ~ Normal(0, 1)\\nR ~ Bernoulli(expit(Y))\\nobserve Y if R = 1").describe().to_json()["mechanism"]
         'MNAR'
         """
         settings = read_settings(self.description, at)
-        found: Account = worker.run(
-            "symmnar.missing.describe.account:describe", self.description, settings, seconds=time_limit
+        found: MechanismReport = worker.run(
+            "symmnar.missing.describe.describing:describe", self.description, settings, seconds=time_limit
         )
         return found
 

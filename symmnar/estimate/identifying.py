@@ -16,7 +16,7 @@ from symmnar.estimate.data.records import by_stored, groups, stored
 from symmnar.estimate.fitting.fitter import Fitted
 from symmnar.estimate.fitting.targets import TargetFunction
 from symmnar.estimate.numerics.graph import Array
-from symmnar.missing.identification import Amount, Bounds, Identification, Outcome
+from symmnar.missing.identification import Amount, Bounds, Identifiability, Identification
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
 from symmnar.model import Point, Value, open_names, resolve
 from symmnar.model.terms import add, equalities, multiply, negation
@@ -50,7 +50,7 @@ class Identifier:
     def verdict(self, target: Node | None) -> tuple[Identification, str]:
         """With a sentence on which recorded law was used."""
         if not self.fitted.is_converged:
-            return Identification(target, Outcome.UNDECIDED, "the model could not be fitted to these data"), ""
+            return Identification(target, Identifiability.UNDECIDED, "the model could not be fitted to these data"), ""
         is_finite = all(self.description.variables[name].values for name in data_variables(self.description))
         is_small = is_finite and len(self._strata(covariates(self.description))) <= _MOST_STRATA
         found = self._by_cells(target) if is_small and not self.fitted.is_ignorable else None
@@ -66,7 +66,7 @@ class Identifier:
         deviance, question = 2 * (saturated - self.fitted.loglik), target and self._averaged(target)
         if deviance < 1e-5:
             found = self.ask(question, self.settings, [(query, count / total) for query, count, total in cells])
-            if found.verdict is not Outcome.INFEASIBLE:
+            if found.verdict is not Identifiability.INFEASIBLE:
                 return replace(
                     found, target=target
                 ), "The model reproduces the observed shares: they are the recorded law."
@@ -150,17 +150,17 @@ class Identifier:
         fixed = [name for name in free if fitted.parameters[name].note != "not identified"]
         question = target and self._averaged(target)
         is_pinned = question and not self._open_covariates(question) and fitted.rank == len(fixed) < len(free)
-        if found.verdict is not Outcome.IDENTIFIED and is_pinned:
+        if found.verdict is not Identifiability.IDENTIFIED and is_pinned:
             with suppress(InputError):
                 settings = {**self.settings, **self._estimates(iter(fixed), _ROUNDINGS[0])}
                 return _rounded(replace(self.ask(question, settings, ()), target=target)), f"{_FITTED}."
-        if found.verdict is Outcome.NOT_IDENTIFIED:
+        if found.verdict is Identifiability.NOT_IDENTIFIED:
             return self._valued(found), "This verdict is the general one: its evidence is not tied to these data."
         return self._valued(found), f"{_FITTED}."
 
     def _valued(self, found: Identification) -> Identification:
         found = replace(found, parts=tuple(map(self._valued, found.parts)))
-        if found.verdict is Outcome.IDENTIFIED and found.target and not found.parts:
+        if found.verdict is Identifiability.IDENTIFIED and found.target and not found.parts:
             with suppress(InputError):
                 estimate = self.fitted.estimate(TargetFunction(self.fitted.fitter.compiler, found.target))
                 if estimate.estimate is not None and estimate.note != "not identified":

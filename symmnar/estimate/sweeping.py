@@ -15,7 +15,7 @@ from symmnar.estimate.data.source import Data
 from symmnar.estimate.fitting.fitter import Fitted, Fitter
 from symmnar.estimate.results import Estimate
 from symmnar.kernel import answer
-from symmnar.missing.sweep.result import Band, Range, Sweep, Tip
+from symmnar.missing.sweep.result import Band, Sweep, SweepRange, TippingPoint
 from symmnar.model import Description, resolve
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Node
@@ -31,7 +31,7 @@ def sweep(
     description: Description,
     data: Data,
     target: Node,
-    ranges: Sequence[Range],
+    ranges: Sequence[SweepRange],
     threshold: Node | None,
     settings: Mapping[str, Node],
 ) -> Sweep:
@@ -46,9 +46,11 @@ def sweep(
     found = Sweep(target, tuple(ranges), Quantity(None, None), None, None, threshold, level, grid=grid)
     found = replace(found, heights=heights["estimate"], notes=tuple(path.notes(len(points))))
 
-    def tips(side: str) -> tuple[Tip, ...]:
+    def tips(side: str) -> tuple[TippingPoint, ...]:
         roots = path.roots((), grid[0], side, level) if level is not None and len(grid) == 1 else ()
-        return tuple(Tip(ranges[0].name, Quantity(None, root, f"{root:.6g}", f"{root:.6g}"), None) for root in roots)
+        return tuple(
+            TippingPoint(ranges[0].name, Quantity(None, root, f"{root:.6g}", f"{root:.6g}"), None) for root in roots
+        )
 
     if level is not None and len(grid) == 2:
         found = replace(
@@ -64,7 +66,7 @@ def _number(description: Description, node: Node) -> float:
     return value
 
 
-def _axis(description: Description, item: Range, steps: int, settings: Mapping[str, Node]) -> Values:
+def _axis(description: Description, item: SweepRange, steps: int, settings: Mapping[str, Node]) -> Values:
     lower, upper = _number(description, item.lower), _number(description, item.upper)
     if item.name in settings:
         raise InputError(f"{item.name} cannot be both set and varied")

@@ -18,7 +18,7 @@ from symmnar.oracle.balls import Enclosure, at_point
 from symmnar.reals import Region
 from symmnar.reals.atoms import ZERO, symbols_of
 from symmnar.reals.search import Sampler
-from symmnar.reals.solving import Branch
+from symmnar.reals.solving import SolutionBranch
 from symmnar.routes.exact import algebra, enclosures
 from symmnar.routes.exact.algebra.balls import ball_sign
 from symmnar.routes.exact.algebra.field import linear
@@ -128,7 +128,9 @@ class InputSpace:
 class _Walk:
     """One branch of the region: a valid start, and the conditions on each name."""
 
-    def __init__(self, branch: Branch, start: Point, names: Sequence[str], solved: Mapping[Symbol, Expr]) -> None:
+    def __init__(
+        self, branch: SolutionBranch, start: Point, names: Sequence[str], solved: Mapping[Symbol, Expr]
+    ) -> None:
         self.start, self.names, self._solved = start, names, solved
         self._tests: dict[str, list[tuple[Enclosure, frozenset[int]]]] = {name: [] for name in names}
         self._edges: dict[str, list[tuple[Enclosure, Enclosure, int]]] = {name: [] for name in names}
@@ -141,7 +143,7 @@ class _Walk:
                     self._edges[symbol.name].append((Enclosure(root), Enclosure(slope), side))
 
     @classmethod
-    def of(cls, branch: Branch, names: set[str], ranges: Mapping[str, InputRange]) -> "_Walk | None":
+    def of(cls, branch: SolutionBranch, names: set[str], ranges: Mapping[str, InputRange]) -> "_Walk | None":
         solved = {symbol: value for symbol, value in branch.solution.items() if symbol.name in names}
         free = {*map(algebra.symbol, names), *(part for value in solved.values() for part in value.free_symbols)}
         whole = frozenset(algebra.symbol(name) for name, own in ranges.items() if own.is_whole)

@@ -122,14 +122,14 @@ def _independence(description: Description, statement: Independent) -> Iterator[
     if not covariates and all(variable.values and variable.role == "stated" for variable in variables):
         yield from _minors(description, left, right, given, events)
         return
-    if _awkwardness(description, left) > _awkwardness(description, right):
+    if _difficulty(description, left) > _difficulty(description, right):
         left, right = right, left
     outcome = tuple(Compare("=", Name(name), Name(name)) for name in left)
     law = Density(outcome, (*map(Name, right + given), *events))
     yield from constancy(description, law, right, left + given + covariates)
 
 
-def _awkwardness(description: Description, names: Sequence[str]) -> tuple[bool, bool]:
+def _difficulty(description: Description, names: Sequence[str]) -> tuple[bool, bool]:
     variables = [description.variables[name] for name in names]
     return any(item.role == "covariate" for item in variables), not all(item.values for item in variables)
 

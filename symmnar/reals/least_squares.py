@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from symmnar.errors import Undecided
-from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.budget import check_budget
 from symmnar.routes.exact import algebra
 from symmnar.routes.exact.algebra.field import Polynomial
 
@@ -17,14 +17,14 @@ _STEPS = 80
 _MOST_ENTRIES = 5_000_000
 
 
-class Residuals(Protocol):
+class Differentiable(Protocol):
     def values(self, point: Any) -> Any: ...
 
     def jacobian(self, point: Any) -> Any: ...
 
 
 def near_solution(
-    functions: Residuals, is_equation: Sequence[bool], starts: Iterable[Sequence[float]]
+    functions: Differentiable, is_equation: Sequence[bool], starts: Iterable[Sequence[float]]
 ) -> list[float] | None:
     """Where some functions are zero and the others positive, by Levenberg and Marquardt's method."""
     for start in starts:
@@ -37,13 +37,13 @@ def near_solution(
     return None
 
 
-def _descend(functions: Residuals, is_equation: Any, point: Any, margin: float) -> tuple[Any, bool]:
+def _descend(functions: Differentiable, is_equation: Any, point: Any, margin: float) -> tuple[Any, bool]:
     def shortfall(values: Any) -> Any:
         return np.where(is_equation, values, np.minimum(values - margin, 0))
 
     damping, values = 1e-2, functions.values(point)
     for _ in range(_STEPS):
-        check_effort()
+        check_budget()
         residual = shortfall(values)
         if np.all(np.where(is_equation, np.abs(values) < 1e-12, values > margin / 2)):
             return point, True

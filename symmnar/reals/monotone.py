@@ -9,7 +9,7 @@ from sympy import Expr, S
 from symmnar.routes.exact import algebra
 
 
-class Increasing(NamedTuple):
+class IncreasingFunction(NamedTuple):
     """A strictly increasing function, with the ends of its range, its inverse and one known point."""
 
     lower: Expr | None
@@ -20,17 +20,17 @@ class Increasing(NamedTuple):
 
 
 _FUNCTIONS = {
-    "exp": Increasing(S.Zero, None, lambda y: sympy.log(y), (S.Zero, S.One)),
-    "log": Increasing(None, None, lambda y: sympy.exp(y), (S.One, S.Zero)),
-    "expit": Increasing(S.Zero, S.One, lambda y: sympy.log(sympy.cancel(y / (1 - y))), (S.Zero, S.Half)),
-    "Phi": Increasing(S.Zero, S.One, lambda y: algebra.qnorm(y), (S.Zero, S.Half)),
-    "erf": Increasing(-S.One, S.One, lambda y: algebra.qnorm((1 + y) / 2) / sympy.sqrt(2), (S.Zero, S.Zero)),
-    "tanh": Increasing(-S.One, S.One, lambda y: sympy.log((1 + y) / (1 - y)) / 2, (S.Zero, S.Zero)),
+    "exp": IncreasingFunction(S.Zero, None, lambda y: sympy.log(y), (S.Zero, S.One)),
+    "log": IncreasingFunction(None, None, lambda y: sympy.exp(y), (S.One, S.Zero)),
+    "expit": IncreasingFunction(S.Zero, S.One, lambda y: sympy.log(sympy.cancel(y / (1 - y))), (S.Zero, S.Half)),
+    "Phi": IncreasingFunction(S.Zero, S.One, lambda y: algebra.qnorm(y), (S.Zero, S.Half)),
+    "erf": IncreasingFunction(-S.One, S.One, lambda y: algebra.qnorm((1 + y) / 2) / sympy.sqrt(2), (S.Zero, S.Zero)),
+    "tanh": IncreasingFunction(-S.One, S.One, lambda y: sympy.log((1 + y) / (1 - y)) / 2, (S.Zero, S.Zero)),
 }
-_ROOT = Increasing(S.Zero, None, lambda y: y**2, (S.Zero, S.Zero), reaches_lower=True)
+_ROOT = IncreasingFunction(S.Zero, None, lambda y: y**2, (S.Zero, S.Zero), reaches_lower=True)
 
 
-def increasing(generator: Expr) -> tuple[Increasing, Expr] | None:
+def increasing(generator: Expr) -> tuple[IncreasingFunction, Expr] | None:
     """The function that a generator applies, if it is one of these, and its argument."""
     if generator.is_Pow and generator.exp == S.Half:
         return _ROOT, generator.base

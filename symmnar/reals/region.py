@@ -33,7 +33,7 @@ from symmnar.reals.conditions import alternatives, both, model_alternatives
 from symmnar.reals.ring import factored
 from symmnar.reals.search import Sampler, Values, allowed, find
 from symmnar.reals.smt import Constraints
-from symmnar.reals.solving import Branch, Solver, with_poles
+from symmnar.reals.solving import EquationSolver, SolutionBranch, with_poles
 from symmnar.reals.wording import branch_text, plain, values_text
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra
@@ -77,10 +77,13 @@ class Region:
         stated = [alternatives(description, Condition(event, description.place)) for event in conditions]
         solver = self._solver()
         starts = [
-            Branch(solution=self.settings).also(*atoms) for atoms in both([model_alternatives(description), *stated])
+            SolutionBranch(solution=self.settings).also(*atoms)
+            for atoms in both([model_alternatives(description), *stated])
         ]
         self._stated = Constraints((start.atoms for start in starts), self._integers)
-        found = sorted((branch for start in starts for branch in solver.branches(start)), key=lambda item: item.rarity)
+        found = sorted(
+            (branch for start in starts for branch in solver.branches(start)), key=lambda item: item.degeneracy
+        )
         self.branches = list(dropwhile(self._is_empty, found))  # the later ones are looked into only at need
         if not self.branches:
             if not self._stated.is_empty():
@@ -88,8 +91,8 @@ class Region:
             raise self._invalid(solver.broken, is_conditional=bool(conditions))
         self._points: dict[tuple[object, ...], list[ExactPoint]] = {}
 
-    def _solver(self) -> Solver:
-        return Solver(self._order, self._integers, self._free)
+    def _solver(self) -> EquationSolver:
+        return EquationSolver(self._order, self._integers, self._free)
 
     @property
     def at(self) -> dict[str, Expr]:
@@ -97,9 +100,13 @@ class Region:
         return {symbol.name: value for symbol, value in self.settings.items()}
 
     @cached_property
-    def general(self) -> list[Branch]:
+    def general(self) -> list[SolutionBranch]:
         """Not the branches, like p = 0, on which an independence holds for want of variation."""
-        return [item for item in self.branches if item.rarity == self.branches[0].rarity and not self._is_empty(item)]
+        return [
+            item
+            for item in self.branches
+            if item.degeneracy == self.branches[0].degeneracy and not self._is_empty(item)
+        ]
 
     @property
     def proper_bounds(self) -> list[Atom]:
@@ -116,13 +123,13 @@ class Region:
     def setting(self, more: Mapping[str, Node]) -> "Region":
         return Region(self.description, {**self._given[0], **more}, self._given[1])
 
-    def solve(self, branch: Branch) -> list[Branch]:
+    def solve(self, branch: SolutionBranch) -> list[SolutionBranch]:
         """The branches of some equations, less those that are provably empty or only meet the edge of the region."""
         parts = (part for part in self._solver().branches(branch) if part.is_edge == branch.is_edge)
         return [part for part in parts if not self._is_empty(part)]
 
     def _set_values(self, settings: Mapping[str, Node]) -> Values:
-        branch = Branch()
+        branch = SolutionBranch()
         for name, node in settings.items():
             if name in self.description.variables:
                 continue
@@ -134,7 +141,7 @@ class Region:
             branch = branch.given(symbol, value)
         return dict(branch.solution)
 
-    def _is_empty(self, branch: Branch) -> bool:
+    def _is_empty(self, branch: SolutionBranch) -> bool:
         """Whether both solvers prove it."""
         try:
             if find(branch.atoms, self._integers) is not None:
@@ -143,7 +150,7 @@ class Region:
             return False
         return Constraints([branch.atoms], self._integers).is_empty()
 
-    def _solved(self, branches: Iterable[Branch], symbols: Set[Symbol] | None = None) -> list[Values]:
+    def _solved(self, branches: Iterable[SolutionBranch], symbols: Set[Symbol] | None = None) -> list[Values]:
         """What solving has added to the settings on each branch, for some symbols or for all."""
         wanted = (set(self._order) if symbols is None else symbols) - self.settings.keys()
         return [{key: value for key, value in item.solution.items() if key in wanted} for item in branches]
@@ -156,9 +163,11 @@ class Region:
         claim = tuple(atom.at(self.settings) for atom in claim)
         if any(atom.signs == NONZERO and algebra.is_zero(atom.expression) for atom in claim):
             return True  # an identity, which holds whatever the region is
-        rare = [item.equations for item in self.branches if in_general and item.rarity > self.branches[0].rarity]
+        rare = [
+            item.equations for item in self.branches if in_general and item.degeneracy > self.branches[0].degeneracy
+        ]
         spared = [tuple(atom.at(self.settings) for atom in each) for each in (*exceptions, *rare)]
-        supports, integers = self._with_supports(Branch(solution=self.settings), symbols_of(claim))
+        supports, integers = self._with_supports(SolutionBranch(solution=self.settings), symbols_of(claim))
         cases = self._solved(self.branches)
         return self._stated.rules_out(*claim, *supports.atoms, exceptions=spared, integers=integers, cases=cases)
 
@@ -263,7 +272,9 @@ class Region:
                 return {**point, **chosen}
         return None
 
-    def _with_supports(self, branch: Branch, symbols: Iterable[Symbol]) -> tuple[Branch, frozenset[Symbol]]:
+    def _with_supports(
+        self, branch: SolutionBranch, symbols: Iterable[Symbol]
+    ) -> tuple[SolutionBranch, frozenset[Symbol]]:
         """An open variable keeps to its support."""
         integers = self._integers
         for symbol in symbols:
@@ -275,7 +286,7 @@ class Region:
                 integers |= {symbol} if support.integer else set()
         return branch, integers
 
-    def _completed(self, branch: Branch, values: Values, symbols: Iterable[Symbol]) -> ExactPoint | None:
+    def _completed(self, branch: SolutionBranch, values: Values, symbols: Iterable[Symbol]) -> ExactPoint | None:
         """A point with the solved parameters filled in, or None if one has no value that it can take."""
         solved = {symbol: put(value, values) for symbol, value in branch.solution.items()}
         known = {**values, **{symbol: value for symbol, value in solved.items() if value.is_number}}
@@ -326,7 +337,7 @@ class Region:
             is_empty &= not doubts or self._keeps_sign(base, claim, integers)
         return None, "", is_empty and self.confirms_never(claim)
 
-    def _witness(self, branch: Branch, claim: Atom, integers: frozenset[Symbol]) -> ExactPoint | None:
+    def _witness(self, branch: SolutionBranch, claim: Atom, integers: frozenset[Symbol]) -> ExactPoint | None:
         if (values := find(branch.atoms, integers)) is None:
             return None
         free = sorted({part for symbol in claim.symbols for part in put(symbol, branch.solution).free_symbols}, key=str)
@@ -339,7 +350,7 @@ class Region:
         raise Undecided("found no valid value that meets it")
 
     @staticmethod
-    def _keeps_sign(branch: Branch, claim: Atom, integers: frozenset[Symbol]) -> bool:
+    def _keeps_sign(branch: SolutionBranch, claim: Atom, integers: frozenset[Symbol]) -> bool:
         """An equation that is awkward once solved may be refuted as it stands."""
         for signs in (ZERO, SIGNS[">="], SIGNS["<="]) if claim.signs == ZERO else ():
             with suppress(Undecided):
@@ -365,7 +376,7 @@ class Region:
         return f"a value between {first} and {second}"
 
 
-def _on(branch: Branch, expression: Expr) -> Expr | None:
+def _on(branch: SolutionBranch, expression: Expr) -> Expr | None:
     """An expression with a branch's solution put in, or None if it has no value there."""
     if expression.free_symbols.isdisjoint(branch.solution):
         return expression
@@ -376,11 +387,11 @@ def _on(branch: Branch, expression: Expr) -> Expr | None:
         return None
 
 
-def _is_zero_on(branch: Branch, expression: Expr) -> bool:
+def _is_zero_on(branch: SolutionBranch, expression: Expr) -> bool:
     return algebra.is_zero(put(expression, branch.solution))
 
 
-def _differ(branch: Branch, form: Expr, expression: Expr) -> bool:
+def _differ(branch: SolutionBranch, form: Expr, expression: Expr) -> bool:
     return not _is_zero_on(branch, form - expression) and _on(branch, expression) is not None
 
 

@@ -48,7 +48,7 @@ def factored(expression: Expr) -> Factored:
 
 
 @lru_cache(maxsize=4096)
-def without_idle_symbols(expression: Expr) -> Expr:
+def cancelled_to_number(expression: Expr) -> Expr:
     """The number that an expression is, if its symbols cancel; otherwise the expression itself."""
     field = Field()
     ratio = field.convert(expression)

@@ -24,7 +24,7 @@ from symmnar.reals.atoms import (
 from symmnar.reals.line import between, inner_ends, solution_set, whole_numbers
 from symmnar.reals.monotone import increasing
 from symmnar.reals.polynomial.fourier_motzkin import FourierMotzkin
-from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.ground import GroundField
 from symmnar.reals.polynomial.systems import System, holding
 from symmnar.reals.ring import generators
 from symmnar.routes.exact import enclosures
@@ -220,7 +220,7 @@ def _eliminated(atoms: Sequence[Atom], sampler: Sampler) -> Values | None:
         return between(*wide[0][:2]) if wide and not generator.is_Symbol else sampler.pick(generator, intervals)
 
     search, is_refuted = FourierMotzkin(choose), True
-    whole_space = System(Ground(ring, spares=()), frozenset(range(len(ring.generators))))
+    whole_space = System(GroundField(ring, spares=()), frozenset(range(len(ring.generators))))
     for signs in product((1, -1, 0), repeat=len(pairs)):
         gaps = ((quotient(gap), sign) for pair, sign in zip(pairs, signs, strict=True) for gap in pair)
         orders = [(gap.numerator * gap.denominator, frozenset({sign})) for gap, sign in gaps]

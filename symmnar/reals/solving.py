@@ -10,13 +10,13 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.reals.atoms import NONZERO, POSITIVE, SIGNS, ZERO, Atom, is_undefined, put
 from symmnar.reals.line import real_roots
 from symmnar.reals.monotone import increasing
-from symmnar.reals.ring import coefficients, factored, generators, without_idle_symbols
+from symmnar.reals.ring import cancelled_to_number, coefficients, factored, generators
 
 MOST_STEPS = 150  # after these, the equations that remain are left unsolved
 
 
 @dataclass(frozen=True)
-class Branch:
+class SolutionBranch:
     """The values where the atoms hold, with each solved symbol given in terms of the rest."""
 
     atoms: tuple[Atom, ...] = ()
@@ -24,7 +24,7 @@ class Branch:
     is_edge: bool = False  # solving has pinned it to where a law degenerates, as at p = 0
 
     @property
-    def rarity(self) -> tuple[bool, int]:
+    def degeneracy(self) -> tuple[bool, int]:
         """Least for the branches of general values, which the fewest equations define."""
         return self.is_edge, len(self.solution) + sum(atom.signs == ZERO for atom in self.atoms)
 
@@ -34,10 +34,10 @@ class Branch:
         solved = (Atom(symbol - value, ZERO) for symbol, value in self.solution.items())
         return *solved, *(atom for atom in self.atoms if atom.signs == ZERO)
 
-    def also(self, *atoms: Atom) -> "Branch":
+    def also(self, *atoms: Atom) -> "SolutionBranch":
         return replace(self, atoms=self.atoms + tuple(atom.at(self.solution) for atom in atoms))
 
-    def given(self, symbol: Symbol, value: Expr) -> "Branch":
+    def given(self, symbol: Symbol, value: Expr) -> "SolutionBranch":
         values = {symbol: value}
         solution = {name: put(known, values) for name, known in self.solution.items()} | values
         return replace(self, atoms=tuple(atom.at(values) for atom in self.atoms), solution=solution)
@@ -49,7 +49,7 @@ def with_poles(atom: Atom) -> tuple[Atom, ...]:
     return atom, *(replace(atom, expression=pole, signs=NONZERO) for pole in poles)
 
 
-class Solver:
+class EquationSolver:
     """Given the choice, it solves for the symbol latest in `order`, and not for `integers` or the `free` ones."""
 
     def __init__(
@@ -60,11 +60,11 @@ class Solver:
         self.steps = 0
         self.broken: list[Atom] = []  # atoms that ended a branch, for a message if no branch is left
 
-    def branches(self, branch: Branch, stuck: frozenset[Atom] = frozenset()) -> Iterator[Branch]:
+    def branches(self, branch: SolutionBranch, unsolvable: frozenset[Atom] = frozenset()) -> Iterator[SolutionBranch]:
         cleaned = self._cleaned(branch)
         if cleaned is None:
             return
-        equations = [atom for atom in cleaned.atoms if atom.signs == ZERO and atom not in stuck]
+        equations = [atom for atom in cleaned.atoms if atom.signs == ZERO and atom not in unsolvable]
         self.steps += 1
         if not equations or self.steps > MOST_STEPS + 2 * len(self.rank):
             yield cleaned
@@ -77,19 +77,19 @@ class Solver:
             unsolved = replace(equation, expression=factor)
             ways = self._ways(others, unsolved)
             if ways is None:
-                yield from self.branches(others.also(unsolved), stuck | {unsolved})
+                yield from self.branches(others.also(unsolved), unsolvable | {unsolved})
             for way in ways or ():
-                yield from self.branches(way, stuck)
+                yield from self.branches(way, unsolvable)
             others = others.also(Atom(factor, NONZERO))
 
-    def _cleaned(self, branch: Branch) -> Branch | None:
+    def _cleaned(self, branch: SolutionBranch) -> SolutionBranch | None:
         """Without the atoms that no longer hold a symbol, or None if one of them is false."""
         kept: dict[Atom, None] = {}
         is_edge = branch.is_edge
         for atom in branch.atoms:
             try:
                 if atom.symbols and not is_undefined(atom.expression) and (atom.signs == ZERO or branch.solution):
-                    value = without_idle_symbols(atom.expression)
+                    value = cancelled_to_number(atom.expression)
                     atom = atom if value.free_symbols else replace(atom, expression=value)
             except Undefined:
                 return None
@@ -105,7 +105,7 @@ class Solver:
             return None
         return replace(branch, atoms=tuple(kept), is_edge=is_edge)
 
-    def _ways(self, branch: Branch, equation: Atom) -> list[Branch] | None:
+    def _ways(self, branch: SolutionBranch, equation: Atom) -> list[SolutionBranch] | None:
         """The branches on which an irreducible factor is zero, or None if it cannot be solved."""
         factor = equation.expression
         if len(equation.symbols) == 1:
@@ -142,7 +142,7 @@ class Solver:
         return [solved, branch.also(*(replace(equation, expression=part) for part in (slope, rest)))]
 
 
-def _inverted(branch: Branch, generator: Expr, value: Expr, equation: Atom) -> Branch:
+def _inverted(branch: SolutionBranch, generator: Expr, value: Expr, equation: Atom) -> SolutionBranch:
     """From g(u) = value to an equation for u, with the value in the range of g."""
     found = increasing(generator)
     assert found

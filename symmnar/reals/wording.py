@@ -12,7 +12,7 @@ from symmnar.model.description import NO_MODEL
 from symmnar.model.terms import value_text
 from symmnar.reals.atoms import ZERO, Atom
 from symmnar.reals.line import solution_set
-from symmnar.reals.solving import Branch
+from symmnar.reals.solving import SolutionBranch
 from symmnar.routes.exact import algebra, enclosures
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Node
@@ -44,7 +44,11 @@ def intervals_text(name: str, intervals: Sequence[Interval[Expr]]) -> str:
 
 
 def branch_text(
-    base: Branch, branch: Branch, claim: Atom, point: Mapping[str, Value | Node], description: Description
+    base: SolutionBranch,
+    branch: SolutionBranch,
+    claim: Atom,
+    point: Mapping[str, Value | Node],
+    description: Description,
 ) -> str:
     """Where a claim holds: exactly, if it is about one parameter, and otherwise by a solution or an example."""
     reduced = base.also(claim).atoms

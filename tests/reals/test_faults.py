@@ -5,8 +5,8 @@ import sympy
 
 from symmnar.errors import Disagreement, InputError, Undecided
 from symmnar.intervals import Interval
-from symmnar.missing.describe.account import describe
-from symmnar.missing.identification import Outcome
+from symmnar.missing.describe.describing import describe
+from symmnar.missing.identification import Identifiability
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.sweep import curve
 from symmnar.missing.sweep.result import read_ranges
@@ -14,9 +14,9 @@ from symmnar.missing.sweep.sweeping import sweep
 from symmnar.reals import region as regions
 from symmnar.reals import shared_region, solving
 from symmnar.reals.polynomial import extremes
-from symmnar.reals.polynomial.points import Finder
+from symmnar.reals.polynomial.points import PointFinder
 from symmnar.reals.smt import encoding, refinement
-from symmnar.reals.solving import Solver
+from symmnar.reals.solving import EquationSolver
 from symmnar.routes.exact.algebra import symbol
 from tests.missing.identification.asking import OBSERVE, SELF_CENSORING, SHARES, ask, ends, model
 from tests.reals.test_region import FACTS, SELECTION, region_of, value
@@ -40,8 +40,8 @@ def silence_z3(monkeypatch):
 
 
 def alter_branches(monkeypatch, change):
-    honest = Solver.branches
-    monkeypatch.setattr(Solver, "branches", lambda *arguments: iter(change(list(honest(*arguments)))))
+    honest = EquationSolver.branches
+    monkeypatch.setattr(EquationSolver, "branches", lambda *arguments: iter(change(list(honest(*arguments)))))
 
 
 def swept(text, target, vary, threshold):
@@ -122,25 +122,25 @@ def test_a_lost_way_to_mar_is_not_denied(monkeypatch):
 
 
 def test_feasible_facts_are_not_called_infeasible(monkeypatch):
-    monkeypatch.setattr(Finder, "find", lambda *_: None)
+    monkeypatch.setattr(PointFinder, "find", lambda *_: None)
     found = ask(SELF_CENSORING + SHARES, "p")
-    assert found.verdict is Outcome.UNDECIDED and "disagree" in found.reason
+    assert found.verdict is Identifiability.UNDECIDED and "disagree" in found.reason
 
 
 def test_a_target_that_varies_gets_no_value(monkeypatch):
     monkeypatch.setattr(Laws, "varies", lambda *_: False)
     found = ask(SELF_CENSORING + SHARES, "p")
-    assert found.verdict is Outcome.UNDECIDED and "disagree" in found.reason
+    assert found.verdict is Identifiability.UNDECIDED and "disagree" in found.reason
 
 
 def test_a_bound_that_laws_pass_is_not_shown(monkeypatch):
-    def least(starts, function, spot):
-        return extremes.Least(extremes.Level(spot.branch.ground, spot.value(function)), spot)
+    def least(starts, function, sample):
+        return extremes.Infimum(extremes.ExactNumber(sample.branch.ground, sample.value(function)), sample)
 
     assert ends(ask(SELF_CENSORING + SHARES, "p")) == (("3/10", True), ("11/20", True))  # 0.3, plus the missing 0.25
     monkeypatch.setattr(extremes, "least", least)
     found = ask(SELF_CENSORING + SHARES, "p")
-    assert (found.verdict, found.bounds) == (Outcome.NOT_IDENTIFIED, None)
+    assert (found.verdict, found.bounds) == (Identifiability.NOT_IDENTIFIED, None)
 
 
 def test_a_lost_tipping_point_is_not_denied(monkeypatch):
@@ -162,11 +162,11 @@ def test_invalid_and_infeasible_need_z3(monkeypatch):
     with pytest.raises(InputError):
         region_of(FACTS, "p=0.2")
     text = SELF_CENSORING + SHARES + "p + q1 < 1"  # p q1 = 0.3 needs p + q1 >= 2 sqrt(0.3)
-    assert ask(text, "p").verdict is Outcome.INFEASIBLE
+    assert ask(text, "p").verdict is Identifiability.INFEASIBLE
     silence_z3(monkeypatch)
     with pytest.raises(Undecided, match="cannot confirm"):
         region_of(FACTS, "p=0.2")
-    assert ask(text, "p").verdict is Outcome.UNDECIDED
+    assert ask(text, "p").verdict is Identifiability.UNDECIDED
 
 
 def test_mar_by_an_assumption_needs_z3(monkeypatch):

@@ -6,7 +6,7 @@ import sympy
 
 from symmnar.errors import Undefined
 from symmnar.missing.describe.result import Contribution, Identity
-from symmnar.missing.describe.writing import MOST_CELLS, Law, Writer
+from symmnar.missing.describe.writing import MOST_CELLS, ConditionalLaw, Writer
 from symmnar.missing.recorded import Pattern
 from symmnar.model import Point
 from symmnar.model.resolution import ancestry
@@ -25,34 +25,38 @@ class Factorizations:
         self.writer, self.blankets = Writer(region, data), blankets
         variables = region.description.variables
         self.covariates = tuple(name for name in data if variables[name].role == "covariate")
-        self.outcomes = Law(tuple(name for name in data if name not in self.covariates), parents=self.covariates)
+        self.outcomes = ConditionalLaw(
+            tuple(name for name in data if name not in self.covariates), parents=self.covariates
+        )
 
-    def _choice(self, pattern: Pattern) -> Law:
-        return Law(events=pattern.events, parents=next(given for item, given in self.blankets if item is pattern))
+    def _choice(self, pattern: Pattern) -> ConditionalLaw:
+        return ConditionalLaw(
+            events=pattern.events, parents=next(given for item, given in self.blankets if item is pattern)
+        )
 
-    def _share(self, pattern: Pattern) -> Law:
-        return Law(events=pattern.events, parents=self.covariates)
+    def _share(self, pattern: Pattern) -> ConditionalLaw:
+        return ConditionalLaw(events=pattern.events, parents=self.covariates)
 
-    def _within(self, pattern: Pattern, outcomes: Sequence[str]) -> Law:
-        return Law(self._own(outcomes), parents=self.covariates, conditions=pattern.events)
+    def _within(self, pattern: Pattern, outcomes: Sequence[str]) -> ConditionalLaw:
+        return ConditionalLaw(self._own(outcomes), parents=self.covariates, conditions=pattern.events)
 
-    def _with(self, pattern: Pattern, outcomes: Sequence[str]) -> Law:
-        return Law(self._own(outcomes), pattern.events, self.covariates)
+    def _with(self, pattern: Pattern, outcomes: Sequence[str]) -> ConditionalLaw:
+        return ConditionalLaw(self._own(outcomes), pattern.events, self.covariates)
 
     def _own(self, names: Sequence[str]) -> tuple[str, ...]:
         return tuple(name for name in self.outcomes.outcomes if name in names)
 
-    def _product(self, point: Point, *laws: Law) -> Node:
+    def _product(self, point: Point, *laws: ConditionalLaw) -> Node:
         return multiply(*(self.writer.tree(law, point) for law in laws))
 
     def _selected(self, pattern: Pattern) -> Node:
         return self._product({}, self.outcomes, self._choice(pattern))
 
-    def _stated(self, names: Sequence[str], given: Sequence[str]) -> list[Law]:
+    def _stated(self, names: Sequence[str], given: Sequence[str]) -> list[ConditionalLaw]:
         """The model's own laws of some variables, if their product is their law given some others."""
         description = self.writer.description
         factors = [factor for factor in description.factors if {*factor.variables} & {*names}]
-        laws = [Law(factor.variables, parents=self._shown(factor.parents)) for factor in factors]
+        laws = [ConditionalLaw(factor.variables, parents=self._shown(factor.parents)) for factor in factors]
         is_closed = all({*law.outcomes} <= {*names} and {*law.parents} <= {*names, *given} for law in laws)
         return laws if is_closed and ancestry(description, {*given}).isdisjoint(names) else []
 
@@ -65,7 +69,9 @@ class Factorizations:
             found |= dict.fromkeys(self._shown(description.factor_of[name].parents) if is_helper else [name])
         return tuple(found)
 
-    def _by_parts(self, law: Law, parts: Sequence[Law], point: Point, rule: Node) -> Iterator[Identity]:
+    def _by_parts(
+        self, law: ConditionalLaw, parts: Sequence[ConditionalLaw], point: Point, rule: Node
+    ) -> Iterator[Identity]:
         """A law as the product of several stated ones, or else by its own formula or a rule."""
         writer = self.writer
         if len(parts) < 2:
@@ -106,7 +112,9 @@ class Factorizations:
             else:
                 yield writer.identity(writer.tree(cell, {}), *(self._product({}, *way) for way in ways))
 
-    def _by_both(self, cell: Law, ways: Sequence[tuple[Law, Law]], point: Point) -> Identity | None:
+    def _by_both(
+        self, cell: ConditionalLaw, ways: Sequence[tuple[ConditionalLaw, ConditionalLaw]], point: Point
+    ) -> Identity | None:
         writer = self.writer
         try:
             value = writer.value(cell, point)
@@ -125,7 +133,7 @@ class Factorizations:
         """What MAR asks of each pattern, for when that cannot be solved for the parameters."""
         for pattern, given in self.blankets:
             if not {*given} <= {*pattern.recorded}:
-                laws = (self._choice(pattern), Law(events=pattern.events, parents=pattern.recorded))
+                laws = (self._choice(pattern), ConditionalLaw(events=pattern.events, parents=pattern.recorded))
                 yield self.writer.identity(*(self.writer.tree(law, {}) for law in laws))
 
     def contribution(self, pattern: Pattern) -> Contribution:

@@ -29,7 +29,7 @@ MOST_UNKNOWNS = 8  # in one nonlinear equation; past this its solution would tel
 Equations = list[tuple[Expr, Expr]]
 
 
-def blanket(description: Description, pattern: Pattern, data: Sequence[str]) -> list[str]:
+def markov_blanket(description: Description, pattern: Pattern, data: Sequence[str]) -> list[str]:
     """The data variables that screen a pattern off from the rest of the data."""
     named = {name for event in pattern.events for name in free_names(event)} & description.variables.keys()
     involved, known = ancestry(description, {*data, *named}), set(data)
@@ -115,7 +115,7 @@ def _values(description: Description, name: str, parameters: ExactPoint) -> Sequ
     return list(dict.fromkeys(value for value in found if value is not None))
 
 
-def judge(region: Region, selections: Sequence[Selection]) -> tuple[Mechanism, str]:
+def classify(region: Region, selections: Sequence[Selection]) -> tuple[Mechanism, str]:
     for item in selections:
         if names := [name for name in item.given if name in item.pattern.missing and item.depends_on(region, name)]:
             return "MNAR", f"the probability of {item.pattern} depends on {', '.join(names)}, which is then missing"
@@ -147,7 +147,7 @@ def _solved(region: Region, selections: Sequence[Selection]) -> tuple[list[Equat
     if others or not all(map(_is_tractable, atoms)):
         raise Undecided("the equations are too hard to solve")
     kept: list[Equations] = []
-    for branch in sorted(region.solve(base.also(*atoms)), key=lambda item: item.rarity):
+    for branch in sorted(region.solve(base.also(*atoms)), key=lambda item: item.degeneracy):
         is_special_case = any(all(algebra.is_zero(put(a - b, branch.solution)) for a, b in other) for other in kept)
         if not is_special_case:
             equations = [(symbol, value) for symbol, value in branch.solution.items() if symbol not in base.solution]

@@ -37,7 +37,7 @@ class Contribution:
 
 
 @dataclass(frozen=True, repr=False)
-class Account:
+class MechanismReport:
     mechanism: Mechanism
     reason: str
     mar_when: tuple[tuple[Identity, ...], ...]  # for MNAR: alternatives, each some equations that together give MAR

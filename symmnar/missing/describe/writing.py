@@ -42,7 +42,7 @@ SHORT = 60  # and in one that says more than the rule that gives it
 
 
 @dataclass(frozen=True)
-class Law:
+class ConditionalLaw:
     """The law of `outcomes` and `events`, given `parents` and `conditions`."""
 
     outcomes: tuple[str, ...] = ()
@@ -60,7 +60,7 @@ class Writer:
         }
         self._values: dict[Node, Expr | None] = {}
 
-    def tree(self, law: Law, point: Point) -> Node:
+    def tree(self, law: ConditionalLaw, point: Point) -> Node:
         """With the variables that the point does not fix left open."""
 
         def items(names: Sequence[str]) -> tuple[Node, ...]:
@@ -83,7 +83,7 @@ class Writer:
             return map_children(node, lambda item: self._value_names.get(item, item))
         return self._value_names.get(node) or map_children(node, self._as_values)
 
-    def cells(self, law: Law, fixed: Point) -> list[Point]:
+    def cells(self, law: ConditionalLaw, fixed: Point) -> list[Point]:
         """The values of the finite variables, or none if they are too many to list."""
         variables = self.description.variables
         finite = [name for name in law.parents + law.outcomes if variables[name].values and name not in fixed]
@@ -91,7 +91,7 @@ class Writer:
             return []
         return [{**fixed, **point} for point in finite_points(self.description, finite)]
 
-    def value(self, law: Law, point: Point) -> Expr | None:
+    def value(self, law: ConditionalLaw, point: Point) -> Expr | None:
         """Confirmed by both routes. None if it has no short closed form; Undefined if its condition cannot happen."""
         node = resolve(self.description, self.tree(law, point))
         if node not in self._values:
@@ -117,7 +117,9 @@ class Writer:
         tree = with_densities(self.region, value, [algebra.symbol(name) for name in names])
         return _parameters_first(tree, {*self.description.variables})
 
-    def written(self, law: Law, rule: Node | None = None, fixed: Point = MappingProxyType({})) -> list[Identity]:
+    def written(
+        self, law: ConditionalLaw, rule: Node | None = None, fixed: Point = MappingProxyType({})
+    ) -> list[Identity]:
         """Each cell of a law by its formula, or else the law by its rule."""
         identities: list[Identity] = []
         for point in self.cells(law, fixed):

@@ -7,10 +7,10 @@ from symmnar.missing.identification.results import (
     Amount,
     Bound,
     Bounds,
-    Family,
+    Identifiability,
     Identification,
-    Outcome,
+    SolutionFamily,
     Witness,
 )
 
-__all__ = ["Amount", "Bound", "Bounds", "Family", "Identification", "Outcome", "Witness"]
+__all__ = ["Amount", "Bound", "Bounds", "Identifiability", "Identification", "SolutionFamily", "Witness"]

@@ -10,7 +10,7 @@ from sympy import Expr
 
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import verification, witnesses
-from symmnar.missing.identification.families import End, Members
+from symmnar.missing.identification.families import RangeEnd, SolutionSet
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
 from symmnar.missing.identification.relaxation import Relaxation
@@ -18,8 +18,8 @@ from symmnar.missing.identification.results import Bound, Bounds
 from symmnar.missing.identification.writing import amount
 from symmnar.reals.atoms import is_undefined
 from symmnar.reals.polynomial import extremes
-from symmnar.reals.polynomial.effort import effort
-from symmnar.reals.polynomial.points import Spot
+from symmnar.reals.polynomial.budget import time_budget
+from symmnar.reals.polynomial.points import SamplePoint
 from symmnar.reals.polynomial.polynomials import (
     coefficients,
     derivative,
@@ -37,7 +37,7 @@ _METHOD_SECONDS = 2.5
 _MOST_CORNERS = 8
 
 
-def sharp_bounds(laws: Laws, target: Target, members: Members | None) -> Bounds | None:
+def sharp_bounds(laws: Laws, target: Target, members: SolutionSet | None) -> Bounds | None:
     problem = laws.problem
     if problem.is_loose or problem.description.integers:
         return None  # the polynomials allow laws that the model does not
@@ -49,7 +49,7 @@ def sharp_bounds(laws: Laws, target: Target, members: Members | None) -> Bounds 
     ends = []
     for side in (-1, 1):
         for method in methods:
-            with suppress(Undecided, Undefined), effort(_METHOD_SECONDS):
+            with suppress(Undecided, Undefined), time_budget(_METHOD_SECONDS):
                 end, is_attained = method(side)
                 ends.append(Bound(amount(problem, end), is_attained))
                 break
@@ -62,28 +62,28 @@ def _by_cells(laws: Laws, target: Target, side: int) -> Limit:
     relaxation = Relaxation(laws, target)
     if not laws.with_facts:
         return relaxation.in_general(side), True
-    end, spot = relaxation.at_facts(side)
-    _check_attained(laws, target, spot, end)
+    end, sample = relaxation.at_facts(side)
+    _check_attained(laws, target, sample, end)
     return end, True
 
 
-def _check_attained(laws: Laws, target: Target, spot: Spot, end: Expr) -> None:
-    question, parameters = laws.problem.question.original, laws.problem.parameters_at(spot)
+def _check_attained(laws: Laws, target: Target, sample: SamplePoint, end: Expr) -> None:
+    question, parameters = laws.problem.question.original, laws.problem.parameters_at(sample)
     if not verification.is_valid(question, parameters):
         raise Undecided("the law at the bound is not valid")
     verification.confirm_value(question, target.node, parameters, end)
 
 
 def _by_search(laws: Laws, target: Target, side: int) -> Limit:
-    spot = laws.point_with(target)
+    sample = laws.point_with(target)
     starts = [each for start in laws.closed if (each := witnesses.defined(start, target))]
-    assert spot
-    moving = [s for s, part in target.parts.items() if len(target.parts) == 1 or laws.varies(_only(target, s), spot)]
+    assert sample
+    moving = [s for s, part in target.parts.items() if len(target.parts) == 1 or laws.varies(_only(target, s), sample)]
     if len(moving) > 1:
         raise Undecided("the target is not a function of one rational quantity")
-    outer = target.outer.xreplace({s: spot.expression(part) for s, part in target.parts.items() if s not in moving})
+    outer = target.outer.xreplace({s: sample.expression(part) for s, part in target.parts.items() if s not in moving})
     direction = side * _slope(outer, moving[0])
-    level, where = extremes.least(starts, target.parts[moving[0]] * -direction, spot)
+    level, where = extremes.least(starts, target.parts[moving[0]] * -direction, sample)
     inner = -direction * level.ground.expression(level.value) if level else direction * sympy.oo
     end = _through(outer, moving[0], inner, side)
     if end.is_finite is not False:
@@ -126,7 +126,7 @@ def _through(outer: Expr, symbol: sympy.Symbol, inner: Expr, side: int) -> Expr:
     return value
 
 
-def _by_family(laws: Laws, target: Target, members: Members | None, side: int) -> Limit:
+def _by_family(laws: Laws, target: Target, members: SolutionSet | None, side: int) -> Limit:
     """Where each free unknown has an interval of its own and moves the target one way, the ends are at corners."""
     if not members or not members.whole or len(target.parts) > 1:
         raise Undecided("the family is not a box")
@@ -143,7 +143,7 @@ def _by_family(laws: Laws, target: Target, members: Members | None, side: int) -
     return end, is_attained and end.is_finite is not False
 
 
-def _corners(members: Members, value: Ratio, moving: list[int]) -> tuple[list[Ratio], Pick]:
+def _corners(members: SolutionSet, value: Ratio, moving: list[int]) -> tuple[list[Ratio], Pick]:
     """Values of which the greatest or the least is the lower end. There are none if that is infinite."""
     corners, picks = [value], set[Pick]()
     for index in moving:
@@ -156,7 +156,7 @@ def _corners(members: Members, value: Ratio, moving: list[int]) -> tuple[list[Ra
             picks.add(min)  # a line is lowest at one end or the other
         else:
             raise Undecided("the target is not known to be monotone")
-        stops: Sequence[End | None] = chosen or (None,)
+        stops: Sequence[RangeEnd | None] = chosen or (None,)
         limits = [_at_end(corner, index, end) for corner in corners for end in stops]
         corners = [limit for limit in limits if limit is not None]
         if not corners or (len(corners) < len(limits) and max not in picks):
@@ -166,12 +166,12 @@ def _corners(members: Members, value: Ratio, moving: list[int]) -> tuple[list[Ra
     return corners, picks.pop() if picks else max
 
 
-def _is_segment(members: Members, value: Ratio, ends: dict[int, list[End]]) -> bool:
+def _is_segment(members: SolutionSet, value: Ratio, ends: dict[int, list[RangeEnd]]) -> bool:
     is_closed = all(len(side) == 1 and not side[0].is_open for side in ends.values())
     return is_closed and members.branch.free.isdisjoint(variables(value.denominator))
 
 
-def _at_end(value: Ratio, index: int, end: End | None) -> Ratio | None:
+def _at_end(value: Ratio, index: int, end: RangeEnd | None) -> Ratio | None:
     """The limit of a monotone function at an end of its interval, or None if that is infinite."""
     if index not in ratio_variables(value):
         return value
@@ -185,16 +185,17 @@ def _at_end(value: Ratio, index: int, end: End | None) -> Ratio | None:
 
 def _checked_at_a_law(laws: Laws, target: Target, function: Ratio, ends: list[Ratio], pick: Pick) -> bool:
     """Among the laws that look like one general law, none is below the picked end. Is one at it?"""
-    problem, guide = laws.problem, laws.guides[0]
+    problem, generic_point = laws.problem, laws.generic_points[0]
     if not ends:
         return False
     for each in problem.observables:
         ends = [substituted(end, each.index, each.value) if each.index in ratio_variables(end) else end for end in ends]
     level = pick(
-        (extremes.Level(guide.branch.ground, guide.value(end)) for end in ends), key=lambda each: each.approximation
+        (extremes.ExactNumber(generic_point.branch.ground, generic_point.value(end)) for end in ends),
+        key=lambda each: each.approximation,
     )
-    fibres = (witnesses.defined(witnesses.fibre(problem, start, guide), target) for start in laws.closed)
+    fibres = (witnesses.defined(witnesses.fibre(problem, start, generic_point), target) for start in laws.closed)
     starts = [each for each in fibres if each]
-    if extremes.meeting(starts, function, level, "<", guide):
+    if extremes.meeting(starts, function, level, "<", generic_point):
         raise Undecided("a law lies beyond the bound")
-    return extremes.meeting(starts, function, level, "=", guide) is not None
+    return extremes.meeting(starts, function, level, "=", generic_point) is not None

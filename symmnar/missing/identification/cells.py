@@ -11,7 +11,7 @@ from sympy import Expr
 
 from symmnar.errors import Undecided
 from symmnar.missing.identification.observables import covariates, record_events
-from symmnar.missing.identification.problem import Problem
+from symmnar.missing.identification.problem import PolynomialProblem
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
 from symmnar.model import NO_MODEL, Point
 from symmnar.model.terms import conjunction, equalities, restrict, value_of
@@ -25,7 +25,7 @@ _MOST_CELLS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class JointCell:
     point: Point
     record: Node  # the probability of the record that it gives
     chance: Expr  # its own, in the parameters
@@ -34,7 +34,7 @@ class Cell:
 class Cells:
     """A cell's place in `listed` is also the index of its symbol in `field`. After those come the observables."""
 
-    def __init__(self, problem: Problem, nodes: Sequence[Node] = ()) -> None:
+    def __init__(self, problem: PolynomialProblem, nodes: Sequence[Node] = ()) -> None:
         self.problem, description = problem, problem.description
         self.given = covariates(description)
         mentioned = {name for node in nodes for name in free_names(node)}
@@ -51,7 +51,7 @@ class Cells:
         for cell in self.listed:
             self.record_index(cell.record)
 
-    def _listing(self) -> Iterator[Cell]:
+    def _listing(self) -> Iterator[JointCell]:
         description, count = self.problem.description, 0
         for pattern, values in recorded_cells(description):
             events, given = record_events(description, pattern, values)
@@ -62,7 +62,7 @@ class Cells:
                 if _holds(pattern.events, point):
                     random = {name: value for name, value in point.items() if name not in given}
                     chance = self.problem.question.evaluate(Probability(equalities(random), equalities(given)))
-                    yield from [Cell(point, Probability(events, equalities(given)), chance)] if chance != 0 else []
+                    yield from [JointCell(point, Probability(events, equalities(given)), chance)] if chance != 0 else []
 
     def record_index(self, record: Node) -> int:
         if record not in self.records:
@@ -132,7 +132,7 @@ def _holds(events: Sequence[Node], point: Point) -> bool:
     return truth
 
 
-def mar_gaps(problem: Problem) -> Iterator[Ratio]:
+def mar_gaps(problem: PolynomialProblem) -> Iterator[Ratio]:
     """What is zero when each pattern is as likely at all the values that it hides."""
     cells, pattern = Cells(problem), indicators(problem.description)
     keys = [tuple(sorted((n, str(v)) for n, v in cell.point.items() if n not in pattern)) for cell in cells.listed]

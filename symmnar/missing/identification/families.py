@@ -15,16 +15,16 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import cells, witnesses, writing
 from symmnar.missing.identification.formulas import factored
 from symmnar.missing.identification.laws import Laws, in_some_order
-from symmnar.missing.identification.problem import Problem
+from symmnar.missing.identification.problem import PolynomialProblem
 from symmnar.missing.identification.proofs import Prover
-from symmnar.missing.identification.results import Family
+from symmnar.missing.identification.results import SolutionFamily
 from symmnar.missing.identification.verification import look_alike
 from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Atom, Signs
 from symmnar.reals.line import solution_set
-from symmnar.reals.polynomial.effort import check_effort, effort
+from symmnar.reals.polynomial.budget import check_budget, time_budget
 from symmnar.reals.polynomial.elimination import solve
-from symmnar.reals.polynomial.ground import Ground
-from symmnar.reals.polynomial.points import Finder
+from symmnar.reals.polynomial.ground import GroundField
+from symmnar.reals.polynomial.points import PointFinder
 from symmnar.reals.polynomial.polynomials import coefficients, factors, ratio_at, substituted, variables
 from symmnar.reals.polynomial.systems import Condition, System, expanded, holding, times
 from symmnar.routes.exact.algebra import Ratio
@@ -38,22 +38,22 @@ _MOST_SIDES, _MOST_BOXES = 4, 4
 _SMALL_SECONDS = 0.3  # for a remark on a family
 
 
-class End(NamedTuple):
+class RangeEnd(NamedTuple):
     value: Ratio
     is_open: bool
 
 
 @dataclass
-class Members:
+class SolutionSet:
     """A solved branch. Conditions that bound one free unknown are kept as `ends`, by unknown and side (-1 is below)."""
 
-    problem: Problem
+    problem: PolynomialProblem
     branch: System
     written: Callable[[Ratio], Expr]
     whole: bool
 
     def __post_init__(self) -> None:
-        self.ends: dict[tuple[int, int], list[End]] = {}
+        self.ends: dict[tuple[int, int], list[RangeEnd]] = {}
         self.others: list[Condition] = []
 
     def sign(self, value: Ratio) -> int | None:
@@ -83,10 +83,10 @@ class Members:
                 holes.append((polynomial, min(unknowns), Ratio(-parts[0], parts[1])))
             else:
                 self._add(
-                    min(unknowns), -slope if 1 in signs else slope, End(Ratio(-parts[0], parts[1]), 0 not in signs)
+                    min(unknowns), -slope if 1 in signs else slope, RangeEnd(Ratio(-parts[0], parts[1]), 0 not in signs)
                 )
         self.others += [(polynomial, NONZERO) for polynomial, index, hole in holes if not self._is_outside(index, hole)]
-        with suppress(Undecided), effort(_SMALL_SECONDS):
+        with suppress(Undecided), time_budget(_SMALL_SECONDS):
             for each in list(self.others):
                 if any(self._implies(other, each) for other in self.others) or self._holds_in_box(*each):
                     self.others.remove(each)
@@ -105,8 +105,8 @@ class Members:
                 kept *= factor.polynomial**power
         return kept, times(signs, scale)
 
-    def _add(self, index: int, side: int, end: End) -> None:
-        def covers(tight: End, loose: End) -> bool:
+    def _add(self, index: int, side: int, end: RangeEnd) -> None:
+        def covers(tight: RangeEnd, loose: RangeEnd) -> bool:
             gap = self.sign((loose.value - tight.value) * side)
             return gap == 1 or (gap == 0 and (tight.is_open or not loose.is_open))
 
@@ -125,7 +125,7 @@ class Members:
             return False
         sides = [list(product(self.ends.get((index, -1), ()), self.ends.get((index, 1), ()))) for index in unknowns]
         for box in islice(product(*sides), _MOST_BOXES):
-            check_effort()
+            check_budget()
             corners = [Ratio(polynomial)]
             for index, ends in zip(unknowns, box, strict=True):
                 corners = [substituted(corner, index, end.value) for corner in corners for end in ends]
@@ -148,7 +148,7 @@ class Members:
         """With one free parameter and numbers for all else, the range is worked out as intervals."""
         ground, (index, *others) = self.branch.ground, self.branch.free
         x = ground.names.generators[index]
-        if others or ground.guide or x in self.problem.chart.inverses():
+        if others or ground.generic_point or x in self.problem.chart.inverses():
             return None
         atoms = [Atom(ground.expression(polynomial), signs) for polynomial, signs in self.others]
         for (_, side), ends in self.ends.items():
@@ -185,7 +185,7 @@ class Members:
             yield Compare(_RELATIONS[times(signs, flip if scale > 0 else -flip)], *sides)
 
 
-def members(laws: Laws) -> Members | None:
+def members(laws: Laws) -> SolutionSet | None:
     """None where the solutions cannot be written down, or are only a few points."""
     problem = laws.problem
     if len(laws.conditions) > 1 or problem.is_loose or problem.description.integers:
@@ -207,57 +207,60 @@ def members(laws: Laws) -> Members | None:
 
 def _moments_suffice(laws: Laws) -> bool:
     """Whether two general laws with the same recorded moments have the same recorded law."""
-    problem, guide = laws.problem, laws.guides[0]
-    other = Finder(guide.approximation, grain=None, roam=True).find(witnesses.fibre(problem, laws.starts[0], guide))
+    problem, generic_point = laws.problem, laws.generic_points[0]
+    other = PointFinder(generic_point.approximation, precision=None, is_far=True).find(
+        witnesses.fibre(problem, laws.starts[0], generic_point)
+    )
     return bool(
-        other and look_alike(problem.question.original, problem.parameters_at(guide), problem.parameters_at(other))
+        other
+        and look_alike(problem.question.original, problem.parameters_at(generic_point), problem.parameters_at(other))
     )
 
 
 def _check(laws: Laws, branch: System) -> None:
     """Away from the law that guided it, the family must still meet the equations and give the same records."""
     ground = branch.ground
-    values = {**ground.approximations, **(ground.guide or {})} | {
+    values = {**ground.approximations, **(ground.generic_point or {})} | {
         index: fmpq(37 + index, 1013) for index in branch.free
     }
     for index, value in reversed(branch.steps):
         values[index] = ratio_at(value, values)
-    records = [each.value - ground.variable(each.index) for each in laws.observables if ground.guide]
+    records = [each.value - ground.variable(each.index) for each in laws.observables if ground.generic_point]
     slack = fmpq(1, 10**25) if ground.constants else 0
     if any(abs(ratio_at(gap, values)) > slack for gap in (*laws.equations, *records)):
         raise Undecided("the family does not solve the equations")
 
 
-def _at_facts(laws: Laws, seed: int) -> Members:
-    (start,), problem, guide = laws.closed, laws.problem, laws.guides[0]
-    finder, branches = Finder(guide.approximation, seed=seed), solve(start, seed)
+def _at_facts(laws: Laws, seed: int) -> SolutionSet:
+    (start,), problem, generic_point = laws.closed, laws.problem, laws.generic_points[0]
+    finder, branches = PointFinder(generic_point.approximation, seed=seed), solve(start, seed)
     inhabited = (branch for branch in branches if finder.on(branch, start))
     is_whole = True
     for branch in inhabited:
-        if not branch.equations and len(branch.free) >= len(guide.branch.free):
+        if not branch.equations and len(branch.free) >= len(generic_point.branch.free):
             try:
-                with effort(_SMALL_SECONDS):
+                with time_budget(_SMALL_SECONDS):
                     is_whole &= not any(inhabited)
             except Undecided:
                 is_whole = False
-            return Members(problem, branch, partial(_with_roots, problem, branch.ground), is_whole)
+            return SolutionSet(problem, branch, partial(_with_roots, problem, branch.ground), is_whole)
         is_whole = False
     raise Undecided("the family cannot be written down")
 
 
-def _with_roots(problem: Problem, ground: Ground, value: Ratio) -> Expr:
+def _with_roots(problem: PolynomialProblem, ground: GroundField, value: Ratio) -> Expr:
     return factored(problem, value).xreplace({ground.names.generators[i]: root for i, root in ground.constants.items()})
 
 
-def _in_general(laws: Laws, seed: int) -> Members:
+def _in_general(laws: Laws, seed: int) -> SolutionSet:
     solution = Prover(laws).solving(seed, is_closed=True)
     branch = solution.finished()
     if not branch or branch.equations:
         raise Undecided("the family cannot be written down")
-    return Members(laws.problem, branch, solution.written, branch.whole)
+    return SolutionSet(laws.problem, branch, solution.written, branch.whole)
 
 
-def family(laws: Laws, found: Members) -> Family:
+def family(laws: Laws, found: SolutionSet) -> SolutionFamily:
     problem, branch = laws.problem, found.branch
     generators, inverses = problem.chart.generators, problem.chart.inverses()
     free = {}
@@ -274,9 +277,9 @@ def family(laws: Laws, found: Members) -> Family:
         if each.name not in free.values() and each.name in problem.description.parameters
     }
     member = None
-    with suppress(Undecided, Undefined), effort(_SMALL_SECONDS):
+    with suppress(Undecided, Undefined), time_budget(_SMALL_SECONDS):
         member = _mar_member(laws, tuple(free.values())) if laws.with_facts else None
-    return Family(tuple(free.values()), solution, tuple(found.relations()), found.whole, member)
+    return SolutionFamily(tuple(free.values()), solution, tuple(found.relations()), found.whole, member)
 
 
 def _mar_member(laws: Laws, free: tuple[str, ...]) -> dict[str, Node] | None:
@@ -285,8 +288,8 @@ def _mar_member(laws: Laws, free: tuple[str, ...]) -> dict[str, Node] | None:
     if not (laws.inside and set(free) <= set(problem.question.original.description.parameters)):
         return None
     gaps = [part for gap in cells.mar_gaps(problem) for part in holding(gap, ZERO)]
-    spots = [spot for _, spot in Finder().each(laws.inside[0].assuming(gaps))]
-    if len(spots) != 1 or spots[0].branch.free:
+    samples = [sample for _, sample in PointFinder().each(laws.inside[0].assuming(gaps))]
+    if len(samples) != 1 or samples[0].branch.free:
         return None
-    values = problem.parameters_at(spots[0])
+    values = problem.parameters_at(samples[0])
     return {name: writing.amount(problem, values[name]).tree for name in free}

@@ -14,9 +14,9 @@ from flint import fmpq
 from sympy import Expr
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.missing.identification.problem import Observable, Problem
+from symmnar.missing.identification.problem import Observable, PolynomialProblem
 from symmnar.reals.atoms import ZERO, Signs
-from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.budget import check_budget
 from symmnar.reals.polynomial.elimination import follow, named
 from symmnar.reals.polynomial.polynomials import (
     Values,
@@ -38,12 +38,12 @@ _FACTORED_TERMS = 200
 _LONGEST = 150  # terms in an equation of a partial solution
 
 
-class Solution:
+class SymbolicSolution:
     """The unknowns in terms of the observables, worked out step by step as far as is asked."""
 
     def __init__(
         self,
-        problem: Problem,
+        problem: PolynomialProblem,
         conditions: Sequence[tuple[Ratio, Signs]],
         observed: Sequence[Observable],
         point: Values,
@@ -53,10 +53,10 @@ class Solution:
     ) -> None:
         """A partial solution gives up the equations that grow long. It serves for formulas, which are proved apart."""
         self.problem = problem
-        guide = {**point, **{each.index: ratio_at(each.value, point) for each in observed}}
+        generic_point = {**point, **{each.index: ratio_at(each.value, point) for each in observed}}
         ground = replace(
             problem.ground,
-            guide=guide,
+            generic_point=generic_point,
             symbols=frozenset(each.index for each in observed),
             longest=_LONGEST * (1 + seed) if is_partial else None,
         )
@@ -77,17 +77,17 @@ class Solution:
             branch = self._rooted(self.branch) if self.branch else None
 
     def _rooted(self, branch: System) -> System | None:
-        """Solve a quadratic, or take a root of a power, choosing the solution at which the guide lies."""
+        """Solve a quadratic, or take a root of a power, choosing the solution at which the generic point lies."""
         for product in branch.equations:
             factor, unknowns = product[0][0], branch.unknowns(product)
             if not len(product) == len(unknowns) == 1:
                 continue
-            (index,), guide = unknowns, branch.ground.guide or {}
+            (index,), generic_point = unknowns, branch.ground.generic_point or {}
             *lower, lead = coefficients(factor.polynomial, index)
             if len(lower) == 2 or not any(lower[1:]):
                 centre = Ratio(-lower[-1], 2 * lead)
                 power = centre * centre - Ratio(lower[0], lead)
-                side, degree = sign(guide[index] - ratio_at(centre, guide)), len(lower)
+                side, degree = sign(generic_point[index] - ratio_at(centre, generic_point)), len(lower)
                 root = self.written(power * side**degree) ** sympy.Rational(1, degree)
                 self._roots[index] = self.written(centre) + side * root
                 return named(replace(branch.without(product), whole=False), index)
@@ -140,7 +140,11 @@ class Solution:
     def _constant(self, branch: System, value: Ratio) -> Ratio | None:
         """A quotient that the free unknowns do not move equals the quotient of any two matching coefficients."""
         top, bottom = branch.ground.pruned(value.numerator), branch.ground.pruned(value.denominator)
-        known = {index: guide for index, guide in (branch.ground.guide or {}).items() if index in branch.ground.known}
+        known = {
+            index: generic_point
+            for index, generic_point in (branch.ground.generic_point or {}).items()
+            if index in branch.ground.known
+        }
         if Ratio(partly_at(top, known), partly_at(bottom, known)).constant() is None:
             return None
         above, below = by_monomial(top, branch.free), by_monomial(bottom, branch.free)
@@ -191,7 +195,7 @@ def length(formula: Expr) -> int:
     return sum(map(length, formula.args)) or 1
 
 
-def factored(problem: Problem, value: Ratio) -> Expr:
+def factored(problem: PolynomialProblem, value: Ratio) -> Expr:
     (top, above), (bottom, below) = _parts(problem, value.numerator), _parts(problem, value.denominator)
     for parts in (above, below):  # a minus sign in front goes into a difference, if there is one
         place = next((number for number, part in enumerate(parts) if _is_turnable(part)), None)
@@ -205,7 +209,7 @@ def _is_turnable(part: Expr) -> bool:
     return part.is_Add and any(term.could_extract_minus_sign() for term in part.args) and not (1 - part).is_Symbol
 
 
-def _parts(problem: Problem, polynomial: Polynomial) -> tuple[fmpq, list[Expr]]:
+def _parts(problem: PolynomialProblem, polynomial: Polynomial) -> tuple[fmpq, list[Expr]]:
     """A number and factors, each turned to read as 1 - p does rather than as p - 1."""
     if len(polynomial) > _FACTORED_TERMS:
         return fmpq(1), [problem.chart.expand(polynomial)]
@@ -218,9 +222,9 @@ def _parts(problem: Problem, polynomial: Polynomial) -> tuple[fmpq, list[Expr]]:
     return scale, written
 
 
-def _grouped(problem: Problem, polynomial: Polynomial) -> Expr:
+def _grouped(problem: PolynomialProblem, polynomial: Polynomial) -> Expr:
     """As a sum over the cases x and 1 - x, which is how total probability reads, where that is shorter."""
-    check_effort()
+    check_budget()
     if len(polynomial) < 3:
         return problem.chart.expand(polynomial)
     degrees = polynomial.degrees()

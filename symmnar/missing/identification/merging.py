@@ -1,7 +1,7 @@
 """The same question, asked of the joint table of the variables that come before the indicators.
 
 Each record is then linear in the cells of that table, and the original factors become equations on them. The laws are
-the same, and equations that resist in one form often yield in the other.
+the same, and equations that are hard in one form are often easy in the other.
 """
 
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def leading_factors(description: Description) -> list[Factor]:
     return found if len(found) > 1 and size <= _MOST_CELLS else []
 
 
-class Merged(Question):
+class JointTableQuestion(Question):
     def __init__(self, question: Question) -> None:
         self.__dict__ = copy(question.__dict__)
         self.__dict__.pop("requirements", None)

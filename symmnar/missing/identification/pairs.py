@@ -9,17 +9,17 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import witnesses
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
-from symmnar.reals.polynomial.effort import check_effort, effort
-from symmnar.reals.polynomial.points import Finder, Spot
+from symmnar.reals.polynomial.budget import check_budget, time_budget
+from symmnar.reals.polynomial.points import PointFinder, SamplePoint
 from symmnar.reals.polynomial.systems import System
-from symmnar.reals.polynomial.tangents import movers
+from symmnar.reals.polynomial.tangents import moving_unknowns
 
-Pair = tuple[Spot, Spot]
+Pair = tuple[SamplePoint, SamplePoint]
 
-_GRAINS = (1, 2, 2, 3, 4, 4, 4, 5, 5, 7, 7, 9)  # for each try, how fine the fractions are
+_PRECISIONS = (1, 2, 2, 3, 4, 4, 4, 5, 5, 7, 7, 9)  # for each try, how fine the fractions are
 _CHOICE_SECONDS = 0.15  # spent on looking for smaller fractions, once there is a pair
 _RATIONAL_SECONDS = 1.0  # and on looking for fractions at all, once there is an irrational pair
-_TWIN_SECONDS = 0.4
+_EQUIVALENT_SECONDS = 0.4
 _ENOUGH = 6
 
 
@@ -32,64 +32,82 @@ def pairs(laws: Laws, target: Target) -> Iterator[Pair]:
             for pair in _tries(laws, target, [each for start in starts if (each := witnesses.defined(start, target))]):
                 if pair:
                     found.append(pair)
-                    is_rational = not any(spot.branch.ground.minimal for spot in pair)
-                    patience = _CHOICE_SECONDS if is_rational else _RATIONAL_SECONDS
-                    due = min(due, time.process_time() + patience / len(laws.problem.targets))
+                    is_rational = not any(sample.branch.ground.minimal for sample in pair)
+                    seconds = _CHOICE_SECONDS if is_rational else _RATIONAL_SECONDS
+                    due = min(due, time.process_time() + seconds / len(laws.problem.targets))
                 if len(found) >= _ENOUGH or time.process_time() > due:
                     break
         yield from sorted(found, key=lambda pair: witnesses.height(laws.problem, *pair))[:2]
-        check_effort()
+        check_budget()
 
 
 def _tries(laws: Laws, target: Target, starts: Sequence[System]) -> Iterator[Pair | None]:
     """Unless the facts fix the recorded law, a pair counts only where the ranks are those of a general law."""
     is_fixed = laws.with_facts and laws.fix_records
-    general = set() if is_fixed else {laws.ranks(target, guide) for guide in laws.guides}
-    for seed, grain in enumerate(_GRAINS):
-        check_effort()
-        for first in _small_points(laws, starts, seed, grain):
+    general = set() if is_fixed else {laws.ranks(target, generic_point) for generic_point in laws.generic_points}
+    for seed, precision in enumerate(_PRECISIONS):
+        check_budget()
+        for first in _small_points(laws, starts, seed, precision):
             with suppress(Undefined, ZeroDivisionError):
                 ranks = laws.ranks(target, first)
                 if is_fixed or (ranks in general and ranks[0] == max(general)[0]):
-                    second = _twin(laws, target, starts, first, seed, min(grain, 2))
-                    is_typical = is_fixed or ranks[0] < ranks[1] or (second and _has_general_twin(laws, target, first))
+                    second = _equivalent_point(laws, target, starts, first, seed, min(precision, 2))
+                    is_typical = (
+                        is_fixed or ranks[0] < ranks[1] or (second and _has_generic_equivalent(laws, target, first))
+                    )
                     yield (first, second) if second and is_typical else None
 
 
-def _small_points(laws: Laws, starts: Sequence[System], seed: int, grain: int) -> Iterator[Spot]:
-    """On the branches of the guides, which are solved already, or anywhere if those are not the laws in question."""
-    for guide in laws.guides[:3]:
-        finder = Finder(
-            guide.approximation if laws.with_facts or seed % 4 == 3 else None, seed=seed, grain=grain, roam=True
+def _small_points(laws: Laws, starts: Sequence[System], seed: int, precision: int) -> Iterator[SamplePoint]:
+    """On the solved branches of the generic points, or anywhere if those are not the laws in question."""
+    for generic_point in laws.generic_points[:3]:
+        finder = PointFinder(
+            generic_point.approximation if laws.with_facts or seed % 4 == 3 else None,
+            seed=seed,
+            precision=precision,
+            is_far=True,
         )
-        spot = None
-        with suppress(Undecided), effort(1):
-            spot = (
-                finder.on(guide.branch, laws.starts[0]) if laws.is_interior else finder.find(starts[seed % len(starts)])
+        sample = None
+        with suppress(Undecided), time_budget(1):
+            sample = (
+                finder.on(generic_point.branch, laws.starts[0])
+                if laws.is_interior
+                else finder.find(starts[seed % len(starts)])
             )
-        yield from [spot] if spot else []
+        yield from [sample] if sample else []
 
 
-def _twin(laws: Laws, target: Target, starts: Sequence[System], spot: Spot, seed: int, grain: int) -> Spot | None:
+def _equivalent_point(
+    laws: Laws, target: Target, starts: Sequence[System], sample: SamplePoint, seed: int, precision: int
+) -> SamplePoint | None:
     """Most tries move as few unknowns as will do: the equations are then smaller, and the pair is easier to compare."""
     held = {}
-    if seed % 3 != 1 and not spot.branch.ground.constants:
-        moving = movers(*laws.gradients(target, spot), sorted(laws.problem.unknowns), seed)
-        held = {index: spot.approximation[index] for index in laws.problem.unknowns if index not in moving}
-    with suppress(Undecided), effort(0.3 * (1 + seed // 2)):
-        return witnesses.twin(
-            laws.problem, starts, target, spot, Finder(spot.approximation, seed=seed, grain=grain, roam=True), held
+    if seed % 3 != 1 and not sample.branch.ground.constants:
+        moving = moving_unknowns(*laws.gradients(target, sample), sorted(laws.problem.unknowns), seed)
+        held = {index: sample.approximation[index] for index in laws.problem.unknowns if index not in moving}
+    with suppress(Undecided), time_budget(0.3 * (1 + seed // 2)):
+        return witnesses.equivalent_point(
+            laws.problem,
+            starts,
+            target,
+            sample,
+            PointFinder(sample.approximation, seed=seed, precision=precision, is_far=True),
+            held,
         )
     return None
 
 
-def _has_general_twin(laws: Laws, target: Target, spot: Spot) -> bool:
+def _has_generic_equivalent(laws: Laws, target: Target, sample: SamplePoint) -> bool:
     """An isolated second solution might be an accident of small fractions."""
-    beside = Finder(spot.approximation, grain=None).on(spot.branch, laws.starts[0])
-    return beside is not None and has_twin(laws, target, beside)
+    beside = PointFinder(sample.approximation, precision=None).on(sample.branch, laws.starts[0])
+    return beside is not None and has_equivalent(laws, target, beside)
 
 
-def has_twin(laws: Laws, target: Target, spot: Spot) -> bool:
-    with suppress(Undecided, Undefined), effort(_TWIN_SECONDS):
-        return bool(witnesses.twin(laws.problem, laws.starts, target, spot, Finder(spot.approximation, grain=None), {}))
+def has_equivalent(laws: Laws, target: Target, sample: SamplePoint) -> bool:
+    with suppress(Undecided, Undefined), time_budget(_EQUIVALENT_SECONDS):
+        return bool(
+            witnesses.equivalent_point(
+                laws.problem, laws.starts, target, sample, PointFinder(sample.approximation, precision=None), {}
+            )
+        )
     return False

@@ -12,14 +12,14 @@ from sympy import Dummy, Expr, Symbol
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import observables
 from symmnar.missing.identification.chart import Chart, Row, is_chartable
+from symmnar.missing.identification.logarithms import without_logarithms
 from symmnar.missing.identification.question import Kind, Question, Requirement
-from symmnar.missing.identification.unwrapping import unwrapped
 from symmnar.model.description import Condition, Table
 from symmnar.model.tables import event_text
 from symmnar.model.terms import point_text
 from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Signs, is_undefined
-from symmnar.reals.polynomial.ground import Ground
-from symmnar.reals.polynomial.points import Spot
+from symmnar.reals.polynomial.ground import GroundField
+from symmnar.reals.polynomial.points import SamplePoint
 from symmnar.reals.polynomial.polynomials import box_sign, factors, ratio_variables, variables
 from symmnar.reals.polynomial.systems import System, holding
 from symmnar.routes.exact import algebra
@@ -48,8 +48,8 @@ class Target:
     parts: Mapping[Symbol, Ratio]
     divisors: tuple[Polynomial, ...]  # it has a value where none of them is zero
 
-    def at(self, spot: Spot) -> Expr:
-        return self.outer.xreplace({symbol: spot.expression(part) for symbol, part in self.parts.items()})
+    def at(self, sample: SamplePoint) -> Expr:
+        return self.outer.xreplace({symbol: sample.expression(part) for symbol, part in self.parts.items()})
 
 
 class Extent(IntEnum):
@@ -60,14 +60,15 @@ class Extent(IntEnum):
     MARGINS = 2  # redundant, but their equations are smaller
 
 
-class Problem:
+class PolynomialProblem:
     def __init__(self, question: Question, extent: Extent) -> None:
         self.question, self.description = question, question.description
-        self._parameters: dict[Spot, dict[str, Expr]] = {}
+        self._parameters: dict[SamplePoint, dict[str, Expr]] = {}
         self.is_finite = observables.is_finite(self.description)
         queries = dict(self._queries(extent))
         requirements = [
-            [replace(r, atom=atom) for r in each for atom in unwrapped(r.atom)] for each in question.requirements
+            [replace(r, atom=atom) for r in each for atom in without_logarithms(r.atom)]
+            for each in question.requirements
         ]
         equations = [r.atom.expression for each in requirements for r in each if r.is_on_law]
         self.chart = chart = Chart(
@@ -93,7 +94,7 @@ class Problem:
             for r, value in required[0]
             if r.kind is Kind.CONSTRAINT or (r.kind is Kind.ASSUMPTION and r.atom.signs != ZERO)
         )
-        self.ground = Ground(chart, spares, constants, last=frozenset().union(*map(ratio_variables, constrained)))
+        self.ground = GroundField(chart, spares, constants, last=frozenset().union(*map(ratio_variables, constrained)))
         self.observables = [Observable(q, indices[q], self._short(v), queries[q][1]) for q, v in values.items()]
         self.targets = [
             replace(
@@ -267,14 +268,14 @@ class Problem:
             total *= (found or 1) ** power
         return total
 
-    def parameters_at(self, spot: Spot) -> dict[str, Expr]:
-        if spot not in self._parameters:
-            self._parameters[spot] = self._parameters_at(spot)
-        return self._parameters[spot]
+    def parameters_at(self, sample: SamplePoint) -> dict[str, Expr]:
+        if sample not in self._parameters:
+            self._parameters[sample] = self._parameters_at(sample)
+        return self._parameters[sample]
 
-    def _parameters_at(self, spot: Spot) -> dict[str, Expr]:
+    def _parameters_at(self, sample: SamplePoint) -> dict[str, Expr]:
         generators = self.chart.generators
-        values = {generators[index]: spot.expression(self.ground.variable(index)) for index in self.chart.coordinates}
+        values = {generators[index]: sample.expression(self.ground.variable(index)) for index in self.chart.coordinates}
         return {
             each.name: self.chart.images.get(each, each).xreplace(values) for each in self.question.original.unknowns
         }

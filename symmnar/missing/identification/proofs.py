@@ -10,14 +10,14 @@ from sympy import Expr
 
 from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.missing.identification import verification, writing
-from symmnar.missing.identification.formulas import Solution, length
+from symmnar.missing.identification.formulas import SymbolicSolution, length
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.observables import complete_case
-from symmnar.missing.identification.pairs import has_twin
+from symmnar.missing.identification.pairs import has_equivalent
 from symmnar.missing.identification.problem import Target
 from symmnar.missing.identification.question import Question
 from symmnar.reals.atoms import NONZERO, ZERO
-from symmnar.reals.polynomial.effort import check_effort, effort
+from symmnar.reals.polynomial.budget import check_budget, time_budget
 from symmnar.reals.polynomial.elimination import solve
 from symmnar.reals.polynomial.polynomials import ratio_at
 from symmnar.reals.polynomial.systems import System
@@ -32,7 +32,7 @@ _SHORT, _LONGEST = 25, 30_000  # symbols in a formula
 
 
 @dataclass(frozen=True)
-class Formula:
+class VerifiedFormula:
     tree: Node
     provided: tuple[Node, ...]
 
@@ -50,34 +50,34 @@ class Formula:
 class Prover:
     def __init__(self, laws: Laws) -> None:
         self.laws, self.problem = laws, laws.problem
-        self._solutions: dict[int, Solution] = {}
+        self._solutions: dict[int, SymbolicSolution] = {}
 
-    def solution(self, seed: int = 0) -> Solution:
+    def solution(self, seed: int = 0) -> SymbolicSolution:
         """The equations of the recorded law, solved in symbols."""
         if seed not in self._solutions:
             solution = self.solving(seed, is_closed=False)
-            with effort(_SOLVING_SECONDS):
+            with time_budget(_SOLVING_SECONDS):
                 solution.finished()
             self._solutions[seed] = solution
         return self._solutions[seed]
 
-    def solving(self, seed: int, *, is_closed: bool) -> Solution:
+    def solving(self, seed: int, *, is_closed: bool) -> SymbolicSolution:
         """A closed solution takes no probability to be positive unless the equations show it."""
-        point = self.laws.guides[0].approximation
+        point = self.laws.generic_points[0].approximation
         stated = [
             (value, signs if signs == ZERO else NONZERO)
             for value, signs in self.laws.conditions[0]
             if signs == ZERO or (ratio_at(value, point) and not (is_closed and 0 in signs))
         ]
-        return Solution(self.problem, stated, self.laws.observables, point, seed, is_partial=not is_closed)
+        return SymbolicSolution(self.problem, stated, self.laws.observables, point, seed, is_partial=not is_closed)
 
-    def formula(self, target: Target) -> Formula | None:
+    def formula(self, target: Target) -> VerifiedFormula | None:
         """A verified formula in recorded quantities, if one is found."""
-        if not self.laws.guides or len(set(self.laws.ranks(target, self.laws.guides[0]))) > 1:
+        if not self.laws.generic_points or len(set(self.laws.ranks(target, self.laws.generic_points[0]))) > 1:
             return None
         if direct := self._complete_case(target):
             return direct
-        if self._has_twin(target):
+        if self._has_equivalent(target):
             return None
         if (parts := self._part_formulas(target)) is None:
             raise Undecided("the recorded law fixes it locally, but no formula could be proved")
@@ -88,14 +88,14 @@ class Prover:
         except Undefined:
             return None
         provided = writing.provisos(self.problem, expression)
-        return Formula(tree, provided)
+        return VerifiedFormula(tree, provided)
 
-    def _has_twin(self, target: Target) -> bool:
+    def _has_equivalent(self, target: Target) -> bool:
         """A quick look for a second, isolated solution, as when labels can be switched."""
         with suppress(Undecided):
             if not self.solution().has_roots and all(map(self.solution().fixes, target.parts.values())):
                 return False
-        return has_twin(self.laws, target, self.laws.guides[0])
+        return has_equivalent(self.laws, target, self.laws.generic_points[0])
 
     def _part_formulas(self, target: Target) -> dict[sympy.Symbol, Expr] | None:
         """Orders of elimination are tried until one gives short formulas, or long enough has gone by."""
@@ -103,10 +103,10 @@ class Prover:
         began = time.process_time()
         for seed in range(_ORDERS):
             if not found:
-                check_effort()
+                check_budget()
             with suppress(Undecided):
                 solution = self.solution(seed)
-                with effort(_PROOF_SECONDS):
+                with time_budget(_PROOF_SECONDS):
                     found.append({symbol: self._proved(part, solution) for symbol, part in target.parts.items()})
             best = min(found, key=lambda parts: sum(map(length, parts.values())), default=None)
             is_late = time.process_time() - began > _CHOICE_SECONDS / len(self.problem.targets)
@@ -114,7 +114,7 @@ class Prover:
                 break
         return best
 
-    def _proved(self, quantity: Ratio, solution: Solution) -> Expr:
+    def _proved(self, quantity: Ratio, solution: SymbolicSolution) -> Expr:
         for candidate in (each for each in solution.formulas(quantity) if length(each) <= _LONGEST):
             with suppress(Undecided, Undefined):
                 if self._cones and all(
@@ -135,7 +135,7 @@ class Prover:
         start = (
             self.laws.starts[0].without(*self.laws.starts[0].equations).assuming((e.numerator, ZERO) for e in equations)
         )
-        with suppress(Undecided), effort(1):
+        with suppress(Undecided), time_budget(1):
             return list(solve(start)) if start else []
         return []
 
@@ -143,9 +143,9 @@ class Prover:
         try:
             return verification.is_formula(self.problem, formula, quantity, branch)
         except Undefined:  # an exception to the provisos, which must be a rare one
-            return len(branch.free) < len(self.laws.guides[0].branch.free)
+            return len(branch.free) < len(self.laws.generic_points[0].branch.free)
 
-    def _complete_case(self, target: Target) -> Formula | None:
+    def _complete_case(self, target: Target) -> VerifiedFormula | None:
         question, tree = self.problem.question, complete_case(self.problem.description, target.node)
         if tree is None:
             return None
@@ -157,12 +157,12 @@ class Prover:
             ):
                 self._confirm(target, tree)
                 provided = tuple(dict.fromkeys(writing.conditioning(self.problem.description, tree)))
-                return Formula(tree, provided)
+                return VerifiedFormula(tree, provided)
         return None
 
     def _confirm(self, target: Target, formula: Node) -> None:
         """The numeric route must find the formula, as it is printed, equal to the target."""
-        parameters = self.problem.parameters_at(self.laws.guides[0])
+        parameters = self.problem.parameters_at(self.laws.generic_points[0])
         verification.confirm_value(
             self.problem.question.original,
             formula,

@@ -12,16 +12,16 @@ from symmnar.errors import Undecided
 from symmnar.missing.identification import verification
 from symmnar.missing.identification.cells import Cells
 from symmnar.missing.identification.chart import Row
-from symmnar.missing.identification.formulas import Solution
+from symmnar.missing.identification.formulas import SymbolicSolution
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
 from symmnar.missing.identification.witnesses import defined
 from symmnar.model.terms import conjuncts, subtract
 from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Signs
-from symmnar.reals.polynomial.effort import effort
+from symmnar.reals.polynomial.budget import time_budget
 from symmnar.reals.polynomial.elimination import solve
-from symmnar.reals.polynomial.ground import Ground
-from symmnar.reals.polynomial.points import Finder, Spot
+from symmnar.reals.polynomial.ground import GroundField
+from symmnar.reals.polynomial.points import PointFinder, SamplePoint
 from symmnar.reals.polynomial.polynomials import (
     Values,
     at,
@@ -54,14 +54,14 @@ class Relaxation:
     def _total(self, places: Sequence[int]) -> Polynomial:
         return sum(map(self.ring.gen, places))
 
-    def at_facts(self, side: int) -> tuple[Expr, Spot]:
+    def at_facts(self, side: int) -> tuple[Expr, SamplePoint]:
         """The lower end (-1) or the upper (1), and a law that attains it."""
         conditions = [*((self._total(stratum) - 1, ZERO) for stratum in self.cells.strata()), *self._linear_facts()]
         value, law = self._extreme(self.function, conditions, side)
-        spot = self._with_cells(law) or self._with_value(value)
-        if spot is None:
+        sample = self._with_cells(law) or self._with_value(value)
+        if sample is None:
             raise Undecided("the model does not reach the bound that its cells allow")
-        return from_fmpq(value), spot
+        return from_fmpq(value), sample
 
     def _linear_facts(self) -> Iterator[Condition]:
         for event in self.facts:
@@ -73,7 +73,7 @@ class Relaxation:
 
     def _extreme(self, function: Ratio, conditions: list[Condition], side: int) -> tuple[fmpq, Values]:
         """By the change of variables of Charnes and Cooper, which makes a quotient of linear forms linear."""
-        start = System(Ground(self.cells.field, ()), frozenset(range(self.count)))
+        start = System(GroundField(self.cells.field, ()), frozenset(range(self.count)))
         plane = start.assuming(each for each in conditions if each[1] == ZERO)
         function = next(solve(plane)).value(function) if plane else function
         top, bottom = function.numerator, function.denominator
@@ -106,7 +106,7 @@ class Relaxation:
         law = {place: optimum.primal.get(place, 0) / optimum.primal[scale] for place in range(self.count)}
         return at(top, law) / at(bottom, law), law
 
-    def _at_corner(self, law: Values) -> Spot | None:
+    def _at_corner(self, law: Values) -> SamplePoint | None:
         """With as many parameters as possible at 0 or 1, where they need not change with the recorded law."""
         fixed: list[Condition] = []
         for index, value in product(sorted(self.problem.unknowns), (0, 1)):
@@ -114,29 +114,29 @@ class Relaxation:
             fixed += [corner] if self._with_cells(law, *fixed, corner) else []
         return self._with_cells(law, *fixed)
 
-    def _with_cells(self, law: Values, *further: Condition) -> Spot | None:
+    def _with_cells(self, law: Values, *further: Condition) -> SamplePoint | None:
         conditions = [
             part
             for place, chance in enumerate(self.cells.chances)
             for part in (*holding(chance - law[place], ZERO), *holding(chance, NONZERO if law[place] else ZERO))
         ]
-        with suppress(Undecided), effort(1):
+        with suppress(Undecided), time_budget(1):
             return self._find([*conditions, *further])
         return None
 
-    def _with_value(self, value: fmpq) -> Spot | None:
+    def _with_value(self, value: fmpq) -> SamplePoint | None:
         if len(self.target.parts) > 1 or not self.target.outer.is_Symbol:
             return None
-        with effort(0.5):
+        with time_budget(0.5):
             return self._find(holding(self.target.parts[self.target.outer] - value, ZERO))
 
-    def _find(self, conditions: list[Condition]) -> Spot | None:
+    def _find(self, conditions: list[Condition]) -> SamplePoint | None:
         systems = (defined(start.assuming(conditions), self.target) for start in self.laws.closed)
-        return next(filter(None, map(Finder().find, systems)), None)
+        return next(filter(None, map(PointFinder().find, systems)), None)
 
     def in_general(self, side: int) -> Expr:
         """An end in symbols. At an extreme each record goes wholly to one cell, and a general law shows which."""
-        cells, point = self.cells, self.laws.guides[0].approximation
+        cells, point = self.cells, self.laws.generic_points[0].approximation
         shares = {record: ratio_at(cells.records[record].value, point) for record in cells.groups}
         conditions = [(self._total(group) - shares[record], ZERO) for record, group in cells.groups.items()]
         _, law = self._extreme(self.function, conditions, side)
@@ -151,10 +151,10 @@ class Relaxation:
         gap = (end.numerator * function.denominator - function.numerator * end.denominator) * side
         if not self._is_positive(function.denominator * end.denominator) or any(c < 0 for c in gap.coeffs()):
             raise Undecided("which cells are extreme depends on the recorded law")
-        if (spot := self._with_cells(law)) is None:
+        if (sample := self._with_cells(law)) is None:
             raise Undecided("the model does not reach the bound that its cells allow")
         try:
-            self._prove_attained(spot, chosen)
+            self._prove_attained(sample, chosen)
         except Undecided:
             self._prove_attained(self._at_corner(law), chosen)
         return cells.field.express(end)
@@ -166,21 +166,23 @@ class Relaxation:
             value = substituted(value, self.cells.record_index(record), Ratio(self._total(group)))
         return all(coefficient > 0 for coefficient in value.numerator.coeffs())
 
-    def _prove_attained(self, spot: Spot | None, chosen: dict[Node, int]) -> None:
+    def _prove_attained(self, sample: SamplePoint | None, chosen: dict[Node, int]) -> None:
         """Write down parameters, in the observables, that give the extreme law, and check that they are valid."""
         problem, cells = self.problem, self.cells
-        if spot is None or spot.branch.ground.constants or len(self.laws.conditions) > 1:
+        if sample is None or sample.branch.ground.constants or len(self.laws.conditions) > 1:
             raise Undecided("the model does not reach the bound that its cells allow")
         empty = [(chance, ZERO) for place, chance in enumerate(cells.chances) if place not in chosen.values()]
         filled = [replace(cells.records[record], value=cells.chances[place]) for record, place in chosen.items()]
-        corners = [(index, value) for index in problem.unknowns if (value := spot.approximation[index]) in (0, 1)]
+        corners = [(index, value) for index in problem.unknowns if (value := sample.approximation[index]) in (0, 1)]
         conditions = [*self.laws.conditions[0], *empty]
         conditions += [(problem.ground.variable(index) - value, ZERO) for index, value in corners]
-        solution = Solution(problem, [each for each in conditions if each[1] == ZERO], filled, spot.approximation)
+        solution = SymbolicSolution(
+            problem, [each for each in conditions if each[1] == ZERO], filled, sample.approximation
+        )
         if not (branch := solution.finished()):
             raise Undecided("the extreme law cannot be written down")
         generators = problem.chart.generators
-        left = {generators[index]: from_fmpq(spot.approximation[index]) for index in branch.free}
+        left = {generators[index]: from_fmpq(sample.approximation[index]) for index in branch.free}
         values = {generators[i]: solution.written(branch.ground.variable(i)).xreplace(left) for i in problem.unknowns}
         conditions += [(each.value - branch.ground.variable(each.index), ZERO) for each in filled]
         for value, signs in conditions:

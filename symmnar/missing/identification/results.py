@@ -12,7 +12,7 @@ from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Quantity
 
 
-class Outcome(StrEnum):
+class Identifiability(StrEnum):
     IDENTIFIED = "identified"
     NOT_IDENTIFIED = "not identified"
     INFEASIBLE = "infeasible"
@@ -58,7 +58,7 @@ class Bounds:
 
 
 @dataclass(frozen=True)
-class Family:
+class SolutionFamily:
     """The parameter values that give one recorded law: the `free` ones range over `valid`, and fix the others."""
 
     free: tuple[str, ...]
@@ -102,13 +102,13 @@ class Identification:
     """
 
     target: Node | None
-    verdict: Outcome
+    verdict: Identifiability
     reason: str = ""
     formula: Node | None = None
     provided: tuple[Node, ...] = ()
     value: Amount | None = None
     bounds: Bounds | None = None
-    family: Family | None = None
+    family: SolutionFamily | None = None
     witnesses: tuple[Witness, ...] = ()
     recorded: tuple[tuple[Node, Amount], ...] = ()  # what the witnesses share, or the inputs of the formula
     conflict: tuple[Node, ...] = ()  # statements that cannot all hold

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from symmnar.missing.identification.legend import Legend
-from symmnar.missing.identification.results import Amount, Bounds, Family, Identification, Outcome
+from symmnar.missing.identification.results import Amount, Bounds, Identifiability, Identification, SolutionFamily
 from symmnar.model.terms import point_text
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import And, Compare, Node
@@ -15,7 +15,7 @@ _LONGEST_LINE = 1500
 
 
 def describe(result: Identification) -> str:
-    if result.verdict is Outcome.INFEASIBLE:
+    if result.verdict is Identifiability.INFEASIBLE:
         lines = ["infeasible: no law of the model meets all of these", *_listed(map(_relation, result.conflict))]
         return "\n".join(lines)
     lines = [line for part in result.parts or [result] for line in _finding(part, result.parameters)]
@@ -44,7 +44,7 @@ def _finding(result: Identification, taken: Sequence[str]) -> Iterator[str]:
     yield from _listed(f"provided {line}" for line in _joined(conditions))
     if result.bounds:
         yield f"  sharp bounds: {_interval(result.bounds, name, legend)}"
-    elif result.verdict is Outcome.NOT_IDENTIFIED:
+    elif result.verdict is Identifiability.NOT_IDENTIFIED:
         yield "  no bounds could be proved sharp"
     yield from _key(legend, {} if result.witnesses else dict(result.recorded))
     if result.value:
@@ -80,7 +80,7 @@ def _interval(bounds: Bounds, name: str, legend: Legend) -> str:
     )
 
 
-def _family(family: Family, taken: Sequence[str]) -> Iterator[str]:
+def _family(family: SolutionFamily, taken: Sequence[str]) -> Iterator[str]:
     if len(family.free) > _MOST_FREE:
         yield f"a family of solutions has {len(family.free)} free parameters (see --json)"
         return

@@ -16,13 +16,13 @@ from symmnar.errors import Undecided
 from symmnar.kernel import confirm
 from symmnar.missing.identification.chart import Chart
 from symmnar.missing.identification.observables import record_events
-from symmnar.missing.identification.problem import Problem
+from symmnar.missing.identification.problem import PolynomialProblem
 from symmnar.missing.identification.question import Question
 from symmnar.missing.recorded import recorded_cells
 from symmnar.model import Value
 from symmnar.model.terms import equalities
 from symmnar.reals.atoms import Atom
-from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.budget import check_budget
 from symmnar.reals.polynomial.simplex import Optimum, Row
 from symmnar.reals.polynomial.systems import System
 from symmnar.routes import numeric
@@ -109,13 +109,13 @@ def _is_algebraic_zero(value: Expr) -> bool:
     return bool(top.is_zero())
 
 
-def is_formula(problem: Problem, formula: Expr, quantity: Ratio, branch: System) -> bool:
+def is_formula(problem: PolynomialProblem, formula: Expr, quantity: Ratio, branch: System) -> bool:
     """Whether a formula is the quantity throughout a branch. Raises Undefined if it has no value anywhere on it."""
     gap = in_parameters(problem, formula, branch) - branch.value(quantity)
     return bool(branch.ground.pruned(gap.numerator).is_zero())
 
 
-def in_parameters(problem: Problem, formula: Expr, branch: System) -> Ratio:
+def in_parameters(problem: PolynomialProblem, formula: Expr, branch: System) -> Ratio:
     """A formula with each observable's own expression put in."""
     symbols = {problem.chart.generators[each.index]: each.value for each in problem.observables}
 
@@ -141,13 +141,13 @@ def in_parameters(problem: Problem, formula: Expr, branch: System) -> Ratio:
 
 
 def _guarded(operation: Callable[[Ratio, Ratio], Ratio], a: Ratio, b: Ratio) -> Ratio:
-    check_effort()
+    check_budget()
     if (len(a.numerator) + len(a.denominator)) * (len(b.numerator) + len(b.denominator)) > _MOST_PRODUCTS:
         raise Undecided("the recorded law fixes it locally, but its formula is too long to check")
     return operation(a, b)
 
 
-def _root(problem: Problem, power: Ratio, degree: int, branch: System) -> Ratio:
+def _root(problem: PolynomialProblem, power: Ratio, degree: int, branch: System) -> Ratio:
     """The positive root, if it is a rational function whose sign never changes."""
     scale, parts = power.factors()
     size = from_fmpq(abs(scale)) ** sympy.Rational(1, degree)

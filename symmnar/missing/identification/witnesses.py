@@ -9,13 +9,13 @@ import sympy
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import verification
 from symmnar.missing.identification.observables import covariates
-from symmnar.missing.identification.problem import Problem, Target
+from symmnar.missing.identification.problem import PolynomialProblem, Target
 from symmnar.missing.identification.results import Amount, Witness
 from symmnar.missing.identification.writing import amount
 from symmnar.model import Point
 from symmnar.reals.atoms import NONZERO, ZERO
 from symmnar.reals.conditions import finite_points
-from symmnar.reals.polynomial.points import Finder, Spot, pinned
+from symmnar.reals.polynomial.points import PointFinder, SamplePoint, pinned
 from symmnar.reals.polynomial.polynomials import Values, partly_at
 from symmnar.reals.polynomial.systems import System, holding
 from symmnar.routes import exact
@@ -33,15 +33,15 @@ def defined(start: System | None, target: Target) -> System | None:
     return start and start.assuming((divisor, NONZERO) for divisor in target.divisors)
 
 
-def fibre(problem: Problem, start: System, spot: Spot, held: Values | None = None) -> System | None:
+def fibre(problem: PolynomialProblem, start: System, sample: SamplePoint, held: Values | None = None) -> System | None:
     """The points of a system that have the same recorded law as this one, and the `held` values."""
     conditions = []
     for each in problem.observables:
         if not each.is_local or _is_inside(start):
             with suppress(Undefined):
                 value = Ratio(*(partly_at(part, held or {}) for part in (each.value.numerator, each.value.denominator)))
-                conditions += holding(value - spot.value(each.value), ZERO)
-    rest = pinned(replace(start, ground=spot.branch.ground), held or {})
+                conditions += holding(value - sample.value(each.value), ZERO)
+    rest = pinned(replace(start, ground=sample.branch.ground), held or {})
     return rest and rest.assuming(conditions)
 
 
@@ -49,33 +49,42 @@ def _is_inside(start: System) -> bool:
     return all(signs == ZERO or 0 not in signs for signs in start.conditions.values())
 
 
-def differing(start: System | None, target: Target, spot: Spot, finder: Finder) -> Iterator[Spot]:
+def differing(start: System | None, target: Target, sample: SamplePoint, finder: PointFinder) -> Iterator[SamplePoint]:
     """Points at which some part of the target is not what it is at this one. If there are none, that is a proof."""
     for part in target.parts.values() if start else ():
         assert start
-        gap = start.value(part) - spot.value(part)
-        if found := finder.find(replace(start, ground=spot.branch.ground).assuming(holding(gap, NONZERO))):
+        gap = start.value(part) - sample.value(part)
+        if found := finder.find(replace(start, ground=sample.branch.ground).assuming(holding(gap, NONZERO))):
             yield found
 
 
-def twin(
-    problem: Problem, starts: Sequence[System], target: Target, spot: Spot, finder: Finder, held: Values
-) -> Spot | None:
+def equivalent_point(
+    problem: PolynomialProblem,
+    starts: Sequence[System],
+    target: Target,
+    sample: SamplePoint,
+    finder: PointFinder,
+    held: Values,
+) -> SamplePoint | None:
     """A point with the recorded law of this one and another value of the target."""
-    others = (other for start in starts for other in differing(fibre(problem, start, spot, held), target, spot, finder))
-    return next((other for other in others if differs(target, spot, other)), None)
+    others = (
+        other for start in starts for other in differing(fibre(problem, start, sample, held), target, sample, finder)
+    )
+    return next((other for other in others if differs(target, sample, other)), None)
 
 
-def differs(target: Target, one: Spot, other: Spot) -> bool:
+def differs(target: Target, one: SamplePoint, other: SamplePoint) -> bool:
     return bool(enclosures.sign(target.at(one) - target.at(other)))
 
 
-def height(problem: Problem, *spots: Spot) -> int:
+def height(problem: PolynomialProblem, *samples: SamplePoint) -> int:
     """How long the numbers of some points are to write."""
-    return sum(len(str(spot.approximation[index])) for spot in spots for index in problem.unknowns)
+    return sum(len(str(sample.approximation[index])) for sample in samples for index in problem.unknowns)
 
 
-def verified(problem: Problem, target: Target, one: Spot, other: Spot) -> tuple[Witness, Witness]:
+def verified(
+    problem: PolynomialProblem, target: Target, one: SamplePoint, other: SamplePoint
+) -> tuple[Witness, Witness]:
     """The pair as it is shown, the lower target first. Raises Undecided unless the checker accepts it."""
     question = problem.question.original
     first, second = problem.parameters_at(one), problem.parameters_at(other)
@@ -95,7 +104,7 @@ def verified(problem: Problem, target: Target, one: Spot, other: Spot) -> tuple[
     return (pair[0], pair[1]) if side > 0 else (pair[1], pair[0])
 
 
-def _law(problem: Problem, parameters: verification.Parameters) -> tuple[tuple[Point, Amount], ...] | None:
+def _law(problem: PolynomialProblem, parameters: verification.Parameters) -> tuple[tuple[Point, Amount], ...] | None:
     description = problem.question.original.description
     given = covariates(description)
     names = [name for name in description.factor_of if description.variables[name].role == "stated"]
@@ -111,9 +120,9 @@ def _law(problem: Problem, parameters: verification.Parameters) -> tuple[tuple[P
     )
 
 
-def recorded_at(problem: Problem, spot: Spot) -> tuple[tuple[Node, Amount], ...]:
+def recorded_at(problem: PolynomialProblem, sample: SamplePoint) -> tuple[tuple[Node, Amount], ...]:
     found = []
     for each in (each for each in problem.observables if not each.is_local):
         with suppress(Undefined):
-            found.append((each.query, amount(problem, spot.expression(each.value))))
+            found.append((each.query, amount(problem, sample.expression(each.value))))
     return tuple(found)

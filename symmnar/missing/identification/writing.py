@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr
 
 from symmnar.kernel import quantity, tree_of
-from symmnar.missing.identification.problem import Problem
+from symmnar.missing.identification.problem import PolynomialProblem
 from symmnar.missing.identification.results import Amount
 from symmnar.model import Description
 from symmnar.model.terms import ONE, ZERO
@@ -17,14 +17,14 @@ from symmnar.syntax.notation.tree import Compare, Density, Name, Node, Probabili
 from symmnar.verdict import Quantity
 
 
-def tree(problem: Problem, expression: Expr) -> Node:
+def tree(problem: PolynomialProblem, expression: Expr) -> Node:
     """With each observable as the probability or moment that it is."""
     queries = {problem.chart.generators[each.index].name: each.query for each in problem.observables}
     written = tree_of(expression, problem.description)
     return rewrite(written, lambda node: queries.get(node.id) if isinstance(node, Name) else None)
 
 
-def amount(problem: Problem, expression: Expr) -> Amount:
+def amount(problem: PolynomialProblem, expression: Expr) -> Amount:
     if not expression.is_number:
         written = tree(problem, expression)
         shown = Quantity(to_plain(written), None, None, to_latex(written))
@@ -45,7 +45,7 @@ def tidied(number: Expr) -> Expr:
     return min(sympy.factor(number), algebra.tidy(number), key=lambda form: (str(form).count("/"), len(str(form))))
 
 
-def provisos(problem: Problem, formula: Expr) -> tuple[Node, ...]:
+def provisos(problem: PolynomialProblem, formula: Expr) -> tuple[Node, ...]:
     """What the recorded law must meet for a formula to have a value: its conditions can happen, no divisor is zero."""
     chances = {problem.chart.generators[e.index] for e in problem.observables if isinstance(e.query, Probability)}
     found = list(conditioning(problem.description, tree(problem, formula)))

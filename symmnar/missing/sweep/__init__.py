@@ -1,1 +1,1 @@
-"""A target as a function of one or two sensitivity parameters, and where it tips."""
+"""A target as a function of one or two sensitivity parameters, and its tipping points."""

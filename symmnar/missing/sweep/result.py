@@ -16,7 +16,7 @@ Heights = tuple[float | None, ...]  # None where the parameters are not valid
 
 
 @dataclass(frozen=True)
-class Range:
+class SweepRange:
     name: str
     lower: Node
     upper: Node
@@ -27,7 +27,7 @@ class Range:
 
 def read_ranges(
     description: Description, vary: str | Sequence[str] | Mapping[str, Sequence[object]]
-) -> tuple[Range, ...]:
+) -> tuple[SweepRange, ...]:
     """From `delta=0:1`, a list of such, or `{"delta": (0, 1)}`."""
     if isinstance(vary, Mapping):
         pairs = [(name, tuple(ends)) for name, ends in vary.items()]
@@ -40,14 +40,14 @@ def read_ranges(
             raise InputError("a range reads NAME=LOWER:UPPER, as in delta=0:1")
         name = parameter_name(description, written)
         lower, upper = (read_settings(description, {written: end})[name] for end in ends)
-        ranges.append(Range(name, lower, upper))
+        ranges.append(SweepRange(name, lower, upper))
     if len(ranges) not in (1, 2) or len({item.name for item in ranges}) < len(ranges):
         raise InputError("vary one parameter, or two different ones")
     return tuple(ranges)
 
 
 @dataclass(frozen=True)
-class Tip:
+class TippingPoint:
     """Where the target equals the threshold: a value of a parameter, in terms of the other if there are two."""
 
     name: str
@@ -61,19 +61,19 @@ class Band:
     """A confidence limit along the grid, and the values at which it equals the threshold."""
 
     heights: Heights
-    tipping: tuple[Tip, ...] = ()
+    tipping: tuple[TippingPoint, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
 class Sweep:
     target: Node
-    ranges: tuple[Range, ...]
+    ranges: tuple[SweepRange, ...]
     curve: Quantity
     formula: Node | None  # the curve's tree; None without a closed form
     crosscheck: Crosscheck | None  # None if the curve is estimated from data
     threshold: Node | None = None
     level: float | None = None  # the threshold as a number
-    tipping: tuple[Tip, ...] = ()
+    tipping: tuple[TippingPoint, ...] = ()
     grid: tuple[tuple[float, ...], ...] = ()  # one axis a range; empty while other parameters are left
     heights: Heights = ()  # over the grid, the last axis fastest
     line: tuple[tuple[float, float], ...] = ()  # with two ranges, points of the tipping line
@@ -111,7 +111,7 @@ class Sweep:
             lines += [self._tipping(f"Its {side} confidence limit", band.tipping) for side, band in limits]
         return "\n".join((*lines, *self.notes))
 
-    def _tipping(self, subject: str, tips: Sequence[Tip]) -> str:
+    def _tipping(self, subject: str, tips: Sequence[TippingPoint]) -> str:
         assert self.threshold is not None
         name, start = self.ranges[-1].name, f"{subject} equals {to_plain(self.threshold)}"
         if tips:

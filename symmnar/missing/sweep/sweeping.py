@@ -14,13 +14,13 @@ from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.intervals import Interval
 from symmnar.kernel import open_variables, quantity, tree_of, verify
 from symmnar.missing.sweep.curve import Curve, Root, height_of
-from symmnar.missing.sweep.result import Range, Sweep, Tip
+from symmnar.missing.sweep.result import Sweep, SweepRange, TippingPoint
 from symmnar.model import Description, open_names, resolve
 from symmnar.reals import Region
 from symmnar.reals.atoms import ZERO, Atom, Conjunction, put, rational_bounds, sign_of
 from symmnar.reals.line import between, inner_ends, within
 from symmnar.reals.search import allowed
-from symmnar.reals.solving import Solver
+from symmnar.reals.solving import EquationSolver
 from symmnar.reals.wording import intervals_text
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra, enclosures
@@ -36,7 +36,7 @@ _MISSED = "The second solver finds a tipping point that the first has missed."
 def sweep(
     description: Description,
     target: Node,
-    ranges: Sequence[Range],
+    ranges: Sequence[SweepRange],
     threshold: Node | None = None,
     settings: Mapping[str, Node] = MappingProxyType({}),
 ) -> Sweep:
@@ -45,7 +45,9 @@ def sweep(
 
 
 class _Sweeper:
-    def __init__(self, description: Description, target: Node, ranges: tuple[Range, ...], settings: Mapping[str, Node]):
+    def __init__(
+        self, description: Description, target: Node, ranges: tuple[SweepRange, ...], settings: Mapping[str, Node]
+    ):
         self.description, self.target, self.ranges = description, target, ranges
         self.node = resolve(description, target)
         self.fixed = open_variables(description, open_names(description, self.node), settings)
@@ -65,7 +67,7 @@ class _Sweeper:
             raise InputError(f"{to_plain(node)} is not a finite number")
         return value
 
-    def _ends(self, item: Range, settings: Mapping[str, Node]) -> tuple[Expr, Expr]:
+    def _ends(self, item: SweepRange, settings: Mapping[str, Node]) -> tuple[Expr, Expr]:
         lower, upper = self._number(item.lower), self._number(item.upper)
         if item.name in settings:
             raise InputError(f"{item.name} cannot be both set and varied")
@@ -143,7 +145,9 @@ class _Sweeper:
         roots, error = curve.roots(level), _ROOT_ERROR * (upper - lower)
         ends = (rational_bounds(root.value, 25) for root in roots)
         near = [within(x, Interval(low - error, high + error, True, True)) for low, high in ends]
-        found = self._with_second_opinion(replace(found, tipping=tuple(self._tips(curve, roots, level))), level, near)
+        found = self._with_second_opinion(
+            replace(found, tipping=tuple(self._tipping_points(curve, roots, level))), level, near
+        )
         sides = {height > found.level for height in found.heights if height is not None and found.level is not None}
         if len(sides) > 1 and not found.tipping and _MISSED not in found.notes:
             found = replace(found, notes=(*found.notes, "It passes the threshold by a jump, without equalling it."))
@@ -159,13 +163,13 @@ class _Sweeper:
         except Disagreement:
             return replace(found, notes=(*found.notes, _MISSED))
 
-    def _tips(self, curve: Curve, roots: Sequence[Root], level: Expr) -> Iterator[Tip]:
+    def _tipping_points(self, curve: Curve, roots: Sequence[Root], level: Expr) -> Iterator[TippingPoint]:
         cuts = [self.ends[0][0], *(root.value for root in roots), self.ends[0][1]]
         for at, root in enumerate(roots):
             if self._is_confirmed(root, level):
                 shown = quantity(root.value, self.description) if root.is_exact else approximate(root.value)
                 tree = tree_of(root.value, self.description) if root.is_exact else None
-                yield Tip(curve.x.name, shown, tree, _touches(curve, level, cuts[at : at + 3]))
+                yield TippingPoint(curve.x.name, shown, tree, _touches(curve, level, cuts[at : at + 3]))
 
     def _is_confirmed(self, root: Root, level: Expr) -> bool:
         """Both routes must give the threshold there. False if the root is no valid value, or leaves the target none."""
@@ -194,10 +198,10 @@ class _Sweeper:
         found = replace(found, tipping=tuple(self._lines(level)), line=tuple(line))
         return found if found.tipping or line else self._with_second_opinion(found, level, [])
 
-    def _lines(self, level: Expr) -> Iterator[Tip]:
+    def _lines(self, level: Expr) -> Iterator[TippingPoint]:
         """The tipping line, solved for the second parameter where it can be."""
         first, second = self.symbols
-        solver = Solver([first, second], free=frozenset({first}))
+        solver = EquationSolver([first, second], free=frozenset({first}))
         for base in self.region.general if enclosures.has_closed_form(self.expression) else ():
             for branch in solver.branches(base.also(Atom(self.expression - level, ZERO))):
                 solved = {x: branch.solution[x] for x in self.symbols if x in branch.solution}
@@ -207,7 +211,7 @@ class _Sweeper:
                     if not value.has(sympy.CRootOf):
                         tree = tree_of(value, self.description)
                         verify(self.region.setting({x.name: tree}), self.node, level, self.fixed)
-                        yield Tip(x.name, quantity(value, self.description), tree)
+                        yield TippingPoint(x.name, quantity(value, self.description), tree)
 
 
 def approximate(value: Expr) -> Quantity:

@@ -8,9 +8,9 @@ from math import floor
 from flint import arb, ctx, fmpq, fmpq_poly
 
 from symmnar.errors import Undecided
-from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.budget import check_budget
 from symmnar.reals.polynomial.polynomials import (
-    Factor,
+    Irreducible,
     Values,
     at,
     coefficients,
@@ -42,7 +42,7 @@ def open_point(conditions: Sequence[Condition]) -> Values | None:
     def lifted(values: dict[int, fmpq]) -> Values | None:
         if (level := len(values)) == len(order):
             return values
-        check_effort()
+        check_budget()
         index = order[level]
         cuts = [partly_at(factor.polynomial, values) for factor in levels[level] if index in factor.variables]
         for sample in _samples(cuts, index):
@@ -54,7 +54,7 @@ def open_point(conditions: Sequence[Condition]) -> Values | None:
     return lifted({})
 
 
-def critical(polynomials: Sequence[Polynomial], unknowns: set[int]) -> list[Factor]:
+def critical(polynomials: Sequence[Polynomial], unknowns: set[int]) -> list[Irreducible]:
     """Polynomials without the unknowns, between whose roots the open cells of the given ones do not change."""
     level = _irreducible(polynomials)
     for index in reversed(easiest_last(polynomials, unknowns)):
@@ -70,14 +70,14 @@ def easiest_last(polynomials: Sequence[Polynomial], unknowns: set[int]) -> list[
     return sorted(unknowns, key=cost, reverse=True)
 
 
-def _irreducible(polynomials: Iterable[Polynomial]) -> list[Factor]:
+def _irreducible(polynomials: Iterable[Polynomial]) -> list[Irreducible]:
     return list(dict.fromkeys(part for each in polynomials if not each.is_constant() for part in factors(each)[1]))
 
 
-def _projected(level: list[Factor], index: int) -> list[Factor]:
+def _projected(level: list[Irreducible], index: int) -> list[Irreducible]:
     moving = [factor for factor in level if index in factor.variables]
 
-    def shadows() -> Iterator[Polynomial]:
+    def projections() -> Iterator[Polynomial]:
         for factor in moving:
             yield coefficients(factor.polynomial, index)[-1]
             if factor.degrees[index] > 1:
@@ -85,7 +85,7 @@ def _projected(level: list[Factor], index: int) -> list[Factor]:
         yield from (a.polynomial.resultant(b.polynomial, index) for a, b in combinations(moving, 2))
 
     return list(
-        dict.fromkeys([*(factor for factor in level if index not in factor.variables), *_irreducible(shadows())])
+        dict.fromkeys([*(factor for factor in level if index not in factor.variables), *_irreducible(projections())])
     )
 
 
@@ -107,7 +107,7 @@ def _samples(polynomials: Sequence[Polynomial], index: int) -> list[fmpq]:
 
 
 def _real_roots(polynomial: fmpq_poly) -> list[tuple[Fraction, Fraction]]:
-    check_effort()
+    check_budget()
     with ctx.workprec(_BITS):
         return [_enclosure(root.real) for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
 

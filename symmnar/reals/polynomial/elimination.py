@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from symmnar.errors import Undecided
 from symmnar.reals.atoms import NONZERO, ZERO
-from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.budget import check_budget
 from symmnar.reals.polynomial.polynomials import (
     MOST_TERMS,
-    Factor,
+    Irreducible,
     at,
     coefficients,
     ratio_variables,
@@ -24,7 +24,7 @@ from symmnar.reals.polynomial.systems import Condition, Product, System, expande
 from symmnar.routes.exact.algebra import Ratio
 
 
-class Case(NamedTuple):
+class EliminationCase(NamedTuple):
     """Drop an equation, assume some conditions, and then go on in some way."""
 
     dropped: Product
@@ -32,13 +32,15 @@ class Case(NamedTuple):
     then: Callable[[System], System | None] = lambda branch: branch
 
     def entered(self, branch: System) -> System | None:
-        if any(signs == ZERO and not branch.ground.guide and branch.sign_of(part) for part, signs in self.assumed):
+        if any(
+            signs == ZERO and not branch.ground.generic_point and branch.sign_of(part) for part, signs in self.assumed
+        ):
             return None
         return branch.without(self.dropped).assuming(self.assumed)
 
 
 def solve(branch: System, seed: int = 0) -> Iterator[System]:
-    """Branches that cover this one, the most general first. An equation that resists stays among the conditions."""
+    """Branches that cover this one, the most general first. An unsolved equation stays among the conditions."""
     pending = [iter([branch])]
     while pending:
         if (current := next(pending[-1], None)) is None:
@@ -49,7 +51,7 @@ def solve(branch: System, seed: int = 0) -> Iterator[System]:
             pending.append(_results(current, found))
 
 
-def _results(branch: System, found: list[Case]) -> Iterator[System]:
+def _results(branch: System, found: list[EliminationCase]) -> Iterator[System]:
     entered = [(case, inside) for case in found if (inside := case.entered(branch))]
     for case, inside in entered:
         if result := case.then(inside if len(entered) == 1 else replace(inside, whole=False)):
@@ -57,12 +59,14 @@ def _results(branch: System, found: list[Case]) -> Iterator[System]:
 
 
 def follow(branch: System, seed: int = 0) -> Iterator[System]:
-    """The steps of a solution in symbols, along the cases in which the guide lies."""
+    """The steps of a solution in symbols, along the cases in which the generic point lies."""
     current: System | None = branch
     while current:
         yield current
-        guide, found = current.ground.guide or {}, cases(current, seed) or []
-        taken = next((case for case in found if all(sign(at(p, guide)) in signs for p, signs in case.assumed)), None)
+        generic_point, found = current.ground.generic_point or {}, cases(current, seed) or []
+        taken = next(
+            (case for case in found if all(sign(at(p, generic_point)) in signs for p, signs in case.assumed)), None
+        )
         if not taken:
             return
         is_whole = current.whole and not any(case.entered(current) for case in found if case is not taken)
@@ -70,12 +74,12 @@ def follow(branch: System, seed: int = 0) -> Iterator[System]:
         current = inside and taken.then(inside)
 
 
-def cases(branch: System, seed: int) -> list[Case] | None:
+def cases(branch: System, seed: int) -> list[EliminationCase] | None:
     """The next step, or None if there is none to take. Other seeds take the steps in other orders."""
-    check_effort()
+    check_budget()
     noise = random.Random(seed + len(branch.steps))
 
-    def size(factor: Factor) -> tuple[bool, float]:
+    def size(factor: Irreducible) -> tuple[bool, float]:
         count = len(branch.free & factor.variables)
         return count > 1, (len(factor.polynomial) + count) * (noise.uniform(1, 3) if seed else 1)
 
@@ -87,7 +91,7 @@ def cases(branch: System, seed: int) -> list[Case] | None:
         return _factor_cases(min(products, key=len))
     pairs = [(a, b) for a, b in combinations(single, 2) if branch.free & a.variables & b.variables]
     alone = [factor for factor in single if len(branch.free & factor.variables) == 1]
-    if alone and not branch.ground.guide:
+    if alone and not branch.ground.generic_point:
         return _root_cases(branch, alone[0])
     if pairs:
         return _remainder_cases(
@@ -96,7 +100,7 @@ def cases(branch: System, seed: int) -> list[Case] | None:
     return None
 
 
-def _easiest(branch: System, factor: Factor, linear: list[int], noise: random.Random | None) -> int:
+def _easiest(branch: System, factor: Irreducible, linear: list[int], noise: random.Random | None) -> int:
     """The unknown that disturbs the fewest other equations. Of equals the last, so that the first stay free."""
     uses = Counter(index for product in branch.equations for index in branch.unknowns(product))
     linear = [index for index in linear if index not in branch.ground.last] or linear
@@ -105,17 +109,17 @@ def _easiest(branch: System, factor: Factor, linear: list[int], noise: random.Ra
     return min(linear, key=lambda index: (uses[index], -index))
 
 
-def _linear_cases(branch: System, factor: Factor, index: int) -> list[Case]:
+def _linear_cases(branch: System, factor: Irreducible, index: int) -> list[EliminationCase]:
     rest, slope = coefficients(factor.polynomial, index)
     equation = ((factor, 1),)
-    solved = Case(equation, [(slope, NONZERO)], partial(_solved, index=index, value=Ratio(-rest, slope)))
-    return [solved] if slope.is_constant() else [solved, Case(equation, [(slope, ZERO), (rest, ZERO)])]
+    solved = EliminationCase(equation, [(slope, NONZERO)], partial(_solved, index=index, value=Ratio(-rest, slope)))
+    return [solved] if slope.is_constant() else [solved, EliminationCase(equation, [(slope, ZERO), (rest, ZERO)])]
 
 
 def _solved(branch: System, index: int, value: Ratio) -> System | None:
     """A value in symbols alone becomes a symbol itself, which keeps the other equations small."""
     is_short = len(value.numerator) == 1 and value.denominator.is_one()
-    if branch.ground.guide and not is_short and branch.free.isdisjoint(ratio_variables(value)):
+    if branch.ground.generic_point and not is_short and branch.free.isdisjoint(ratio_variables(value)):
         return named(replace(branch, steps=(*branch.steps, (index, value))), index)
     return branch.putting(index, value)
 
@@ -128,16 +132,16 @@ def named(branch: System, index: int) -> System | None:
     return rest.assuming((expanded(product), branch.conditions[product]) for product in touched)
 
 
-def _factor_cases(product: Product) -> list[Case]:
+def _factor_cases(product: Product) -> list[EliminationCase]:
     """One factor is zero, and none before it. Long factors come first: a short one is usually an edge."""
     parts = sorted((factor.polynomial for factor, _ in product), key=lambda part: -len(part))
     return [
-        Case(product, [*((earlier, NONZERO) for earlier in parts[:place]), (part, ZERO)])
+        EliminationCase(product, [*((earlier, NONZERO) for earlier in parts[:place]), (part, ZERO)])
         for place, part in enumerate(parts)
     ]
 
 
-def _root_cases(branch: System, factor: Factor) -> list[Case]:
+def _root_cases(branch: System, factor: Irreducible) -> list[EliminationCase]:
     (index,) = branch.free & factor.variables
 
     def at_root(inside: System, root: int) -> System | None:
@@ -145,10 +149,10 @@ def _root_cases(branch: System, factor: Factor) -> list[Case]:
         return replace(inside, ground=ground).putting(index, value)
 
     roots = branch.ground.roots(factor.polynomial, index)
-    return [Case(((factor, 1),), [], partial(at_root, root=root)) for root in range(len(roots))]
+    return [EliminationCase(((factor, 1),), [], partial(at_root, root=root)) for root in range(len(roots))]
 
 
-def _remainder_cases(branch: System, first: Factor, second: Factor) -> list[Case]:
+def _remainder_cases(branch: System, first: Irreducible, second: Irreducible) -> list[EliminationCase]:
     """A step of Euclid's algorithm, which lowers the degree of one equation in an unknown of both."""
     index = max(branch.free & first.variables & second.variables)
     low, high = sorted((first, second), key=lambda factor: factor.degrees[index])
@@ -156,11 +160,11 @@ def _remainder_cases(branch: System, first: Factor, second: Factor) -> list[Case
     lead, remainder = coefficients(low.polynomial, index)[-1], high.polynomial
     while len(parts := coefficients(remainder, index)) > degree:
         if len(remainder) * len(lead) > 20 * (branch.ground.longest or inf):
-            return [Case(((high, 1),), [], lambda rest: replace(rest, whole=False))]
+            return [EliminationCase(((high, 1),), [], lambda rest: replace(rest, whole=False))]
         if len(remainder) * len(lead) > 20 * MOST_TERMS:
             raise Undecided("the equations grow too large")
         remainder = lead * remainder - parts[-1] * x ** (len(parts) - 1 - degree) * low.polynomial
     return [
-        Case(((high, 1),), [(lead, NONZERO), (remainder, ZERO)]),
-        Case(((low, 1),), [(lead, ZERO), (low.polynomial - lead * x**degree, ZERO)]),
+        EliminationCase(((high, 1),), [(lead, NONZERO), (remainder, ZERO)]),
+        EliminationCase(((low, 1),), [(lead, ZERO), (low.polynomial - lead * x**degree, ZERO)]),
     ]

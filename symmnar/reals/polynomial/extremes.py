@@ -10,8 +10,8 @@ from typing import NamedTuple
 from symmnar.errors import Undecided
 from symmnar.reals.atoms import SIGNS, ZERO
 from symmnar.reals.polynomial import cylinders
-from symmnar.reals.polynomial.ground import Ground
-from symmnar.reals.polynomial.points import Finder, Spot, components, pinned
+from symmnar.reals.polynomial.ground import GroundField
+from symmnar.reals.polynomial.points import PointFinder, SamplePoint, components, pinned
 from symmnar.reals.polynomial.polynomials import partly_at, ratio_at, ratio_variables, rational
 from symmnar.reals.polynomial.systems import System, expanded, holding, strict
 from symmnar.routes.exact.algebra import Ratio
@@ -19,8 +19,8 @@ from symmnar.routes.exact.algebra import Ratio
 _ROUNDS = 12
 
 
-class Level(NamedTuple):
-    ground: Ground
+class ExactNumber(NamedTuple):
+    ground: GroundField
     value: Ratio  # in the constants of that ground
 
     @property
@@ -29,64 +29,66 @@ class Level(NamedTuple):
         return Fraction(int(near.p), int(near.q))
 
 
-class Least(NamedTuple):
-    level: Level | None  # None is minus infinity
-    spot: Spot | None  # where it is attained
+class Infimum(NamedTuple):
+    level: ExactNumber | None  # None is minus infinity
+    sample: SamplePoint | None  # where it is attained
 
 
-def least(starts: Sequence[System], function: Ratio, spot: Spot) -> Least:
+def least(starts: Sequence[System], function: Ratio, sample: SamplePoint) -> Infimum:
     """The greatest lower bound over all the starts, from a point of one of them."""
     for _ in range(_ROUNDS):
-        level = _candidate(function, spot)
+        level = _candidate(function, sample)
         if level is None:
-            return Least(None, None)
-        if not (lower := meeting(starts, function, level, "<", spot)):
-            return Least(level, meeting(starts, function, level, "=", spot))
-        spot = lower
+            return Infimum(None, None)
+        if not (lower := meeting(starts, function, level, "<", sample)):
+            return Infimum(level, meeting(starts, function, level, "=", sample))
+        sample = lower
     raise Undecided("the bound did not settle")
 
 
-def meeting(starts: Sequence[System], function: Ratio, level: Level, relation: str, near: Spot) -> Spot | None:
+def meeting(
+    starts: Sequence[System], function: Ratio, level: ExactNumber, relation: str, near: SamplePoint
+) -> SamplePoint | None:
     """A point at which the function stands in that relation to the level."""
     conditions = holding(function - level.value, SIGNS[relation])
-    spots = (
-        Finder(near.approximation, roam=True).find(replace(start, ground=level.ground).assuming(conditions))
+    samples = (
+        PointFinder(near.approximation, is_far=True).find(replace(start, ground=level.ground).assuming(conditions))
         for start in starts
     )
-    return next(filter(None, spots), None)
+    return next(filter(None, samples), None)
 
 
-def _candidate(function: Ratio, spot: Spot) -> Level | None:
+def _candidate(function: Ratio, sample: SamplePoint) -> ExactNumber | None:
     """A value that points of this branch reach or approach, and that is no more than the value at this one."""
-    branch, on_branch = spot.branch, spot.branch.value(function)
+    branch, on_branch = sample.branch, sample.branch.value(function)
     used = ratio_variables(on_branch)
     linked = set().union(*(unknowns for _, unknowns in components(branch) if unknowns & used))
     if not linked:
-        return Level(branch.ground, on_branch)
+        return ExactNumber(branch.ground, on_branch)
     if len(linked) <= cylinders.MOST_UNKNOWNS:
-        return _infimum(branch, on_branch, spot)
+        return _infimum(branch, on_branch, sample)
     # Too many unknowns to decompose: go down along each in turn.
-    values, level = dict(spot.values), Level(branch.ground, spot.value(function))
+    values, level = dict(sample.values), ExactNumber(branch.ground, sample.value(function))
     for index in [*sorted(used & linked), *sorted(linked)] * 2:
         line = pinned(branch, {other: value for other, value in values.items() if other != index})
         if line is None or index not in ratio_variables(along := line.value(on_branch)):
             continue
-        found = _infimum(line, along, Spot(line, {index: values[index]}))
+        found = _infimum(line, along, SamplePoint(line, {index: values[index]}))
         if found is None:
             return None
-        end = Finder().find(replace(line, ground=found.ground).assuming(holding(along - found.value, ZERO)))
+        end = PointFinder().find(replace(line, ground=found.ground).assuming(holding(along - found.value, ZERO)))
         level = min(level, found, key=lambda each: each.approximation)
         if end and not end.branch.ground.constants:
             values[index] = end.approximation[index]
     return level
 
 
-def _infimum(branch: System, function: Ratio, spot: Spot) -> Level | None:
+def _infimum(branch: System, function: Ratio, sample: SamplePoint) -> ExactNumber | None:
     """Over the inside of a branch it is a critical value, so one sample between each two of those finds it."""
     used, ground = ratio_variables(function), branch.ground
     groups = [group for group in components(branch) if group[1] & used]
     conditions = [(expanded(product), strict(branch.conditions[product])) for group in groups for product in group[0]]
-    here = Level(ground, spot.value(function))
+    here = ExactNumber(ground, sample.value(function))
     if not ground.spares:
         raise Undecided("the bound is too deeply irrational")
     height = ground.spares[-1]
@@ -96,11 +98,11 @@ def _infimum(branch: System, function: Ratio, spot: Spot) -> Level | None:
     roots = (
         root for factor in critical if height in factor.variables for root in ground.roots(factor.polynomial, height)
     )
-    levels = {level.approximation: level for level in (*(Level(*root) for root in roots), here)}
+    levels = {level.approximation: level for level in (*(ExactNumber(*root) for root in roots), here)}
     cuts = sorted(cut for cut in levels if cut <= here.approximation)
 
-    def goes_below(sample: Fraction) -> bool:
-        system = [*conditions, *holding(function - rational(sample), SIGNS["<"])]
+    def goes_below(value: Fraction) -> bool:
+        system = [*conditions, *holding(function - rational(value), SIGNS["<"])]
         near = [(partly_at(polynomial, ground.approximations), signs) for polynomial, signs in system]
         return cylinders.open_point([item for item in near if not item[0].is_constant()]) is not None
 

@@ -28,7 +28,7 @@ _X = sympy.Dummy("x", real=True)
 
 
 @dataclass(frozen=True)
-class Ground:
+class GroundField:
     names: Field  # what each index stands for
     spares: tuple[int, ...]  # indices kept for the roots that turn up
     constants: Mapping[int, Expr] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Ground:
     last: frozenset[int] = frozenset()  # unknowns to solve for only when no other will do
     symbols: frozenset[int] = frozenset()
     longest: int | None = None  # with symbols: a condition with more terms than this is given up
-    guide: Values | None = None  # with symbols: a general solution, at which to tell what is zero
+    generic_point: Values | None = None  # with symbols: a general solution, at which to tell what is zero
 
     @cached_property
     def known(self) -> frozenset[int]:
@@ -55,8 +55,8 @@ class Ground:
 
     def sign(self, polynomial: Polynomial) -> int:
         """Of a polynomial without unknowns."""
-        if polynomial.is_constant() or self.guide:
-            return sign(at(polynomial, self.guide or {}))
+        if polynomial.is_constant() or self.generic_point:
+            return sign(at(polynomial, self.generic_point or {}))
         found = enclosures.sign(self.expression(self._reduced(polynomial)))
         if found is None:
             raise Undecided("two numbers are too close to tell apart")
@@ -72,14 +72,14 @@ class Ground:
         if not self.known or (used := variables(polynomial)).isdisjoint(self.known):
             return polynomial
         polynomial, ring = self._reduced(polynomial), polynomial.context()
-        if self.guide:
-            kept = len(partly_at(polynomial, {index: self.guide[index] for index in used & self.known}))
+        if self.generic_point:
+            kept = len(partly_at(polynomial, {index: self.generic_point[index] for index in used & self.known}))
             if kept == len(polynomial.subs({index: 1009 + index**3 for index in used & self.known})):
                 return polynomial
         terms = by_monomial(polynomial, used - self.known).items()
         return sum((part * ring.term(1, powers) for powers, part in terms if self.sign(part)), ring.constant(0))
 
-    def roots(self, polynomial: Polynomial, index: int) -> list[tuple["Ground", Ratio]]:
+    def roots(self, polynomial: Polynomial, index: int) -> list[tuple["GroundField", Ratio]]:
         """Each real root of an irreducible polynomial in one unknown, with the ground that holds it."""
         parts = coefficients(polynomial, index)
         if len(parts) == 2:

@@ -29,12 +29,12 @@ from symmnar.routes.exact.algebra.field import to_fmpq
 
 DENOMINATORS = (1, 2, 4, 5, 10, 20, 50, 100, 200, *(10**power for power in range(3, 16)))
 _SPREADS = (0.4, 0.3, 0.2, 0.1, 0.05, 0.02, *(10.0**-power for power in range(2, 13)))
-_NUDGE = 1e-3
+_SMALL_SPREAD = 1e-3
 _STARTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Spot:
+class SamplePoint:
     """A point: values for the free unknowns of a branch that has no equation left."""
 
     branch: System
@@ -73,35 +73,37 @@ class Spot:
         return values
 
 
-class Finder:
+class PointFinder:
     """Looks near a hint first, and then everywhere.
 
-    `grain` is the first of DENOMINATORS to round to; with None the point is left in general position. With `roam` it
-    may lie well away from the hint.
+    `precision` is the first of DENOMINATORS to round to; with None the point is left in general position. With
+    `is_far` it may lie well away from the hint.
     """
 
-    def __init__(self, hint: Values | None = None, *, seed: int = 0, grain: int | None = 0, roam: bool = False) -> None:
-        self.hint, self.seed, self.grain, self.roam = hint, seed, grain, roam
+    def __init__(
+        self, hint: Values | None = None, *, seed: int = 0, precision: int | None = 0, is_far: bool = False
+    ) -> None:
+        self.hint, self.seed, self.precision, self.is_far = hint, seed, precision, is_far
         self.noise = random.Random(seed)
         self._descents: dict[object, Values | None] = {}
 
-    def find(self, start: System | None) -> Spot | None:
+    def find(self, start: System | None) -> SamplePoint | None:
         """None is a proof that there is no point. Otherwise it raises Undecided."""
-        return next((spot for _, spot in self.each(start)), None)
+        return next((sample for _, sample in self.each(start)), None)
 
-    def each(self, start: System | None) -> Iterator[tuple[System, Spot]]:
+    def each(self, start: System | None) -> Iterator[tuple[System, SamplePoint]]:
         """Each branch that has a point, with one. Raises Undecided at the end if some branch was left in doubt."""
         doubt = None
         for branch in solve(start, self.seed) if start else ():
             try:
-                if start and (spot := self.on(branch, start)):
-                    yield branch, spot
+                if start and (sample := self.on(branch, start)):
+                    yield branch, sample
             except Undecided as error:
                 doubt = error
         if doubt:
             raise doubt
 
-    def on(self, branch: System, start: System) -> Spot | None:
+    def on(self, branch: System, start: System) -> SamplePoint | None:
         if branch.equations:
             return self._pinning(branch, start)
         values: dict[int, fmpq] = {}
@@ -111,12 +113,12 @@ class Finder:
             if found is None:
                 return self._on_edge(branch, products, unknowns)
             values |= found
-        return Spot(branch, values)
+        return SamplePoint(branch, values)
 
     def _inside(self, branch: System, start: System, conditions: list[Condition], unknowns: set[int]) -> Values | None:
         """Values at which no inequality is tight, if any are found."""
         conditions = [(partly_at(part, branch.ground.approximations), strict(signs)) for part, signs in conditions]
-        if (found := self._near(self.hint or {}, conditions, unknowns, roam=self.roam)) is not None:
+        if (found := self._near(self.hint or {}, conditions, unknowns, is_far=self.is_far)) is not None:
             return found
         centre = self._descended(start, branch) if len(unknowns) > 2 else None
         if centre and (found := self._near(centre, conditions, unknowns)) is not None:
@@ -126,14 +128,16 @@ class Finder:
         return None
 
     def _near(
-        self, centre: Values, conditions: Sequence[Condition], unknowns: set[int], *, roam: bool = False
+        self, centre: Values, conditions: Sequence[Condition], unknowns: set[int], *, is_far: bool = False
     ) -> Values | None:
         order = sorted(unknowns)
         is_placed = all(index in centre for index in order)
-        for spread in _SPREADS if roam or not is_placed else [each for each in _SPREADS if each <= _NUDGE]:
+        for spread in _SPREADS if is_far or not is_placed else [each for each in _SPREADS if each <= _SMALL_SPREAD]:
             values = {index: self._moved(centre.get(index), spread) for index in order}
             if all(sign(at(polynomial, values)) in signs for polynomial, signs in conditions):
-                return values if self.grain is None else _rounded(values, conditions, DENOMINATORS[self.grain :])
+                return (
+                    values if self.precision is None else _rounded(values, conditions, DENOMINATORS[self.precision :])
+                )
         return None
 
     def _moved(self, centre: fmpq | None, spread: float) -> fmpq:
@@ -155,7 +159,7 @@ class Finder:
             self._descents[key] = _near_solution(rest, self.noise) if rest and rest.free else None
         return self._descents[key]
 
-    def _on_edge(self, branch: System, products: list[Product], unknowns: set[int]) -> Spot | None:
+    def _on_edge(self, branch: System, products: list[Product], unknowns: set[int]) -> SamplePoint | None:
         """With nothing found inside, some inequality is tight, or there is no point at all."""
         conditions = [(expanded(product), branch.conditions[product]) for product in products]
         if not _is_decomposable(branch, unknowns):
@@ -163,12 +167,12 @@ class Finder:
         rest: System | None = branch
         for polynomial, signs in conditions:
             if rest and 0 in signs:
-                if spot := self.find(rest.assuming([(polynomial, ZERO)])):
-                    return spot
+                if sample := self.find(rest.assuming([(polynomial, ZERO)])):
+                    return sample
                 rest = rest.assuming([(polynomial, NONZERO)])
         return None
 
-    def _by_elimination(self, branch: System, conditions: list[Condition], unknowns: set[int]) -> Spot | None:
+    def _by_elimination(self, branch: System, conditions: list[Condition], unknowns: set[int]) -> SamplePoint | None:
         ground = branch.ground
         found = search.find([Atom(ground.expression(part), signs) for part, signs in conditions], frozenset())
         if found is None:
@@ -176,28 +180,28 @@ class Finder:
         values = {index: found.get(ground.names.generators[index]) for index in unknowns}
         if not all(value is not None and value.is_Rational for value in values.values()):
             tight = (self.find(branch.assuming([(part, ZERO)])) for part, signs in conditions if 0 in signs)
-            spot = next(filter(None, tight), None)
+            sample = next(filter(None, tight), None)
         else:
-            spot = self.find(pinned(branch, {index: to_fmpq(value) for index, value in values.items()}))
-        if not spot:
+            sample = self.find(pinned(branch, {index: to_fmpq(value) for index, value in values.items()}))
+        if not sample:
             raise Undecided("the conditions hold only at points that cannot be written down")
-        return spot
+        return sample
 
-    def _pinning(self, branch: System, start: System) -> Spot:
-        """Equations that resist may yield once an unknown is given a value. That finds points, and proves nothing."""
+    def _pinning(self, branch: System, start: System) -> SamplePoint:
+        """Give an unknown a value, which may make the equations solvable. That finds points, and proves nothing."""
         unknowns = sorted(frozenset().union(*map(branch.unknowns, branch.equations)))
         for centre in self._centres(start, branch):
             for spread, limit in ((0.05, 20), (0.01, 200), (1e-4, 10**5), (1e-7, 10**8)):
                 index = self.noise.choice(unknowns)
                 value = self._moved(centre.get(index), spread)
-                value = value if self.grain is None else fmpq((value * limit).round(), limit)
-                inner = Finder(centre, seed=self.seed, grain=self.grain)
+                value = value if self.precision is None else fmpq((value * limit).round(), limit)
+                inner = PointFinder(centre, seed=self.seed, precision=self.precision)
                 inner._descents = self._descents
                 with suppress(Undecided):
                     rest = pinned(branch, {index: value})
-                    spots = (inner.on(each, start) for each in (solve(rest, self.seed) if rest else ()))
-                    if spot := next(filter(None, spots), None):
-                        return spot
+                    samples = (inner.on(each, start) for each in (solve(rest, self.seed) if rest else ()))
+                    if sample := next(filter(None, samples), None):
+                        return sample
         raise Undecided("some equations are of too high a degree to solve")
 
     def _centres(self, start: System, branch: System) -> Iterator[Values]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from symmnar.errors import Undecided
-from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.budget import check_budget
 from symmnar.routes.exact.algebra import Ratio
 from symmnar.routes.exact.algebra.field import Polynomial
 
@@ -17,7 +17,7 @@ MOST_TERMS = 6000  # past this, one call to factor a polynomial can outlast any 
 _QUICK_TERMS = 12
 
 
-class Factor:
+class Irreducible:
     """An irreducible monic polynomial that can be a key."""
 
     __slots__ = ("_hash", "degrees", "polynomial", "variables")
@@ -33,17 +33,17 @@ class Factor:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Factor) and self._hash == other._hash and self.polynomial == other.polynomial
+        return isinstance(other, Irreducible) and self._hash == other._hash and self.polynomial == other.polynomial
 
 
-def factors(polynomial: Polynomial) -> tuple[int, dict[Factor, int]]:
+def factors(polynomial: Polynomial) -> tuple[int, dict[Irreducible, int]]:
     """The sign of the leading coefficient, and the power of each factor."""
-    check_effort()
+    check_budget()
     if len(polynomial) > MOST_TERMS:
         raise Undecided("the equations grow too large")
-    found: dict[Factor, int] = {}
+    found: dict[Irreducible, int] = {}
     for part, power in _irreducible(polynomial):
-        factor = Factor(monic(part))
+        factor = Irreducible(monic(part))
         found[factor] = found.get(factor, 0) + power
     return sign(polynomial.leading_coefficient()), found
 
@@ -94,7 +94,7 @@ def coefficients(polynomial: Polynomial, index: int) -> list[Polynomial]:
 
 def cleared(polynomial: Polynomial, index: int, top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, int]:
     """The polynomial at top/bottom, times the power of bottom that clears the fractions, and that power."""
-    check_effort()
+    check_budget()
     *lower, total = coefficients(polynomial, index) or [polynomial]
     scale = bottom
     for part in reversed(lower):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symmnar.reals.polynomial.effort import check_effort
+from symmnar.reals.polynomial.budget import check_budget
 
 Row = Mapping[int, fmpq]
 _RIGHT = -1  # the column of the right-hand sides
@@ -38,7 +38,7 @@ def minimise(cost: Row, rows: Sequence[Row], right: Sequence[fmpq], width: int) 
 def _optimise(table: list[dict[int, fmpq]], basis: list[int], costs: list[dict[int, fmpq]], width: int) -> bool:
     """By Bland's rule, which cannot cycle."""
     while entering := [column for column, cost in costs[0].items() if 0 <= column < width and cost < 0]:
-        check_effort()
+        check_budget()
         column = min(entering)
         limits = [
             (row.get(_RIGHT, 0) / row[column], basis[number], number)

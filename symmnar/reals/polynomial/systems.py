@@ -7,9 +7,9 @@ from functools import cached_property
 from math import inf, prod
 
 from symmnar.reals.atoms import ANY_SIGN, NONZERO, POSITIVE, SIGNS, ZERO, Signs
-from symmnar.reals.polynomial.ground import Ground
+from symmnar.reals.polynomial.ground import GroundField
 from symmnar.reals.polynomial.polynomials import (
-    Factor,
+    Irreducible,
     box_sign,
     cleared,
     factors,
@@ -20,8 +20,8 @@ from symmnar.routes.exact.algebra import Ratio
 from symmnar.routes.exact.algebra.field import Polynomial
 
 Condition = tuple[Polynomial, Signs]  # the polynomial has one of these signs
-Product = tuple[tuple[Factor, int], ...]  # factors with their powers, 1 or 2
-Pending = tuple[dict[Factor, int], Signs]
+Product = tuple[tuple[Irreducible, int], ...]  # factors with their powers, 1 or 2
+Pending = tuple[dict[Irreducible, int], Signs]
 
 
 def times(signs: Signs, sign: int) -> Signs:
@@ -49,7 +49,7 @@ def expanded(product: Product) -> Polynomial:
 class System:
     """Every method that narrows a system gives None if that plainly leaves no point."""
 
-    ground: Ground
+    ground: GroundField
     free: frozenset[int]
     steps: tuple[tuple[int, Ratio], ...] = ()  # each in the unknowns that were still free at the time
     conditions: Mapping[Product, Signs] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class System:
         """Each condition multiplied out."""
         return {product: (expanded(product), signs) for product, signs in self.conditions.items()}
 
-    def signs_of(self, factor: Factor) -> Signs:
+    def signs_of(self, factor: Irreducible) -> Signs:
         return self.conditions.get(((factor, 1),), ANY_SIGN)
 
     def unknowns(self, product: Product) -> frozenset[int]:
@@ -95,7 +95,7 @@ class System:
         solved = replace(self, free=self.free - {index}, steps=(*self.steps, (index, value)))
         kept, pending = {}, []
         below = factors(value.denominator)[1]
-        images: dict[Factor, tuple[int, dict[Factor, int]] | None] = {}
+        images: dict[Irreducible, tuple[int, dict[Irreducible, int]] | None] = {}
         for product, signs in self.conditions.items():
             if all(index not in factor.variables for factor, _ in product):
                 kept[product] = signs
@@ -105,15 +105,15 @@ class System:
             if len(parts) < len(product):
                 solved = replace(solved, whole=False)
                 continue
-            powers: Counter[Factor] = Counter()
+            powers: Counter[Irreducible] = Counter()
             for (_, own), power in parts:
                 powers.update({part: count * power for part, count in own.items()})
             pending.append(_scaled(prod(scale**power for (scale, _), power in parts), powers, signs))
         return solved._joined(kept, pending)
 
     def _image(
-        self, factor: Factor, index: int, value: Ratio, below: dict[Factor, int]
-    ) -> tuple[int, dict[Factor, int]] | None:
+        self, factor: Irreducible, index: int, value: Ratio, below: dict[Irreducible, int]
+    ) -> tuple[int, dict[Irreducible, int]] | None:
         """What a factor becomes, or None if it is given up."""
         if index not in factor.variables:
             return 1, {factor: 1}
@@ -133,7 +133,7 @@ class System:
             powers[part] = powers.get(part, 0) + power * degree
         return scale, powers
 
-    def _split(self, polynomial: Polynomial) -> tuple[int, dict[Factor, int]]:
+    def _split(self, polynomial: Polynomial) -> tuple[int, dict[Irreducible, int]]:
         polynomial = self.ground.pruned(polynomial)
         return (0, {}) if polynomial.is_zero() else factors(polynomial)
 
@@ -162,7 +162,9 @@ class System:
             pending = [(dict(key), known.pop(key)) for key in stale]
         return replace(self, conditions=known)
 
-    def _reduced(self, powers: dict[Factor, int], signs: Signs, known: dict[Product, Signs]) -> tuple[Product, Signs]:
+    def _reduced(
+        self, powers: dict[Irreducible, int], signs: Signs, known: dict[Product, Signs]
+    ) -> tuple[Product, Signs]:
         kept = []
         for factor, power in powers.items():
             own = known.get(((factor, 1),), ANY_SIGN)
@@ -181,8 +183,8 @@ class System:
     @cached_property
     def _box(self) -> tuple[set[int], set[int]]:
         ring = self.ground.names.ring
-        positive = {index for index in self.free if self.signs_of(Factor(ring.gen(index))) == POSITIVE}
-        return positive, {index for index in positive if self.signs_of(Factor(ring.gen(index) - 1)) == SIGNS["<"]}
+        positive = {index for index in self.free if self.signs_of(Irreducible(ring.gen(index))) == POSITIVE}
+        return positive, {index for index in positive if self.signs_of(Irreducible(ring.gen(index) - 1)) == SIGNS["<"]}
 
     def sign_of(self, polynomial: Polynomial) -> int | None:
         """Its one sign on this system, if the conditions or the ranges of the unknowns show it."""
@@ -203,6 +205,6 @@ def _is_single(product: Product) -> bool:
     return len(product) == 1 and product[0][1] == 1
 
 
-def _scaled(scale: int, powers: dict[Factor, int], signs: Signs) -> Pending:
+def _scaled(scale: int, powers: dict[Irreducible, int], signs: Signs) -> Pending:
     """What a product must meet for `scale` times it to have one of the signs. An empty product is 1."""
     return (powers, times(signs, scale)) if scale else ({}, POSITIVE if 0 in signs else ZERO)

@@ -33,7 +33,9 @@ def rank(gradients: Sequence[Gradient], unknowns: Sequence[int]) -> int:
     return int(nmod_mat(len(gradients), len(unknowns), entries, _PRIME).rank()) if entries else 0
 
 
-def movers(fixed: Sequence[Gradient], moving: Sequence[Gradient], unknowns: Sequence[int], seed: int) -> list[int]:
+def moving_unknowns(
+    fixed: Sequence[Gradient], moving: Sequence[Gradient], unknowns: Sequence[int], seed: int
+) -> list[int]:
     """Few unknowns that can change some functions and keep others as they are, if any can."""
 
     def suffice(chosen: Sequence[int]) -> bool:

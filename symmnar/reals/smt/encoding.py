@@ -26,7 +26,7 @@ Term = Any  # z3 has no types
 Quotient = tuple[Term, Counter[Expr]]  # a numerator, and the powers of the expressions whose numerators divide it
 
 
-class Query:
+class SmtQuery:
     """Each has a context of its own, so that its answer does not depend on what was asked before."""
 
     def __init__(self) -> None:

@@ -45,9 +45,9 @@ def _solved(atoms: Conjunction, integers: frozenset[Symbol], excluded: tuple[Con
 
 def _refine(atoms: Conjunction, integers: frozenset[Symbol], excluded: tuple[Conjunction, ...]) -> bool:
     """Solve the abstraction, add the lemmas that its solution breaks, and repeat."""
-    from symmnar.reals.smt.encoding import Query  # z3 loads only if needed
+    from symmnar.reals.smt.encoding import SmtQuery  # z3 loads only if needed
 
-    abstraction, query = Abstraction(), Query()
+    abstraction, query = Abstraction(), SmtQuery()
     query.require(abstraction.conjunction(atoms))
     for each in excluded:
         query.exclude(abstraction.conjunction(each))

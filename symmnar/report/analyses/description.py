@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from symmnar.missing.describe.result import Account, Contribution, Identity
+from symmnar.missing.describe.result import Contribution, Identity, MechanismReport
 from symmnar.report import blocks as b
 from symmnar.syntax.notation.tree import Name
 
 
-def description_blocks(account: Account) -> list[b.Block]:
+def description_blocks(account: MechanismReport) -> list[b.Block]:
     steps = [
         (
             "The selection form gives the law of the data, then the chance of each pattern given them:",
@@ -34,7 +34,7 @@ def _contribution(item: Contribution) -> b.Paragraph:
     return b.Paragraph(["A record with ", *events, " ", *lack, words, _display(item.conditional + item.joint)])
 
 
-def _mechanism(account: Account) -> list[b.Inline]:
+def _mechanism(account: MechanismReport) -> list[b.Inline]:
     words: b.Inlines = ["The mechanism is ", b.Styled("strong", [account.mechanism]), ": ", *_reason(account), "."]
     ways = [b.listed([[b.equality(*equation.members)] for equation in way]) for way in account.mar_when]
     if ways:
@@ -42,7 +42,7 @@ def _mechanism(account: Account) -> list[b.Inline]:
     return [*words, *(f" {line}" for line in account.summary()[1:])]
 
 
-def _reason(account: Account) -> Iterator[b.Inline]:
+def _reason(account: MechanismReport) -> Iterator[b.Inline]:
     """The reason, with its variables and their values set as mathematics."""
     patterns = [item.pattern for item in account.observed]
     names = {name for pattern in patterns for name in (*pattern.point, *pattern.recorded, *pattern.missing)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from symmnar.missing.identification import Amount, Bounds, Family, Identification, Outcome
+from symmnar.missing.identification import Amount, Bounds, Identifiability, Identification, SolutionFamily
 from symmnar.missing.identification.legend import Legend
 from symmnar.model.terms import equalities
 from symmnar.report import blocks as b
@@ -63,7 +63,7 @@ def _key(legend: Legend) -> list[b.Inline]:
 
 def _verdict(found: Identification) -> b.Paragraph:
     verdict, reason = b.Styled("strong", [found.verdict]), f": {found.reason.rstrip('.')}." if found.reason else "."
-    if found.verdict is Outcome.INFEASIBLE:
+    if found.verdict is Identifiability.INFEASIBLE:
         return b.Paragraph(["The model is ", verdict, reason])
     return b.Paragraph([b.math(found.target) if found.target else "The model", " is ", verdict, reason])
 
@@ -76,7 +76,7 @@ def _finding(part: Identification) -> list[b.Inline]:
     return [_range(part.target, part.bounds)] if part.target and part.bounds else []
 
 
-def _family(family: Family | None, taken: Sequence[str]) -> Iterator[b.Block]:
+def _family(family: SolutionFamily | None, taken: Sequence[str]) -> Iterator[b.Block]:
     if not family or not family.solution:
         return
     free = b.listed([[b.math(Name(name))] for name in family.free])

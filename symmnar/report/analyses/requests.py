@@ -68,7 +68,7 @@ def _read(request: Request, model: Description, at: Mapping[str, Node], seconds:
 def _describe(asked: _Asked) -> list[b.Block]:
     if asked.target:
         raise InputError("it takes no target")
-    return description_blocks(asked.run("symmnar.missing.describe.account:describe", asked.settings))
+    return description_blocks(asked.run("symmnar.missing.describe.describing:describe", asked.settings))
 
 
 def _identify(asked: _Asked) -> list[b.Block]:

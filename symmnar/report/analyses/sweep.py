@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from symmnar.missing.sweep.result import Sweep, Tip
+from symmnar.missing.sweep.result import Sweep, TippingPoint
 from symmnar.report import blocks as b
 from symmnar.report.values import value_of
 from symmnar.syntax.notation import to_plain
@@ -35,7 +35,7 @@ def _tipping(sweep: Sweep) -> list[b.Inline]:
     return ["It does not reach ", threshold, " in this range."]
 
 
-def _tip(tip: Tip) -> list[b.Inline]:
+def _tip(tip: TippingPoint) -> list[b.Inline]:
     return [b.equality(Name(tip.name), value_of(tip.quantity)), " (without crossing)" * tip.touches]
 
 

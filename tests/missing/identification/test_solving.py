@@ -5,10 +5,10 @@ import sympy
 
 from symmnar.errors import Undecided
 from symmnar.reals.atoms import SIGNS
-from symmnar.reals.polynomial.effort import effort
+from symmnar.reals.polynomial.budget import time_budget
 from symmnar.reals.polynomial.extremes import least
-from symmnar.reals.polynomial.ground import Ground
-from symmnar.reals.polynomial.points import Finder
+from symmnar.reals.polynomial.ground import GroundField
+from symmnar.reals.polynomial.points import PointFinder
 from symmnar.reals.polynomial.systems import System
 from symmnar.routes.exact.algebra import Field, Ratio
 
@@ -19,12 +19,15 @@ x, y, z = FIELD.ring.gens()[:3]
 
 
 def system(*conditions):
-    start = System(Ground(FIELD, spares=(3, 4, 5, 6)), frozenset({0, 1, 2}))
+    start = System(GroundField(FIELD, spares=(3, 4, 5, 6)), frozenset({0, 1, 2}))
     return start.assuming((polynomial, SIGNS[sign]) for polynomial, sign in conditions)
 
 
 def solutions(*conditions):
-    return {(spot.expression(Ratio(x)), spot.expression(Ratio(y))) for _, spot in Finder().each(system(*conditions))}
+    return {
+        (sample.expression(Ratio(x)), sample.expression(Ratio(y)))
+        for _, sample in PointFinder().each(system(*conditions))
+    }
 
 
 def test_a_vanishing_pivot_loses_no_solution():
@@ -44,7 +47,7 @@ def test_a_region_that_is_one_point():
 
 @pytest.mark.parametrize(("total", "is_possible"), [(141, True), (142, False)])
 def test_a_line_beside_a_disc(total, is_possible):
-    assert bool(Finder().find(system((x**2 + y**2 - 1, "<"), (100 * (x + y) - total, ">")))) == is_possible
+    assert bool(PointFinder().find(system((x**2 + y**2 - 1, "<"), (100 * (x + y) - total, ">")))) == is_possible
 
 
 @pytest.mark.parametrize(
@@ -59,8 +62,8 @@ def test_a_line_beside_a_disc(total, is_possible):
 )
 def test_least_values(conditions, function, expected, is_attained):
     start = system(*conditions)
-    level, spot = least([start], Ratio(function), Finder().find(start))
-    assert (level and level.ground.expression(level.value), spot is not None) == (expected, is_attained)
+    level, sample = least([start], Ratio(function), PointFinder().find(start))
+    assert (level and level.ground.expression(level.value), sample is not None) == (expected, is_attained)
 
 
 def test_a_square_that_is_not_positive():
@@ -70,5 +73,5 @@ def test_a_square_that_is_not_positive():
 
 def test_a_search_out_of_time_is_undecided():
     start = system((x * y - 1, "="))
-    with effort(-1), pytest.raises(Undecided):
-        Finder().find(start)
+    with time_budget(-1), pytest.raises(Undecided):
+        PointFinder().find(start)

@@ -10,26 +10,26 @@ from sympy import S
 from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.missing.identification import verification, witnesses
 from symmnar.missing.identification.bounds import sharp_bounds
-from symmnar.missing.identification.families import Members, family, members
+from symmnar.missing.identification.families import SolutionSet, family, members
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.pairs import Pair, pairs
-from symmnar.missing.identification.problem import Problem, Target
-from symmnar.missing.identification.proofs import Formula, Prover
+from symmnar.missing.identification.problem import PolynomialProblem, Target
+from symmnar.missing.identification.proofs import Prover, VerifiedFormula
 from symmnar.missing.identification.question import Kind, Requirement
-from symmnar.missing.identification.results import Bounds, Family, Identification, Outcome
+from symmnar.missing.identification.results import Bounds, Identifiability, Identification, SolutionFamily
 from symmnar.missing.identification.writing import amount
 from symmnar.model.description import Condition
 from symmnar.reals.atoms import ANY_SIGN, NONZERO
-from symmnar.reals.polynomial.effort import effort
-from symmnar.reals.polynomial.points import Finder
+from symmnar.reals.polynomial.budget import time_budget
+from symmnar.reals.polynomial.points import PointFinder
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Compare, Name, Node, Query, walk
 
 _FAMILY_SECONDS, _BOUNDS_SECONDS, _CONFLICT_SECONDS = 1.5, 5.0, 5.0
 
 
-class Judge:
-    def __init__(self, problem: Problem) -> None:
+class Analysis:
+    def __init__(self, problem: PolynomialProblem) -> None:
         self.problem, self.question = problem, problem.question.original
         self.targets = {target.node: target for target in problem.targets}
         self.general = Laws(problem, with_facts=False)
@@ -46,9 +46,9 @@ class Judge:
         if self.laws.first is None:
             if not self.question.constraints().is_empty():
                 raise Undecided("one solver finds no law that meets the facts, but the second cannot confirm it")
-            return Identification(node, Outcome.INFEASIBLE, "no law of the model meets them all")
+            return Identification(node, Identifiability.INFEASIBLE, "no law of the model meets them all")
         if node is None:
-            return Identification(node, Outcome.IDENTIFIED)
+            return Identification(node, Identifiability.IDENTIFIED)
         doubts = []
         for search in (self._fixed_by_facts, self._by_formula, self._by_witnesses):
             try:
@@ -61,8 +61,8 @@ class Judge:
         raise doubts[0] if doubts else Undecided("found neither a formula nor two laws that look alike")
 
     def _fixed_by_facts(self, target: Target) -> Identification | None:
-        spot = self.laws.point_with(target)
-        if spot is None:
+        sample = self.laws.point_with(target)
+        if sample is None:
             if not self.question.constraints().rules_out(*self.question.comparison(target.node, ANY_SIGN, S.Zero)):
                 raise Undecided("one solver finds no law at which it has a value, but the second cannot confirm it")
             raise Undefined(
@@ -71,10 +71,10 @@ class Judge:
         is_constant = all(part.constant() is not None for part in target.parts.values())
         if not (self.question.facts or is_constant):
             return None
-        if self.laws.varies(target, spot):
+        if self.laws.varies(target, sample):
             self._varying.add(target.node)
             return None
-        parameters, value = self.problem.parameters_at(spot), target.at(spot)
+        parameters, value = self.problem.parameters_at(sample), target.at(sample)
         if not verification.is_valid(self.question, parameters):
             raise Undecided("found no law that can be shown to meet the facts")
         verification.confirm_value(self.question, target.node, parameters, value)
@@ -82,13 +82,13 @@ class Judge:
         is_confirmed = self.question.constraints().rules_out(*other_value)
         self._valid[target.node] = parameters
         reason = "every law " + ("that meets the facts" if self.question.facts else "of the model") + " gives one value"
-        found = Identification(target.node, Outcome.IDENTIFIED, reason, value=amount(self.problem, value))
+        found = Identification(target.node, Identifiability.IDENTIFIED, reason, value=amount(self.problem, value))
         return replace(found, by_one_solver=not is_confirmed)
 
-    def general_formula(self, node: Node) -> Formula | None:
+    def general_formula(self, node: Node) -> VerifiedFormula | None:
         return self._provers[self.general].formula(self.targets[node])
 
-    def with_formula(self, found: Identification, formula: Formula | None) -> Identification:
+    def with_formula(self, found: Identification, formula: VerifiedFormula | None) -> Identification:
         """A value, with a general formula beside it if the facts are no exception to that."""
         assert found.target
         parameters = self._valid[found.target]
@@ -104,12 +104,12 @@ class Judge:
             return None
         for laws, prover in self._provers.items():
             formula = prover.formula(target)
-            guides = self.laws.guides if laws is not self.laws else []
+            generic_points = self.laws.generic_points if laws is not self.laws else []
             if formula and all(
-                formula.applies(self.question, target.node, self.problem.parameters_at(each)) for each in guides
+                formula.applies(self.question, target.node, self.problem.parameters_at(each)) for each in generic_points
             ):
                 reason = "the facts do not fix its value" if self.laws.with_facts else ""
-                return Identification(target.node, Outcome.IDENTIFIED, reason, formula.tree, formula.provided)
+                return Identification(target.node, Identifiability.IDENTIFIED, reason, formula.tree, formula.provided)
         return None
 
     def _by_witnesses(self, target: Target) -> Identification | None:
@@ -124,7 +124,7 @@ class Judge:
                 continue
             self._pairs += [] if pair in self._pairs else [pair]
             recorded = witnesses.recorded_at(self.problem, pair[0])
-            return Identification(target.node, Outcome.NOT_IDENTIFIED, witnesses=shown, recorded=recorded)
+            return Identification(target.node, Identifiability.NOT_IDENTIFIED, witnesses=shown, recorded=recorded)
         if doubt:
             raise doubt
         return None
@@ -138,16 +138,16 @@ class Judge:
 
     def completed(self, found: Identification) -> Identification:
         """With what adds to a verdict: the family and the bounds, or the statements in conflict."""
-        if found.verdict is Outcome.INFEASIBLE:
+        if found.verdict is Identifiability.INFEASIBLE:
             settings = [Compare("=", Name(n), amount(self.problem, v).tree) for n, v in self.question.at.items()]
             return replace(found, conflict=(*(statement.event for statement in self._conflict()), *settings))
-        if found.verdict is Outcome.NOT_IDENTIFIED and found.target:
+        if found.verdict is Identifiability.NOT_IDENTIFIED and found.target:
             return replace(found, family=self._family, bounds=self.bounds(found.target))
         return found
 
     def bounds(self, node: Node) -> Bounds | None:
         members = self._members
-        with effort(_BOUNDS_SECONDS / len(self.targets) ** 0.5):
+        with time_budget(_BOUNDS_SECONDS / len(self.targets) ** 0.5):
             return sharp_bounds(self.laws, self.targets[node], members)
 
     def _conflict(self) -> list[Condition]:
@@ -157,25 +157,25 @@ class Judge:
             return lambda each: each.kind is Kind.PROPER or each.atom.origin in statements
 
         kept = list(self.problem.statements)
-        with effort(_CONFLICT_SECONDS):
+        with time_budget(_CONFLICT_SECONDS):
             for statement in kept[::-1]:
                 fewer = [each for each in kept if each != statement]
-                with suppress(Undecided), effort(_CONFLICT_SECONDS / 10):
+                with suppress(Undecided), time_budget(_CONFLICT_SECONDS / 10):
                     starts = self.problem.starts(among(fewer))
                     systems = (*(start.interior() for start in starts), *starts)
-                    if not any(map(Finder().find, systems)) and self.question.constraints(among(fewer)).is_empty():
+                    if not any(map(PointFinder().find, systems)) and self.question.constraints(among(fewer)).is_empty():
                         kept = fewer
         return kept
 
     @cached_property
-    def _members(self) -> Members | None:
-        with suppress(Undecided, Undefined), effort(_FAMILY_SECONDS):
+    def _members(self) -> SolutionSet | None:
+        with suppress(Undecided, Undefined), time_budget(_FAMILY_SECONDS):
             return members(self.laws)
         return None
 
     @cached_property
-    def _family(self) -> Family | None:
+    def _family(self) -> SolutionFamily | None:
         found = self._members
-        with suppress(Undecided, Undefined), effort(_FAMILY_SECONDS):
+        with suppress(Undecided, Undefined), time_budget(_FAMILY_SECONDS):
             return family(self.laws, found) if found else None
         return None

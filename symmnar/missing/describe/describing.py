@@ -6,14 +6,14 @@ from types import MappingProxyType
 from symmnar.errors import InputError, Undecided
 from symmnar.kernel import region_for, tree_of
 from symmnar.missing.describe.factorization import Factorizations
-from symmnar.missing.describe.mechanism import Selection, blanket, judge, mar_when
-from symmnar.missing.describe.result import Account, Identity
+from symmnar.missing.describe.mechanism import Selection, classify, mar_when, markov_blanket
+from symmnar.missing.describe.result import Identity, MechanismReport
 from symmnar.missing.recorded import data_variables, is_defined, patterns
 from symmnar.model import Description, check_recording
 from symmnar.syntax.notation.tree import Node
 
 
-def describe(description: Description, settings: Mapping[str, Node] = MappingProxyType({})) -> Account:
+def describe(description: Description, settings: Mapping[str, Node] = MappingProxyType({})) -> MechanismReport:
     check_recording(description)
     if unstated := [name for name, variable in description.variables.items() if variable.role == "random"]:
         raise InputError(f"describe needs a law for {', '.join(unstated)}", description.variables[unstated[0]].place)
@@ -21,14 +21,16 @@ def describe(description: Description, settings: Mapping[str, Node] = MappingPro
         raise InputError("nothing is missing in this model; add a line such as `observe Y if R = 1`", description.place)
     region = region_for(description, settings)
     data = _independent_data(description)
-    selections = [Selection(pattern, tuple(blanket(description, pattern, data))) for pattern in patterns(description)]
-    mechanism, reason = judge(region, selections)
+    selections = [
+        Selection(pattern, tuple(markov_blanket(description, pattern, data))) for pattern in patterns(description)
+    ]
+    mechanism, reason = classify(region, selections)
     ways, is_complete = mar_when(region, selections) if mechanism == "MNAR" else ([], False)
     laws = Factorizations(region, data, [(item.pattern, item.given) for item in selections])
     conditions = [[Identity(tuple(tree_of(side, description) for side in pair)) for pair in way] for way in ways]
     if mechanism == "MNAR" and not (ways or is_complete) and {*description.parameters} - settings.keys():
         conditions, is_complete = [list(laws.mar_in_probabilities())], True
-    return Account(
+    return MechanismReport(
         mechanism,
         reason,
         tuple(map(tuple, conditions)),

@@ -12,7 +12,7 @@ _DEADLINES = ContextVar("deadlines", default=(math.inf, math.inf))  # in process
 
 
 @contextmanager
-def effort(seconds: float = math.inf, *, elapsed: float = math.inf) -> Iterator[None]:
+def time_budget(seconds: float = math.inf, *, elapsed: float = math.inf) -> Iterator[None]:
     work, clock = _DEADLINES.get()
     token = _DEADLINES.set((min(work, time.process_time() + seconds), min(clock, time.monotonic() + elapsed)))
     try:
@@ -21,7 +21,7 @@ def effort(seconds: float = math.inf, *, elapsed: float = math.inf) -> Iterator[
         _DEADLINES.reset(token)
 
 
-def check_effort() -> None:
+def check_budget() -> None:
     work, clock = _DEADLINES.get()
     if time.monotonic() > clock:
         raise Undecided("the time limit was reached")

@@ -12,7 +12,7 @@ from symmnar.reals.atoms import POSITIVE, Atom
 _HIGHEST_POWER = 12
 
 
-def unwrapped(atom: Atom) -> list[Atom]:
+def without_logarithms(atom: Atom) -> list[Atom]:
     """A sum of logarithms has the sign of its exponential less one, and a value where their arguments are positive."""
     terms = atom.expression.as_coefficients_dict()
     logs = {term: weight for term, weight in terms.items() if isinstance(term, sympy.log) and term.free_symbols}
