@@ -40,7 +40,13 @@ def region_for(description: Description, settings: Mapping[str, Node]) -> Region
 
 
 def answer(description: Description, node: Node, settings: Mapping[str, Node] = MappingProxyType({})) -> Answer:
-    """The value of a resolved tree. It raises Disagreement or Undecided rather than give one that is not confirmed."""
+    """The value of a resolved tree. It raises Disagreement or Undecided rather than give one that is not confirmed.
+
+    >>> from symmnar.model import read_model, read_question, resolve
+    >>> model = read_model("X ~ Poisson(2)\\nY ~ Poisson(3)")
+    >>> answer(model, resolve(model, read_question(model, "E[X | X + Y = n]"))).exact
+    2*n/5
+    """
     names = open_names(description, node)
     fixed = open_variables(description, names, settings)
     region = shared_region(description, tuple(settings.items()), ())

@@ -11,7 +11,7 @@ from symmnar.errors import InputError, LimitError, Place
 from symmnar.model.description import Description, Function, Value, Variable
 from symmnar.model.resolution import Resolver
 from symmnar.model.rules import CATEGORICAL, categorical, listed_value
-from symmnar.model.statements import Statement, located, names_of
+from symmnar.model.statements import ModelStatement, located, names_of
 from symmnar.model.supports import BINARY, in_order, support_of_values
 from symmnar.model.terms import conjuncts, random_names
 from symmnar.syntax.notation import rational_value, to_plain
@@ -34,7 +34,7 @@ LARGEST_CONSTANT = 100_000  # nodes, once the constants inside it are written ou
 
 
 class Declarations:
-    def __init__(self, statements: Sequence[Statement]) -> None:
+    def __init__(self, statements: Sequence[ModelStatement]) -> None:
         self.variables: dict[str, Variable] = {}
         self.constants: dict[str, Node] = {}
         self._equations: dict[str, tuple[Node, Place]] = {}
@@ -47,7 +47,7 @@ class Declarations:
         self._list_values(statements)
         self._resolve_constants()
 
-    def _introduce(self, statement: Statement, functions: list[Function]) -> None:
+    def _introduce(self, statement: ModelStatement, functions: list[Function]) -> None:
         node, place = statement.node, statement.place
         if statement.keyword in ("covariate", "random"):
             for name in names_of(node):
@@ -91,7 +91,7 @@ class Declarations:
         self.variables.clear()
         self.variables.update(ordered)
 
-    def _list_values(self, statements: Sequence[Statement]) -> None:
+    def _list_values(self, statements: Sequence[ModelStatement]) -> None:
         listed: dict[str, Place] = {}
         for statement in statements:
             with located(statement.place):
@@ -128,7 +128,7 @@ class Declarations:
                     if not free_names(right) & {name.lower(), *self.variables, *self._equations}:
                         yield name, listed_value(right)
 
-    def _split_by_size(self, statements: Sequence[Statement]) -> set[str]:
+    def _split_by_size(self, statements: Sequence[ModelStatement]) -> set[str]:
         """The covariates that cases split by an inequality, which must then take more than the values named."""
         events = (part for statement in statements for item in _conditions(statement.node) for part in walk(item))
         return {name for part in events if isinstance(part, Compare) and part.sign != "=" for name in free_names(part)}
@@ -206,7 +206,7 @@ def _conditions(node: Node) -> tuple[Node, ...]:
     return line[0].given if line else node.given if isinstance(node, Distributed) else ()
 
 
-def _listed(statement: Statement) -> Iterator[tuple[str, tuple[Value, ...]]]:
+def _listed(statement: ModelStatement) -> Iterator[tuple[str, tuple[Value, ...]]]:
     """`Y in {0, 1}`, and `X, Y in {0, 1}` for both."""
     *others, last = statement.node.items if isinstance(statement.node, Tuple) else (statement.node,)
     options = [item for item in last.events if isinstance(item, Compare)] if isinstance(last, Or) else []
@@ -218,7 +218,7 @@ def _listed(statement: Statement) -> Iterator[tuple[str, tuple[Value, ...]]]:
     yield from ((name, values) for item in (*others, options[0].left) for name in names_of(item))
 
 
-def _function(statement: Statement, earlier: Sequence[Function]) -> Function:
+def _function(statement: ModelStatement, earlier: Sequence[Function]) -> Function:
     head, arguments, body = statement.parts
     if not isinstance(head, Name):
         raise InputError("a function is defined as in `let g(y) = f(y | R=1)`")

@@ -20,7 +20,7 @@ from symmnar.model.terms import ZERO, random_names, value_text, values_text
 from symmnar.syntax.notation.tree import Node, Query, walk
 
 
-class Network:
+class FactorBuilder:
     """Builds the factors, and fills in `variables` with the values and supports that their laws give them."""
 
     def __init__(self, groups: Mapping[Group, list[Rule]], variables: dict[str, Variable]) -> None:

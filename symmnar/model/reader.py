@@ -9,7 +9,7 @@ from symmnar.model.declarations import Declarations, as_equation, outcomes, subj
 from symmnar.model.description import NO_MODEL, Condition, Definition, Description, Factor, Law
 from symmnar.model.events import check_values
 from symmnar.model.grouping import Group, grouped
-from symmnar.model.network import Network
+from symmnar.model.network import FactorBuilder
 from symmnar.model.resolution import Resolver, lacks
 from symmnar.model.rules import (
     Departure,
@@ -24,7 +24,7 @@ from symmnar.model.rules import (
     written_nodes,
 )
 from symmnar.model.spelling import check_statements, folded, near_miss
-from symmnar.model.statements import Statement, located, names_of, read_lines, read_statements
+from symmnar.model.statements import ModelStatement, located, names_of, read_lines, read_statements
 from symmnar.model.terms import conjunction, conjuncts, random_names, restrict
 from symmnar.model.vocabulary import declared_words, own_scope
 from symmnar.syntax.notation import rational_value, to_plain
@@ -64,12 +64,14 @@ def read_model(source: Excerpt | str) -> Description:
     if scope := own_scope(statements):
         statements = read_statements(lines, scope)
     return (
-        replace(_Reader(statements).description(), text=source.text, place=source.place()) if statements else NO_MODEL
+        replace(_ModelReader(statements).description(), text=source.text, place=source.place())
+        if statements
+        else NO_MODEL
     )
 
 
-class _Reader:
-    def __init__(self, statements: Sequence[Statement]) -> None:
+class _ModelReader:
+    def __init__(self, statements: Sequence[ModelStatement]) -> None:
         self.statements = statements
         self.declared = Declarations(statements)
         check_statements(statements, self.declared.model)
@@ -87,7 +89,7 @@ class _Reader:
                     rules.append(rule)
                 else:
                     later.append(statement)
-        self.network = Network(grouped(rules), self.variables)
+        self.network = FactorBuilder(grouped(rules), self.variables)
         for statement in later:  # these may speak of values that only the laws give
             with located(statement.place):
                 self._assumption(statement)
@@ -107,7 +109,7 @@ class _Reader:
             integers=frozenset(properness.integers),
         )
 
-    def _rule(self, statement: Statement) -> Rule | None:
+    def _rule(self, statement: ModelStatement) -> Rule | None:
         node = statement.node
         if statement.keyword:
             return None
@@ -165,7 +167,7 @@ class _Reader:
                 raise InputError(f"{to_plain(part)} divides by zero")
         return node
 
-    def _assumption(self, statement: Statement) -> None:
+    def _assumption(self, statement: ModelStatement) -> None:
         node, keyword = statement.node, statement.keyword
         if isinstance(node, Independent):
             self._independence(node)
@@ -187,7 +189,7 @@ class _Reader:
             raise InputError(f"{min(shared)} stands on both sides of an independence")
         self.independences.append(replace(node, given=self._items(node.given)))
 
-    def _recording(self, statement: Statement) -> None:
+    def _recording(self, statement: ModelStatement) -> None:
         for name in self._variables(statement.node):
             if name in self.observed_if or (name in self.latent and statement.keyword == "observe"):
                 raise InputError(f"when {name} is recorded has already been stated")
@@ -197,7 +199,7 @@ class _Reader:
                 self.observed_if[name] = self._event(statement.parts[1])
                 check_values(self.observed_if[name], self.variables, statement.place)
 
-    def _condition(self, written: Node, statement: Statement) -> None:
+    def _condition(self, written: Node, statement: ModelStatement) -> None:
         if not isinstance(written, Compare | And | Or | Not):
             raise InputError(f"{to_plain(written)} is not a statement; a law reads `Y ~ Normal(0, 1)`")
         for event in conjuncts(self._expression(written)):

@@ -10,7 +10,7 @@ from symmnar.model.description import Description
 from symmnar.model.products import Product, products, value_names
 from symmnar.model.quantities import usual_meaning
 from symmnar.model.resolution import labels_in, scope
-from symmnar.model.statements import Statement
+from symmnar.model.statements import ModelStatement
 from symmnar.syntax.notation import parse_expression
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.scanning import Piece, Unreadable, scan
@@ -60,7 +60,7 @@ def check_question(description: Description, source: Excerpt) -> None:
             raise InputError(cause, source.place(first.offset))
 
 
-def check_statements(statements: Sequence[Statement], declared: Description) -> None:
+def check_statements(statements: Sequence[ModelStatement], declared: Description) -> None:
     """Refuse the doubtful spellings of a model, whose variables and constants are known but not yet its parameters."""
     parts = [(item, *pair) for item in statements for pair in zip(item.parts, item.sources, strict=True)]
     written = {source: part for _, part, source in parts}  # a line of a loop is looked at once
@@ -183,7 +183,7 @@ def _number_fault(text: str, known: Container[str]) -> str | None:
     return f"{text} reads two ways beside the name {name}; write `{mantissa} {name}{rest}` or {Decimal(text):f}"
 
 
-def _subjects(statement: Statement, declared: Description) -> set[str]:
+def _subjects(statement: ModelStatement, declared: Description) -> set[str]:
     """The variables that a statement gives a law to, or the name that it defines."""
     match statement.node if not statement.keyword else None:
         case t.Distributed(items) | t.Compare("=", t.Probability(items)):
@@ -193,7 +193,7 @@ def _subjects(statement: Statement, declared: Description) -> set[str]:
     return set()
 
 
-def _parents(statements: Sequence[Statement], declared: Description) -> dict[str, set[str]]:
+def _parents(statements: Sequence[ModelStatement], declared: Description) -> dict[str, set[str]]:
     parents: dict[str, set[str]] = {}
     for statement in statements:
         for subject in _subjects(statement, declared):
@@ -201,7 +201,9 @@ def _parents(statements: Sequence[Statement], declared: Description) -> dict[str
     return parents
 
 
-def _cannot_stand(statement: Statement, use: Product, declared: Description, parents: Mapping[str, set[str]]) -> bool:
+def _cannot_stand(
+    statement: ModelStatement, use: Product, declared: Description, parents: Mapping[str, set[str]]
+) -> bool:
     """Whether the product makes no sense here: in a constraint, in a case that fixes its variable, or in a cycle."""
     node, subjects = statement.node, _subjects(statement, declared)
     if statement.keyword == "known" or not (statement.keyword or subjects):

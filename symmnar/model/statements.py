@@ -27,7 +27,7 @@ STATEMENTS = 10 * limits.VARIABLES
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class ModelStatement:
     """`keyword` is "" for a law, a definition or a constraint, and "in" for a list of values.
 
     `observe` has two parts, the variables and the event; `let` has three, the name, the arguments and the body.
@@ -128,15 +128,15 @@ def _line(keyword: str, rest: Excerpt) -> Line:
 
 @dataclass(frozen=True, slots=True)
 class _Parsed:
-    statement: Statement
+    statement: ModelStatement
     body: tuple["_Parsed", ...]
 
 
-def read_statements(lines: Sequence[Line], scope: Scope) -> list[Statement]:
+def read_statements(lines: Sequence[Line], scope: Scope) -> list[ModelStatement]:
     """Parse each line once, then write the loops out by substitution."""
     parsed = [_parse(line, scope) for line in lines]
     numbers = _whole_constants([item.statement for item in parsed])
-    statements: list[Statement] = []
+    statements: list[ModelStatement] = []
     for item in parsed:
         _expand(item, {}, numbers, statements, STATEMENTS)
     return statements
@@ -149,10 +149,10 @@ def _parse(line: Line, scope: Scope) -> _Parsed:
             raise InputError(f"{line.pieces[0].text} cannot count a loop", line.pieces[0].place())
     else:
         parts = tuple(parse_statement(piece, scope) for piece in line.pieces)
-    return _Parsed(Statement(line.keyword, parts, line.pieces), tuple(_parse(item, scope) for item in line.body))
+    return _Parsed(ModelStatement(line.keyword, parts, line.pieces), tuple(_parse(item, scope) for item in line.body))
 
 
-def _whole_constants(statements: Sequence[Statement]) -> dict[str, Node]:
+def _whole_constants(statements: Sequence[ModelStatement]) -> dict[str, Node]:
     """The constants that can stand in an index or at the end of a loop, as `K = 5` can."""
     numbers: dict[str, Node] = {}
     for item in (*statements, *reversed(statements)):
@@ -166,7 +166,7 @@ def _whole_constants(statements: Sequence[Statement]) -> dict[str, Node]:
 
 
 def _expand(
-    item: _Parsed, at: Mapping[str, Node], numbers: Mapping[str, Node], out: list[Statement], room: int
+    item: _Parsed, at: Mapping[str, Node], numbers: Mapping[str, Node], out: list[ModelStatement], room: int
 ) -> None:
     statement = item.statement
     with located(statement.place):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from symmnar.model.families import FAMILIES, Need, find_family, named_law
-from symmnar.model.statements import Line, Statement, located
+from symmnar.model.statements import Line, ModelStatement, located
 from symmnar.syntax.notation import Scope
 from symmnar.syntax.notation.cursor import OPERATOR_WORDS, run_name
 from symmnar.syntax.notation.scanning import scan
@@ -47,7 +47,7 @@ def declared_words(lines: Sequence[Line]) -> Scope:
     return Scope(frozenset(names))
 
 
-def own_scope(statements: Sequence[Statement]) -> Scope | None:
+def own_scope(statements: Sequence[ModelStatement]) -> Scope | None:
     """The scope in which to read the model again, if its own names change how any line reads."""
     names: set[str] = set()
     words, functions = set(), set()
@@ -80,7 +80,7 @@ def _constants(items: Sequence[Node]) -> set[str]:
     return {item.name for item in subjects if isinstance(item, Constant)}
 
 
-def _name_positions(statement: Statement) -> Iterator[Node]:
+def _name_positions(statement: ModelStatement) -> Iterator[Node]:
     """The parts of a statement where only a name makes sense."""
     node = statement.node
     if statement.keyword in ("latent", "covariate", "random", "observe", "in", "let"):
@@ -96,7 +96,7 @@ def _name_positions(statement: Statement) -> Iterator[Node]:
         yield from walk(node)
 
 
-def _probabilities(law: Node, statement: Statement) -> Iterator[Node]:
+def _probabilities(law: Node, statement: ModelStatement) -> Iterator[Node]:
     if isinstance(law, Apply) and find_family(law.head.id):
         with located(statement.place):
             named = named_law(law)

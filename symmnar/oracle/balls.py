@@ -14,7 +14,7 @@ from symmnar.model import Point
 from symmnar.reals.atoms import put
 from symmnar.routes.exact import algebra, enclosures
 from symmnar.routes.exact.algebra.balls import Compiled, Values, compile_balls
-from symmnar.routes.exact.enclosures.series import Series
+from symmnar.routes.exact.enclosures.series import SeriesEnclosure
 
 BITS = 128
 _BITS_PER_DIGIT_OF_AN_INTEGRAL = 9
@@ -43,7 +43,7 @@ class Enclosure:
 
     def _binder(self, binder: Expr) -> Compiled:
         if isinstance(binder, sympy.Sum) and len(binder.limits) == 1:
-            return Series(binder.function, tuple(binder.limits[0]), self._binder)
+            return SeriesEnclosure(binder.function, tuple(binder.limits[0]), self._binder)
 
         def enclosed(values: Values) -> arb:
             closed = put(binder, {symbol: _rational(values[symbol]) for symbol in binder.free_symbols})

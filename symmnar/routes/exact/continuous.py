@@ -23,7 +23,7 @@ from symmnar.syntax.notation.tree import Node
 _MANY_TRIALS = 5000  # more are carried as a symbol, so that powers which cancel are never worked out
 
 
-class Branch(NamedTuple):
+class CaseChoice(NamedTuple):
     """One choice of a case for each variable so far."""
 
     values: Values
@@ -47,12 +47,12 @@ class Group:
         self.weights = [member for member in members if not isinstance(member, Factor)]
 
     def integral(self, point: Values) -> Expr:
-        branches = [Branch({**self.model.scope.values, **point})]
+        branches = [CaseChoice({**self.model.scope.values, **point})]
         for factor in self.factors:
             branches = [longer for branch in branches for longer in self._extended(branch, factor, point)]
         return sympy.Add(*(self._integrated(branch) for branch in branches))
 
-    def _integrated(self, branch: Branch) -> Expr:
+    def _integrated(self, branch: CaseChoice) -> Expr:
         drawn = {name: branch.values[name] for factor in self.factors for name in factor.variables}
         finite = {name: value for name, value in branch.values.items() if name not in self.model.scope.values}
         scope = replace(self.scope, values={**self.scope.values, **finite, **drawn})
@@ -70,7 +70,7 @@ class Group:
             self.model.integrals[key] = result
         return self.model.integrals.get(key, S.Zero)
 
-    def _extended(self, branch: Branch, factor: Factor, point: Values) -> Iterator[Branch]:
+    def _extended(self, branch: CaseChoice, factor: Factor, point: Values) -> Iterator[CaseChoice]:
         scope = replace(self.model.scope, values=branch.values)
         if factor.variables[0] in point:
             outcome = tuple(point[name] for name in factor.variables)
@@ -83,29 +83,29 @@ class Group:
         for option in options:
             values = branch.values if len(options) == 1 else dict(branch.values)
             values.update(option.values)
-            yield Branch(values, *(old + new for old, new in zip(branch[1:], option[1:], strict=True)))
+            yield CaseChoice(values, *(old + new for old, new in zip(branch[1:], option[1:], strict=True)))
 
-    def _draws(self, factor: Factor, holds: Expr, law: Law, scope: Translator) -> Iterator[Branch]:
+    def _draws(self, factor: Factor, holds: Expr, law: Law, scope: Translator) -> Iterator[CaseChoice]:
         names = factor.variables
         if isinstance(law, Definition):
-            yield Branch({names[0]: scope.term(law.expression)}, (holds,))
+            yield CaseChoice({names[0]: scope.term(law.expression)}, (holds,))
         elif isinstance(law, Table):
             for outcome, entry in law.entries:
-                yield Branch(dict(zip(names, from_value(outcome), strict=True)), (holds, scope.scalar(entry)))
+                yield CaseChoice(dict(zip(names, from_value(outcome), strict=True)), (holds, scope.scalar(entry)))
         elif law.family == "Normal":
             xs = tuple(self._symbol(name, counts=False) for name in names)
             mean, covariance = (
                 sympy.ImmutableMatrix([a]) if len(xs) == 1 else a for a in map(scope.value, law.arguments)
             )
             normal = Normal(xs, tuple(mean), tuple(map(tuple, covariance.tolist())))
-            yield Branch(dict(zip(names, xs, strict=True)), (holds,), normals=(normal,))
+            yield CaseChoice(dict(zip(names, xs, strict=True)), (holds,), normals=(normal,))
         else:
             x = self._symbol(names[0], counts=FAMILIES[law.family].is_discrete)
             arguments = [scope.scalar(argument) for argument in law.arguments]
             if law.family == "Binomial" and arguments[0].is_Integer and arguments[0] > _MANY_TRIALS:
                 arguments[0] = self._stand_ins.setdefault(arguments[0], symbol(f"{len(self._stand_ins)} trials"))
             density = laws.density(law.family, x, arguments)
-            yield Branch({names[0]: x}, (holds, density), others=(x,))
+            yield CaseChoice({names[0]: x}, (holds, density), others=(x,))
 
     def _symbol(self, name: str, *, counts: bool) -> Expr:
         """The same each time, so that integrals are remembered, but apart from those of enclosing expectations."""

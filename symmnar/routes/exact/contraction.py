@@ -11,32 +11,32 @@ from symmnar.routes.exact.algebra import Field, Ratio
 from symmnar.routes.exact.algebra.balls import compile_balls, constant_ball, to_float
 from symmnar.routes.exact.algebra.field import to_fmpq
 from symmnar.routes.exact.algebra.symbols import Unwritten
-from symmnar.routes.exact.elimination import Table, eliminate
+from symmnar.routes.exact.elimination import Potential, eliminate
 from symmnar.routes.exact.pieces import WIDTH
 
 _WRITTEN_TERMS = 3000
 
 
-class LongSum(Unwritten):
+class UnexpandedSum(Unwritten):
     """A sum of products of irrational numbers, with too many terms to write out. It is eliminated on balls."""
 
     def ball(self) -> arb:
         tables, order = self.content
         balls = {cell: compile_balls(cell)({}) for cell in {cell for _, cells in tables for _, cell in cells}}
-        numbers = (Table(scope, {key: balls[cell] for key, cell in cells}) for scope, cells in tables)
+        numbers = (Potential(scope, {key: balls[cell] for key, cell in cells}) for scope, cells in tables)
         return eliminate(numbers, order, arb(1)).cells.get((), arb(0))
 
     def _eval_evalf(self, prec: int) -> Any:
         return to_float(constant_ball(self, prec), prec)
 
 
-def contract(tables: list[Table], order: list[str], field: Field) -> Table:
+def contract(tables: list[Potential], order: list[str], field: Field) -> Potential:
     """Each cell of the result is an fmpq, or a Ratio of the field."""
     if all(cell.is_Rational for table in tables for cell in table.cells.values()):
-        numbers = (Table(scope, {key: to_fmpq(cell) for key, cell in cells.items()}) for scope, cells in tables)
+        numbers = (Potential(scope, {key: to_fmpq(cell) for key, cell in cells.items()}) for scope, cells in tables)
         return eliminate(numbers, order, fmpq(1))
     if (long := _as_long_sum(tables, order)) is not None:
-        return Table((), {(): field.convert(long)})
+        return Potential((), {(): field.convert(long)})
     ratios = [{key: field.convert(cell) for key, cell in table.cells.items()} for table in tables]
     one = field.ring.constant(1)
     polynomials, denominator = [], one
@@ -45,12 +45,12 @@ def contract(tables: list[Table], order: list[str], field: Field) -> Table:
         for below in (field.lift(cell.denominator) for cell in cells.values() if not cell.denominator.is_one()):
             common *= below / below.gcd(common)
         scaled = {key: field.lift(c.numerator) * (common / field.lift(c.denominator)) for key, c in cells.items()}
-        polynomials.append(Table(table.scope, scaled))
+        polynomials.append(Potential(table.scope, scaled))
         denominator *= common
     scope, sums = eliminate(polynomials, order, one)
     if () in sums and len(sums[()]) > _WRITTEN_TERMS and (nested := _nested(tables, order, len(sums[()]))) is not None:
-        return Table((), {(): field.generator(nested)})
-    return Table(scope, {key: Ratio(cell, denominator) for key, cell in sums.items()})
+        return Potential((), {(): field.generator(nested)})
+    return Potential(scope, {key: Ratio(cell, denominator) for key, cell in sums.items()})
 
 
 class _Length(int):
@@ -62,16 +62,16 @@ class _Length(int):
     __mul__ = __add__
 
 
-def _nested(tables: list[Table], order: list[str], terms: int) -> Any:
+def _nested(tables: list[Potential], order: list[str], terms: int) -> Any:
     """The sum of products as elimination brackets it, if that is shorter than its terms multiplied out."""
     if any(cell.has(sympy.Dummy) for table in tables for cell in table.cells.values()):
         return None
-    lengths = (Table(scope, dict.fromkeys(cells, _Length(1))) for scope, cells in tables)
+    lengths = (Potential(scope, dict.fromkeys(cells, _Length(1))) for scope, cells in tables)
     shorter = eliminate(lengths, order, _Length(0)).cells[()] < terms
     return eliminate(tables, order, sympy.S.One).cells[()] if shorter else None
 
 
-def _as_long_sum(tables: list[Table], order: list[str]) -> Any:
+def _as_long_sum(tables: list[Potential], order: list[str]) -> Any:
     irrational = [table for table in tables if table.scope and not all(c.is_Rational for c in table.cells.values())]
     kinds = len({part for table in irrational for cell in table.cells.values() for part in cell.atoms(sympy.Function)})
     if min(math.comb(len(irrational) + kinds, kinds), 2 ** len(order)) <= _WRITTEN_TERMS:
@@ -89,8 +89,8 @@ def _as_long_sum(tables: list[Table], order: list[str]) -> Any:
             return None
     text = cache(sympy.srepr)
     fingerprint = repr([(scope, [(key, text(cell)) for key, cell in cells]) for scope, cells in inside])
-    long = LongSum(f"a sum over {len(order)} variables", fingerprint, (inside, order))
-    possible = (Table(scope, {key: 1 for key, _ in cells}) for scope, cells in inside)
+    long = UnexpandedSum(f"a sum over {len(order)} variables", fingerprint, (inside, order))
+    possible = (Potential(scope, {key: 1 for key, _ in cells}) for scope, cells in inside)
     return sympy.Mul(long, *outside) if eliminate(possible, order, 1).cells else sympy.S.Zero
 
 

@@ -9,7 +9,7 @@ from symmnar import limits
 from symmnar.errors import LimitError
 
 
-class Table(NamedTuple):
+class Potential(NamedTuple):
     """Cells by the positions of the variables' values. A cell that is absent is zero."""
 
     scope: tuple[str, ...]
@@ -53,7 +53,7 @@ def plan(scopes: Iterable[Sequence[str]], sizes: Mapping[str, int], keep: Sequen
     return order
 
 
-def join(first: Table, second: Table) -> Table:
+def join(first: Potential, second: Potential) -> Potential:
     shared = [(first.scope.index(name), i) for i, name in enumerate(second.scope) if name in first.scope]
     extra = [i for i, name in enumerate(second.scope) if name not in first.scope]
     matches: dict[tuple[int, ...], list[tuple[tuple[int, ...], Any]]] = {}
@@ -64,27 +64,27 @@ def join(first: Table, second: Table) -> Table:
         for key, cell in first.cells.items()
         for rest, other in matches.get(tuple([key[i] for i, _ in shared]), ())
     }
-    return Table(first.scope + tuple(second.scope[i] for i in extra), cells)
+    return Potential(first.scope + tuple(second.scope[i] for i in extra), cells)
 
 
-def sum_out(table: Table, name: str) -> Table:
+def sum_out(table: Potential, name: str) -> Potential:
     position = table.scope.index(name)
     cells: dict[tuple[int, ...], Any] = {}
     for key, cell in table.cells.items():
         rest = key[:position] + key[position + 1 :]
         cells[rest] = cells[rest] + cell if rest in cells else cell
-    return Table(table.scope[:position] + table.scope[position + 1 :], cells)
+    return Potential(table.scope[:position] + table.scope[position + 1 :], cells)
 
 
-def eliminate(tables: Iterable[Table], order: Sequence[str], one: Any) -> Table:
+def eliminate(tables: Iterable[Potential], order: Sequence[str], one: Any) -> Potential:
     """The product of the tables, summed over the variables of `order`. Cells need only add and multiply."""
     turn = {name: position for position, name in enumerate(order)}
-    buckets: list[list[Table]] = [[] for _ in order] + [[Table((), {(): one})]]
+    buckets: list[list[Potential]] = [[] for _ in order] + [[Potential((), {(): one})]]
 
-    def file(table: Table) -> None:
+    def file(table: Potential) -> None:
         buckets[min((turn[name] for name in table.scope if name in turn), default=len(order))].append(table)
 
-    def product(bucket: list[Table]) -> Table:
+    def product(bucket: list[Potential]) -> Potential:
         result, *others = sorted(bucket, key=lambda table: len(table.scope))
         bucket.clear()
         for other in others:

@@ -27,6 +27,12 @@ def evaluate(
     """The value of a resolved tree: a SymPy expression or matrix, with an Integral or Sum for what does not close.
 
     `at` gives values to free names, before any conditioning. `domains` adds to what the model says of their ranges.
+
+    >>> from symmnar.model import read_model, read_question, resolve
+    >>> model = read_model("Y ~ Bernoulli(p)\\nP(R=1 | Y=1) = 0.9\\nP(R=1 | Y=0) = 0.3")
+    >>> question = resolve(model, read_question(model, "P(Y=1 | R=1)"))
+    >>> evaluate(model, question), evaluate(model, question, {"p": S.Half})
+    (3*p/(2*p + 1), 3/4)
     """
     engine = _engine(description, frozenset((domains or {}).items()))
     return within_limits(engine.known.refine(engine.scope(_values(at)).value(node)))
@@ -35,7 +41,13 @@ def evaluate(
 def joint_table(
     description: Description, variables: Sequence[str], at: Mapping[str, Any] | None = None
 ) -> dict[tuple[Value, ...], Expr]:
-    """The probability of each joint value of some finite variables, zeros included."""
+    """The probability of each joint value of some finite variables, zeros included.
+
+    >>> from symmnar.model import read_model
+    >>> table = joint_table(read_model("Y ~ Bernoulli(p)\\nR ~ Bernoulli(Y/2)"), ["Y", "R"])
+    >>> table[1, 1], table[0, 1]
+    (p/2, 0)
+    """
     columns = [description.variables[name].values or () for name in variables]
     engine, values, field = _engine(description, frozenset()), _values(at), Field()
     for name, column in zip(variables, columns, strict=True):

@@ -13,7 +13,7 @@ from symmnar.routes.exact.contraction import contract
 from symmnar.routes.exact.elimination import plan
 from symmnar.routes.exact.factors import Factors
 from symmnar.routes.exact.narrowing import factors_of, raised
-from symmnar.routes.exact.network import Impossible, Network
+from symmnar.routes.exact.network import FactorTables, Impossible
 from symmnar.routes.exact.translation import Translator
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node
@@ -36,7 +36,7 @@ def marginal(
 ) -> dict[tuple[Any, ...], Scalar]:
     """The same, apart for each joint value of some finite variables."""
     try:
-        network = Network(model, weights, scope, keep)
+        network = FactorTables(model, weights, scope, keep)
     except Impossible:
         return {}
     order = plan((table.scope for table in network.tables), network.sizes, keep)
@@ -65,7 +65,7 @@ def _inlined(model: Factors, weight: Node) -> Node:
 def _by_linearity(model: Factors, weights: list[Node]) -> Iterator[list[Node]]:
     """Take a sum term by term where it would tie many variables into one integral that is not simply normal."""
     parts = [part for weight in weights for part in factors_of(weight)]
-    position = next((i for i, (node, _) in enumerate(parts) if _is_entangling(model, node)), None)
+    position = next((i for i, (node, _) in enumerate(parts) if _couples_many_variables(model, node)), None)
     if position is None:
         yield weights
         return
@@ -77,7 +77,7 @@ def _by_linearity(model: Factors, weights: list[Node]) -> Iterator[list[Node]]:
         yield from _by_linearity(model, [ways, *(raised(terms[i], count) for i, count in counts.items()), *others])
 
 
-def _is_entangling(model: Factors, node: Node) -> bool:
+def _couples_many_variables(model: Factors, node: Node) -> bool:
     if not isinstance(node, tree.Add) or len(names := model.variables_in(node)) <= 2:
         return False
     factors = model.ancestors(names)

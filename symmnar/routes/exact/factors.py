@@ -23,7 +23,7 @@ _LISTED_NUMBERS = 300
 Row = dict[tuple[Any, ...], Expr]
 
 
-class Failure(sympy.Dummy):
+class UndefinedCell(sympy.Dummy):
     """Stands in a cell that has no value. The error is raised only if the cell turns out to have any weight."""
 
     error: Undefined
@@ -116,8 +116,8 @@ class Factors:
             return failure(error)
 
 
-def failure(error: Undefined) -> Failure:
-    stand_in = Failure()
+def failure(error: Undefined) -> UndefinedCell:
+    stand_in = UndefinedCell()
     stand_in.error = error
     return stand_in
 

@@ -32,7 +32,7 @@ from symmnar.routes.exact.terms import (
 _CORRECTED_TERMS = 25
 
 
-class _Term(NamedTuple):
+class _Summand(NamedTuple):
     """polynomial * kernel, where the kernel is a constant times ratio^k times gamma functions of slope * k + shift."""
 
     polynomial: Expr
@@ -41,7 +41,7 @@ class _Term(NamedTuple):
     gammas: list[tuple[int, Expr, int]]  # slope, shift, and 1 above the line or -1 below it
 
 
-def _read(term: Expr, k: Expr, known: Known) -> _Term:
+def _read(term: Expr, k: Expr, known: Known) -> _Summand:
     constant, term = paired_gammas(as_gammas(term)).as_independent(k, as_Add=False)
     factors = list(powers(term, known))
     for base, exponent in list(factors):  # 1/(k + 1) beside 1/k! is 1/(k + 1)!
@@ -67,7 +67,7 @@ def _read(term: Expr, k: Expr, known: Known) -> _Term:
             gammas += [(int(line[0]), line[1], 1 if exponent > 0 else -1)] * abs(int(exponent))
         else:
             raise NoClosedForm
-    return _Term(polynomial, kernel, cancel(ratio), gammas)
+    return _Summand(polynomial, kernel, cancel(ratio), gammas)
 
 
 def hypergeometric_sum(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
@@ -87,7 +87,7 @@ def hypergeometric_sum(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Kno
     raise NoClosedForm
 
 
-def _geometric(term: _Term, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
+def _geometric(term: _Summand, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
     """Find the polynomial q with z q(k + 1) - q(k) = p(k), which makes the sum telescope."""
     z, weights = term.ratio, polynomial_in(term.polynomial, k)
     if upper.is_infinite:
@@ -106,7 +106,7 @@ def _geometric(term: _Term, k: Expr, lower: Expr, upper: Expr, known: Known) -> 
 
 
 class _Series:
-    def __init__(self, term: _Term, k: Expr, start: Expr, known: Known) -> None:
+    def __init__(self, term: _Summand, k: Expr, start: Expr, known: Known) -> None:
         self.term, self.k, self.start, self.known = term, k, start, known
         self.above: list[Expr] = [S.One]  # the 1 cancels the j! unless the term has its own
         self.below: list[Expr] = []

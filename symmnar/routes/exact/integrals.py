@@ -36,7 +36,7 @@ def integrate(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Known) -> Ex
     rest = sympy.Add(*(polynomial * part for part, polynomial in left.items()))
     inner: list[Expr] = []
     if left and size(rest) <= _SEARCHED_SIZE and not rest.has(sympy.Integral, sympy.Sum):
-        if not (_has_bell(rest, x) and (rest.has(Sigmoid) or rest.count(sympy.exp) > 1)):
+        if not (_has_normal_kernel(rest, x) and (rest.has(Sigmoid) or rest.count(sympy.exp) > 1)):
             with suppress(NoClosedForm):
                 return closed + _by_antiderivative(rest, x, lower, upper, inside)
         _refuse_divergent(rest, x, lower, upper, inside)
@@ -85,7 +85,7 @@ def _with_small_tails(body: Expr, x: Expr) -> Expr:
     return body.xreplace({1 - step: step.func(-step.args[0]) for step in far})
 
 
-def _has_bell(body: Expr, x: Expr) -> bool:
+def _has_normal_kernel(body: Expr, x: Expr) -> bool:
     return any(part.has(x) and linear(part.args[0], x) is None for part in body.atoms(sympy.exp))
 
 
@@ -165,10 +165,10 @@ def _by_antiderivative(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Kno
     return ends[0] - ends[1]
 
 
-def _fades(height: Expr, x: Expr, point: Expr, side: int) -> bool:
+def _looks_negligible(height: Expr, x: Expr, point: Expr, side: int) -> bool:
     """Whether it looks so small near the point that a limit, which is slow, is not worth taking."""
     if height.free_symbols - {x}:
-        return bool(point.is_infinite and (height.has(Special) or _has_bell(height, x)))
+        return bool(point.is_infinite and (height.has(Special) or _has_normal_kernel(height, x)))
     probe = -side * sympy.pi * 10**6 if point.is_infinite else point + side * sympy.pi / 10**12
     value = constant_ball(height.xreplace({x: probe}))
     return value is not None and abs(value) < 1e-4
@@ -198,7 +198,9 @@ def _refuse_divergent(body: Expr, x: Expr, lower: Expr, upper: Expr, known: Know
     far = [(end, side, x) for end, side in ((upper, -1), (lower, 1)) if end.is_infinite]
     for point, side, scale in poles + far:
         with suppress(Undecided, Undefined):
-            if not (point.is_infinite and body.has(sympy.sin, sympy.cos)) and not _fades(body * scale, x, point, side):
+            if not (point.is_infinite and body.has(sympy.sin, sympy.cos)) and not _looks_negligible(
+                body * scale, x, point, side
+            ):
                 height = one_sided_limit(body * scale, x, point, side, known)
                 if height.is_number and (height.is_infinite or known.sign(height)):
                     break

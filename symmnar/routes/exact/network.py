@@ -16,7 +16,7 @@ from sympy import Expr, S
 from symmnar.model.description import Case, Definition, Factor
 from symmnar.routes.exact.algebra import from_value
 from symmnar.routes.exact.continuous import Group
-from symmnar.routes.exact.elimination import Table, refuse_large
+from symmnar.routes.exact.elimination import Potential, refuse_large
 from symmnar.routes.exact.factors import Factors
 from symmnar.routes.exact.narrowing import Narrower, counted_terms, factors_of, inputs, raised
 from symmnar.routes.exact.pieces import without_points
@@ -27,14 +27,14 @@ from symmnar.syntax.notation.tree import Name, Node, number
 WIDE = 128  # more joint values than this are not listed if a chain can do instead
 
 
-class Network:
+class FactorTables:
     """`tables` hold SymPy cells. Their sum of products is the expectation of the product of the weights."""
 
     def __init__(self, model: Factors, weights: Sequence[Node], scope: Translator, also: Sequence[str] = ()) -> None:
         self.model, self.outer, self.scope = model, scope, replace(scope, values=dict(scope.values))
         self.values: dict[str, list[Any]] = {}
         self.sizes: dict[str, int] = {}  # 0 for a variable that is not finite
-        self.tables: list[Table] = []
+        self.tables: list[Potential] = []
         self._pending: list[tuple[list[str], Factor | Node]] = []  # what touches a variable that is not finite
         self._narrower = Narrower(self.sizes, self._is_wide, self._define)
         parts = [part for weight in weights for part in factors_of(weight)]
@@ -82,7 +82,7 @@ class Network:
         if not cells:
             raise Impossible
         if kept or cells[()] is not S.One:
-            self.tables.append(Table(tuple(names[i] for i in kept), cells))
+            self.tables.append(Potential(tuple(names[i] for i in kept), cells))
 
     def _tabulate(self, names: Sequence[str], cell: Callable[[dict[str, Any]], Expr]) -> None:
         self._store(names, {key: cell(dict(zip(names, point, strict=True))) for key, point in self._points(names)})

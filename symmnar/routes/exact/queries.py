@@ -22,7 +22,7 @@ from symmnar.routes.exact.algebra.field import by_power
 from symmnar.routes.exact.algebra.readable import cancel, readable, square_root
 from symmnar.routes.exact.algebra.tidying import collected
 from symmnar.routes.exact.expectation import Scalar, expectation
-from symmnar.routes.exact.factors import Factors, Failure
+from symmnar.routes.exact.factors import Factors, UndefinedCell
 from symmnar.routes.exact.integrals import merged_integrals
 from symmnar.routes.exact.narrowing import open_variable
 from symmnar.routes.exact.pieces import WIDTH
@@ -254,5 +254,5 @@ def raise_failure(field: Field, value: Scalar) -> None:
     """Raise the error of any undefined cell that the value depends on."""
     degrees = value.numerator.degrees() if isinstance(value, Ratio) else ()
     for generator, degree in zip(field.generators, degrees, strict=False):
-        if degree > 0 and isinstance(generator, Failure):
+        if degree > 0 and isinstance(generator, UndefinedCell):
             raise generator.error

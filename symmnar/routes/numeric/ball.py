@@ -148,7 +148,7 @@ def divide(top: Any, bottom: Any) -> Any:
     return Fraction(top, bottom) if type(top) is int and type(bottom) is int else top / bottom
 
 
-def lean(x: Real) -> int:
+def certain_sign(x: Real) -> int:
     """The sign, or 0 where it is not certain."""
     if isinstance(x, Ball):
         return (x.middle > x.radius) - (x.middle < -x.radius)
@@ -157,7 +157,7 @@ def lean(x: Real) -> int:
 
 
 def sign(x: Real) -> int:
-    side = lean(real(x))
+    side = certain_sign(real(x))
     if not side and isinstance(x, Ball) and (x.bits < TIE_BITS or size(x) > -TIE_BITS / 2):
         raise Imprecise("two numbers are too close to compare")
     return side
@@ -186,7 +186,7 @@ def size(x: Real) -> float:
     return math.log2(abs(x.numerator)) - math.log2(x.denominator) if x else -math.inf
 
 
-def noise(x: Real) -> float:
+def log_radius(x: Real) -> float:
     """The base-2 logarithm of the radius."""
     return math.log2(x.radius) + x.exponent if isinstance(x, Ball) and x.radius else -math.inf
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from symmnar.errors import Undecided, Undefined
 from symmnar.model.description import Definition, Factor, Law, Named, Table
-from symmnar.routes.numeric.ball import Real, lean, plain, real
-from symmnar.routes.numeric.cells import Cell, cells
+from symmnar.routes.numeric.ball import Real, certain_sign, plain, real
+from symmnar.routes.numeric.cells import IntegrationCell, cells
 from symmnar.routes.numeric.families import FAMILIES, NORMAL, is_probability
 from symmnar.routes.numeric.forms import (
     FALSE,
     ONE,
     TRUE,
     ZERO,
-    Known,
+    Evaluated,
     add,
     affine,
     fold,
@@ -29,7 +29,7 @@ from symmnar.routes.numeric.matrix import Array
 from symmnar.routes.numeric.nested import integrate_cell
 from symmnar.routes.numeric.points import smooth_parts
 from symmnar.routes.numeric.pooling import pooled
-from symmnar.routes.numeric.problem import Draw, Problem
+from symmnar.routes.numeric.problem import Draw, WeightedIntegral
 from symmnar.routes.numeric.weight import UNIT, Weight, total
 from symmnar.routes.numeric.work import OutOfTime
 from symmnar.syntax.notation import tree
@@ -46,7 +46,9 @@ class Block:
     held: frozenset[str]  # the variables whose values are given from outside
 
 
-Option = tuple[Sequence[Node], Problem]  # the values of a factor's variables, and the problem with its law added
+Option = tuple[
+    Sequence[Node], WeightedIntegral
+]  # the values of a factor's variables, and the problem with its law added
 
 
 def weigh_block(block: Block, interpreter: Interpreter) -> Weight | None:
@@ -57,14 +59,14 @@ def weigh_block(block: Block, interpreter: Interpreter) -> Weight | None:
     return total(weights)
 
 
-def _weigh_cell(cell: Cell, order: int, interpreter: Interpreter) -> Weight:
+def _weigh_cell(cell: IntegrationCell, order: int, interpreter: Interpreter) -> Weight:
     try:
         return Weight(_integrate(cell, interpreter), order)
     except Undefined as failure:
         return Weight(UNIT.parts, order, failure)
 
 
-def _integrate(cell: Cell, interpreter: Interpreter) -> list[Real]:
+def _integrate(cell: IntegrationCell, interpreter: Interpreter) -> list[Real]:
     counting = [level.draw.family.counts for level in cell.levels if not level.polynomial]
     if len(counting) < 2 or all(counting):
         return integrate_cell(cell, interpreter)
@@ -76,9 +78,9 @@ def _integrate(cell: Cell, interpreter: Interpreter) -> list[Real]:
     return integrate_on_grid(cell, interpreter)
 
 
-def _problems(block: Block, interpreter: Interpreter) -> Iterator[Problem]:
+def _problems(block: Block, interpreter: Interpreter) -> Iterator[WeightedIntegral]:
     """One for each choice of a case and of a finite value, where these depend on continuous variables."""
-    pending: list[tuple[int, dict[str, Node], Problem]] = [(0, {}, Problem({}))]
+    pending: list[tuple[int, dict[str, Node], WeightedIntegral]] = [(0, {}, WeightedIntegral({}))]
     while pending:
         interpreter.work.check_time()
         index, bindings, problem = pending.pop()
@@ -98,7 +100,7 @@ def _problems(block: Block, interpreter: Interpreter) -> Iterator[Problem]:
             ):
                 given = dict(zip(factor.variables, values, strict=True))
                 matches = [
-                    fold(tree.Compare("=", given.pop(name), Known(interpreter.values[name])), {}, interpreter)
+                    fold(tree.Compare("=", given.pop(name), Evaluated(interpreter.values[name])), {}, interpreter)
                     for name in factor.variables
                     if name in block.held
                 ]
@@ -108,7 +110,7 @@ def _problems(block: Block, interpreter: Interpreter) -> Iterator[Problem]:
                 break
 
 
-def _requiring(problem: Problem, events: Sequence[Node]) -> Problem:
+def _requiring(problem: WeightedIntegral, events: Sequence[Node]) -> WeightedIntegral:
     open_ = tuple(event for event in events if event != TRUE)
     return replace(problem, events=problem.events + open_) if open_ else problem
 
@@ -129,26 +131,26 @@ def probability(value: Any, names: Sequence[str]) -> Real:
 
 
 def _options(
-    law: Law, names: tuple[str, ...], bindings: Mapping[str, Node], problem: Problem, interpreter: Interpreter
+    law: Law, names: tuple[str, ...], bindings: Mapping[str, Node], problem: WeightedIntegral, interpreter: Interpreter
 ) -> Iterator[Option]:
     if isinstance(law, Definition):
         yield [fold(law.expression, bindings, interpreter)], problem
     elif (entries := finite_entries(law)) is not None:
         for values, entry in entries:
             chance = _complemented(fold(entry, bindings, interpreter))
-            if isinstance(chance, Known):
+            if isinstance(chance, Evaluated):
                 probability(chance.value, names)
-            yield [Known(value) for value in values], replace(problem, pieces=(*problem.pieces, chance))
+            yield [Evaluated(value) for value in values], replace(problem, pieces=(*problem.pieces, chance))
     else:
         assert isinstance(law, Named)
         arguments = tuple(fold(argument, bindings, interpreter) for argument in law.arguments)
         family = FAMILIES[law.family]
-        if family is NORMAL and isinstance(arguments[1], Known):
+        if family is NORMAL and isinstance(arguments[1], Evaluated):
             yield _normal(names, arguments[0], arguments[1].value, problem, interpreter.bits)
             return
         if len(names) > 1:
             raise Undecided("the covariance of a normal vector depends on a continuous variable")
-        if all(isinstance(argument, Known) for argument in arguments):
+        if all(isinstance(argument, Evaluated) for argument in arguments):
             law_arguments(family, map(interpreter.value, arguments))
         name = f"#{len(problem.draws)}"
         yield [unknown(name)], replace(problem, draws={**problem.draws, name: Draw(family, arguments)})
@@ -157,19 +159,21 @@ def _options(
 def _complemented(chance: Node) -> Node:
     """`1 - expit(u)` as `expit(-u)`, and likewise for `Phi`, which does not cancel in the tail."""
     match chance:
-        case tree.Add((tree.Mul((Known(-1), tree.Call("expit" | "Phi" as link, (u,)))), constant)) if constant == ONE:
+        case tree.Add((tree.Mul((Evaluated(-1), tree.Call("expit" | "Phi" as link, (u,)))), constant)) if (
+            constant == ONE
+        ):
             return tree.Call(link, (subtract(ZERO, u),))
     return chance
 
 
-def _normal(names: tuple[str, ...], mean: Node, covariance: Any, problem: Problem, bits: int) -> Option:
+def _normal(names: tuple[str, ...], mean: Node, covariance: Any, problem: WeightedIntegral, bits: int) -> Option:
     """The variables as their means plus new independent noises."""
-    if isinstance(mean, Known):
-        means: Sequence[Node] = [Known(entry) for row in Array.of(mean.value).rows for entry in row]
+    if isinstance(mean, Evaluated):
+        means: Sequence[Node] = [Evaluated(entry) for row in Array.of(mean.value).rows for entry in row]
     else:
         means = tree.children(mean) if isinstance(mean, tree.Tuple | tree.Matrix) else [mean]
     rows = [[real(entry) for entry in row] for row in Array.of(covariance).rows]
-    if len(rows) == 1 and lean(rows[0][0]) < 0:
+    if len(rows) == 1 and certain_sign(rows[0][0]) < 0:
         raise Undefined(f"the variance of {names[0]} is negative")
     noises = {f"#{len(problem.draws) + index}": part for index, part in enumerate(factorise(rows, bits))}
     values = [

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
-from symmnar.routes.numeric.ball import lean, sign
+from symmnar.routes.numeric.ball import certain_sign, sign
 from symmnar.routes.numeric.families import UNIFORM
 from symmnar.routes.numeric.forms import (
     ZERO,
     Affine,
-    Known,
+    Evaluated,
     add,
     curved_parts,
     fold,
@@ -20,13 +20,13 @@ from symmnar.routes.numeric.forms import (
     unknowns,
 )
 from symmnar.routes.numeric.interpreter import Interpreter
-from symmnar.routes.numeric.problem import Draw, Problem, is_solvable
-from symmnar.routes.numeric.solving import Solver, Unsolved
+from symmnar.routes.numeric.problem import Draw, WeightedIntegral, is_solvable
+from symmnar.routes.numeric.solving import CrossingSolver, Unsolved
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node
 
 
-class Level(NamedTuple):
+class CellLevel(NamedTuple):
     """One integral or sum. A limit of None is the end of the law's own range."""
 
     name: str
@@ -40,35 +40,35 @@ class Level(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class IntegrationCell:
     """Outermost level first. The polynomial levels are innermost, and only the others need quadrature or summation."""
 
-    levels: tuple[Level, ...]
+    levels: tuple[CellLevel, ...]
     pieces: tuple[Node, ...]
     targets: tuple[Node, ...]
 
 
-class Limit(NamedTuple):
+class CellLimit(NamedTuple):
     value: Node
     strict: bool
 
 
-class Range(NamedTuple):
+class VariableRange(NamedTuple):
     """What the events say of one variable, with the rest of the problem."""
 
-    problem: Problem
-    lower: tuple[Limit, ...] = ()
-    upper: tuple[Limit, ...] = ()
+    problem: WeightedIntegral
+    lower: tuple[CellLimit, ...] = ()
+    upper: tuple[CellLimit, ...] = ()
 
 
-def cells(problem: Problem, interpreter: Interpreter) -> Iterator[Cell]:
+def cells(problem: WeightedIntegral, interpreter: Interpreter) -> Iterator[IntegrationCell]:
     """From the innermost variable outward, as in Fourier and Motzkin's elimination."""
-    pending: list[tuple[Problem, tuple[Level, ...]]] = [(problem, ())]
+    pending: list[tuple[WeightedIntegral, tuple[CellLevel, ...]]] = [(problem, ())]
     while pending:
         interpreter.work.check_time()
         current, inner = pending.pop()
         if not current.draws:
-            yield Cell(inner, current.pieces, current.targets)
+            yield IntegrationCell(inner, current.pieces, current.targets)
             continue
         name = _innermost(current, inner)
         for found in _ranges(current, name, interpreter):
@@ -82,18 +82,20 @@ def cells(problem: Problem, interpreter: Interpreter) -> Iterator[Cell]:
                     used = name in _used(found.problem, inner)
                     # A count between limits is summed term by term, unless that would be done at every outer node.
                     summed = bounded and draw.family.counts and (used or not unknowns(*draw.arguments))
-                    level = Level(name, draw, lower, upper, not summed and name not in _curved(found.problem, inner))
+                    level = CellLevel(
+                        name, draw, lower, upper, not summed and name not in _curved(found.problem, inner)
+                    )
                     needed = bounded or used
                     pending.append(
                         (replace(found.problem, draws=others, events=events), (level, *inner) if needed else inner)
                     )
 
 
-def _used(problem: Problem, inner: tuple[Level, ...]) -> set[str]:
+def _used(problem: WeightedIntegral, inner: tuple[CellLevel, ...]) -> set[str]:
     return unknowns(*problem.pieces, *problem.targets, *(node for level in inner for node in level.trees()))
 
 
-def _curved(problem: Problem, inner: tuple[Level, ...]) -> set[str]:
+def _curved(problem: WeightedIntegral, inner: tuple[CellLevel, ...]) -> set[str]:
     """The variables in which the integral over the inner levels is not a polynomial."""
     if inner and not inner[0].polynomial:
         return set(problem.draws)
@@ -107,7 +109,7 @@ def _curved(problem: Problem, inner: tuple[Level, ...]) -> set[str]:
     return unknowns(*curved, *curved_parts(*smooth))
 
 
-def _innermost(problem: Problem, inner: tuple[Level, ...]) -> str:
+def _innermost(problem: WeightedIntegral, inner: tuple[CellLevel, ...]) -> str:
     """Of the variables on which no law depends, one that needs no quadrature and has few limits. Counts go outside."""
     if len(problem.draws) == 1:
         return next(iter(problem.draws))
@@ -124,10 +126,10 @@ def _innermost(problem: Problem, inner: tuple[Level, ...]) -> str:
     return min((name for name in reversed(list(problem.draws)) if name not in parents), key=cost)
 
 
-def _ranges(problem: Problem, name: str, interpreter: Interpreter) -> Iterator[Range]:
+def _ranges(problem: WeightedIntegral, name: str, interpreter: Interpreter) -> Iterator[VariableRange]:
     """Turn each event on the variable into a limit of it. One that cannot be solved stays, as an indicator."""
-    solver = Solver(name, problem.only_counts, interpreter)
-    pending = [Range(problem)]
+    solver = CrossingSolver(name, problem.only_counts, interpreter)
+    pending = [VariableRange(problem)]
     while pending:
         current = pending.pop()
         events = list(current.problem.events)
@@ -150,10 +152,10 @@ def _ranges(problem: Problem, name: str, interpreter: Interpreter) -> Iterator[R
             constant = () if direction else (tree.Compare(event.sign, level, ZERO),)
             kept = _undecided([*events, *conditions, *constant], interpreter, loosely=False)
             if kept is not None:
-                limit = (Limit(fold(level, {}, interpreter), event.sign == ">"),)
+                limit = (CellLimit(fold(level, {}, interpreter), event.sign == ">"),)
                 lower = current.lower + (limit if direction > 0 or (direction and event.sign == "=") else ())
                 upper = current.upper + (limit if direction < 0 or (direction and event.sign == "=") else ())
-                pending.append(Range(replace(current.problem, events=kept), lower, upper))
+                pending.append(VariableRange(replace(current.problem, events=kept), lower, upper))
 
 
 def _undecided(events: list[Node], interpreter: Interpreter, *, loosely: bool) -> tuple[Node, ...] | None:
@@ -162,10 +164,10 @@ def _undecided(events: list[Node], interpreter: Interpreter, *, loosely: bool) -
     for event in events:
         assert isinstance(event, tree.Compare)
         gap = event.left if isinstance(event.left, Affine) else fold(event.left, {}, interpreter)
-        if not isinstance(gap, Known):
+        if not isinstance(gap, Evaluated):
             kept.append(tree.Compare(event.sign, gap, ZERO))
         else:
-            side = lean(gap.value) if loosely else sign(gap.value)
+            side = certain_sign(gap.value) if loosely else sign(gap.value)
             if not (side > 0 if event.sign == ">" else side >= 0 if event.sign == ">=" else side == 0):
                 return None
     return tuple(dict.fromkeys(kept))
@@ -174,7 +176,7 @@ def _undecided(events: list[Node], interpreter: Interpreter, *, loosely: bool) -
 Choice = tuple[Node | None, Node | None, list[Node]]  # two limits, and the conditions under which they are the ones
 
 
-def _limits(found: Range, draw: Draw, interpreter: Interpreter) -> Iterator[Choice]:
+def _limits(found: VariableRange, draw: Draw, interpreter: Interpreter) -> Iterator[Choice]:
     if not found.lower and not found.upper:
         yield None, None, []
         return
@@ -190,26 +192,28 @@ def _extremes(limits: list[Node], side: int) -> list[tuple[Node | None, list[Nod
     """Each limit, with the conditions that make it the highest or the lowest. A tie goes to the first."""
     found: list[tuple[Node | None, list[Node]]] = []
     for index, limit in enumerate(limits):
-        gaps = [(place, multiply(Known(side), subtract(limit, other))) for place, other in enumerate(limits)]
+        gaps = [(place, multiply(Evaluated(side), subtract(limit, other))) for place, other in enumerate(limits)]
         found.append(
             (limit, [tree.Compare(">" if place < index else ">=", gap, ZERO) for place, gap in gaps if place != index])
         )
     return found or [(None, [])]
 
 
-def _count_limits(found: Range, draw: Draw, interpreter: Interpreter) -> Iterator[Choice]:
+def _count_limits(found: VariableRange, draw: Draw, interpreter: Interpreter) -> Iterator[Choice]:
     """A sum needs no smooth limits, so it takes the tightest. The conditions only spare the outer sums empty terms."""
     if not found.lower and not found.upper:
         yield None, None, []
         return
-    bottom, top = ((Limit(end, False),) if end else () for end in draw.ends())
+    bottom, top = ((CellLimit(end, False),) if end else () for end in draw.ends())
     lowers, uppers = found.lower + bottom, found.upper + top
 
-    def first_inside(limit: Limit) -> Node:
-        return add(tree.Call("floor", (limit.value,)), Known(1)) if limit.strict else tree.Call("ceil", (limit.value,))
+    def first_inside(limit: CellLimit) -> Node:
+        return (
+            add(tree.Call("floor", (limit.value,)), Evaluated(1)) if limit.strict else tree.Call("ceil", (limit.value,))
+        )
 
     lower = tree.Call("max", tuple(map(first_inside, lowers)))
-    mirrored = tuple(negate(first_inside(Limit(negate(value), strict))) for value, strict in uppers)
+    mirrored = tuple(negate(first_inside(CellLimit(negate(value), strict))) for value, strict in uppers)
     upper = fold(tree.Call("min", mirrored), {}, interpreter) if uppers else None
     room: list[Node] = [
         tree.Compare(">" if a.strict or b.strict else ">=", subtract(b.value, a.value), ZERO)

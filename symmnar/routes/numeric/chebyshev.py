@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import lru_cache
 
 from symmnar.errors import Undefined
-from symmnar.routes.numeric.ball import Imprecise, Real, ball, divide, noise, size, two_to, widen
+from symmnar.routes.numeric.ball import Imprecise, Real, ball, divide, log_radius, size, two_to, widen
 from symmnar.routes.numeric.elementary import Overflow, cos, pi
-from symmnar.routes.numeric.survey import Integrand
+from symmnar.routes.numeric.peaks import Integrand
 from symmnar.routes.numeric.work import Work
 
 FINEST = 128  # intervals
@@ -53,7 +53,7 @@ def smooth_integral(integrand: Integrand, lower: Real, upper: Real, work: Work) 
         except (Imprecise, Overflow, Undefined):
             return None
         columns = list(zip(*(values[k] for k in places), strict=True))
-        if not before and any(_is_blurred_at_an_end(column, work) for column in columns):
+        if not before and any(_is_imprecise_at_an_end(column, work) for column in columns):
             return None
         weights = _weights(count, work.bits)
         areas = [width * sum(w * value for w, value in zip(weights, column, strict=True)) for column in columns]
@@ -61,7 +61,7 @@ def smooth_integral(integrand: Integrand, lower: Real, upper: Real, work: Work) 
             masses = [max(map(size, column)) + size(width) - 4 for column in columns]
             changes = [size(area - old) for area, old in zip(areas, before, strict=True)]
             rows = list(zip(areas, masses, changes, strict=True))
-            if all(change <= max(mass - work.goal - 2, noise(area) + 3) for area, mass, change in rows):
+            if all(change <= max(mass - work.goal - 2, log_radius(area) + 3) for area, mass, change in rows):
                 return [widen(area, max(change + 1, mass + 20 - work.bits), work.bits) for area, mass, change in rows]
             if count > 8 and any((mass - change) * FINEST / count < work.goal / 2 for _, mass, change in rows):
                 return None
@@ -69,7 +69,7 @@ def smooth_integral(integrand: Integrand, lower: Real, upper: Real, work: Work) 
     return None
 
 
-def _is_blurred_at_an_end(column: Sequence[Real], work: Work) -> bool:
+def _is_imprecise_at_an_end(column: Sequence[Real], work: Work) -> bool:
     """As sin(x)/x is next to 0, at any precision."""
-    first, *inner, last = map(noise, column)
+    first, *inner, last = map(log_radius, column)
     return max(first, last) > max(max(inner) + 8, max(map(size, column)) - work.goal)

@@ -14,7 +14,7 @@ Term = Callable[[Real], tuple[Real, list[Real]]]  # the mass of a count, and wha
 SHORT = 16  # a range with no more counts left than this is finished, which keeps a rational sum exact
 
 
-class Tally:
+class RunningSum:
     """One running sum, with what is needed to say when the rest is negligible."""
 
     def __init__(self) -> None:
@@ -40,21 +40,21 @@ class Tally:
 
 def sum_outward(term: Term, mode: int, lower: Bound, upper: Bound, width: int, work: Work) -> list[Real]:
     first, last = (end if isinstance(end, float) else floor(end) for end in (lower, upper))
-    start, tallies = int(min(max(mode, first), last)), [Tally() for _ in range(width)]
+    start, sums = int(min(max(mode, first), last)), [RunningSum() for _ in range(width)]
     for step, end in ((1, last), (-1, first)) if first <= last else ():
         for distance in count(step < 0):
             index = start + step * distance
             work.check_time()
-            if distance > 2_000 + 100 * math.isqrt(start) + 8 * start and not all(tally.falling for tally in tallies):
+            if distance > 2_000 + 100 * math.isqrt(start) + 8 * start and not all(running.falling for running in sums):
                 raise Undecided("a sum over counts converges too slowly, if at all")
             mass, values = term(index) if step * index <= step * end else (0, [])
             if is_zero(mass):
                 break
-            for tally, value in zip(tallies, values, strict=True):
-                tally.add(mass, value, work.bits)
-            rests = [rest for tally in tallies if (rest := tally.rest(mass, distance, work)) is not None]
+            for running, value in zip(sums, values, strict=True):
+                running.add(mass, value, work.bits)
+            rests = [rest for running in sums if (rest := running.rest(mass, distance, work)) is not None]
             if len(rests) == width and abs(end - index) > SHORT:
-                for tally, rest in zip(tallies, rests, strict=True):
-                    tally.total = widen(tally.total, rest, work.bits)
+                for running, rest in zip(sums, rests, strict=True):
+                    running.total = widen(running.total, rest, work.bits)
                 break
-    return [tally.total for tally in tallies]
+    return [running.total for running in sums]

@@ -12,10 +12,10 @@ from symmnar.routes.numeric.ball import (
     Imprecise,
     Real,
     ball,
+    certain_sign,
     divide,
-    lean,
+    log_radius,
     middle,
-    noise,
     plain,
     real,
     size,
@@ -37,9 +37,9 @@ def _derivative(self: Interpreter, node: tree.Derivative) -> Real:
     """Central differences over a tiny step, with the precision raised to pay for the cancellation."""
     point, degree = self.number(node.variable), node.order
     depth = self.work.goal // 2 + 12
-    step = two_to(min(size(point), 0) - depth if lean(point) else -depth)
+    step = two_to(min(size(point), 0) - depth if certain_sign(point) else -depth)
     work = self.work.finer(depth * degree + 8)
-    centre = ball(middle(point), work.bits) if isinstance(point, Ball) and lean(point) else middle(point)
+    centre = ball(middle(point), work.bits) if isinstance(point, Ball) and certain_sign(point) else middle(point)
 
     @cache
     def value(half_steps: int) -> Real:
@@ -51,9 +51,9 @@ def _derivative(self: Interpreter, node: tree.Derivative) -> Real:
 
     narrow, wide = difference(-degree, 2), difference(-2 * degree, 4)
     drift = difference(0, 2) - difference(-2 * degree, 2)  # of the order of the step, unless there is a kink
-    if any(lean(gap) and size(gap) > max(size(narrow), 0) - depth / 2 for gap in (drift, wide - narrow)):
+    if any(certain_sign(gap) and size(gap) > max(size(narrow), 0) - depth / 2 for gap in (drift, wide - narrow)):
         raise Imprecise("a derivative may not exist")
-    return widen(narrow, max(size(wide - narrow) + 1, size(drift) - size(step) + noise(point) + 1), self.bits)
+    return widen(narrow, max(size(wide - narrow) + 1, size(drift) - size(step) + log_radius(point) + 1), self.bits)
 
 
 def _approach(value_at: Callable[[int], Real], goal: int, beyond: int) -> Real:
@@ -71,11 +71,11 @@ def _approach(value_at: Callable[[int], Real], goal: int, beyond: int) -> Real:
     else:
         raise Undecided("an expression cannot be evaluated close to its limit")
     earlier, latest = values[-2] - values[-3], values[-1] - values[-2]
-    growing = lean(latest) == lean(earlier) != 0 and size(latest) > size(earlier) + 0.5
+    growing = certain_sign(latest) == certain_sign(earlier) != 0 and size(latest) > size(earlier) + 0.5
     if growing and size(values[-1]) > size(values[-2]) + 0.5:
         raise Divergent("a limit is infinite")
     shrinking = size(latest) < size(earlier) - 0.75 and size(latest) < size(values[1] - values[0]) - 2
-    if shrinking or (not lean(latest) and size(latest) < max(size(values[-1]), 0) - 8):
+    if shrinking or (not certain_sign(latest) and size(latest) < max(size(values[-1]), 0) - 8):
         return widen(values[-1], size(latest) + 2, goal + 32)
     raise Undecided("a limit does not settle")
 
@@ -90,7 +90,7 @@ def _constants(self: Interpreter, node: Node, name: str) -> Iterator[Real]:
 
 def _limit(self: Interpreter, node: tree.Limit) -> Real:
     name, point = node.variable.id, self.bound(node.point)
-    beyond = max((abs(size(x)) for x in _constants(self, node.body, name) if lean(x)), default=0)
+    beyond = max((abs(size(x)) for x in _constants(self, node.body, name) if certain_sign(x)), default=0)
     if beyond > LARGEST_CONSTANT:
         raise Undecided("the constants of a limit are too far apart")
     costly = any(isinstance(part, tree.Series | tree.Integral) for part in walk(node.body))
@@ -115,9 +115,9 @@ def _limit(self: Interpreter, node: tree.Limit) -> Real:
             failures.append(failure)
     if not found:
         raise failures[0]
-    if any(lean(other - found[0]) for other in found):
+    if any(certain_sign(other - found[0]) for other in found):
         raise Undecided("a limit depends on how its point is approached")
-    return max(found, key=noise)
+    return max(found, key=log_radius)
 
 
 RULES: dict[type, Rule] = {tree.Derivative: _derivative, tree.Limit: _limit}

@@ -15,13 +15,13 @@ from symmnar.routes.numeric.ball import (
     Imprecise,
     Real,
     ball,
+    certain_sign,
     divide,
     ends,
     hull,
     is_zero,
-    lean,
     length,
-    noise,
+    log_radius,
     real,
     sign,
     size,
@@ -74,15 +74,15 @@ def exp(x: Real, bits: int) -> Real:
         return 1
     x = ball(x, bits)
     if size(x) > LARGEST_EXPONENT:
-        if not lean(x):
+        if not certain_sign(x):
             raise Imprecise("an exponent is too uncertain")
-        if lean(x) > 0:
+        if certain_sign(x) > 0:
             raise Overflow
         return Ball(0, 1, -(1 << int(min(size(ends(x)[1]), LARGEST_EXPONENT) - 1)), bits)
-    if noise(x) > NARROW:
+    if log_radius(x) > NARROW:
         return _monotone(exp, x)
     value = _at_middle(libmp.mpf_exp, x)
-    return value * widen(1, noise(x) + 0.1, x.bits)
+    return value * widen(1, log_radius(x) + 0.1, x.bits)
 
 
 def log(x: Real, bits: int) -> Real:
@@ -91,20 +91,20 @@ def log(x: Real, bits: int) -> Real:
     if x == 1:
         return 0
     x = ball(x, bits)
-    if noise(x) - size(x) > NARROW:
+    if log_radius(x) - size(x) > NARROW:
         return _monotone(log, x)
-    return widen(_at_middle(libmp.mpf_log, x), noise(x) - size(x) + 0.1, x.bits)
+    return widen(_at_middle(libmp.mpf_log, x), log_radius(x) - size(x) + 0.1, x.bits)
 
 
 def sqrt(x: Real, bits: int) -> Real:
-    if lean(x) < 0:
+    if certain_sign(x) < 0:
         raise Undefined("the root of a negative number")
     if not isinstance(x, Ball):
         top, bottom = math.isqrt(x.numerator), math.isqrt(x.denominator)
         if top * top == x.numerator and bottom * bottom == x.denominator:
             return top if bottom == 1 else Fraction(top, bottom)
     x = ball(x, bits)
-    if not lean(x):
+    if not certain_sign(x):
         return widen(0, size(x) / 2, x.bits)
     shift = 2 * x.bits - x.middle.bit_length()
     shift += (x.exponent - shift) % 2
@@ -118,7 +118,7 @@ def power(base: Real, exponent: Real, bits: int) -> Real:
         return _whole_power(base, count, bits)
     if is_zero(base):
         return 0 if sign(exponent) > 0 else _whole_power(0, sign(exponent), bits)
-    if lean(base) < 0:
+    if certain_sign(base) < 0:
         if isinstance(exponent, Ball):
             nearest = round(float(exponent)) if size(exponent) < 50 else 0
             if not sign(exponent - nearest):
@@ -128,7 +128,7 @@ def power(base: Real, exponent: Real, bits: int) -> Real:
         root = sqrt(base, bits) if exponent.denominator == 2 else _exact_root(base, exponent.denominator)
         if root is not None:
             return _whole_power(root, exponent.numerator, bits)
-    if not lean(base) and lean(exponent) > 0:
+    if not certain_sign(base) and certain_sign(exponent) > 0:
         return widen(0, size(base) * float(exponent) + 1, bits)
     bits = max(bits, exponent.bits) if isinstance(exponent, Ball) else bits
     return exp(exponent * log(base, bits), bits)
@@ -155,10 +155,10 @@ def _whole_power(base: Real, count: int, bits: int) -> Real:
         if math.log2(max(abs(base.numerator), base.denominator)) * min(count, allowed + 1) <= allowed:
             return base**count
     if count.bit_length() > 64:
-        if not lean(base):
+        if not certain_sign(base):
             raise Imprecise("the base of a power is too uncertain")
-        magnitude = exp(count * log(base * lean(base), bits + min(count.bit_length(), 4 * bits)), bits)
-        return -magnitude if lean(base) < 0 and count % 2 else magnitude
+        magnitude = exp(count * log(base * certain_sign(base), bits + min(count.bit_length(), 4 * bits)), bits)
+        return -magnitude if certain_sign(base) < 0 and count % 2 else magnitude
     result: Real = 1
     square: Real = base if isinstance(base, Ball) else ball(base, bits + count.bit_length())
     while count:
@@ -170,30 +170,30 @@ def _whole_power(base: Real, count: int, bits: int) -> Real:
 
 
 def expit(x: Real, bits: int) -> Real:
-    small = exp(x if lean(x) < 0 else -x, bits)
-    return real(divide(small if lean(x) < 0 else 1, 1 + small))
+    small = exp(x if certain_sign(x) < 0 else -x, bits)
+    return real(divide(small if certain_sign(x) < 0 else 1, 1 + small))
 
 
-def _gentle(function: Callable[[Raw, int], Raw], x: Real, bits: int) -> Real:
+def _lipschitz(function: Callable[[Raw, int], Raw], x: Real, bits: int) -> Real:
     """A function whose slope never exceeds 1."""
     x = ball(x, bits) if x else Ball(0, 0, 0, bits)
-    return widen(_at_middle(function, x), noise(x), x.bits)
+    return widen(_at_middle(function, x), log_radius(x), x.bits)
 
 
 def sin(x: Real, bits: int) -> Real:
-    return Ball(0, 1, 0, bits) if size(x) > 4 * bits else _gentle(libmp.mpf_sin, x, bits)
+    return Ball(0, 1, 0, bits) if size(x) > 4 * bits else _lipschitz(libmp.mpf_sin, x, bits)
 
 
 def cos(x: Real, bits: int) -> Real:
     if is_zero(x):
         return 1
-    return Ball(0, 1, 0, bits) if size(x) > 4 * bits else _gentle(libmp.mpf_cos, x, bits)
+    return Ball(0, 1, 0, bits) if size(x) > 4 * bits else _lipschitz(libmp.mpf_cos, x, bits)
 
 
 def arctan(x: Real, bits: int) -> Real:
-    if size(x) > 1 and lean(x):
-        return lean(x) * pi(bits) * Fraction(1, 2) - arctan(divide(1, x), bits)
-    return _gentle(libmp.mpf_atan, x, bits)
+    if size(x) > 1 and certain_sign(x):
+        return certain_sign(x) * pi(bits) * Fraction(1, 2) - arctan(divide(1, x), bits)
+    return _lipschitz(libmp.mpf_atan, x, bits)
 
 
 @lru_cache(maxsize=256)
@@ -211,14 +211,14 @@ def normal_density(x: Real, mean: Real, variance: Real, bits: int) -> Real:
 def normal_cdf(z: Real, bits: int) -> Real:
     if is_zero(z):
         return Fraction(1, 2)
-    if lean(z) > 0:
+    if certain_sign(z) > 0:
         return 1 - normal_cdf(-z, bits)
-    if lean(z) and 2 * size(z) > math.log2(4 * bits):
+    if certain_sign(z) and 2 * size(z) > math.log2(4 * bits):
         return _far_tail(-z, bits)
     x = ball(z * -sqrt(Fraction(1, 2), bits), bits)
-    slope = noise(x) + math.log2(2 * abs(float(x)) + 2) if size(x) < 100 else math.inf  # of the logarithm
+    slope = log_radius(x) + math.log2(2 * abs(float(x)) + 2) if size(x) < 100 else math.inf  # of the logarithm
     if slope > NARROW:
-        return _monotone(normal_cdf, ball(z, bits + 8)) if noise(z) > -math.inf else Ball(1, 1, -1, bits)
+        return _monotone(normal_cdf, ball(z, bits + 8)) if log_radius(z) > -math.inf else Ball(1, 1, -1, bits)
     return _at_middle(libmp.mpf_erfc, x) * widen(Fraction(1, 2), slope, bits)
 
 

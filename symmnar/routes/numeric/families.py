@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from symmnar.routes.numeric.ball import Ball, Real, ball, divide, floor, is_zero, lean, real, sign, size, trim
+from symmnar.routes.numeric.ball import Ball, Real, ball, certain_sign, divide, floor, is_zero, real, sign, size, trim
 from symmnar.routes.numeric.elementary import exp, log, normal_cdf, normal_density, power, sqrt
 from symmnar.routes.numeric.functions import beta, betainc, binom, gamma, gamma_tail
 from symmnar.routes.numeric.polynomial import power_integrals, powers
@@ -118,7 +118,7 @@ def _poisson_mass(x: Real, mean: Real, bits: int) -> Real:
 
 def _gamma_density(x: Real, shape: Real, rate: Real, bits: int) -> Real:
     scaled = x * rate
-    if isinstance(x, Ball) and lean(x) > 0:  # a node of a quadrature, where each operation counts
+    if isinstance(x, Ball) and certain_sign(x) > 0:  # a node of a quadrature, where each operation counts
         return exp((shape - 1) * log(scaled, bits) - scaled, bits) * _gamma_scale(shape, rate, bits)
     return real(divide(rate * power(scaled, shape - 1, bits) * exp(-scaled, bits), gamma(shape, bits)))
 
@@ -148,17 +148,17 @@ def _exponential_tail(x: Real, upper: bool, rate: Real, bits: int) -> Real:
 
 def _poisson_tail(x: Real, upper: bool, mean: Real, bits: int) -> Real:
     """Above a count, or up to and including it."""
-    return int(upper) if lean(x) < 0 else gamma_tail(x + 1, mean, not upper, bits)
+    return int(upper) if certain_sign(x) < 0 else gamma_tail(x + 1, mean, not upper, bits)
 
 
 def _binomial_tail(x: Real, upper: bool, n: Real, p: Real, bits: int) -> Real:
-    if lean(x) < 0 or lean(x - n) >= 0:
-        return int(upper == (lean(x) < 0))
+    if certain_sign(x) < 0 or certain_sign(x - n) >= 0:
+        return int(upper == (certain_sign(x) < 0))
     return betainc(x + 1, n - x, p, bits) if upper else betainc(n - x, x + 1, 1 - p, bits)
 
 
 def is_probability(p: Real) -> bool:
-    return lean(p) >= 0 and (is_zero(p) or lean(p - 1) <= 0)
+    return certain_sign(p) >= 0 and (is_zero(p) or certain_sign(p - 1) <= 0)
 
 
 def _positive(*arguments: Real) -> bool:
@@ -219,7 +219,7 @@ FAMILIES: Mapping[str, NumericFamily] = {
         ("mean",),
         ends=(0, None),
         polynomial_in=("mean",),
-        proper=lambda mean: lean(mean) >= 0,
+        proper=lambda mean: certain_sign(mean) >= 0,
         density=_poisson_mass,
         moments=lambda degree, mass, edges, mean: _from_factorial_moments(powers(mean, degree)),
         scipy=lambda stats, mean: stats.poisson(mean),

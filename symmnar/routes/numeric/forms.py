@@ -20,7 +20,7 @@ from symmnar.syntax.notation.tree import Node, children, map_children
 
 
 @dataclass(frozen=True)
-class Known(Node):
+class Evaluated(Node):
     value: Any
 
 
@@ -48,16 +48,16 @@ class Mass(Node):
     arguments: tuple[Node, ...]
 
 
-ZERO, ONE, TRUE, FALSE = Known(0), Known(1), Known(True), Known(False)
+ZERO, ONE, TRUE, FALSE = Evaluated(0), Evaluated(1), Evaluated(True), Evaluated(False)
 
 
 def unknown(name: str) -> Affine:
     return Affine(0, ((name, 1),))
 
 
-def affine(constant: Real, terms: Mapping[str, Real]) -> Known | Affine:
+def affine(constant: Real, terms: Mapping[str, Real]) -> Evaluated | Affine:
     kept = tuple(sorted(item for item in terms.items() if not is_zero(item[1])))
-    return Affine(constant, kept) if kept else Known(plain(constant))
+    return Affine(constant, kept) if kept else Evaluated(plain(constant))
 
 
 def add(*parts: Node) -> Node:
@@ -65,7 +65,7 @@ def add(*parts: Node) -> Node:
     terms: dict[str, Real] = {}
     others: list[Node] = []
     for part in (term for sum_ in parts for term in (sum_.terms if isinstance(sum_, tree.Add) else (sum_,))):
-        if isinstance(part, Known):
+        if isinstance(part, Evaluated):
             constant += real(part.value)
         elif isinstance(part, Affine):
             constant += part.constant
@@ -82,10 +82,10 @@ def add(*parts: Node) -> Node:
 
 def multiply(*parts: Node) -> Node:
     factors = [factor for part in parts for factor in (part.factors if isinstance(part, tree.Mul) else (part,))]
-    scale = math.prod(real(factor.value) for factor in factors if isinstance(factor, Known))
-    others = [factor for factor in factors if not isinstance(factor, Known)]
+    scale = math.prod(real(factor.value) for factor in factors if isinstance(factor, Evaluated))
+    others = [factor for factor in factors if not isinstance(factor, Evaluated)]
     if not others or is_zero(scale):
-        return Known(scale)
+        return Evaluated(scale)
     if len(others) == 1:
         match others[0]:
             case only if scale == 1:
@@ -93,12 +93,12 @@ def multiply(*parts: Node) -> Node:
             case Affine(constant, terms):
                 return Affine(constant * scale, tuple((name, value * scale) for name, value in terms))
             case tree.Add(terms):
-                return add(*(multiply(Known(scale), term) for term in terms))
-    return tree.Mul(tuple(others) if scale == 1 else (Known(scale), *others))
+                return add(*(multiply(Evaluated(scale), term) for term in terms))
+    return tree.Mul(tuple(others) if scale == 1 else (Evaluated(scale), *others))
 
 
 def negate(part: Node) -> Node:
-    return multiply(Known(-1), part)
+    return multiply(Evaluated(-1), part)
 
 
 def subtract(a: Node, b: Node) -> Node:
@@ -106,8 +106,8 @@ def subtract(a: Node, b: Node) -> Node:
 
 
 def over(top: Node, bottom: Node) -> Node:
-    if isinstance(bottom, Known):
-        return multiply(Known(divide(1, real(bottom.value))), top)
+    if isinstance(bottom, Evaluated):
+        return multiply(Evaluated(divide(1, real(bottom.value))), top)
     return ZERO if top == ZERO else tree.Div(top, bottom)
 
 
@@ -118,13 +118,13 @@ def unknowns(*nodes: Node) -> set[str]:
         node = pending.pop()
         if type(node) is Affine:
             found.update(name for name, _ in node.terms)
-        elif type(node) is not Known:
+        elif type(node) is not Evaluated:
             pending += children(node)
     return found
 
 
 def natural_power(node: Node) -> int | None:
-    if isinstance(node, tree.Pow) and isinstance(node.exponent, Known):
+    if isinstance(node, tree.Pow) and isinstance(node.exponent, Evaluated):
         count = whole(real(node.exponent.value))
         return count if count is not None and 0 <= count <= HIGHEST_POWER else None
     return None
@@ -138,19 +138,21 @@ def curved_parts(*nodes: Node) -> Iterable[Node]:
         elif isinstance(node, tree.Div):
             yield from curved_parts(node.numerator)
             yield node.denominator
-        elif not isinstance(node, Affine | Known):
+        elif not isinstance(node, Affine | Evaluated):
             yield node
 
 
 def fold(node: Node, bindings: Mapping[str, Node], interpreter: Interpreter) -> Node:
     """Put in the bindings, take every other name from the interpreter, and do what arithmetic can be done."""
     match node:
-        case Known():
+        case Evaluated():
             return node
         case Affine(constant, terms):
             if not any(name in bindings for name, _ in terms):
                 return node
-            return add(Known(constant), *(multiply(Known(c), bindings.get(name) or unknown(name)) for name, c in terms))
+            return add(
+                Evaluated(constant), *(multiply(Evaluated(c), bindings.get(name) or unknown(name)) for name, c in terms)
+            )
         case tree.Name(name) if name in bindings:
             return bindings[name]
         case _ if infinite(node):
@@ -168,9 +170,9 @@ def fold(node: Node, bindings: Mapping[str, Node], interpreter: Interpreter) -> 
 
 
 def _simplify(node: Node, interpreter: Interpreter) -> Node:
-    if all(isinstance(part, Known) or infinite(part) for part in children(node)):
+    if all(isinstance(part, Evaluated) or infinite(part) for part in children(node)):
         try:
-            return Known(plain(trim(interpreter.value(node), interpreter.bits)))
+            return Evaluated(plain(trim(interpreter.value(node), interpreter.bits)))
         except Undefined:
             if not isinstance(node, Mass):  # an infinite density does not matter beside a mass
                 raise
@@ -183,12 +185,12 @@ def _simplify(node: Node, interpreter: Interpreter) -> Node:
             return multiply(*factors)
         case tree.Div(top, bottom):
             return over(top, bottom)
-        case tree.Pow(base, Known(0 | 1 as exponent)):
+        case tree.Pow(base, Evaluated(0 | 1 as exponent)):
             return base if exponent else ONE
         case tree.And(events) | tree.Or(events):
-            neutral = Known(isinstance(node, tree.And))
+            neutral = Evaluated(isinstance(node, tree.And))
             open_ = tuple(event for event in events if event != neutral)
-            settled = [event for event in open_ if isinstance(event, Known)]
+            settled = [event for event in open_ if isinstance(event, Evaluated)]
             return settled[0] if settled else open_[0] if len(open_) == 1 else type(node)(open_)
         case tree.Compare():
             return _comparison(node, interpreter)
@@ -204,11 +206,11 @@ def _comparison(node: tree.Compare, interpreter: Interpreter) -> Node:
         gap = subtract(left, right)
     except NotReal:
         if node.sign in ("=", "!=") and any(
-            isinstance(side, Known) and type(side.value) is str for side in (left, right)
+            isinstance(side, Evaluated) and type(side.value) is str for side in (left, right)
         ):
-            return Known(node.sign == "!=")
+            return Evaluated(node.sign == "!=")
         raise
-    if isinstance(gap, Known):
+    if isinstance(gap, Evaluated):
         return _simplify(tree.Compare(node.sign, gap, ZERO), interpreter)
     simpler = _unrounded(node.sign, gap) or _each_compared(node)
     return fold(simpler, {}, interpreter) if simpler else tree.Compare(node.sign, gap, ZERO)
@@ -227,12 +229,12 @@ def _unrounded(sign: tree.Sign, gap: Node) -> Node | None:
     """A comparison of `floor(u)` or `ceil(u)` with a number, as comparisons of `u`."""
     rounded, shift = gap.terms if isinstance(gap, tree.Add) and len(gap.terms) == 2 else (gap, ZERO)
     match rounded, shift:
-        case tree.Call("floor" | "ceil" as function, (u,)), Known(int() | Fraction() as constant):
+        case tree.Call("floor" | "ceil" as function, (u,)), Evaluated(int() | Fraction() as constant):
             low, high = math.ceil(-constant), math.floor(-constant)
             if function == "floor":
-                at_least, at_most = tree.Compare(">=", u, Known(low)), tree.Compare("<", u, Known(high + 1))
+                at_least, at_most = tree.Compare(">=", u, Evaluated(low)), tree.Compare("<", u, Evaluated(high + 1))
             else:
-                at_least, at_most = tree.Compare(">", u, Known(low - 1)), tree.Compare("<=", u, Known(high))
+                at_least, at_most = tree.Compare(">", u, Evaluated(low - 1)), tree.Compare("<=", u, Evaluated(high))
             both = tree.And((at_least, at_most))
             meanings = {">=": at_least, "<=": at_most, "=": both}
             return meanings.get(sign) or tree.Not(meanings[{"<": ">=", ">": "<=", "!=": "="}[sign]])
@@ -260,7 +262,7 @@ def _mass_value(self: Interpreter, node: Mass) -> Real:
 
 
 RULES: dict[type, Rule] = {
-    Known: lambda self, node: node.value,
+    Evaluated: lambda self, node: node.value,
     Affine: _affine_value,
     Opaque: _opaque_value,
     Mass: _mass_value,

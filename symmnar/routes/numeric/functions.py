@@ -14,13 +14,13 @@ from symmnar.routes.numeric.ball import (
     Imprecise,
     Real,
     ball,
+    certain_sign,
     divide,
     ends,
     floor,
     is_zero,
-    lean,
     length,
-    noise,
+    log_radius,
     real,
     sign,
     size,
@@ -70,7 +70,7 @@ def _special(function: Callable[..., Any], *arguments: Real, bits: int) -> Real:
     value = result = at(*point)
     for index, x in enumerate(point):
         if isinstance(x, Ball) and x.radius:
-            if noise(x) - size(x) > NARROW and noise(x) > -bits / 2:
+            if log_radius(x) - size(x) > NARROW and log_radius(x) > -bits / 2:
                 raise Imprecise("the argument of a function is too uncertain")
             moved = (at(*point[:index], end, *point[index + 1 :]) for end in ends(x))
             result = widen(result, max(size(other - value) for other in moved) + 1, bits)
@@ -79,7 +79,7 @@ def _special(function: Callable[..., Any], *arguments: Real, bits: int) -> Real:
 
 def _at_pole(x: Real) -> bool:
     """Whether this is one of 0, -1, -2, ..."""
-    return lean(x) <= 0 and not sign(x - floor(x))
+    return certain_sign(x) <= 0 and not sign(x - floor(x))
 
 
 @lru_cache(maxsize=1024)
@@ -113,14 +113,14 @@ def binom(n: Real, k: Real, bits: int) -> Real:
 
 def gamma_tail(shape: Real, x: Real, upper: bool, bits: int) -> Real:
     """The regularised incomplete gamma function, above or below `x`."""
-    if sign(shape) <= 0 or lean(x) < 0:
+    if sign(shape) <= 0 or certain_sign(x) < 0:
         raise Undefined("an incomplete gamma function outside its domain")
     if is_zero(x):
         return int(upper)
     if size(x) > max(size(shape) + 4, 20):  # where mpmath is slow, and the asymptotic series is quick
         tail = _far_gamma_tail(shape, x, bits)
         return tail if upper else 1 - tail
-    if lean(x - shape) > 0:
+    if certain_sign(x - shape) > 0:
         above = _special(lambda mp, a, x: mp.gammainc(a, x, regularized=True), shape, x, bits=bits)
         return above if upper else 1 - above
     series = _special(lambda mp, a, x: mp.hyp1f1(1, a + 1, x, maxterms=10**6), shape, x, bits=bits)
@@ -141,11 +141,11 @@ def _far_gamma_tail(shape: Real, x: Real, bits: int) -> Real:
 
 
 def betainc(a: Real, b: Real, x: Real, bits: int) -> Real:
-    if sign(a) <= 0 or sign(b) <= 0 or lean(x) < 0 or lean(x - 1) > 0:
+    if sign(a) <= 0 or sign(b) <= 0 or certain_sign(x) < 0 or certain_sign(x - 1) > 0:
         raise Undefined("an incomplete beta function outside its domain")
     if is_zero(x):
         return 0
-    if lean(x * (a + b) - a) > 0:
+    if certain_sign(x * (a + b) - a) > 0:
         return 1 - betainc(b, a, 1 - x, bits)
     # Every term of this series is positive, so nothing cancels however large the shapes are.
     series = _special(lambda mp, a, b, x: mp.hyp2f1(a + b, 1, a + 1, x, maxterms=10**6), a, b, x, bits=bits)
@@ -184,13 +184,13 @@ def _qt(p: Real, freedom: Real, bits: int) -> Real:
 
 def _qchisq(p: Real, freedom: Real, bits: int) -> Real:
     _check_level(p, freedom)
-    upper = lean(p - HALF) > 0
+    upper = certain_sign(p - HALF) > 0
     level, side = (log(1 - p, bits), -1) if upper else (log(p, bits), 1)
     return 2 * positive_root(lambda x: side * (log(gamma_tail(freedom * HALF, x, upper, bits), bits) - level), bits)
 
 
 def _root(x: Real, degree: Real, bits: int) -> Real:
-    if lean(x) < 0 and (whole(degree) or 0) % 2:
+    if certain_sign(x) < 0 and (whole(degree) or 0) % 2:
         return -_root(-x, degree, bits)
     return power(x, divide(1, degree), bits)
 
@@ -234,7 +234,7 @@ def _maximum(*arguments: Any) -> Real:
     *values, bits = arguments
 
     def larger(a: Real, b: Real) -> Real:
-        side = lean(a - b)
+        side = certain_sign(a - b)
         return b if side < 0 else a if side else widen(a, size(a - b), bits)
 
     return real(reduce(larger, values))

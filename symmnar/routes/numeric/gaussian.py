@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from symmnar.errors import Undefined
-from symmnar.routes.numeric.ball import Real, divide, is_zero, lean, trim
+from symmnar.routes.numeric.ball import Real, certain_sign, divide, is_zero, trim
 from symmnar.routes.numeric.families import NORMAL
-from symmnar.routes.numeric.forms import ZERO, Affine, Known, Opaque, affine, curved_parts
-from symmnar.routes.numeric.problem import Draw, Problem
+from symmnar.routes.numeric.forms import ZERO, Affine, Evaluated, Opaque, affine, curved_parts
+from symmnar.routes.numeric.problem import Draw, WeightedIntegral
 from symmnar.routes.numeric.work import Work
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node, rewrite, walk
@@ -21,7 +21,7 @@ Form = tuple[tuple[str, Real], ...]
 
 
 def noise(variance: Real) -> Draw:
-    return Draw(NORMAL, (ZERO, Known(variance)))
+    return Draw(NORMAL, (ZERO, Evaluated(variance)))
 
 
 def factorise(covariance: Sequence[Sequence[Real]], bits: int) -> list[tuple[Real, list[Real]]]:
@@ -30,9 +30,9 @@ def factorise(covariance: Sequence[Sequence[Real]], bits: int) -> list[tuple[Rea
     found = []
     for index in range(len(rest)):
         pivot, row = rest[index][index], rest[index]
-        if lean(pivot) < 0 or (not lean(pivot) and any(map(lean, row))):
+        if certain_sign(pivot) < 0 or (not certain_sign(pivot) and any(map(certain_sign, row))):
             raise Undefined("a covariance is not positive semi-definite")
-        if lean(pivot):
+        if certain_sign(pivot):
             loadings = [
                 divide(entry, pivot) if place > index else int(place == index) for place, entry in enumerate(row)
             ]
@@ -47,15 +47,15 @@ def factorise(covariance: Sequence[Sequence[Real]], bits: int) -> list[tuple[Rea
     return found
 
 
-def noise_variances(problem: Problem) -> Vector:
+def noise_variances(problem: WeightedIntegral) -> Vector:
     return {
         name: draw.arguments[1].value
         for name, draw in problem.draws.items()
-        if draw.family is NORMAL and draw.arguments[0] == ZERO and isinstance(draw.arguments[1], Known)
+        if draw.family is NORMAL and draw.arguments[0] == ZERO and isinstance(draw.arguments[1], Evaluated)
     }
 
 
-def rotate(problem: Problem, work: Work) -> Problem:
+def rotate(problem: WeightedIntegral, work: Work) -> WeightedIntegral:
     """Point conditions take the first directions and polynomials the last, so the fewest are left to quadrature."""
     variances = noise_variances(problem)
     if len(variances) < 2:
@@ -99,7 +99,7 @@ def _orthogonalise(forms: Iterable[Form], variances: Vector, work: Work) -> tupl
                 for old, entry in direction.items():
                     residual[old] = residual.get(old, 0) - share * entry
         residual = {old: trim(entry, work.bits) for old, entry in residual.items() if not is_zero(entry)}
-        if any(map(lean, residual.values())):
+        if any(map(certain_sign, residual.values())):
             name = f"#z{len(basis)}"
             weighted = {old: entry * variances[old] for old, entry in residual.items()}
             basis[name], place[name] = (residual, weighted), 1

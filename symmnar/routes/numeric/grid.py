@@ -18,11 +18,11 @@ from scipy import special, stats
 from symmnar.errors import Undecided
 from symmnar.routes.numeric import forms
 from symmnar.routes.numeric.ball import Real, ball, size, widen
-from symmnar.routes.numeric.cells import Cell, Level
+from symmnar.routes.numeric.cells import CellLevel, IntegrationCell
 from symmnar.routes.numeric.families import NumericFamily
 from symmnar.routes.numeric.interpreter import Interpreter
 from symmnar.routes.numeric.nested import polynomial_part
-from symmnar.routes.numeric.polynomial import Polynomial
+from symmnar.routes.numeric.polynomial import NumericPolynomial
 from symmnar.routes.numeric.work import OutOfTime, Work
 from symmnar.syntax.notation import tree
 
@@ -72,7 +72,7 @@ class Arrays(Interpreter):
 
 def _power(self: Arrays, node: tree.Pow) -> Any:
     base, exponent = self.value(node.base), self.value(node.exponent)
-    return base ** int(exponent) if isinstance(base, Polynomial) else np.power(base, exponent)
+    return base ** int(exponent) if isinstance(base, NumericPolynomial) else np.power(base, exponent)
 
 
 def _mass(self: Arrays, node: forms.Mass) -> Any:
@@ -91,7 +91,7 @@ def _opaque(self: Arrays, node: forms.Opaque) -> Any:
 
 
 Arrays.rules = Interpreter.rules | {
-    forms.Known: lambda self, node: np.float64(float(node.value)),
+    forms.Evaluated: lambda self, node: np.float64(float(node.value)),
     forms.Affine: lambda self, node: sum(
         (self.values[name] * float(c) for name, c in node.terms), float(node.constant)
     ),
@@ -128,7 +128,7 @@ def _stretch(
     return _tails(law, lower, upper)[1], partial(_height, family, law)
 
 
-def _nodes(level: Level, arrays: Arrays, shape: list[int], step: float, room: int) -> tuple[Any, Any]:
+def _nodes(level: CellLevel, arrays: Arrays, shape: list[int], step: float, room: int) -> tuple[Any, Any]:
     """A level's nodes and weights, along its own axis."""
     law = _law(level.draw.family, [arrays.value(argument) for argument in level.draw.arguments])
     lower, upper = (None if limit is None else arrays.value(limit) for limit in (level.lower, level.upper))
@@ -154,7 +154,7 @@ def _counts(law: Any, lower: Any, upper: Any, shape: list[int], room: int) -> tu
     return nodes, np.where(nodes <= upper, law.pmf(nodes), 0.0)
 
 
-def _sums(cell: Cell, interpreter: Interpreter, step: float) -> Any:
+def _sums(cell: IntegrationCell, interpreter: Interpreter, step: float) -> Any:
     """For each part: its sum, the sum of its absolute values, and what the outermost nodes add to that."""
     levels = [level for level in cell.levels if not level.polynomial]
     arrays = Arrays(interpreter.description, {}, interpreter.work)
@@ -178,7 +178,7 @@ def _sums(cell: Cell, interpreter: Interpreter, step: float) -> Any:
     return np.array(found).T
 
 
-def integrate_on_grid(cell: Cell, interpreter: Interpreter) -> list[Real]:
+def integrate_on_grid(cell: IntegrationCell, interpreter: Interpreter) -> list[Real]:
     scalar = interpreter.given({}, replace(interpreter.work, goal=min(interpreter.work.goal, DOUBLE_BITS)))
     tolerance = 2.0**-scalar.work.goal
     history: list[Any] = []
@@ -200,9 +200,9 @@ def integrate_on_grid(cell: Cell, interpreter: Interpreter) -> list[Real]:
     raise Undecided(TOO_HARD)
 
 
-def _is_probability(cell: Cell) -> bool:
+def _is_probability(cell: IntegrationCell) -> bool:
     """Whether the integrand is at most 1, so that what lies beyond the grid is negligible."""
-    scales = [float(piece.value) for piece in cell.pieces if isinstance(piece, forms.Known)]
+    scales = [float(piece.value) for piece in cell.pieces if isinstance(piece, forms.Evaluated)]
     has_density = any(isinstance(piece, forms.Mass) for piece in cell.pieces)
     return not cell.targets and not has_density and math.prod(scales) <= 1
 

@@ -13,12 +13,12 @@ from symmnar.routes.numeric.ball import (
     NotReal,
     Real,
     ball,
-    lean,
+    certain_sign,
     middle,
     size,
 )
+from symmnar.routes.numeric.breakpoints import Breakpoints
 from symmnar.routes.numeric.interpreter import Bound, Interpreter, Rule, order
-from symmnar.routes.numeric.landmarks import Landmarks
 from symmnar.routes.numeric.linearity import as_polynomial, term_by_term
 from symmnar.routes.numeric.polynomial import integrate_out, power_integrals
 from symmnar.routes.numeric.quadrature import integrate
@@ -39,7 +39,7 @@ def _integral(self: Interpreter, node: tree.Integral) -> Any:
     if not isinstance(lower, float) and not isinstance(upper, float) and name not in self.values:
         with suppress(NotReal):
             return integrate_out([as_polynomial(self, node)], name, partial(power_integrals, lower, upper))[0]
-    side = order(upper, lower, lambda gap: lean(middle(gap)))
+    side = order(upper, lower, lambda gap: certain_sign(middle(gap)))
     if not side:
         return 0
     lower, upper = (lower, upper) if side > 0 else (upper, lower)
@@ -47,7 +47,7 @@ def _integral(self: Interpreter, node: tree.Integral) -> Any:
 
 
 def _area(self: Interpreter, name: str, lower: Bound, upper: Bound, body: Node) -> Real:
-    marks = Landmarks([body], name, lower, upper, self)
+    marks = Breakpoints([body], name, lower, upper, self)
 
     def integrand(x: Real) -> list[Real]:
         return [self.at(name, x).number(body)]
@@ -64,7 +64,7 @@ def _area(self: Interpreter, name: str, lower: Bound, upper: Bound, body: Node) 
 
 
 def _oscillating(
-    between: Callable[[Bound, Bound], Real], ends: tuple[Bound, Bound], marks: Landmarks, half: Real, work: Work
+    between: Callable[[Bound, Bound], Real], ends: tuple[Bound, Bound], marks: Breakpoints, half: Real, work: Work
 ) -> Real:
     """An integral such as that of sin(x)/x, whose waves die out slowly. Its half-periods form an alternating series."""
     finite = [end for end in ends if not isinstance(end, float)]
@@ -84,7 +84,7 @@ def _oscillating(
 
     tails = sum(tail(side) for side, end in zip((-1, 1), ends, strict=True) if isinstance(end, float))
     cuts = (index * half for index in range(-calm, calm + 1, 2))
-    inside = [cut for cut in cuts if order(ends[0], cut, lean) < 0 < order(ends[1], cut, lean)]
+    inside = [cut for cut in cuts if order(ends[0], cut, certain_sign) < 0 < order(ends[1], cut, certain_sign)]
     limits = [end for end in (ends[0], *inside, ends[1]) if not isinstance(end, float)]
     return tails + sum(between(a, b) for a, b in pairwise(limits))
 

@@ -10,7 +10,7 @@ from symmnar.routes.numeric.ball import Ball, NotReal, Real, divide, is_zero, pl
 from symmnar.routes.numeric.elementary import exp, pi, power
 from symmnar.routes.numeric.functions import REAL_FUNCTIONS
 from symmnar.routes.numeric.matrix import MATRIX_FUNCTIONS, Array
-from symmnar.routes.numeric.polynomial import Polynomial
+from symmnar.routes.numeric.polynomial import NumericPolynomial
 from symmnar.routes.numeric.work import Work
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node
@@ -146,16 +146,16 @@ def _divide(self: Interpreter, node: tree.Div) -> Any:
     top, bottom = self.operand(node.numerator), self.operand(node.denominator)
     if type(bottom) is Array:
         raise Undecided("division by a matrix")
-    if type(bottom) is Polynomial:
+    if type(bottom) is NumericPolynomial:
         raise NotReal("not a polynomial")
-    return top * divide(1, bottom) if type(top) is Polynomial else divide(top, bottom)
+    return top * divide(1, bottom) if type(top) is NumericPolynomial else divide(top, bottom)
 
 
 def _power(self: Interpreter, node: tree.Pow) -> Any:
     if type(node.base) is tree.Constant and node.base.name == "e":
         return _call(self, tree.Call("exp", (node.exponent,)))
     base, exponent = self.operand(node.base), self.number(node.exponent)
-    if type(base) is Polynomial:
+    if type(base) is NumericPolynomial:
         return base ** plain(exponent)
     return base.power(exponent) if type(base) is Array else power(real(base), exponent, self.bits)
 

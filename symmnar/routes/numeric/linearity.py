@@ -8,7 +8,7 @@ from typing import Any
 from symmnar.errors import Divergent, Undecided, Undefined
 from symmnar.routes.numeric.ball import NotReal, Real, real
 from symmnar.routes.numeric.interpreter import Interpreter
-from symmnar.routes.numeric.polynomial import Polynomial
+from symmnar.routes.numeric.polynomial import NumericPolynomial
 from symmnar.routes.numeric.work import OutOfTime
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node, free_names, walk
@@ -20,8 +20,8 @@ def as_polynomial(outer: Interpreter, node: tree.Binder) -> Any:
     """The body as a polynomial in the bound variable. NotReal if it is none."""
     if any(isinstance(part, tree.Query) for part in walk(node.body)):
         raise NotReal("not a polynomial")
-    value = outer.at(node.variable.id, Polynomial.variable(node.variable.id)).operand(node.body)
-    return value if isinstance(value, Polynomial) else real(value)
+    value = outer.at(node.variable.id, NumericPolynomial.variable(node.variable.id)).operand(node.body)
+    return value if isinstance(value, NumericPolynomial) else real(value)
 
 
 def term_by_term(total: Callable[[Node], Real], body: Node, name: str) -> Real:

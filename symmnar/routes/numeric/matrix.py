@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.routes.numeric.ball import Real, divide, is_zero, lean, real, size, whole
+from symmnar.routes.numeric.ball import Real, certain_sign, divide, is_zero, real, size, whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,9 @@ class Array:
         order = self._order()
         rows = [[*row, *unit] for row, unit in zip(self.rows, _identity(order).rows, strict=True)]
         for column in range(order):
-            _, _, best = max((abs(lean(real(rows[i][column]))), size(rows[i][column]), i) for i in range(column, order))
+            _, _, best = max(
+                (abs(certain_sign(real(rows[i][column]))), size(rows[i][column]), i) for i in range(column, order)
+            )
             rows[column], rows[best] = rows[best], rows[column]
             if is_zero(rows[column][column]):
                 raise Undefined("the inverse of a singular matrix")

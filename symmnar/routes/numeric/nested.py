@@ -8,17 +8,17 @@ from functools import partial
 from typing import Any
 
 from symmnar.errors import Undecided
-from symmnar.routes.numeric.ball import Real, floor, is_zero, lean, middle, real, size, two_to
-from symmnar.routes.numeric.cells import Cell, Level
+from symmnar.routes.numeric.ball import Real, certain_sign, floor, is_zero, middle, real, size, two_to
+from symmnar.routes.numeric.breakpoints import Breakpoints
+from symmnar.routes.numeric.cells import CellLevel, IntegrationCell
 from symmnar.routes.numeric.counts import sum_outward
 from symmnar.routes.numeric.elementary import sqrt
 from symmnar.routes.numeric.families import UNIFORM, NumericFamily, uniform_part
 from symmnar.routes.numeric.forms import Affine, Mass, affine, curved_parts, law_arguments, unknowns
 from symmnar.routes.numeric.interpreter import Bound, Interpreter
-from symmnar.routes.numeric.landmarks import Landmarks
-from symmnar.routes.numeric.polynomial import Polynomial, integrate_out, powers
+from symmnar.routes.numeric.peaks import SteepPart
+from symmnar.routes.numeric.polynomial import NumericPolynomial, integrate_out, powers
 from symmnar.routes.numeric.quadrature import integrate
-from symmnar.routes.numeric.survey import Hint
 from symmnar.routes.numeric.weight import products
 from symmnar.syntax.notation import tree
 
@@ -28,10 +28,14 @@ Stretch = Callable[[NumericFamily, Sequence[Any], Any, Any, Any], tuple[Any, Cal
 ROUGH_GOAL = 10
 
 
-def polynomial_part(cell: Cell, levels: Sequence[Level], interpreter: Interpreter, stretch: Stretch) -> list[Any]:
+def polynomial_part(
+    cell: IntegrationCell, levels: Sequence[CellLevel], interpreter: Interpreter, stretch: Stretch
+) -> list[Any]:
     """The integral over the innermost levels: each power of a variable is replaced by its moment."""
     inner = (
-        interpreter.given({level.name: Polynomial.variable(level.name) for level in levels}) if levels else interpreter
+        interpreter.given({level.name: NumericPolynomial.variable(level.name) for level in levels})
+        if levels
+        else interpreter
     )
     weight = math.prod(map(inner.operand, cell.pieces))
     if is_zero(weight):
@@ -43,7 +47,7 @@ def polynomial_part(cell: Cell, levels: Sequence[Level], interpreter: Interprete
     return parts
 
 
-def _moments(level: Level, inner: Interpreter, stretch: Stretch, degree: int) -> list[Any]:
+def _moments(level: CellLevel, inner: Interpreter, stretch: Stretch, degree: int) -> list[Any]:
     family, arguments = level.draw.family, [inner.operand(argument) for argument in level.draw.arguments]
     if level.lower is None and level.upper is None:
         return family.whole_moments(degree, arguments)
@@ -67,31 +71,31 @@ def _stretch(
     assert tail is not None
     if family.counts and upper is not None and upper <= lower:
         return 0, abs
-    above = upper is None or (lower is not None and lean(lower - family.whole_moments(1, values)[1]) > 0)
+    above = upper is None or (lower is not None and certain_sign(lower - family.whole_moments(1, values)[1]) > 0)
     near, far = (lower, upper) if above else (upper, lower)
     mass = tail(near, above, *values, bits) - (0 if far is None else tail(far, above, *values, bits))
     return mass, lambda x: family.density(x, *values, bits)
 
 
-def integrate_cell(cell: Cell, interpreter: Interpreter) -> list[Real]:
+def integrate_cell(cell: IntegrationCell, interpreter: Interpreter) -> list[Real]:
     inside = {level.name for level in cell.levels if level.polynomial}
     for target in dict.fromkeys(cell.targets):
-        if unknowns(target) & inside and any(map(_may_blow_up, curved_parts(target))):
+        if unknowns(target) & inside and any(map(_may_be_unbounded, curved_parts(target))):
             # The mean of X/Y may look finite once X is integrated out. That of its root mean square does not.
             rough = interpreter.given({}, replace(interpreter.work, goal=ROUGH_GOAL))
             with suppress(Undecided):
-                Nest(replace(cell, targets=(target, target)), absolute=True).integrate(0, rough)
-    return Nest(cell).integrate(0, interpreter)
+                NestedIntegral(replace(cell, targets=(target, target)), absolute=True).integrate(0, rough)
+    return NestedIntegral(cell).integrate(0, interpreter)
 
 
-def _may_blow_up(node: tree.Node) -> bool:
+def _may_be_unbounded(node: tree.Node) -> bool:
     return not (isinstance(node, tree.Call) and node.function in ("expit", "Phi", "sin", "cos", "log", "sqrt"))
 
 
-class Nest:
+class NestedIntegral:
     """The levels of a cell, from the outermost in."""
 
-    def __init__(self, cell: Cell, *, absolute: bool = False) -> None:
+    def __init__(self, cell: IntegrationCell, *, absolute: bool = False) -> None:
         self.cell, self.absolute = cell, absolute
         self.found: dict[tuple[Any, ...], list[Real]] = {}
         self.reads = [self._outer_forms(depth) for depth in range(len(cell.levels) + 1)]
@@ -144,6 +148,6 @@ class Nest:
             density, parts = at(x)
             return [density * part for part in parts] or [0] * 2 ** len(self.cell.targets)
 
-        marks = Landmarks(self._trees(depth + 1), name, lower, upper, interpreter)
-        hints = [*marks.hints, Hint(mean, two_to(size(square - mean * mean) / 2))]
+        marks = Breakpoints(self._trees(depth + 1), name, lower, upper, interpreter)
+        hints = [*marks.hints, SteepPart(mean, two_to(size(square - mean * mean) / 2))]
         return integrate(integrand, lower, upper, marks.breaks, hints, work)

@@ -14,7 +14,7 @@ from symmnar.routes.numeric.ball import plain
 from symmnar.routes.numeric.blocks import Block
 from symmnar.routes.numeric.names import has_indexed_sums, inputs
 from symmnar.routes.numeric.stated import as_stated
-from symmnar.routes.numeric.steps import Draws, Guesses, Integrates, Scores, Step, Tests
+from symmnar.routes.numeric.steps import Accumulates, Draws, Enumerates, Filters, Integrates, SweepStep
 from symmnar.routes.numeric.sweep import Move, schedule
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node, children, map_children, rewrite
@@ -23,7 +23,7 @@ REMEMBERED = 1024  # questions of one model
 WIDE = 6  # an expression of more finite variables than this is built up term by term
 
 
-class Network:
+class FactorGraph:
     """A model's factors, by variable. What they depend on is found from their trees, when first needed."""
 
     def __init__(self, description: Description) -> None:
@@ -107,14 +107,14 @@ class Network:
 
 
 @lru_cache(maxsize=32)
-def _network(description: Description) -> Network:
-    return Network(description)
+def _network(description: Description) -> FactorGraph:
+    return FactorGraph(description)
 
 
-def network(description: Description) -> Network:
+def network(description: Description) -> FactorGraph:
     """Descriptions compare by their text, which an altered copy keeps, so the factors are compared too."""
     found = _network(description)
-    return found if found.description.factors == description.factors else Network(description)
+    return found if found.description.factors == description.factors else FactorGraph(description)
 
 
 def _law_trees(law: Law) -> Sequence[Node]:
@@ -138,11 +138,11 @@ def _like(node: Node, parts: tuple[Node, ...]) -> Node:
 class Planner:
     """`held` are the variables that the question fixes at a value. They stay out of the table, and so cut the model."""
 
-    def __init__(self, net: Network, held: frozenset[str], *, list_binomials: bool) -> None:
+    def __init__(self, net: FactorGraph, held: frozenset[str], *, list_binomials: bool) -> None:
         self.net, self.held, self.list_binomials = net, held, list_binomials
         self.sizes: dict[str, int] = {}  # of the listed variables, parents first
         self.rank: dict[str, int] = {}
-        self.steps: list[Step] = []
+        self.steps: list[SweepStep] = []
         self.leader: dict[str, str] = {}  # joins the unlisted variables into blocks
         self.members: list[tuple[str, set[str], Factor | Node | tuple[int, Node]]] = []
 
@@ -153,14 +153,14 @@ class Planner:
         for event in events:
             if not self._join(event, self._reads(event)):
                 event = self._narrowed(event)
-                self.steps.append(Tests(self._needs(self._reads(event)), (), event))
+                self.steps.append(Filters(self._needs(self._reads(event)), (), event))
         scores: dict[tuple[str, ...], list[list[Node]]] = defaultdict(lambda: [[] for _ in targets])
         narrowed: dict[Node, Node] = {}
         for index, term in terms:
             if not self._join((index, term), self._reads(term)):
                 term = narrowed.get(term) or narrowed.setdefault(term, self._narrowed(term))
                 scores[self._needs(self._reads(term))][index].append(term)
-        self.steps += [Scores(needs, (), group) for needs, group in scores.items()]
+        self.steps += [Accumulates(needs, (), group) for needs, group in scores.items()]
         self.steps += self._blocks(len(targets))
         return schedule(self.steps, self.sizes)
 
@@ -176,7 +176,7 @@ class Planner:
     def _unlisted(self, names: Iterable[str]) -> list[str]:
         return sorted(name for name in names if name not in self.sizes and name not in self.held)
 
-    def _list(self, step: Step, size: int | None = None) -> None:
+    def _list(self, step: SweepStep, size: int | None = None) -> None:
         for name in step.gives:
             self.sizes[name] = size or len(self.net.description.variables[name].values or "?")
             self.rank[name] = len(self.rank)
@@ -203,7 +203,7 @@ class Planner:
             isinstance(c.law, Table) or (isinstance(c.law, Named) and c.law.family == "Bernoulli") for c in factor.cases
         )
         if free and is_table and None not in values:
-            self._list(Guesses((), free, [plain(options) for options in values]))
+            self._list(Enumerates((), free, [plain(options) for options in values]))
         names = parents | set(factor.variables)
         if not self._join(factor, names):
             self.members.append((f"#{factor.variables[0]}", names, factor))
@@ -223,7 +223,7 @@ class Planner:
             name = self.leader[name]
         return name
 
-    def _blocks(self, targets: int) -> Iterator[Step]:
+    def _blocks(self, targets: int) -> Iterator[SweepStep]:
         groups = defaultdict(list)
         for name, names, member in self.members:
             groups[self._leader(name)].append((names, member))

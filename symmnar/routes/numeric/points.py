@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symmnar.routes.numeric.forms import ONE, ZERO, Affine, Known, Mass, fold, over, subtract, unknowns
+from symmnar.routes.numeric.forms import ONE, ZERO, Affine, Evaluated, Mass, fold, over, subtract, unknowns
 from symmnar.routes.numeric.gaussian import rotate
 from symmnar.routes.numeric.interpreter import Interpreter
-from symmnar.routes.numeric.problem import Problem, is_solvable, regions, splittable
-from symmnar.routes.numeric.solving import Crossing, Solver, Unsolved
+from symmnar.routes.numeric.problem import WeightedIntegral, is_solvable, regions, splittable
+from symmnar.routes.numeric.solving import Crossing, CrossingSolver, Unsolved
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node
 
 
-def smooth_parts(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
+def smooth_parts(problem: WeightedIntegral, interpreter: Interpreter) -> Iterator[WeightedIntegral]:
     """Problems that add up to this one, each with a smooth integrand and only inequalities as its events.
 
     Points go before other splits where they can, because on a point a tie need not have probability zero.
@@ -35,7 +35,7 @@ def smooth_parts(problem: Problem, interpreter: Interpreter) -> Iterator[Problem
         pending += ((solved, True) for solved in _solve(rest, point.left, interpreter))
 
 
-def _point(problem: Problem) -> tree.Compare | None:
+def _point(problem: WeightedIntegral) -> tree.Compare | None:
     """An equation that is ready to be solved."""
     for event in problem.events:
         if isinstance(event, tree.Compare) and event.sign == "=" and not splittable([event.left], problem):
@@ -43,20 +43,20 @@ def _point(problem: Problem) -> tree.Compare | None:
     return None
 
 
-def _solve(problem: Problem, gap: Node, interpreter: Interpreter) -> list[Problem]:
+def _solve(problem: WeightedIntegral, gap: Node, interpreter: Interpreter) -> list[WeightedIntegral]:
     counting = problem.only_counts(gap)
     if counting and not isinstance(gap, Affine):
         return [replace(problem, pieces=(*problem.pieces, tree.Indicator(tree.Compare("=", gap, ZERO))))]
     for name in _candidates(problem, gap, counting) if is_solvable(gap) else ():
         try:
-            crossings = list(Solver(name, problem.only_counts, interpreter).crossings(gap))
+            crossings = list(CrossingSolver(name, problem.only_counts, interpreter).crossings(gap))
         except Unsolved:
             continue
         return [found for crossing in crossings if (found := _hold(problem, name, crossing, interpreter))]
     raise Unsolved
 
 
-def _candidates(problem: Problem, gap: Node, counting: bool) -> list[str]:
+def _candidates(problem: WeightedIntegral, gap: Node, counting: bool) -> list[str]:
     """The variables on which none of the others depends: first those with no ends, in which `gap` is linear."""
     names = unknowns(gap)
     above: set[str] = set()
@@ -72,7 +72,9 @@ def _candidates(problem: Problem, gap: Node, counting: bool) -> list[str]:
     return sorted(fitting, key=lambda name: (name in curved, problem.draws[name].family.ends != (None, None)))
 
 
-def _hold(problem: Problem, name: str, crossing: Crossing, interpreter: Interpreter) -> Problem | None:
+def _hold(
+    problem: WeightedIntegral, name: str, crossing: Crossing, interpreter: Interpreter
+) -> WeightedIntegral | None:
     events = [*problem.events, *crossing.conditions]
     if not crossing.direction:
         constant = replace(problem, events=(*events, tree.Compare("=", crossing.level, ZERO)))
@@ -84,6 +86,8 @@ def _hold(problem: Problem, name: str, crossing: Crossing, interpreter: Interpre
     if not draw.family.counts:
         pieces.append(over(ONE, crossing.slope))
     draws = {other: law for other, law in problem.draws.items() if other != name}
-    held = Problem(draws, tuple(events), tuple(pieces), problem.targets, problem.order + (not draw.family.counts))
-    bindings = {name: value if isinstance(value, Known) else fold(value, {}, interpreter)}
+    held = WeightedIntegral(
+        draws, tuple(events), tuple(pieces), problem.targets, problem.order + (not draw.family.counts)
+    )
+    bindings = {name: value if isinstance(value, Evaluated) else fold(value, {}, interpreter)}
     return held.changed(lambda node: fold(node, bindings, interpreter))

@@ -10,7 +10,7 @@ HIGHEST_POWER = 64
 LARGEST_PRODUCT = 500_000
 
 
-class Polynomial:
+class NumericPolynomial:
     __slots__ = ("terms",)
     __array_ufunc__ = None  # coefficients may be NumPy arrays, which must leave the arithmetic to this class
 
@@ -18,18 +18,18 @@ class Polynomial:
         self.terms = terms
 
     @classmethod
-    def variable(cls, name: str) -> "Polynomial":
+    def variable(cls, name: str) -> "NumericPolynomial":
         return cls({(name,): 1})
 
-    def __add__(self, other: Any) -> "Polynomial":
+    def __add__(self, other: Any) -> "NumericPolynomial":
         terms = dict(self.terms)
-        for monomial, coefficient in other.terms.items() if isinstance(other, Polynomial) else [((), other)]:
+        for monomial, coefficient in other.terms.items() if isinstance(other, NumericPolynomial) else [((), other)]:
             terms[monomial] = terms[monomial] + coefficient if monomial in terms else coefficient
-        return Polynomial(terms)
+        return NumericPolynomial(terms)
 
     __radd__ = __add__
 
-    def __neg__(self) -> "Polynomial":
+    def __neg__(self) -> "NumericPolynomial":
         return self * -1
 
     def __sub__(self, other: Any) -> Any:
@@ -38,9 +38,9 @@ class Polynomial:
     def __rsub__(self, other: Any) -> Any:
         return -self + other
 
-    def __mul__(self, other: Any) -> "Polynomial":
-        if not isinstance(other, Polynomial):
-            return Polynomial({monomial: coefficient * other for monomial, coefficient in self.terms.items()})
+    def __mul__(self, other: Any) -> "NumericPolynomial":
+        if not isinstance(other, NumericPolynomial):
+            return NumericPolynomial({monomial: coefficient * other for monomial, coefficient in self.terms.items()})
         if len(self.terms) * len(other.terms) > LARGEST_PRODUCT:
             raise NotReal("a polynomial has too many terms")
         terms: dict[Monomial, Any] = {}
@@ -48,16 +48,16 @@ class Polynomial:
             for right, b in other.terms.items():
                 monomial = tuple(sorted(left + right))
                 terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
-        return Polynomial(terms)
+        return NumericPolynomial(terms)
 
     __rmul__ = __mul__
 
     def __truediv__(self, other: Any) -> Any:
-        if isinstance(other, Polynomial):
+        if isinstance(other, NumericPolynomial):
             raise NotReal("not a polynomial")
         return self * divide(1, other)
 
-    def __rtruediv__(self, other: Any) -> "Polynomial":
+    def __rtruediv__(self, other: Any) -> "NumericPolynomial":
         raise NotReal("not a polynomial")
 
     def __pow__(self, count: Any) -> Any:
@@ -75,7 +75,7 @@ def powers(x: Any, highest: int) -> list[Any]:
 
 def coefficients(value: Any, name: str) -> list[Any]:
     """Those of the powers of one variable, from the constant up. They are polynomials in any others."""
-    if not isinstance(value, Polynomial):
+    if not isinstance(value, NumericPolynomial):
         return [value]
     groups: dict[int, dict[Monomial, Any]] = {}
     for monomial, coefficient in value.terms.items():
@@ -83,7 +83,7 @@ def coefficients(value: Any, name: str) -> list[Any]:
             rest = tuple(other for other in monomial if other != name)
             groups.setdefault(len(monomial) - len(rest), {})[rest] = coefficient
     found = (groups.get(degree, {(): 0}) for degree in range(max(groups, default=0) + 1))
-    return [terms[()] if terms.keys() == {()} else Polynomial(terms) for terms in found]
+    return [terms[()] if terms.keys() == {()} else NumericPolynomial(terms) for terms in found]
 
 
 def integrate_out(values: Sequence[Any], name: str, moments: Callable[[int], Sequence[Any]]) -> list[Any]:

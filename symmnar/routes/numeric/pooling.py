@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from symmnar.routes.numeric.ball import Ball, NotReal, Real, divide, is_zero, lean, plain
+from symmnar.routes.numeric.ball import Ball, NotReal, Real, certain_sign, divide, is_zero, plain
 from symmnar.routes.numeric.families import FAMILIES
-from symmnar.routes.numeric.forms import ZERO, Affine, Known, affine, curved_parts, fold, natural_power, unknowns
+from symmnar.routes.numeric.forms import ZERO, Affine, Evaluated, affine, curved_parts, fold, natural_power, unknowns
 from symmnar.routes.numeric.gaussian import noise_variances
 from symmnar.routes.numeric.interpreter import Interpreter
-from symmnar.routes.numeric.polynomial import Polynomial
-from symmnar.routes.numeric.problem import Draw, Problem
+from symmnar.routes.numeric.polynomial import NumericPolynomial
+from symmnar.routes.numeric.problem import Draw, WeightedIntegral
 from symmnar.syntax.notation.tree import Node, children, rewrite, walk
 
 EXPONENTIAL, GAMMA, POISSON = FAMILIES["Exponential"], FAMILIES["Gamma"], FAMILIES["Poisson"]
@@ -20,18 +20,18 @@ RADIUS = "#squares"
 Square = dict[tuple[str, str], Real]  # the entries of a matrix that are not zero
 
 
-def pooled(problem: Problem, interpreter: Interpreter) -> Problem:
+def pooled(problem: WeightedIntegral, interpreter: Interpreter) -> WeightedIntegral:
     problem = _with_totals(problem, interpreter)
     with suppress(NotReal):  # a polynomial too long to multiply out
         return _with_radius(problem, interpreter)
     return problem
 
 
-def _trees(problem: Problem) -> tuple[Node, ...]:
+def _trees(problem: WeightedIntegral) -> tuple[Node, ...]:
     return *problem.events, *problem.pieces, *problem.targets, *problem.arguments()
 
 
-def _with_totals(problem: Problem, interpreter: Interpreter) -> Problem:
+def _with_totals(problem: WeightedIntegral, interpreter: Interpreter) -> WeightedIntegral:
     """Variables of one family join if each, over its rate, has the same coefficient in every linear form."""
     laws = {name: law for name, draw in problem.draws.items() if (law := _shape_and_rate(draw))}
     if len(laws) < 2:
@@ -44,9 +44,9 @@ def _with_totals(problem: Problem, interpreter: Interpreter) -> Problem:
             pools.setdefault((problem.draws[name].family.counts, shares), []).append(name)
     totals = {}
     for (counts, _), (first, *others) in pools.items():
-        shape = Known(plain(sum(laws[name][0] for name in (first, *others))))
+        shape = Evaluated(plain(sum(laws[name][0] for name in (first, *others))))
         if others:
-            totals[first] = Draw(POISSON, (shape,)) if counts else Draw(GAMMA, (shape, Known(laws[first][1])))
+            totals[first] = Draw(POISSON, (shape,)) if counts else Draw(GAMMA, (shape, Evaluated(laws[first][1])))
     absorbed = {name: ZERO for _, *others in pools.values() for name in others}
     draws = {name: totals.get(name, draw) for name, draw in problem.draws.items() if name not in absorbed}
     return replace(problem, draws=draws).changed(lambda node: fold(node, absorbed, interpreter)) or problem
@@ -54,22 +54,22 @@ def _with_totals(problem: Problem, interpreter: Interpreter) -> Problem:
 
 def _shape_and_rate(draw: Draw) -> tuple[Real, Real] | None:
     match draw.arguments:
-        case (Known(rate),) if draw.family is EXPONENTIAL:
+        case (Evaluated(rate),) if draw.family is EXPONENTIAL:
             return 1, rate
-        case (Known(mean),) if draw.family is POISSON:
+        case (Evaluated(mean),) if draw.family is POISSON:
             return mean, 1
-        case (Known(shape), Known(rate)) if draw.family is GAMMA:
+        case (Evaluated(shape), Evaluated(rate)) if draw.family is GAMMA:
             return shape, rate
     return None
 
 
-def _with_radius(problem: Problem, interpreter: Interpreter) -> Problem:
+def _with_radius(problem: WeightedIntegral, interpreter: Interpreter) -> WeightedIntegral:
     """If each polynomial in the noises is a line in their squared distance from the centre, within one subspace."""
     variances = noise_variances(problem)
     squares = (part for node in curved_parts(*_trees(problem)) for part in walk(node) if natural_power(part) == 2)
     if len(variances) < 2 or not any(squares):
         return problem
-    at_noises = interpreter.given({name: Polynomial.variable(name) for name in variances})
+    at_noises = interpreter.given({name: NumericPolynomial.variable(name) for name in variances})
     lines, shapes = {}, []
     for part in {part for node in _trees(problem) for part in _polynomials(node) if unknowns(part) & variances.keys()}:
         found = _squared_distance(at_noises.operand(part), variances) if unknowns(part) <= variances.keys() else None
@@ -78,10 +78,10 @@ def _with_radius(problem: Problem, interpreter: Interpreter) -> Problem:
         lines[part] = affine(found[0], {RADIUS: found[1]})
         shapes.append(found[2])
     freedom = sum(entry for (row, column), entry in shapes[0].items() if row == column) if shapes else 0
-    if lean(freedom - 1) <= 0 or any(shape != shapes[0] for shape in shapes):
+    if certain_sign(freedom - 1) <= 0 or any(shape != shapes[0] for shape in shapes):
         return problem
     draws = {name: draw for name, draw in problem.draws.items() if name not in variances}
-    radius = Draw(GAMMA, (Known(plain(divide(freedom, 2))), Known(Fraction(1, 2))))
+    radius = Draw(GAMMA, (Evaluated(plain(divide(freedom, 2))), Evaluated(Fraction(1, 2))))
     return replace(problem, draws={RADIUS: radius, **draws}).changed(lambda node: rewrite(node, lines.get)) or problem
 
 
@@ -92,7 +92,7 @@ def _polynomials(node: Node) -> Iterator[Node]:
         yield from (part for child in children(node) for part in _polynomials(child))
 
 
-def _squared_distance(value: Polynomial, variances: Mapping[str, Real]) -> tuple[Real, Real, Square] | None:
+def _squared_distance(value: NumericPolynomial, variances: Mapping[str, Real]) -> tuple[Real, Real, Square] | None:
     """A constant, a scale and a projection, if the quadratic form times the variances is a multiple of one."""
     terms = {monomial: weight for monomial, weight in value.terms.items() if monomial and not is_zero(weight)}
     if not terms or any(len(monomial) != 2 for monomial in terms):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeGuard
 
 from symmnar.routes.numeric.families import NumericFamily
-from symmnar.routes.numeric.forms import FALSE, TRUE, ZERO, Affine, Known, Opaque, fold, negate, subtract, unknowns
+from symmnar.routes.numeric.forms import FALSE, TRUE, ZERO, Affine, Evaluated, Opaque, fold, negate, subtract, unknowns
 from symmnar.routes.numeric.interpreter import HOLDS_AT, Interpreter
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Node, children, rewrite, walk
@@ -19,11 +19,11 @@ class Draw(NamedTuple):
     arguments: tuple[Node, ...]
 
     def ends(self) -> list[Node | None]:
-        return [Known(end) if isinstance(end, int) else end for end in self.family.ends_at(self.arguments)]
+        return [Evaluated(end) if isinstance(end, int) else end for end in self.family.ends_at(self.arguments)]
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class WeightedIntegral:
     """The integral of the `pieces` times the `targets`, over the `draws` and where the `events` hold."""
 
     draws: Mapping[str, Draw]
@@ -32,7 +32,7 @@ class Problem:
     targets: tuple[Node, ...] = ()
     order: int = 0  # the number of continuous variables held at a point
 
-    def changed(self, change: Callable[[Node], Node]) -> "Problem | None":
+    def changed(self, change: Callable[[Node], Node]) -> "WeightedIntegral | None":
         """With every tree changed. None if that leaves nothing to integrate."""
         events = tuple(event for event in map(change, self.events) if event != TRUE)
         if FALSE in events:
@@ -41,7 +41,7 @@ class Problem:
         if ZERO in pieces:
             return None
         draws = {name: Draw(draw.family, tuple(map(change, draw.arguments))) for name, draw in self.draws.items()}
-        return Problem(draws, events, pieces, tuple(map(change, self.targets)), self.order)
+        return WeightedIntegral(draws, events, pieces, tuple(map(change, self.targets)), self.order)
 
     def arguments(self) -> list[Node]:
         return [argument for draw in self.draws.values() for argument in draw.arguments]
@@ -63,7 +63,7 @@ def is_solvable(gap: Node) -> bool:
     )
 
 
-def regions(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
+def regions(problem: WeightedIntegral, interpreter: Interpreter) -> Iterator[WeightedIntegral]:
     """Split on each `or`, indicator, `abs`, `min` and `max`, until every event is one of `g > 0`, `g >= 0`, `g = 0`."""
     pending = [problem]
     while pending:
@@ -85,7 +85,7 @@ def regions(problem: Problem, interpreter: Interpreter) -> Iterator[Problem]:
                 pending.append(replace(branch, events=(*branch.events, has_sign(gap, side))))
 
 
-def splittable(trees: Sequence[Node], problem: Problem) -> Node | None:
+def splittable(trees: Sequence[Node], problem: WeightedIntegral) -> Node | None:
     return next((switch for node in trees for switch in _switches(node) if _can_split(switch, problem)), None)
 
 
@@ -127,9 +127,9 @@ def _gap(switch: Node) -> Node:
     return subtract(first, others[0]) if others else first
 
 
-def _can_split(switch: Node, problem: Problem) -> bool:
+def _can_split(switch: Node, problem: WeightedIntegral) -> bool:
     gap = _gap(switch)
-    if isinstance(gap, Known):
+    if isinstance(gap, Evaluated):
         return isinstance(switch, tree.Call)
     return is_solvable(gap) and (isinstance(gap, Affine) or not problem.only_counts(gap))
 
@@ -144,7 +144,7 @@ def _with_sign(gap: Node, side: int, interpreter: Interpreter, node: Node) -> No
         sign = side if own == gap else -side
         match part:
             case tree.Compare(relation):
-                return Known(sign in HOLDS_AT[relation])
+                return Evaluated(sign in HOLDS_AT[relation])
             case tree.Call("abs"):
                 return negate(own) if sign < 0 else own
             case tree.Call("min" | "max" as function, (first, second, *others)):
@@ -152,6 +152,6 @@ def _with_sign(gap: Node, side: int, interpreter: Interpreter, node: Node) -> No
                 return tree.Call(function, (kept, *others)) if others else kept
             case tree.Call("min" | "max"):
                 return own
-        return Known(sign)
+        return Evaluated(sign)
 
     return fold(rewrite(node, settle), {}, interpreter)

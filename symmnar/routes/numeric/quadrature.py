@@ -10,11 +10,11 @@ from functools import lru_cache
 from itertools import pairwise
 
 from symmnar.errors import Divergent, Undecided
-from symmnar.routes.numeric.ball import Ball, Imprecise, Real, ball, divide, lean, noise, real, size, widen
+from symmnar.routes.numeric.ball import Ball, Imprecise, Real, ball, certain_sign, divide, log_radius, real, size, widen
 from symmnar.routes.numeric.chebyshev import smooth_integral
 from symmnar.routes.numeric.elementary import Overflow, exp, pi
 from symmnar.routes.numeric.interpreter import Bound, order
-from symmnar.routes.numeric.survey import Hint, Integrand, Survey
+from symmnar.routes.numeric.peaks import Integrand, PeakSearch, SteepPart
 from symmnar.routes.numeric.work import OutOfTime, Work
 
 HALF = Fraction(1, 2)
@@ -91,20 +91,20 @@ class Panel:
             except (Imprecise, Overflow) as error:
                 overflowed = isinstance(error, Overflow)
                 break
-            lost = [_swamped(column) for column in zip(*terms, term, strict=True)]
-            if swamped := any(lost) and all(gone or self._dying(terms, index) for index, gone in enumerate(lost)):
+            lost = [_is_below_rounding(column) for column in zip(*terms, term, strict=True)]
+            if swamped := any(lost) and all(gone or self._decays(terms, index) for index, gone in enumerate(lost)):
                 break
             terms.append(term)
             self._add(term)
-            if count >= least and all(self._dying(terms, index) for index in range(len(term))):
+            if count >= least and all(self._decays(terms, index) for index in range(len(term))):
                 break
         for index in range(len(centre)):
-            if not swamped and not self._dying(terms, index):
+            if not swamped and not self._decays(terms, index):
                 _require_decay([term[index] for term in terms], overflowed)
             self.tails[index] = max(self.tails[index], size(terms[-1][index]) + 2)
         return len(terms) - 1
 
-    def _dying(self, terms: list[list[Real]], index: int) -> bool:
+    def _decays(self, terms: list[list[Real]], index: int) -> bool:
         before, last = size(terms[max(len(terms) - 2, 0)][index]), size(terms[-1][index])
         mass, goal = self.masses[index], self.work.goal
         return len(terms) > 1 and last <= min(before - 1, mass - goal - 8) and before <= mass - goal / 4
@@ -130,7 +130,7 @@ class Panel:
     def settled(self, tolerances: Sequence[float]) -> bool:
         """Whether the error is small enough, or is no longer due to the step."""
         return all(
-            self.error(index) <= max(tolerance, noise(self.history[-1][index]) + 6, self.tails[index])
+            self.error(index) <= max(tolerance, log_radius(self.history[-1][index]) + 6, self.tails[index])
             for index, tolerance in enumerate(tolerances)
         )
 
@@ -139,11 +139,11 @@ class Panel:
         return [widen(area, error, self.work.bits) for area, error in zip(self.history[-1], errors, strict=True)]
 
 
-def _swamped(terms: Sequence[Real]) -> bool:
+def _is_below_rounding(terms: Sequence[Real]) -> bool:
     """Whether the integrand has sunk below its rounding error, as `1 - F(x)` does, and only the weights still grow."""
-    if len(terms) < 4 or lean(terms[-1]) or size(terms[-1]) <= size(terms[-2]):
+    if len(terms) < 4 or certain_sign(terms[-1]) or size(terms[-1]) <= size(terms[-2]):
         return False
-    last = max((index for index, term in enumerate(terms) if lean(term)), default=0)
+    last = max((index for index, term in enumerate(terms) if certain_sign(term)), default=0)
     return not last or size(terms[last + 1]) < size(terms[last]) or size(terms[last]) < size(terms[last - 1])
 
 
@@ -152,7 +152,7 @@ def _require_decay(terms: Sequence[Real], overflowed: bool) -> None:
     changes = [later - earlier for earlier, later in pairwise(sizes)]
     if len(terms) > 4 and (sizes[-1] == -math.inf or (changes[-1] < -0.5 and changes[-2] < 0)):
         return
-    one_sign = abs(sum(lean(term) for term in terms[-3:])) == 3
+    one_sign = abs(sum(certain_sign(term) for term in terms[-3:])) == 3
     if one_sign and (overflowed or len(terms) > 12) and min(changes[-2:]) > -1e-6 and not _is_turning(changes):
         raise Divergent("an integral diverges")
     if len(terms) <= 12:
@@ -186,13 +186,13 @@ def _panel(integrand: Integrand, lower: Bound, upper: Bound, scale: Real, work: 
     return Panel(integrand, lower, upper, outward, work).start(least=(7, 3))
 
 
-def _bell(survey: Survey, work: Work) -> list[Real] | None:
-    """For one smooth hump on the whole line, equal steps converge fastest. None if they do not."""
-    hump = survey.single_hump()
-    if hump is None:
+def _trapezoid(search: PeakSearch, work: Work) -> list[Real] | None:
+    """For one smooth peak on the whole line, equal steps converge fastest. None if they do not."""
+    peak = search.single_peak()
+    if peak is None:
         return None
-    centre, width, reach = hump
-    panel = Panel(survey.integrand, -math.inf, math.inf, lambda t: (centre + 4 * width * t, 4 * width), work)
+    centre, width, reach = peak
+    panel = Panel(search.integrand, -math.inf, math.inf, lambda t: (centre + 4 * width * t, 4 * width), work)
     try:
         panel.start(reach, most=max(reach) + work.goal)
     except OutOfTime:
@@ -216,16 +216,16 @@ def _halves(panel: Panel) -> list[Panel]:
 
 
 def integrate(
-    integrand: Integrand, lower: Bound, upper: Bound, breaks: Sequence[Real], hints: Sequence[Hint], work: Work
+    integrand: Integrand, lower: Bound, upper: Bound, breaks: Sequence[Real], hints: Sequence[SteepPart], work: Work
 ) -> list[Real]:
     """`lower < upper`. The integrand is smooth between the ascending `breaks`, and may change fast near the `hints`."""
-    inside = [point for point in breaks if order(lower, point, lean) < 0 < order(upper, point, lean)]
+    inside = [point for point in breaks if order(lower, point, certain_sign) < 0 < order(upper, point, certain_sign)]
     panels, areas = [], []
     for start, end in pairwise([lower, *inside, upper]):
-        survey = Survey(integrand, start, end, hints, work)
-        if isinstance(start, float) and isinstance(end, float) and (area := _bell(survey, work)):
+        search = PeakSearch(integrand, start, end, hints, work)
+        if isinstance(start, float) and isinstance(end, float) and (area := _trapezoid(search, work)):
             return area
-        for a, b, scale in survey.stretches():
+        for a, b, scale in search.stretches():
             if (
                 not isinstance(a, float)
                 and not isinstance(b, float)

@@ -9,7 +9,7 @@ from symmnar.routes.numeric.ball import Real, divide, plain, real
 from symmnar.routes.numeric.interpreter import Interpreter, Rule, equal
 from symmnar.routes.numeric.matrix import Array
 from symmnar.routes.numeric.names import conjuncts, is_indexed, open_part
-from symmnar.routes.numeric.planning import WIDE, Network, network
+from symmnar.routes.numeric.planning import WIDE, FactorGraph, network
 from symmnar.routes.numeric.steps import LongBinomial
 from symmnar.routes.numeric.sums import written_out
 from symmnar.routes.numeric.sweep import sweep
@@ -21,7 +21,7 @@ MOST_TARGETS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Situation:
+class Conditioning:
     """What some events say: the values at which they hold variables, and the rest."""
 
     values: dict[str, Any]
@@ -29,7 +29,7 @@ class Situation:
     events: tuple[Node, ...] = ()
     possible: bool = True
 
-    def adding(self, items: Sequence[Node], net: Network, outer: Interpreter, *, given: bool) -> "Situation":
+    def adding(self, items: Sequence[Node], net: FactorGraph, outer: Interpreter, *, given: bool) -> "Conditioning":
         values, held, events, possible = dict(self.values), set(self.held), list(self.events), self.possible
         for item in conjuncts(tuple(items)):
             part = open_part(item)
@@ -47,9 +47,9 @@ class Situation:
                 events.append(tree.Compare("=", part, tree.Name(f"={len(values) - 1}")))
             elif not given or not tree.free_names(part):
                 raise Undecided(f"{to_plain(item)} is not an event of the model")
-        return Situation(values, frozenset(held), tuple(events), possible)
+        return Conditioning(values, frozenset(held), tuple(events), possible)
 
-    def weigh(self, targets: tuple[Node, ...], net: Network, outer: Interpreter) -> Weight | None:
+    def weigh(self, targets: tuple[Node, ...], net: FactorGraph, outer: Interpreter) -> Weight | None:
         if not self.possible:
             return None
         try:
@@ -58,12 +58,12 @@ class Situation:
             return self._sweep(targets, net, outer, list_binomials=False)
 
     def _sweep(
-        self, targets: tuple[Node, ...], net: Network, outer: Interpreter, *, list_binomials: bool
+        self, targets: tuple[Node, ...], net: FactorGraph, outer: Interpreter, *, list_binomials: bool
     ) -> Weight | None:
         return sweep(net.plan(self.held, self.events, targets, list_binomials), outer.given(self.values))
 
 
-def _setting(event: Node, net: Network) -> tuple[Node | None, Node]:
+def _setting(event: Node, net: FactorGraph) -> tuple[Node | None, Node]:
     """The two sides of `Y = 1`, where the value is not random."""
     if isinstance(event, tree.Compare) and event.sign == "=":
         for variable, side in ((event.left, event.right), (event.right, event.left)):
@@ -82,7 +82,7 @@ def _query(self: Interpreter, node: tree.Query) -> Any:
     key = _key(node, net, self)
     if key not in self.answers:
         self.work.check_time()
-        condition = Situation({}).adding(node.given, net, self, given=True)
+        condition = Conditioning({}).adding(node.given, net, self, given=True)
         self.answers[key] = (
             _moment(node, condition, net, self)
             if isinstance(node, tree.Moment)
@@ -91,7 +91,7 @@ def _query(self: Interpreter, node: tree.Query) -> Any:
     return self.answers[key]
 
 
-def _key(node: tree.Query, net: Network, outer: Interpreter) -> object:
+def _key(node: tree.Query, net: FactorGraph, outer: Interpreter) -> object:
     return node, outer.bits, tuple(map(outer.values.get, net.open_names(node)))
 
 
@@ -110,7 +110,9 @@ def _possible(weight: Weight | None, node: tree.Query) -> Weight:
     return weight
 
 
-def _weigh_condition(given: tuple[Node, ...], condition: Situation, net: Network, outer: Interpreter) -> Weight | None:
+def _weigh_condition(
+    given: tuple[Node, ...], condition: Conditioning, net: FactorGraph, outer: Interpreter
+) -> Weight | None:
     """Remembered, since a sum or an integral over the outcome meets the same condition at every term."""
     key = _key(tree.Probability((), given), net, outer)
     if key not in outer.answers:
@@ -119,7 +121,9 @@ def _weigh_condition(given: tuple[Node, ...], condition: Situation, net: Network
     return weight
 
 
-def _chance(node: tree.Probability | tree.Density, condition: Situation, net: Network, outer: Interpreter) -> Real:
+def _chance(
+    node: tree.Probability | tree.Density, condition: Conditioning, net: FactorGraph, outer: Interpreter
+) -> Real:
     below = _possible(_weigh_condition(node.given, condition, net, outer), node) if node.given else UNIT
     above = condition.adding(node.events, net, outer, given=False).weigh((), net, outer)
     if above is None or (isinstance(node, tree.Probability) and above.order > below.order):
@@ -127,7 +131,7 @@ def _chance(node: tree.Probability | tree.Density, condition: Situation, net: Ne
     return real(divide(above.values()[0], below.values()[0]))
 
 
-def _moment(node: tree.Moment, condition: Situation, net: Network, outer: Interpreter) -> Any:
+def _moment(node: tree.Moment, condition: Conditioning, net: FactorGraph, outer: Interpreter) -> Any:
     def means(*targets: Node) -> list[Real]:
         mass, *parts = _possible(condition.weigh(targets, net, outer), node).values()
         return [divide(part, mass) for part in parts]
@@ -148,7 +152,7 @@ def _moment(node: tree.Moment, condition: Situation, net: Network, outer: Interp
     return outer.call("sqrt", covariance(first, last)) if node.kind == "SD" else covariance(first, last)
 
 
-def _factors(target: Node, net: Network) -> Sequence[Node]:
+def _factors(target: Node, net: FactorGraph) -> Sequence[Node]:
     """A power or product of long sums as several targets, so that each is taken term by term."""
     match target:
         case tree.Pow(base, tree.Number(count)) if count in range(2, MOST_TARGETS + 1):

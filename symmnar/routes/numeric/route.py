@@ -19,8 +19,8 @@ from symmnar.routes.numeric.ball import (
     Imprecise,
     Real,
     ball,
-    lean,
-    noise,
+    certain_sign,
+    log_radius,
     plain,
     real,
     size,
@@ -71,13 +71,20 @@ class Route(Interpreter):
 def evaluate(
     description: Description, node: Node, at: Mapping[str, Value | int | Node] | None = None, digits: int = 20
 ) -> Estimate | tuple[tuple[Estimate, ...], ...]:
-    """The value of a resolved expression, to `digits` significant digits if that can be had in reasonable time."""
+    """The value of a resolved expression, to `digits` significant digits if that can be had in reasonable time.
+
+    >>> from symmnar.model import read_model, read_question, resolve
+    >>> model = read_model("T ~ Exponential(rate)")
+    >>> tail = evaluate(model, resolve(model, read_question(model, "P(T > 1)")), {"rate": 2})
+    >>> round(float(tail.value), 9), bool(tail.error < 1e-20)
+    (0.135335283, True)
+    """
     wanted = math.ceil(digits * math.log2(10)) + 2
     try:
         result = _refine(description, node, at or {}, wanted)
     except RecursionError:
         raise LimitError("an expression is nested too deeply for the numeric route") from None
-    if any(not lean(entry) and size(entry) > 0 for entry in _entries(result)):
+    if any(not certain_sign(entry) and size(entry) > 0 for entry in _entries(result)):
         raise Undecided("the numeric route cannot get a single digit of this")
     if isinstance(result, Array):
         return tuple(tuple(_estimate(entry, wanted) for entry in row) for row in result.rows)
@@ -91,7 +98,7 @@ def _one_pass(description: Description, node: Node, at: Mapping[str, Any], work:
         route.values[name] = plain(route.value(settings[name]))
     result = route.operand(node)
     for entry in _entries(result):
-        if lean(entry) and size(entry) > EXACT_BITS + 4:
+        if certain_sign(entry) and size(entry) > EXACT_BITS + 4:
             raise Overflow
     return result if isinstance(result, Array) else real(result)
 
@@ -116,11 +123,13 @@ def _refine(description: Description, node: Node, at: Mapping[str, Any], wanted:
                 raise
             return best
         entries, spent = _entries(result), time.thread_time() - started
-        error = max(map(noise, entries))
+        error = max(map(log_radius, entries))
         if error >= best_error and best is not None:
             return best
-        missing = max((wanted + noise(entry) - size(entry) for entry in entries if noise(entry) > -math.inf), default=0)
-        unsigned = any(noise(entry) > -math.inf and not lean(entry) for entry in entries)
+        missing = max(
+            (wanted + log_radius(entry) - size(entry) for entry in entries if log_radius(entry) > -math.inf), default=0
+        )
+        unsigned = any(log_radius(entry) > -math.inf and not certain_sign(entry) for entry in entries)
         stalled = error > best_error - 8
         if (
             missing <= 0

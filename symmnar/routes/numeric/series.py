@@ -8,11 +8,23 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from symmnar.errors import Divergent, Undecided, Undefined
-from symmnar.routes.numeric.ball import Ball, Imprecise, Real, ball, floor, lean, middle, noise, size, trim, widen
+from symmnar.routes.numeric.ball import (
+    Ball,
+    Imprecise,
+    Real,
+    ball,
+    certain_sign,
+    floor,
+    log_radius,
+    middle,
+    size,
+    trim,
+    widen,
+)
 from symmnar.routes.numeric.elementary import Overflow
 from symmnar.routes.numeric.interpreter import Bound, order
+from symmnar.routes.numeric.peaks import SteepPart
 from symmnar.routes.numeric.quadrature import integrate
-from symmnar.routes.numeric.survey import Hint
 from symmnar.routes.numeric.work import Work
 
 Term = Callable[[Real, Work], Real]
@@ -34,11 +46,11 @@ class LongSum:
     """The sum from `first` to `last`, which may be infinite. `smooth` says that the term is so between the integers."""
 
     def __init__(
-        self, term: Term, first: int, last: Bound, breaks: Sequence[Real], hints: Sequence[Hint], work: Work
+        self, term: Term, first: int, last: Bound, breaks: Sequence[Real], hints: Sequence[SteepPart], work: Work
     ) -> None:
         self.term, self.first, self.last, self.hints, self.work = term, first, last, hints, work
         sharp = [*breaks, *(point + 8 * scale for point, scale in hints if scale < 64)]
-        inside = [floor(middle(point)) for point in sharp if order(point, last, lean) <= 0]
+        inside = [floor(middle(point)) for point in sharp if order(point, last, certain_sign) <= 0]
         self.calm = max([first, *inside]) + 2  # from here on, nothing sudden happens
         if self.calm - first > MOST_TERMS:
             raise Undecided("a sum changes its course too far from its first term")
@@ -64,7 +76,7 @@ class LongSum:
         start = self.calm + (self.calm - self.first) // 4 + self.work.goal
         if not isinstance(self.last, float) and start + 4 * self.work.goal > floor(self.last):
             return add_up(self.term, range(self.first, floor(self.last) + 1), self.work)
-        signs = [[lean(term) for term in terms] for index, terms in self.probes.items() if index >= start]
+        signs = [[certain_sign(term) for term in terms] for index, terms in self.probes.items() if index >= start]
         signs = [row for row in signs if all(row)]
         if signs and all(row[0] == -row[1] == row[2] for row in signs):
             rest = self._alternating(start)
@@ -82,12 +94,14 @@ class LongSum:
     def _negligible_from(self) -> int | None:
         start = max(size(self.term(self.first + step, self.work)) for step in range(4))
         level = (
-            max([start, *(size(term) for terms in self.probes.values() for term in terms if lean(term))])
+            max([start, *(size(term) for terms in self.probes.values() for term in terms if certain_sign(term))])
             - self.work.goal
             - 8
         )
         weighty = [
-            index for index, terms in self.probes.items() if self._weight(index) >= level and any(map(lean, terms))
+            index
+            for index, terms in self.probes.items()
+            if self._weight(index) >= level and any(map(certain_sign, terms))
         ]
         beyond = [index for index in self.probes if index > max([self.calm, *weighty])]
         return beyond[0] if len(beyond) > 1 and beyond[0] - self.first <= MOST_TERMS else None
@@ -103,11 +117,15 @@ class LongSum:
             quiet = quiet + 1 if size(term) < level and index > max(self.calm, (self.first + stop) // 2) else 0
             if quiet > 8:
                 return widen(total, largest - self.work.goal - 7, self.work.bits)
-        left = (self._weight(index) for index, terms in self.probes.items() if index >= stop and any(map(lean, terms)))
+        left = (
+            self._weight(index)
+            for index, terms in self.probes.items()
+            if index >= stop and any(map(certain_sign, terms))
+        )
         return widen(total, max(left, default=-math.inf) + 4, self.work.bits)
 
     def _require_vanishing_terms(self) -> None:
-        known = {index: terms for index, terms in self.probes.items() if any(map(lean, terms))}
+        known = {index: terms for index, terms in self.probes.items() if any(map(certain_sign, terms))}
         sizes = [max(map(size, terms)) for terms in known.values()]
         if len(sizes) < 3 or max(known) - self.first < 2**26:
             raise Undecided("the far terms of a sum cannot be evaluated")
@@ -140,7 +158,7 @@ class LongSum:
             work.check_time()
             correction = coefficient * row[0]
             total, recent = total + correction, [recent[1], size(correction)]
-            if max(recent) < max(level - 8, noise(total)):
+            if max(recent) < max(level - 8, log_radius(total)):
                 break
             row = [a - b for a, b in pairwise(row)]
         return widen(total, max(recent) + 4, work.bits)
@@ -157,7 +175,7 @@ def alternating_sum(term: Callable[[int], Real], work: Work) -> Real:
         work.check_time()
         sums = [(a + b) * HALF for a, b in pairwise(sums)]
     gap = sums[1] - sums[0]
-    if lean(gap) and size(gap) > size(terms[0]) - work.goal:
+    if certain_sign(gap) and size(gap) > size(terms[0]) - work.goal:
         raise Undecided("a series converges too irregularly, if at all")
     return widen(sums[0], size(gap) + 12, work.bits)
 

@@ -6,12 +6,12 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from symmnar.errors import Undecided
-from symmnar.routes.numeric.ball import divide, lean, whole
+from symmnar.routes.numeric.ball import certain_sign, divide, whole
 from symmnar.routes.numeric.forms import (
     ONE,
     ZERO,
     Affine,
-    Known,
+    Evaluated,
     add,
     affine,
     fold,
@@ -53,7 +53,7 @@ def _call(function: str, *arguments: Node) -> Node:
     return tree.Call(function, arguments)
 
 
-class Increasing(NamedTuple):
+class Invertible(NamedTuple):
     lowest: int | None
     highest: int | None
     inverse: str
@@ -61,16 +61,16 @@ class Increasing(NamedTuple):
 
 
 INCREASING = {
-    "exp": Increasing(0, None, "log", lambda t: t),
-    "log": Increasing(None, None, "exp", lambda t: _call("exp", negate(t))),
-    "expit": Increasing(0, 1, "logit", lambda t: multiply(t, subtract(ONE, t))),
-    "logit": Increasing(None, None, "expit", lambda t: add(Known(2), multiply(Known(2), _call("cosh", t)))),
-    "Phi": Increasing(0, 1, "qnorm", lambda t: _call("phi", _call("qnorm", t))),
-    "qnorm": Increasing(None, None, "Phi", lambda t: over(ONE, _call("phi", t))),
+    "exp": Invertible(0, None, "log", lambda t: t),
+    "log": Invertible(None, None, "exp", lambda t: _call("exp", negate(t))),
+    "expit": Invertible(0, 1, "logit", lambda t: multiply(t, subtract(ONE, t))),
+    "logit": Invertible(None, None, "expit", lambda t: add(Evaluated(2), multiply(Evaluated(2), _call("cosh", t)))),
+    "Phi": Invertible(0, 1, "qnorm", lambda t: _call("phi", _call("qnorm", t))),
+    "qnorm": Invertible(None, None, "Phi", lambda t: over(ONE, _call("phi", t))),
 }
 
 
-class Solver:
+class CrossingSolver:
     def __init__(self, name: str, only_counts: Callable[[Node], bool], interpreter: Interpreter) -> None:
         self.name, self.only_counts, self.interpreter = name, only_counts, interpreter
 
@@ -81,9 +81,9 @@ class Solver:
         elif row is not None and len(row) == 2:
             for where, side in self._signs(row[1]):
                 level = negate(over(row[0], row[1])) if side else row[0]
-                yield Crossing(where, side, level, multiply(Known(side), row[1]) if side else ONE)
+                yield Crossing(where, side, level, multiply(Evaluated(side), row[1]) if side else ONE)
         else:
-            for where, simpler, slope in self._peel(gap, row):
+            for where, simpler, slope in self._isolate(gap, row):
                 for inner in self.crossings(self._fold(simpler)):
                     yield inner._replace(conditions=where + inner.conditions, slope=multiply(slope, inner.slope))
 
@@ -94,8 +94,8 @@ class Solver:
         return self.name in unknowns(node)
 
     def _signs(self, node: Node) -> Iterator[tuple[Conditions, int]]:
-        if isinstance(node, Known):
-            yield (), lean(node.value)
+        if isinstance(node, Evaluated):
+            yield (), certain_sign(node.value)
         else:
             yield from (((has_sign(node, side),), side) for side in ((1, -1, 0) if self.only_counts(node) else (1, -1)))
 
@@ -106,7 +106,7 @@ class Solver:
         if isinstance(node, Affine):
             terms = dict(node.terms)
             slope = terms.pop(self.name)
-            return [affine(node.constant, terms), Known(slope)]
+            return [affine(node.constant, terms), Evaluated(slope)]
         if isinstance(node, tree.Div) and not self._has(node.denominator):
             row = self._coefficients(node.numerator)
             return row and [over(entry, node.denominator) for entry in row]
@@ -140,48 +140,48 @@ class Solver:
             return over(scale, node.denominator), core, over(rest, node.denominator)
         return ONE, node, ZERO
 
-    def _peel(self, gap: Node, row: list[Node] | None) -> Iterator[Step]:
+    def _isolate(self, gap: Node, row: list[Node] | None) -> Iterator[Step]:
         scale, core, rest = self._separate(gap)
         if row is not None and natural_power(core) is None:  # complete the square
-            shift = over(row[1], multiply(Known(2), row[2]))
-            scale, core = row[2], tree.Pow(add(unknown(self.name), shift), Known(2))
+            shift = over(row[1], multiply(Evaluated(2), row[2]))
+            scale, core = row[2], tree.Pow(add(unknown(self.name), shift), Evaluated(2))
             rest = subtract(row[0], multiply(scale, shift, shift))
         for where, side in self._signs(scale):
             if not side:
                 yield where, rest if row is None else add(row[0], multiply(row[1], unknown(self.name))), ONE
                 continue
             for inner, simpler, slope in self._invert(core, self._fold(negate(over(rest, scale)))):
-                yield where + inner, multiply(Known(side), simpler), multiply(Known(side), scale, slope)
+                yield where + inner, multiply(Evaluated(side), simpler), multiply(Evaluated(side), scale, slope)
 
     def _invert(self, core: Node, level: Node) -> Iterator[Step]:
         """The sign of `core - level`."""
         match core:
             case tree.Call("sqrt", (u,)):
                 yield from self._invert_power(u, Fraction(1, 2), level)
-            case tree.Pow(u, Known(exponent)) if lean(exponent) > 0:
+            case tree.Pow(u, Evaluated(exponent)) if certain_sign(exponent) > 0:
                 yield from self._invert_power(u, exponent, level)
-            case tree.Pow(u, Known(exponent)):
-                yield from self._invert(tree.Div(ONE, self._fold(tree.Pow(u, Known(-exponent)))), level)
-            case tree.Pow(Known() as base, u):
+            case tree.Pow(u, Evaluated(exponent)):
+                yield from self._invert(tree.Div(ONE, self._fold(tree.Pow(u, Evaluated(-exponent)))), level)
+            case tree.Pow(Evaluated() as base, u):
                 yield from self._invert(_call("exp", multiply(u, self._fold(_call("log", base)))), level)
             case tree.Call(function, (u,)) if function in INCREASING:
                 yield from self._invert_call(INCREASING[function], u, level)
             case tree.Div(top, bottom):
                 for where, side in self._signs(bottom):
-                    cleared = multiply(Known(side), subtract(top, multiply(level, bottom)))
-                    yield where, cleared, over(Known(side), bottom)
+                    cleared = multiply(Evaluated(side), subtract(top, multiply(level, bottom)))
+                    yield where, cleared, over(Evaluated(side), bottom)
             case tree.Mul((first, *others)) if level == ZERO:
                 for where, side in self._signs(first):
-                    yield where, multiply(Known(side), *others), multiply(Known(side), first)
+                    yield where, multiply(Evaluated(side), *others), multiply(Evaluated(side), first)
             case _:
                 raise Unsolved
 
-    def _invert_call(self, function: Increasing, u: Node, level: Node) -> Iterator[Step]:
+    def _invert_call(self, function: Invertible, u: Node, level: Node) -> Iterator[Step]:
         inside: Conditions = ()
         for end, outward in ((function.lowest, -1), (function.highest, 1)):
             if end is not None:
-                signs = list(self._signs(multiply(Known(outward), subtract(level, Known(end)))))
-                yield from ((where, Known(-outward), ONE) for where, side in signs if side >= 0)
+                signs = list(self._signs(multiply(Evaluated(outward), subtract(level, Evaluated(end)))))
+                yield from ((where, Evaluated(-outward), ONE) for where, side in signs if side >= 0)
                 if all(side >= 0 for _, side in signs):
                     return
                 inside += next(where for where, side in signs if side < 0)
@@ -192,16 +192,16 @@ class Solver:
         count = whole(exponent)
         for base_side in (1,) if count is None else (1, -1):
             flip = base_side if count is not None and count % 2 else 1
-            base, height = multiply(Known(base_side), u), multiply(Known(flip), level)
+            base, height = multiply(Evaluated(base_side), u), multiply(Evaluated(flip), level)
             here = () if count is None else (has_sign(base, 1),)
             for where, side in self._signs(height):
                 if side <= 0:
-                    yield here + where, Known(flip), ONE
+                    yield here + where, Evaluated(flip), ONE
                     continue
-                root = self._fold(tree.Pow(height, Known(divide(1, exponent))))
-                slope = multiply(Known(exponent), over(height, root))
+                root = self._fold(tree.Pow(height, Evaluated(divide(1, exponent))))
+                slope = multiply(Evaluated(exponent), over(height, root))
                 # Beyond the root the base is on its side anyway, but short of it that must be required.
-                yield here + where, multiply(Known(flip), subtract(base, root)), slope
+                yield here + where, multiply(Evaluated(flip), subtract(base, root)), slope
 
 
 def _product(rows: list[list[Node]]) -> list[Node]:

@@ -26,7 +26,7 @@ class LongBinomial(Undecided):
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class SweepStep:
     needs: tuple[str, ...]
     gives: tuple[str, ...]
 
@@ -35,7 +35,7 @@ class Step:
 
 
 @dataclass(eq=False, slots=True)
-class Draws(Step):
+class Draws(SweepStep):
     """A finite law, or any law at a point. It gives those of its variables that the question does not hold."""
 
     factor: Factor
@@ -117,7 +117,7 @@ def _row(when: Node | None, parents: Sequence[str]) -> tuple[Any, ...] | None:
 
 
 @dataclass(eq=False, slots=True)
-class Guesses(Step):
+class Enumerates(SweepStep):
     """Every value of finite variables whose probabilities belong to a block."""
 
     values: Sequence[Sequence[Any]]
@@ -127,7 +127,7 @@ class Guesses(Step):
 
 
 @dataclass(eq=False, slots=True)
-class Tests(Step):
+class Filters(SweepStep):
     event: Node
 
     def outcomes(self, interpreter: Interpreter) -> list[Outcome]:
@@ -135,7 +135,7 @@ class Tests(Step):
 
 
 @dataclass(eq=False, slots=True)
-class Scores(Step):
+class Accumulates(SweepStep):
     """Adds some terms to each target."""
 
     terms: Sequence[Sequence[Node]]
@@ -145,7 +145,7 @@ class Scores(Step):
 
 
 @dataclass(eq=False, slots=True)
-class Integrates(Step):
+class Integrates(SweepStep):
     """A block. Its weight is remembered, since the blocks of an inner query often do not depend on the outer node."""
 
     block: Block

@@ -12,15 +12,15 @@ from symmnar.routes.numeric.ball import (
     NotReal,
     Real,
     ball,
+    certain_sign,
     floor,
-    lean,
     real,
     sign,
     trim,
 )
+from symmnar.routes.numeric.breakpoints import Breakpoints
 from symmnar.routes.numeric.elementary import exp
 from symmnar.routes.numeric.interpreter import Bound, Interpreter, Rule, order
-from symmnar.routes.numeric.landmarks import Landmarks
 from symmnar.routes.numeric.linearity import as_polynomial, term_by_term
 from symmnar.routes.numeric.names import is_indexed, term_at
 from symmnar.routes.numeric.polynomial import coefficients
@@ -44,7 +44,9 @@ def _limits(self: Interpreter, node: tree.Series) -> tuple[Bound, Bound]:
         for side, other in ((part.left, part.right), (part.right, part.left)) if isinstance(part, tree.Compare) else ():
             variable = self.description.variables.get(side.id) if isinstance(side, tree.Name) else None
             if variable is not None and variable.support.integer and other == node.variable:
-                from_zero = variable.support.lower is not None and lean(self.number(variable.support.lower)) >= 0
+                from_zero = (
+                    variable.support.lower is not None and certain_sign(self.number(variable.support.lower)) >= 0
+                )
                 return floor(self.number(node.lower)) if node.lower else 0 if from_zero else -math.inf, math.inf
     raise Undecided(f"the values of {node.variable.id} in a sum are not stated")
 
@@ -123,7 +125,7 @@ def _long_series(self: Interpreter, node: tree.Series, lower: Bound, upper: Boun
 
 
 def _long_sum(self: Interpreter, name: str, lower: Bound, upper: Bound, body: Node) -> Real:
-    marks = Landmarks([body], name, lower, upper, self)
+    marks = Breakpoints([body], name, lower, upper, self)
     smooth = not any(
         isinstance(part, tree.Query) or (isinstance(part, tree.Call) and part.function in JAGGED) for part in walk(body)
     )

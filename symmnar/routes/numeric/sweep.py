@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from symmnar import limits
 from symmnar.errors import LimitError, Undefined
 from symmnar.routes.numeric.interpreter import Interpreter
-from symmnar.routes.numeric.steps import Outcome, Step
+from symmnar.routes.numeric.steps import Outcome, SweepStep
 from symmnar.routes.numeric.weight import UNIT, Weight
 
 SMALL_TABLE = 64
@@ -21,13 +21,13 @@ Table = dict[tuple[Any, ...], Weight]
 
 
 class Move(NamedTuple):
-    step: Step
+    step: SweepStep
     reads: tuple[int, ...]  # the places of its needs in a row of the table
     keeps: tuple[int, ...]  # the places, in a row followed by the step's values, of what later steps need
     kept: tuple[str, ...]
 
 
-def schedule(steps: Sequence[Step], sizes: Mapping[str, int]) -> list[Move]:
+def schedule(steps: Sequence[SweepStep], sizes: Mapping[str, int]) -> list[Move]:
     """The cheapest of a few orders. The steps come parents first."""
 
     def cells(move: Move) -> int:
@@ -52,11 +52,11 @@ def _too_large(names: Sequence[str]) -> LimitError:
     return LimitError(f"a table over {shown} would have more than {limits.TABLE_CELLS:,} cells")
 
 
-def _as_given(steps: Sequence[Step]) -> Iterable[Step]:
+def _as_given(steps: Sequence[SweepStep]) -> Iterable[SweepStep]:
     return steps
 
 
-def _by_demand(steps: Sequence[Step]) -> Iterable[Step]:
+def _by_demand(steps: Sequence[SweepStep]) -> Iterable[SweepStep]:
     """Only the steps that give nothing: each then calls for what it needs."""
     place = {name: index for index, step in enumerate(steps) for name in step.gives}
     return sorted(
@@ -64,7 +64,7 @@ def _by_demand(steps: Sequence[Step]) -> Iterable[Step]:
     )
 
 
-def _by_depth(steps: Sequence[Step]) -> Iterable[Step]:
+def _by_depth(steps: Sequence[SweepStep]) -> Iterable[SweepStep]:
     """Generation by generation, which takes parallel chains side by side."""
     depth: dict[str, int] = {}
     found = {}
@@ -74,18 +74,18 @@ def _by_depth(steps: Sequence[Step]) -> Iterable[Step]:
     return sorted((step for step in steps if step.needs), key=found.__getitem__)
 
 
-def _eagerly(preferred: Iterable[Step], steps: Sequence[Step]) -> Iterator[Step]:
+def _eagerly(preferred: Iterable[SweepStep], steps: Sequence[SweepStep]) -> Iterator[SweepStep]:
     """The preferred order, with each step after those it needs. One that does not widen the table goes at once."""
     giver = {name: step for step in steps for name in step.gives}
-    users: dict[str, set[Step]] = defaultdict(set)
+    users: dict[str, set[SweepStep]] = defaultdict(set)
     rank = {step: index for index, step in enumerate(steps)}
     for step in steps:
         for name in step.needs:
             users[name].add(step)
     missing = {step: len(step.needs) for step in steps}
-    done: set[Step] = set()
+    done: set[SweepStep] = set()
 
-    def is_free(step: Step) -> bool:
+    def is_free(step: SweepStep) -> bool:
         return not missing[step] and len(step.gives) <= sum(len(users[name]) == 1 for name in step.needs)
 
     for wanted in (*(step for step in steps if not step.needs and not step.gives), *preferred, *steps):
@@ -99,7 +99,7 @@ def _eagerly(preferred: Iterable[Step], steps: Sequence[Step]) -> Iterator[Step]
                 continue
             done.add(step)
             yield step
-            touched: list[Step] = []
+            touched: list[SweepStep] = []
             for name in step.needs:
                 users[name].discard(step)
                 touched += users[name] if len(users[name]) == 1 else ()
@@ -110,7 +110,7 @@ def _eagerly(preferred: Iterable[Step], steps: Sequence[Step]) -> Iterator[Step]
             pending += sorted(filter(is_free, touched), key=lambda step: (-len(step.gives), -rank[step]))
 
 
-def _moves(order: Iterable[Step]) -> list[Move]:
+def _moves(order: Iterable[SweepStep]) -> list[Move]:
     steps = list(order)
     uses = Counter(name for step in steps for name in step.needs)
     row: tuple[str, ...] = ()
@@ -155,7 +155,7 @@ def _advance(table: Table, move: Move, interpreter: Interpreter) -> Table:
     return result
 
 
-def _outcomes(step: Step, interpreter: Interpreter) -> list[Outcome]:
+def _outcomes(step: SweepStep, interpreter: Interpreter) -> list[Outcome]:
     try:
         return step.outcomes(interpreter)
     except Undefined as failure:

@@ -77,7 +77,7 @@ _STEPS: dict[type, tuple[int, Callable[..., Expr]]] = {
 }
 
 
-class Grain:
+class ExponentUnits:
     """How finely exponents are split. It is learnt during one pass over an expression and used by the next."""
 
     def __init__(self) -> None:
@@ -87,7 +87,7 @@ class Grain:
 
 
 class NormalForm(Field):
-    def __init__(self, known: Known, grain: Grain) -> None:
+    def __init__(self, known: Known, grain: ExponentUnits) -> None:
         super().__init__()
         self.known, self.grain = known, grain
         self._relations: dict[int, tuple[int, Ratio]] = {}  # a power of this generator is that
@@ -322,7 +322,7 @@ class NormalForm(Field):
 
 def passes(expression: Expr, known: Known) -> Iterator[tuple[NormalForm, Ratio]]:
     """The normal form, again and again while each pass learns how to split exponents better."""
-    grain = Grain()
+    grain = ExponentUnits()
     for _ in range(_PASSES):
         grain.changed, field = False, NormalForm(known, grain)
         yield field, field.normal(expression)

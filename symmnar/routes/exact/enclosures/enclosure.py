@@ -17,7 +17,7 @@ from symmnar.routes.exact.algebra.balls import Compiled, Values, ball_sign, comp
 from symmnar.routes.exact.algebra.functions import Sigmoid
 from symmnar.routes.exact.algebra.symbols import Unwritten
 from symmnar.routes.exact.enclosures.quadrature import GUARD_BITS, Quadrature
-from symmnar.routes.exact.enclosures.series import Series
+from symmnar.routes.exact.enclosures.series import SeriesEnclosure
 
 _BITS_PER_DIGIT = math.log2(10)
 # The most bits worth trying, by the dimensions of the sums and integrals.
@@ -80,7 +80,7 @@ def _rule(binder: Expr) -> Compiled:
     if len(outer) != 3:
         raise Undecided("an antiderivative has no one value")
     body = binder.func(binder.function, *inner) if inner else binder.function
-    return (Quadrature if isinstance(binder, sympy.Integral) else Series)(body, tuple(outer), _compile_binder)
+    return (Quadrature if isinstance(binder, sympy.Integral) else SeriesEnclosure)(body, tuple(outer), _compile_binder)
 
 
 @lru_cache(maxsize=1024)

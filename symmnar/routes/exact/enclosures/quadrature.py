@@ -27,7 +27,7 @@ _FARTHEST = 60  # in the doubly exponential variable
 Function = Callable[[Ball], Ball]
 
 
-class Landmark(NamedTuple):
+class Peak(NamedTuple):
     """Where the integrand may peak or turn, and over what distance."""
 
     centre: arb
@@ -75,7 +75,7 @@ class Quadrature:
 
     def __call__(self, values: Values) -> arb:
         lower, upper = (limit(values) for limit in self.limits)
-        marks = [Landmark(centre(values).mid(), width(values).mid(), peak) for centre, width, peak in self.features]
+        marks = [Peak(centre(values).mid(), width(values).mid(), peak) for centre, width, peak in self.features]
         marks = [mark for mark in marks if mark.centre.is_finite() and mark.width.is_finite() and mark.width > 0]
         point = dict(values)
 
@@ -87,7 +87,12 @@ class Quadrature:
         rigorous = not self.nested and not values
         if not rigorous and peak and self.smooth and not lower.is_finite() and not upper.is_finite():
             return _lattice(function, peak)
-        if not rigorous and peak and self.smooth and (total := _under_bell(function, lower, upper, peak)) is not None:
+        if (
+            not rigorous
+            and peak
+            and self.smooth
+            and (total := _over_normal_kernel(function, lower, upper, peak)) is not None
+        ):
             return total
         first, last, side = (0, 1, 1) if lower.mid() <= upper.mid() else (1, 0, -1)
         low, high = (lower, upper)[::side]
@@ -124,10 +129,10 @@ def _sharpened(f: Function) -> Function:
     return function
 
 
-def _single(f: Function, ends: tuple[arb, arb], near: tuple[Function, Function], marks: list[Landmark]) -> arb:
+def _single(f: Function, ends: tuple[arb, arb], near: tuple[Function, Function], marks: list[Peak]) -> arb:
     low, high = ends
-    finite = [Landmark(end.mid(), arb(1), False) for end in ends if end.is_finite()]
-    anchors = [*marks, *finite] or [Landmark(arb(0), arb(1), False)]
+    finite = [Peak(end.mid(), arb(1), False) for end in ends if end.is_finite()]
+    anchors = [*marks, *finite] or [Peak(arb(0), arb(1), False)]
     steps = [0] + [side * 2**power for power in range(-2, 14) for side in (1, -1)]
     grid = sorted(
         {float(x): x for a in anchors for k in steps if low < (x := (a.centre + k * a.width).mid()) < high}.items()
@@ -195,13 +200,13 @@ def _finite(after: Function, before: Function, length: arb, goal: arb, *, one_si
     return _trapezoid(term, arb(0), arb(0.5), goal)
 
 
-def _lattice(f: Function, peak: Landmark) -> arb:
+def _lattice(f: Function, peak: Peak) -> arb:
     """Under a normal kernel no change of variable is needed. Dyadic nodes let inner integrals be reused."""
     step = arb(2) ** (peak.width.log_base(2) + 0.5).mid().floor()
     return _trapezoid(f, (peak.centre / step).mid().floor() * step, step, arb(0), reach=10_000)
 
 
-def _under_bell(f: Function, low: arb, high: arb, peak: Landmark) -> arb | None:
+def _over_normal_kernel(f: Function, low: arb, high: arb, peak: Peak) -> arb | None:
     """Gauss-Legendre rules over the stretch where a normal kernel leaves anything, if they settle quickly."""
     if not low < high:
         return None

@@ -16,7 +16,7 @@ _LISTED = 200_000
 _BLOCK = 32
 
 
-class Series:
+class SeriesEnclosure:
     """One sum, compiled once and then evaluated at values of its free symbols."""
 
     def __init__(self, body: Expr, limits: tuple[Expr, Expr, Expr], binders: Binders) -> None:

@@ -9,15 +9,15 @@ from typing import Any
 
 from symmnar.errors import SymmnarError, Undefined
 from symmnar.model.description import Definition, Named
-from symmnar.routes.numeric.ball import NotReal, Real, divide, floor, lean, middle, real, size, two_to
+from symmnar.routes.numeric.ball import NotReal, Real, certain_sign, divide, floor, middle, real, size, two_to
 from symmnar.routes.numeric.elementary import pi, sqrt
 from symmnar.routes.numeric.families import FAMILIES, NORMAL
-from symmnar.routes.numeric.forms import Known, Mass, Opaque, unknowns
+from symmnar.routes.numeric.forms import Evaluated, Mass, Opaque, unknowns
 from symmnar.routes.numeric.interpreter import Bound, Interpreter, infinite, order
 from symmnar.routes.numeric.names import conjuncts, inputs
-from symmnar.routes.numeric.polynomial import Polynomial, coefficients
+from symmnar.routes.numeric.peaks import SteepPart
+from symmnar.routes.numeric.polynomial import NumericPolynomial, coefficients
 from symmnar.routes.numeric.roots import derivative, distinct, find_root, horner, real_roots
-from symmnar.routes.numeric.survey import Hint
 from symmnar.syntax.notation import substitute, tree
 from symmnar.syntax.notation.tree import Node, children, number, walk
 
@@ -39,21 +39,21 @@ def _never_zero(node: Node) -> bool:
             return all(map(_never_zero, parts))
         case tree.Pow(base, _):
             return _never_zero(base)
-        case tree.Number(value) | Known(value):
-            return lean(real(value)) > 0
+        case tree.Number(value) | Evaluated(value):
+            return certain_sign(real(value)) > 0
     return isinstance(node, tree.Constant | Opaque | tree.Query) or (
         isinstance(node, tree.Call) and node.function in ("exp", "expit", "Phi", "phi", "cosh", "factorial")
     )
 
 
-class Landmarks:
+class Breakpoints:
     """`breaks` are where the integrand may not be smooth, in ascending order, and `hints` where it may change fast."""
 
     def __init__(self, nodes: Iterable[Node], name: str, lower: Bound, upper: Bound, outer: Interpreter) -> None:
         self.name, self.lower, self.upper, self.outer = name, lower, upper, outer
-        self.symbolic = outer.at(name, Polynomial.variable(name))
+        self.symbolic = outer.at(name, NumericPolynomial.variable(name))
         self.breaks: list[Real] = []
-        self.hints: list[Hint] = []
+        self.hints: list[SteepPart] = []
         self.half_period: Real | None = None  # of a sine or cosine
         self.seen: set[tuple[str, Node]] = set()
         for node in nodes:
@@ -72,7 +72,7 @@ class Landmarks:
                     if limit is not None and not infinite(limit):
                         self._visit(substitute(node.body, {node.variable.id: limit}), hidden)
             hidden = hidden if isinstance(node, tree.Derivative) else hidden | {node.variable.id}
-        for child in children(node):  # first, so that a scan of the whole looks at the landmarks of its parts
+        for child in children(node):  # first, so that a scan of the whole looks at the breakpoints of its parts
             self._visit(child, hidden)
         for kind, part in self._critical(node):
             if (kind, part) not in self.seen and self._readable(part, hidden):
@@ -92,7 +92,7 @@ class Landmarks:
             case tree.Div(_, bottom):
                 yield "hint" if _never_zero(bottom) else "break", bottom
             case tree.Pow(base, exponent):
-                natural = isinstance(exponent, tree.Number | Known) and type(self.outer.value(exponent)) is int
+                natural = isinstance(exponent, tree.Number | Evaluated) and type(self.outer.value(exponent)) is int
                 natural = natural and self.outer.value(exponent) >= 0
                 yield "hint" if natural or _never_zero(base) else "break", base
                 yield "hint", exponent
@@ -141,11 +141,13 @@ class Landmarks:
         if rough:
             self.breaks += zeros
         elif len(row) == 2:
-            self.hints.append(Hint(zeros[0], two_to(size(spread) - size(row[1]))))
+            self.hints.append(SteepPart(zeros[0], two_to(size(spread) - size(row[1]))))
         for turn in real_roots(slope, self.outer.bits):
             bend = horner(derivative(slope), turn)
             height = max(size(horner(row, turn)), -200) if rough else 0
-            self.hints.append(Hint(turn, two_to((height - size(bend)) / 2 if lean(bend) and height > -200 else 0)))
+            self.hints.append(
+                SteepPart(turn, two_to((height - size(bend)) / 2 if certain_sign(bend) and height > -200 else 0))
+            )
 
     def _samples(self, node: Node) -> list[tuple[Real, Real]]:
         finite = [end for end in (self.lower, self.upper) if not isinstance(end, float)]
@@ -158,7 +160,7 @@ class Landmarks:
             points = [sum(finite) + offset for offset in offsets]
         found = []
         for point in distinct([*points, *self.breaks, *(hint.point for hint in self.hints)]):
-            if order(self.lower, point, lean) < 0 < order(self.upper, point, lean):
+            if order(self.lower, point, certain_sign) < 0 < order(self.upper, point, certain_sign):
                 with suppress(SymmnarError):
                     found.append((middle(point), self.outer.at(self.name, middle(point)).number(node)))
         return found
@@ -174,12 +176,16 @@ class Landmarks:
         def gap(point: Real) -> Real:
             return self.outer.at(self.name, point).number(node) - level
 
-        signs = [(point, lean(value - level)) for point, value in self._samples(node) if lean(value - level)]
+        signs = [
+            (point, certain_sign(value - level)) for point, value in self._samples(node) if certain_sign(value - level)
+        ]
         for (a, before), (b, after) in pairwise(signs):
             if before != after:
-                at_zero = lean(a) <= 0 <= lean(b)  # where a root has no relative accuracy to converge to
+                at_zero = (
+                    certain_sign(a) <= 0 <= certain_sign(b)
+                )  # where a root has no relative accuracy to converge to
                 with suppress(Undefined):
-                    at_zero = at_zero and not lean(gap(0))
+                    at_zero = at_zero and not certain_sign(gap(0))
                 yield 0 if at_zero else find_root(gap, a, b, self.outer.bits)
 
     def _visit_query(self, query: tree.Query, hidden: frozenset[str]) -> None:

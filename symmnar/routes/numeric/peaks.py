@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from symmnar.errors import SymmnarError
-from symmnar.routes.numeric.ball import Ball, Real, lean, size, two_to
+from symmnar.routes.numeric.ball import Ball, Real, certain_sign, size, two_to
 from symmnar.routes.numeric.interpreter import Bound, order
 from symmnar.routes.numeric.work import OutOfTime, Work
 
@@ -21,7 +21,7 @@ MOST_PEAKS = 12
 OUTWARD = (-4, *range(8), 9, 12, 16, 22, 30, 42, 64)  # distances from an anchor, as powers of 2 of its scale
 
 
-class Hint(NamedTuple):
+class SteepPart(NamedTuple):
     """A place where an integrand may change, over about this distance."""
 
     point: Real
@@ -35,24 +35,26 @@ def rational(x: Real) -> Fraction:
     return Fraction(x)
 
 
-class Survey:
-    def __init__(self, integrand: Integrand, lower: Bound, upper: Bound, hints: Sequence[Hint], work: Work) -> None:
+class PeakSearch:
+    def __init__(
+        self, integrand: Integrand, lower: Bound, upper: Bound, hints: Sequence[SteepPart], work: Work
+    ) -> None:
         self.integrand, self.lower, self.upper, self.work = integrand, lower, upper, work
-        self.hints = [Hint(rational(point), scale) for point, scale in hints if self._inside(point)]
+        self.hints = [SteepPart(rational(point), scale) for point, scale in hints if self._inside(point)]
         self.heights: dict[Fraction, list[float]] = {}
         self.ends = [rational(end) for end in (lower, upper) if not isinstance(end, float)]
         self.reach = max((hint.scale for hint in hints), default=Fraction(1))
         for point in self._first_points(self.reach):
-            self._look(point)
+            self._sample(point)
         self.parts = range(len(next(iter(self.heights.values()), ())))
-        self.peaks = [peak for index in self.parts for peak in self._climb_all(index)]
+        self.peaks = [peak for index in self.parts for peak in self._find_peaks(index)]
         for peak in self.peaks:
-            self._descend(rational(peak.point), peak.scale)
+            self._find_peak_ends(rational(peak.point), peak.scale)
         self.points = sorted(self.heights)
-        self.weighty = self._weighty()
+        self.weighty = self._significant_points()
 
     def _inside(self, point: Real) -> bool:
-        return order(self.lower, point, lean) < 0 < order(self.upper, point, lean)
+        return order(self.lower, point, certain_sign) < 0 < order(self.upper, point, certain_sign)
 
     def _first_points(self, scale: Fraction) -> Iterator[Fraction]:
         centres = [rational(hint.point) for hint in self.hints]
@@ -84,7 +86,7 @@ class Survey:
             before = heights
         yield anchor + stride * two_to(OUTWARD[-1])
 
-    def _look(self, point: Fraction) -> None:
+    def _sample(self, point: Fraction) -> None:
         if point in self.heights or not self._inside(point):
             return
         self.work.check_time()
@@ -94,9 +96,9 @@ class Survey:
             raise
         except SymmnarError:
             return  # an isolated point does not matter, and the quadrature meets any wider trouble itself
-        self.heights[point] = [size(value) if lean(value) else -math.inf for value in values]
+        self.heights[point] = [size(value) if certain_sign(value) else -math.inf for value in values]
 
-    def _climb_all(self, index: int) -> list[Hint]:
+    def _find_peaks(self, index: int) -> list[SteepPart]:
         points = sorted(self.heights)
         height = {point: self.heights[point][index] for point in points}
         tops = [
@@ -105,9 +107,9 @@ class Survey:
             if height[a] < height[b] >= height[c]
         ]
         tops.sort(key=lambda triple: -height[triple[1]])
-        return [self._climb(index, *triple) for triple in tops[:MOST_PEAKS]]
+        return [self._find_peak(index, *triple) for triple in tops[:MOST_PEAKS]]
 
-    def _climb(self, index: int, left: Fraction, top: Fraction, right: Fraction) -> Hint:
+    def _find_peak(self, index: int, left: Fraction, top: Fraction, right: Fraction) -> SteepPart:
         def height(point: Fraction) -> float:
             return self.heights[point][index] if point in self.heights else -math.inf
 
@@ -117,21 +119,21 @@ class Survey:
             if not any(height(side) > -math.inf for side in steep):
                 break
             probe = (top + max(steep, key=lambda side: abs(side - top))) / 2
-            self._look(probe)
+            self._sample(probe)
             if height(probe) > height(top):
                 left, top, right = (left, probe, top) if probe < top else (top, probe, right)
             else:
                 left, right = (probe, right) if probe < top else (left, probe)
-        return Hint(top, (right - left) / 2)
+        return SteepPart(top, (right - left) / 2)
 
-    def _descend(self, top: Fraction, scale: Fraction) -> None:
+    def _find_peak_ends(self, top: Fraction, scale: Fraction) -> None:
         """Look on both sides of a peak for where it ends, unless there are points there already."""
         for side in (-1, 1):
             for point in (top + side * scale * multiple for multiple in (4, 8, 16)):
                 if all(4 * abs(point - other) > abs(point - top) for other in self.heights):
-                    self._look(point)
+                    self._sample(point)
 
-    def _weighty(self) -> list[Fraction]:
+    def _significant_points(self) -> list[Fraction]:
         """The points whose neighbourhood adds to some part of the integral."""
         points = self.points
         if len(points) < 2:
@@ -153,7 +155,7 @@ class Survey:
         above = [point for point in self.points if point > self.weighty[-1]]
         return below[-1] if below else None, above[0] if above else None
 
-    def _features(self) -> list[Hint]:
+    def _features(self) -> list[SteepPart]:
         """The peaks and hints that lie among the mass."""
         low, high = self._extent()
         weighty = set(self.weighty)
@@ -165,7 +167,7 @@ class Survey:
         ]
         return [*sorted(among, key=lambda hint: hint.scale), *peaks]
 
-    def single_hump(self) -> tuple[Fraction, Fraction, tuple[int, int]] | None:
+    def single_peak(self) -> tuple[Fraction, Fraction, tuple[int, int]] | None:
         """The centre and width of the mass, and its reach in double widths, if that is short and nothing is steep."""
         low, high = self._extent()
         features = self._features()
@@ -192,7 +194,7 @@ class Survey:
         weighty = set(self.weighty)
         for pair in pairwise(self.points):
             inner, outer = pair if pair[0] in weighty else pair[::-1]
-            if inner in weighty and outer not in weighty and self._dies_out(inner, outer):
+            if inner in weighty and outer not in weighty and self._decays_fast(inner, outer):
                 cuts += [outer] if span is None or 8 * abs(outer - inner) < span else []
         if span is not None and span > 2**48 * self.reach:  # no one change of variable spans so many scales
             near, far = sorted(self.ends, key=abs)
@@ -200,7 +202,7 @@ class Survey:
         limits: list[Bound] = [self.lower, *sorted(set(cuts or ([] if self.ends else [Fraction(0)]))), self.upper]
         return [(a, b, self._scale(a, b)) for a, b in pairwise(limits)]
 
-    def _dies_out(self, inner: Fraction, outer: Fraction) -> bool:
+    def _decays_fast(self, inner: Fraction, outer: Fraction) -> bool:
         """Whether a tail falls so fast that it is best cut off, rather than left to the change of variable."""
         scale = max([self.reach, *(peak.scale for peak in self.peaks)])
         falls = zip(self.heights[inner], self.heights[outer], strict=True)
