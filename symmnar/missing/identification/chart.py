@@ -177,7 +177,7 @@ def _arguments(laws: Sequence[Expr], kinds: tuple[type, ...]) -> tuple[dict[Expr
     return forms, outside
 
 
-class Row:
+class TableRow:
     """The entries of a row of a table, with a coordinate of its own for the entry that takes the remainder.
 
     Cells are then products of coordinates, which keeps the equations short and shows their signs.

@@ -11,7 +11,7 @@ from sympy import Dummy, Expr, Symbol
 
 from symmnar.errors import Undecided, Undefined
 from symmnar.missing.identification import observables
-from symmnar.missing.identification.chart import Chart, Row, is_chartable
+from symmnar.missing.identification.chart import Chart, TableRow, is_chartable
 from symmnar.missing.identification.logarithms import without_logarithms
 from symmnar.missing.identification.question import Kind, Question, Requirement
 from symmnar.model.description import Condition, Table
@@ -173,9 +173,9 @@ class PolynomialProblem:
         divisors = [each.numerator for each in conditions if not chart.functions(each)]
         return Target(node, outer, parts, (*divisors, *(each.denominator for each in parts.values())))
 
-    def _rows(self, proper: Sequence[Ratio]) -> list[Row]:
+    def _rows(self, proper: Sequence[Ratio]) -> list[TableRow]:
         """A row shows as 1 - x - y - ... >= 0."""
-        rows: list[Row] = []
+        rows: list[TableRow] = []
         polynomials = [self.chart.lift(value.numerator) for value in proper if value.denominator.is_one()]
         ring = self.chart.ring
         bounded = {min(variables(each)) for each in polynomials if len(each) == 1 and each.total_degree() == 1}
@@ -183,7 +183,7 @@ class PolynomialProblem:
             used = variables(polynomial)
             is_new = len(used) > 1 and used <= bounded and all(row.entries.isdisjoint(used) for row in rows)
             if is_new and polynomial + sum(ring.gen(index) for index in used) == 1:
-                rows.append(Row(sorted(used), self.chart.index(self._remainder(min(used)))))
+                rows.append(TableRow(sorted(used), self.chart.index(self._remainder(min(used)))))
         return rows
 
     def _remainder(self, entry: int) -> Symbol:

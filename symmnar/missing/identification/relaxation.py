@@ -11,7 +11,7 @@ from sympy import Expr
 from symmnar.errors import Undecided
 from symmnar.missing.identification import verification
 from symmnar.missing.identification.cells import Cells
-from symmnar.missing.identification.chart import Row
+from symmnar.missing.identification.chart import TableRow
 from symmnar.missing.identification.formulas import SymbolicSolution
 from symmnar.missing.identification.laws import Laws
 from symmnar.missing.identification.problem import Target
@@ -196,7 +196,7 @@ class Relaxation:
         signed = value.numerator * value.denominator
         for stratum in cells.strata():
             first, *others = {cells.records[cells.listed[place].record].index for place in stratum}
-            signed = Row(others, first).homogeneous(signed)
+            signed = TableRow(others, first).homogeneous(signed)
         if {0 if signed.is_zero() else box_sign(signed, variables(signed), ())} <= signs:
             return True
         found = (verification.in_parameters(problem, expression, branch) for branch, _ in self.laws.pieces)
