@@ -75,7 +75,7 @@ class Crosschecks:
         """The check with the greatest difference, and not one of 0 = 0 if there is another."""
         if not self.points:
             raise self._failure
-        worst = max(self._found, key=lambda check: (check.value != "0", float(check.difference)))
+        worst = max(self._found, key=lambda check: (float(check.value) != 0, float(check.difference)))
         return replace(worst, points=len(self.points))
 
     def _confirmed(self, point: ExactPoint) -> list[Crosscheck]:

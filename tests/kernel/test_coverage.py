@@ -148,3 +148,8 @@ def test_a_conditional_mean_is_written_case_by_case():
     found = answer(*read(UNIFORMS, "E[X | X > s]")).exact
     assert not found.as_numer_denom()[1].has(algebra.Indicator)
     assert [value_at(found, s=s) for s in (-1, 0, "1/2")] == [0.5, 0.5, 0.75]
+
+
+def test_the_density_of_a_square_does_not_count_a_double_root_twice():
+    found = answer(*read("X ~ Gamma(2, 1)", "f(X^2 = s)")).exact
+    assert [value_at(found, s=s) for s in (-1, 0, 4)] == pytest.approx([0, 0, math.exp(-2) / 2])

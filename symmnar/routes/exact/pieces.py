@@ -169,8 +169,11 @@ def roots(h: Expr, x: Expr, known: Known) -> list[tuple[Expr, Expr]]:
     _, core, level = _parts(h, x)
     if inverse := _inverse(core, x, level, known):
         u, threshold, above_least, below_greatest = inverse
+        is_even = core.is_Pow and core.exp.is_even
+        if is_even and not (level.is_number or x.is_integer):
+            above_least = Above(level)  # at 0 the two roots are one, and a density would count it twice
         exists = known.refine(above_least * below_greatest)
-        sides: Any = (core.base, -core.base) if core.is_Pow and core.exp.is_even else (u,)
+        sides: Any = (core.base, -core.base) if is_even else (u,)
         return [
             (root, exists * also) for side in sides if exists != 0 for root, also in roots(side - threshold, x, known)
         ]
