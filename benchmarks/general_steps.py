@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from time import process_time
 
-from symmnar import anylaw
+from symmnar.checker.general.judging import judge_general
 from symmnar.model import read_model, scope
+from symmnar.reading.claim import Claim
+from symmnar.reading.link import Link
 from symmnar.syntax.notation.chains import parse_formula
 
 MAR = "random X, Y, R\nR in {0, 1}\nR indep Y | X"
@@ -32,8 +34,9 @@ def main() -> None:
     for name, text, formula in STEPS:
         model = read_model(text)
         read = partial(parse_formula, formula, scope(model, document=True))
-        left, right = read()[0].members
-        judge = partial(anylaw.judge, model, left.tree, "=", right.tree)
+        (chain,) = read()
+        left, right = chain.members
+        judge = partial(judge_general, Claim(model, left.tree, "=", right.tree, Link(left, *chain.relations, right)))
         finding = judge()
         print(
             f"| {name} | {finding.verdict if finding else ''} | {milliseconds(read):.2f} | {milliseconds(judge):.2f} |"

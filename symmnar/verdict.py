@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
+from symmnar.errors import Place
 from symmnar.syntax.notation.tree import Node
 
 
@@ -19,6 +20,38 @@ class Verdict(StrEnum):
 
 
 RIGHT = frozenset({Verdict.PROVED, Verdict.ROUNDED, Verdict.TESTED})
+
+
+class Strength(Enum):
+    """Where a hypothesis comes from, the firmest first."""
+
+    MODEL = auto()
+    STATED = auto()  # by the text: a sort, a range, a setting, an independence
+    DEFINED = auto()  # by the text: a definition or a law, which may have gone stale
+    USE = auto()  # forced by the way a name is used
+    CUSTOM = auto()  # what writers mean unless they say otherwise
+    USUAL = auto()  # what writers often assume without saying so
+    LAPSED = auto()  # said by the text, but of another case or exercise
+    STRAINED = auto()  # an unlikely reading of the notation
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """Something that a verdict rests on. One without a place is a custom."""
+
+    text: str
+    strength: Strength
+    place: Place | None = None
+    event: Node | None = None  # what it says of the free names, unless that has already been put into the sides
+
+    def to_json(self, file: str) -> dict[str, object]:
+        if self.place is None:
+            return {"text": self.text}
+        return {
+            "text": self.text,
+            "line": self.place.line,
+            **({"file": self.place.file} if self.place.file != file else {}),
+        }
 
 
 @dataclass(frozen=True)
@@ -61,6 +94,7 @@ class Finding:
     value: Quantity | None = None  # of the left side
     mistake: str | None = None
     crosscheck: Crosscheck | None = None
+    assumes: tuple[Hypothesis, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -76,6 +110,7 @@ class Step:
     value: Quantity | None = None
     mistake: str | None = None
     crosscheck: Crosscheck | None = None
+    assumes: tuple[Hypothesis, ...] = ()
     expected: bool = False  # under `symmnar: expect wrong`
     repeats: bool = False  # wrong through the same member as the link before it, so the two are one finding
     offset: int = 0  # of the sign, in its formula's text
@@ -86,7 +121,13 @@ class Step:
 
     def to_json(self) -> dict[str, object]:
         plain = {key: getattr(self, key) for key in ("file", "line", "column", "text", "verdict")}
-        return {**plain, "value": self.value and self.value.to_json(), "reason": self.reason, "mistake": self.mistake}
+        found = {"value": self.value and self.value.to_json(), "reason": self.reason, "mistake": self.mistake}
+        return {**plain, **found, "assumes": [hypothesis.to_json(self.file) for hypothesis in self.assumes]}
+
+    @property
+    def customs(self) -> list[str]:
+        """What the verdict rests on that the document does not say."""
+        return [item.text for item in self.assumes if item.strength is Strength.CUSTOM]
 
     def fails(self, *, strict: bool = False) -> bool:
         if self.verdict is Verdict.WRONG:

@@ -19,7 +19,7 @@ from symmnar.model.description import NO_MODEL, Description
 from symmnar.syntax.documents import Document, read_documents
 from symmnar.syntax.notation.tree import Node, free_names
 from symmnar.syntax.source import Formula, ModelBlock
-from symmnar.verdict import Step, Verdict
+from symmnar.verdict import RIGHT, Step, Verdict
 
 if TYPE_CHECKING:
     from symmnar.api.reporting import Report
@@ -47,6 +47,12 @@ class CheckResult:
         return {verdict.value: counts[verdict] for verdict in Verdict}
 
     @property
+    def claims(self) -> dict[str, int]:
+        """How many links claim something, and how many of those were shown to hold."""
+        claims = [step for step in self.steps if step.verdict not in (Verdict.GIVEN, Verdict.ANSWERED)]
+        return {"verified": sum(step.verdict in RIGHT for step in claims), "total": len(claims)}
+
+    @property
     def warnings(self) -> list[str]:
         """What was not read, such as an `\\input` of a missing file."""
         return [warning for document, _ in self.documents for warning in document.warnings]
@@ -69,7 +75,8 @@ class CheckResult:
         return Report(tree, self.files)
 
     def to_json(self) -> dict[str, object]:
-        return {"steps": [step.to_json() for step in self.steps], "summary": self.summary, "warnings": self.warnings}
+        steps = [step.to_json() for step in self.steps]
+        return {"steps": steps, "summary": self.summary, "claims": self.claims, "warnings": self.warnings}
 
     def __repr__(self) -> str:
         return ", ".join(f"{count} {verdict}" for verdict, count in self.summary.items() if count) or "no links found"

@@ -10,18 +10,21 @@ from itertools import groupby, pairwise
 
 from symmnar import limits
 from symmnar import model as models
-from symmnar.checker import prose
-from symmnar.checker.bench import Bench, Judge
-from symmnar.checker.link import Link, Ruling
-from symmnar.checker.memory import Memory
-from symmnar.checker.passage import Passage, passages
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.scheduling import Judge, LinkScheduler
+from symmnar.errors import InputError
 from symmnar.model.description import NO_MODEL, Description
+from symmnar.reading import Passage, Scope, passages
+from symmnar.reading.facts import Definition, Mood, Said
+from symmnar.reading.link import Link
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.chains import Chain
+from symmnar.syntax.notation.chains import Member
+from symmnar.syntax.notation.shapes import is_closed
 from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import Formula, ModelBlock
-from symmnar.verdict import RIGHT, Finding, Step, Verdict
+from symmnar.verdict import Finding, Step, Verdict
 
+_FLAGGED = (Verdict.WRONG, Verdict.DOUBTFUL)
 _FRAMES = 40 * limits.NESTING  # what walking the deepest formula allowed may take
 
 
@@ -46,7 +49,7 @@ def check_document(
     With `hints`, the slip behind each wrong link is looked for, which takes far longer than finding it wrong.
     """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
-    bench = Bench(time_limit, len(items), hints=hints)  # its workers start up while the formulas are parsed
+    scheduler = LinkScheduler(time_limit, len(items), hints=hints)  # its workers start up while the formulas are parsed
     sections: list[tuple[Description, list[Formula]]] = [(model or NO_MODEL, [])]
     for item in items:
         if isinstance(item, ModelBlock):
@@ -59,9 +62,9 @@ def check_document(
         for passage in passages(formulas, models.scope(description, document=True))
     ]
     checked = []
-    with bench:
-        bench.work_ahead(parsed, lambda part, judge: _walk(part, at or {}, judge))
-        for formula in _walk(parsed, at or {}, bench.judge):
+    with scheduler:
+        scheduler.work_ahead(parsed, lambda part, judge: _walk(part, at or {}, judge))
+        for formula in _walk(parsed, at or {}, scheduler.judge):
             checked.append(formula)
             if progress:
                 progress()
@@ -72,48 +75,72 @@ def _walk(
     parsed: Iterable[tuple[Description, Passage]], at: Mapping[str, Node], judge: Judge
 ) -> Iterator[CheckedFormula]:
     for model, section in groupby(parsed, key=lambda pair: pair[0]):
-        memory, packed = Memory(model, at), pickle.dumps(model)  # once, and not for every link
+        scope, packed = Scope(model, at), pickle.dumps(model)  # once, and not for every link
         for _, passage in section:
-            yield CheckedFormula(passage.formula, model, tuple(_check(passage, memory, partial(judge, packed))))
+            yield CheckedFormula(passage.formula, model, tuple(_check(passage, scope, partial(judge, packed))))
 
 
-def _check(passage: Passage, memory: Memory, judge: Callable[[Link], Ruling]) -> Iterator[Step]:
-    memory.enter(passage.formula.paragraph)
-    for chain in passage.trailing:
-        memory.define(chain)
-    for index, chain in enumerate(passage.chains):
-        head = passage.head if index == 0 else None
-        yield from _check_chain(passage, chain, head, memory, judge)
-        if head is None:
-            memory.define(chain)
+def _check(passage: Passage, scope: Scope, judge: Callable[[Link], Ruling]) -> Iterator[Step]:
+    scope.enter(passage)
+    for index in range(len(passage.chains)):
+        steps = list(_check_chain(passage, index, scope, judge))
+        yield from steps
+        is_continued = index == 0 and passage.head is not None
+        if not is_continued:
+            scope.learn(_established(passage.said_by(index), steps))
+        scope.see(member.tree for member in passage.chains[index].members if member.tree)
 
 
-def _check_chain(
-    passage: Passage, chain: Chain, head: Node | None, memory: Memory, judge: Callable[[Link], Ruling]
-) -> Iterator[Step]:
-    formula = passage.formula
-    provisos = () if any(chain is other for other in passage.trailing) else passage.provisos
+def _established(statements: list[Said], steps: list[Step]) -> Iterator[Said]:
+    """A flagged link establishes nothing, though a name keeps the number that a chain gives it, right or wrong."""
+    for said in statements:
+        is_number = isinstance(said.fact, Definition) and len(steps) > 1 and is_closed(said.fact.value)
+        if is_number or not (
+            steps[0].verdict in _FLAGGED or (said.fact.event and any(step.verdict in _FLAGGED for step in steps))
+        ):
+            yield said
+
+
+def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[Link], Ruling]) -> Iterator[Step]:
+    formula, chain, clause = passage.formula, passage.chains[number], passage.clauses[number]
+    model, head = scope.model, passage.head if number == 0 else None
     last: tuple[Link, Step] | None = None
     for index, (left, right) in enumerate(pairwise(chain.members)):
         sides = [member.tree for member in (left, right) if member.tree]
+        relation = chain.relations[index]
+        is_worked = index and chain.role == "statement" and relation.sign in ("=", "approx") and clause.supposes
+        if model.text and (left.is_question or right.is_question):
+            left, right = (_with_spelling_checked(member, model, formula) for member in (left, right))
         link = Link(
             left,
-            chain.relations[index],
+            relation,
             right,
-            memory.context(sides, provisos),
+            scope.context(sides, passage.qualifiers_of(number)),
             head=head or (chain.members[0].tree or t.Label("") if index else None),
-            is_supposed=chain.role != "statement" or (index == 0 and prose.is_supposed(formula)),
+            mood=Mood.ASSERTED if is_worked else clause.mood,
+            is_conclusion=clause.concludes,
             among_equations=passage.is_among_equations,
-            has_matrices=passage.has_matrices,
-            says_independent=prose.speaks_of(formula, "independent"),
+            has_matrices=passage.shows_matrices,
+            other_meaning=passage.other_meaning,
         )
         ruling = judge(link)
         step = _step(formula, link, ruling.finding)
         if last and step.verdict is Verdict.WRONG is last[1].verdict and not last[1].repeats:
-            step = replace(step, repeats=judge(replace(link, left=last[0].left)).finding.verdict in RIGHT)
-        memory.learn(ruling, sides)
+            step = replace(step, repeats=judge(replace(link, left=last[0].left)).is_right)
+        if ruling.setting:
+            scope.set(*ruling.setting, formula.source.place(relation.offset), resets=ruling.resets)
+        scope.results.note(sides, ruling.carried, is_proved=ruling.verdict is Verdict.PROVED)
         last = (link, step)
         yield step
+
+
+def _with_spelling_checked(member: Member, model: Description, formula: Formula) -> Member:
+    try:
+        if member.tree:
+            models.check_question(model, formula.source.slice(member.start, member.end))
+    except InputError as error:
+        return replace(member, fault=error.cause)
+    return member
 
 
 def _step(formula: Formula, link: Link, finding: Finding) -> Step:
@@ -128,6 +155,7 @@ def _step(formula: Formula, link: Link, finding: Finding) -> Step:
         finding.value,
         finding.mistake,
         finding.crosscheck,
+        finding.assumes,
         expected=formula.directive == "expect wrong",
         offset=link.relation.offset,
         sign=link.relation.sign,

@@ -2,11 +2,11 @@
 
 import sympy
 
-from symmnar.checker.claim import Claim
-from symmnar.checker.routes import Routes
-from symmnar.checker.shapes import contains, outside_queries
 from symmnar.errors import Undecided
+from symmnar.kernel.both_routes import BothRoutes
+from symmnar.reading.claim import Claim
 from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.shapes import outside_queries
 from symmnar.syntax.notation.tree import Node
 
 
@@ -14,7 +14,7 @@ def both_signs(claim: Claim) -> list[Claim] | None:
     """`a \\pm b = (l, u)` as two links, or None if the other side is not a pair."""
 
     def ends(side: Node) -> tuple[Node, ...]:
-        if contains(side, t.PlusMinus):
+        if t.contains(side, t.PlusMinus):
             return _signed(side, minus=True), _signed(side, minus=False)
         return side.items if isinstance(side, t.Tuple) else ()
 
@@ -34,7 +34,7 @@ def has_entries(side: Node) -> bool:
 
 
 def entrywise(claim: Claim) -> list[Claim]:
-    routes = Routes(claim.model, claim.context.settings)
+    routes = BothRoutes(claim.model, claim.context.settings)
     left, right = (_entries(side, routes) for side in claim.sides)
     if len(left) != len(right) or (_is_table(left) and _is_table(right) and left.keys() != right.keys()):
         raise Undecided("the sides have different shapes")
@@ -45,7 +45,7 @@ def _is_table(entries: dict[tuple[int, int], Node]) -> bool:
     return (1, 1) in entries
 
 
-def _entries(side: Node, routes: Routes) -> dict[tuple[int, int], Node]:
+def _entries(side: Node, routes: BothRoutes) -> dict[tuple[int, int], Node]:
     """Entries that are written out stay as written, so that their digits count."""
     match side:
         case t.Call("transpose", (t.Tuple() as inner,)):

@@ -8,19 +8,21 @@ from random import Random
 
 from symmnar import diagnosis
 from symmnar import model as models
-from symmnar.checker import data_sums, rounding
-from symmnar.checker.claim import Claim, reworded
-from symmnar.checker.link import Ruling
-from symmnar.checker.opaque import veiled
-from symmnar.checker.routes import At, Routes
-from symmnar.checker.sampling import counting_names
-from symmnar.checker.shapes import contains, is_term, literal
+from symmnar.checker import rounding
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated
 from symmnar.errors import LimitError, SymmnarError, Undecided
+from symmnar.kernel.both_routes import At, BothRoutes
 from symmnar.model.description import NO_MODEL, Description, Value
+from symmnar.reading.claim import Claim
+from symmnar.reading.ranges import counting_names
+from symmnar.reading.sums import with_data
+from symmnar.reading.uninterpreted import abstract_uninterpreted
 from symmnar.routes import numeric
-from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import rational_value, series
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.notation.shapes import is_term, literal
+from symmnar.syntax.notation.tree import Node, contains
 
 _SECONDS = 1.0  # for each of the two searches; one that is cut short says nothing
 _DIGITS = 14
@@ -95,7 +97,7 @@ class _Comparer:
 
 def _points(claim: Claim) -> list[At]:
     """Valid parameter values, with values between 0 and 1, or small counts, for the other names."""
-    routes, random = Routes(claim.model, claim.context.settings), Random(0)
+    routes, random = BothRoutes(claim.model, claim.context.settings), Random(0)
     names = {name for side in claim.sides for name in models.open_names(claim.model, side)} - routes.settings.keys()
     counts = counting_names(claim.sides)
 
@@ -118,8 +120,7 @@ def _with_mistake(claim: Claim, ruling: Ruling) -> Ruling | None:
     comparer = _Comparer(claim)
     with suppress(LimitError):
         if found := diagnosis.diagnose(claim.model, quantity, lambda model, tree: comparer.agree(model, tree, printed)):
-            ruling = reworded(ruling, after=found[1])
-            return replace(ruling, finding=replace(ruling.finding, mistake=found[0]))
+            return annotated(ruling, after=found[1], mistake=found[0])
     return None
 
 
@@ -139,16 +140,15 @@ def _with_pointer(claim: Claim, ruling: Ruling) -> Ruling:
         return False
 
     pointer = diagnosis.mend(claim.sides, quantities, holds)
-    return reworded(ruling, after=pointer) if pointer else ruling
+    return annotated(ruling, after=pointer) if pointer else ruling
 
 
 def _computable(claim: Claim) -> Claim:
     """With unknown functions as names, and sums over data written out."""
     if claim.model.factors or not any(contains(side, t.Series | t.Apply) for side in claim.sides):
         return claim
-    sides = data_sums.with_means(tuple(data_sums.with_limits(veiled(side)) for side in claim.sides))
-    lengths = {name: _LENGTH + place for place, name in enumerate(data_sums.lengths_of(sides))}
-    return claim.between(*(data_sums.written_out(side, lengths) for side in sides))
+    sides = with_data(claim.between(*map(abstract_uninterpreted, claim.sides))).sides
+    return claim.between(*(series.written_out(side, series.lengths(sides, _LENGTH), _LENGTH) for side in sides))
 
 
 def _is_near_miss(claim: Claim, comparer: _Comparer) -> bool:

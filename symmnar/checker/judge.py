@@ -1,25 +1,29 @@
 """One link to its ruling, under each reading of its notation. This is what runs in the worker."""
 
 import pickle
+from collections.abc import Iterator
 from functools import lru_cache
 
-from symmnar.checker.claim import Claim, reworded, ruled
 from symmnar.checker.definitions import through_definitions
-from symmnar.checker.dots import without_dots
-from symmnar.checker.link import Link, Ruling
 from symmnar.checker.relations import judge_relation
-from symmnar.checker.shapes import is_closed, is_term
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated, doubted, given, unchecked, unverified
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.model.description import Description
+from symmnar.reading.calculus import absorbing_term
+from symmnar.reading.claim import Claim
+from symmnar.reading.customs import EXCUSES, STRAINED, custom
+from symmnar.reading.dots import without_dots
+from symmnar.reading.facts import Convention, Mood, Unread, of_kind
+from symmnar.reading.link import Link
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.chains import Choice, choices
-from symmnar.syntax.notation.reading import STRAINED, Fork
+from symmnar.syntax.notation.chains import FIRST, Choice, choices
+from symmnar.syntax.notation.reading import Fork
+from symmnar.syntax.notation.shapes import is_closed, is_term
 from symmnar.syntax.notation.tree import ELLIPSIS
-from symmnar.verdict import RIGHT, Verdict
+from symmnar.verdict import Verdict
 
-_FLAGGED = (Verdict.WRONG, Verdict.DOUBTFUL)
 _SCALES = frozenset({"thousand", "million", "billion", "trillion", "per", "degree"})
-_EXCUSES = STRAINED | {Fork.PRODUCT, Fork.FUNCTION}  # readings that may lift a blame, but prove nothing by themselves
 
 
 @lru_cache(maxsize=8)
@@ -33,77 +37,98 @@ def judge(packed_model: bytes, link: Link) -> Ruling:
     if (left.is_question and right.tree) or (right.is_question and left.tree):
         return _with_text(Claim(model, without_dots(left.tree or right.tree or ELLIPSIS), "?", t.number(0), link))
     if left.tree is None or right.tree is None or ELLIPSIS in (left.tree, right.tree):
-        return ruled(Verdict.GIVEN, "one side is left to the words round it")
+        return given("one side is left to the words round it")
     if left.is_list or right.is_list:
         if any(
             is_term(side) or (isinstance(side, t.Tuple) and not is_closed(side)) for side in (left.tree, right.tree)
         ):
-            return ruled(Verdict.GIVEN, "a list of values")
-        return ruled(Verdict.UNCHECKED, "could not tell what the comma or colon means")
+            return given("a list of values")
+        return unchecked("could not tell what the comma or colon means")
     units = {unit.rstrip("s") for unit in left.units | right.units}
     if len(units) > 1:
-        return ruled(Verdict.UNCHECKED, f"different units: {', '.join(sorted(left.units | right.units))}")
-    return _tempered(_under_readings(model, link, left.tree, right.tree), link, units)
+        return unchecked(f"different units: {', '.join(sorted(left.units | right.units))}")
+    ruling = _under_readings(model, link)
+    if ruling.is_right and link.relation.sign == "!=" and "congruence" in link.other_meaning:
+        return unchecked(link.other_meaning)
+    return _softened(ruling, _claim(model, link, FIRST, FIRST), units) if ruling.is_flagged else ruling
 
 
-def _tempered(ruling: Ruling, link: Link, units: set[str]) -> Ruling:
-    """Blame is lifted where what was read may not be all that was meant."""
-    left, right, verdict = link.left, link.right, ruling.finding.verdict
-    if verdict not in _FLAGGED:
-        return ruling
+def _softened(ruling: Ruling, claim: Claim, units: set[str]) -> Ruling:
+    """Downgrade a flagged link if the text may mean something other than what was read."""
+    link = claim.link
+    left, right = link.left, link.right
+    if link.mood is Mood.DENIED:
+        return given("it is false, and the text does not assert it")
     if left.is_frayed or right.is_frayed:
-        return ruled(Verdict.UNCHECKED, "a side seems to go on outside this line or formula")
+        return unchecked("a side seems to go on outside this line or formula")
+    if link.other_meaning:
+        return unchecked(link.other_meaning)
+    if term := absorbing_term(claim):
+        return unverified(claim, f"nothing says which terms {term} absorbs")
     is_conversion = left.units and not right.units and isinstance(left.tree, t.Number)
     if is_conversion or any(word in _SCALES for unit in units for word in unit.split()):
-        return ruled(Verdict.UNCHECKED, f"the unit may scale the value: {units.pop()}")
-    if verdict is Verdict.WRONG and Fork.UPPER_TAIL in left.forks | right.forks:
-        return reworded(ruling, Verdict.DOUBTFUL, after="books differ on what the subscript of a quantile means")
+        return unchecked(f"the unit may scale the value: {units.pop()}")
+    if ruling.verdict is not Verdict.WRONG:
+        return ruling
+    if Fork.UPPER_TAIL in left.forks | right.forks:
+        return doubted(ruling, "books differ on what the subscript of a quantile means")
     inner = (child for member in (left, right) if member.tree for child in t.children(member.tree))
-    if verdict is Verdict.WRONG and any(part != ELLIPSIS and ELLIPSIS in t.walk(part) for part in inner):
-        return reworded(ruling, Verdict.DOUBTFUL, after="the dots may stand for data")
-    return ruling
+    if any(part != ELLIPSIS and ELLIPSIS in t.walk(part) for part in inner):
+        return doubted(ruling, "the dots may stand for data")
+    unread = next(claim.facts(Unread), None)
+    has_choice = not all(map(is_closed, claim.sides)) and (claim.model.parameters or not claim.model.factors)
+    return doubted(ruling, f'it may hold "{unread.text}", which is not read') if unread and has_choice else ruling
 
 
 def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
     """A call of its own, so that a search which runs out of time cannot cost the verdict."""
     from symmnar.checker.explaining import explained
 
-    left, right = (without_dots(member.tree or ELLIPSIS) for member in (link.left, link.right))
-    return explained(Claim(_unpacked(packed_model), left, link.relation.sign, right, link), ruling)
+    return explained(_claim(_unpacked(packed_model), link, FIRST, FIRST), ruling)
 
 
-def _under_readings(model: Description, link: Link, left: t.Node, right: t.Node) -> Ruling:
+def _claim(model: Description, link: Link, on_left: Choice, on_right: Choice) -> Claim:
+    base = next((fact for fact in of_kind(link.context.facts, Convention) if fact.text.startswith("log")), None)
+    stated = frozenset(fork for fork in link.left.forks | link.right.forks if base and fork.value == base.text)
+    pairs = ((link.left, on_left | stated), (link.right, on_right | stated))
+    left, right = (without_dots(member.under(choice) or member.tree or ELLIPSIS) for member, choice in pairs)
+    return Claim(model, left, link.relation.sign, right, link, (base,) if base and stated else ())
+
+
+def _readings(link: Link) -> Iterator[tuple[Choice, Choice]]:
+    """The other readings of both sides, and then those of one side alone."""
+    yield from ((choice, choice) for choice in choices(link.left.forks | link.right.forks)[1:])
+    for fork in Fork:
+        if fork in link.left.forks & link.right.forks:
+            yield from ((frozenset({fork}), FIRST), (FIRST, frozenset({fork})))
+
+
+def _under_readings(model: Description, link: Link) -> Ruling:
     """Notation with two readings is wrong only if it fails under both."""
-
-    def under(choice: Choice) -> Ruling:
-        sides = (link.left.under(choice) or left, link.right.under(choice) or right)
-        return _with_text(Claim(model, without_dots(sides[0]), link.relation.sign, without_dots(sides[1]), link))
-
-    first, *others = choices(link.left.forks | link.right.forks)
-    best = under(first)
-    for choice in others:
-        if best.finding.verdict in RIGHT or best.setting:
+    best = _with_text(_claim(model, link, FIRST, FIRST))
+    for on_left, on_right in _readings(link):
+        if best.is_right or best.setting:
             break
-        if choice & _EXCUSES and best.finding.verdict is not Verdict.WRONG:
+        choice, is_even = on_left | on_right, on_left == on_right
+        if (choice & EXCUSES or not is_even) and best.verdict is not Verdict.WRONG:
             continue
-        ruling = under(choice)
-        verdict = ruling.finding.verdict
-        reading = "read so that " + " and ".join(fork.value for fork in Fork if fork in choice)
-        if choice & STRAINED:
-            best = reworded(best, Verdict.DOUBTFUL, after=f"it holds if {reading}") if verdict in RIGHT else best
-        elif verdict in RIGHT or (best.finding.verdict is Verdict.WRONG is not verdict and Fork.NARROW not in choice):
-            best = reworded(ruling, before=reading)
+        words = " and ".join(fork.value for fork in Fork if fork in choice) + " on one side" * (not is_even)
+        ruling = _with_text(_claim(model, link, on_left, on_right).assuming(custom(words)))
+        if choice & STRAINED or not is_even:
+            best = doubted(best, f"it holds if read so that {words}") if ruling.is_right else best
+        elif ruling.is_right or (best.verdict is Verdict.WRONG is not ruling.verdict and Fork.NARROW not in choice):
+            best = annotated(ruling, before=f"read so that {words}")
     return best
 
 
 def _with_text(claim: Claim) -> Ruling:
-    """As it stands, and failing that with what the text has defined."""
+    """As it stands, and then with what the text has defined."""
     try:
         ruling = judge_relation(claim)
     except Disagreement as error:
-        return ruled(Verdict.UNCHECKED, error.cause)
+        return unchecked(error.cause)
     except SymmnarError as error:
-        ruling = ruled(Verdict.UNCHECKED, error.cause)
-    if ruling.finding.verdict in (*RIGHT, Verdict.ANSWERED) or ruling.setting or claim.sign in ("~", "indep", ":="):
+        ruling = unchecked(error.cause)
+    if ruling.verdict is Verdict.ANSWERED or ruling.setting or claim.sign in ("~", "indep", ":="):
         return ruling
     return through_definitions(claim, ruling, judge_relation)

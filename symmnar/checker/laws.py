@@ -1,51 +1,32 @@
 """Links about whole laws: `~`, independence and proportionality. Each becomes an identity between densities."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
 from symmnar import model as models
-from symmnar.checker.claim import Claim, reworded, ruled
-from symmnar.checker.link import Ruling
-from symmnar.checker.shapes import contains, is_closed, literal
-from symmnar.errors import InputError, SymmnarError, Undecided
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated, doubted, given, unverified, worst
+from symmnar.errors import SymmnarError
 from symmnar.model.description import Description
+from symmnar.reading.claim import Claim
+from symmnar.reading.definitions import extended, other_parametrisation
+from symmnar.reading.facts import Mood
 from symmnar.syntax.notation import parse_expression, substitute, to_plain
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.tree import Node
-from symmnar.verdict import RIGHT, Verdict
+from symmnar.syntax.notation.shapes import is_closed, items_of, literal
+from symmnar.syntax.notation.tree import Node, contains
+from symmnar.verdict import Verdict
 
 Judge = Callable[[Claim], Ruling]
 
 
-def extended(model: Description, statements: list[Node]) -> Description:
-    try:
-        return models.read_model("\n".join([model.text, *map(to_plain, statements)]))
-    except InputError as error:
-        raise Undecided(error.cause) from None
-
-
-def with_text_laws(model: Description, laws: Mapping[str, Node]) -> Description:
-    return extended(model, [t.Distributed((t.Name(name),), (), law) for name, law in laws.items()])
-
-
-def by_standard_deviation(law: Node) -> Node:
-    """`N(10, 2)` as some books mean it."""
-    match law:
-        case t.Apply(t.Name("N" | "Normal"), (mean, spread)) if not isinstance(spread, t.Compare):
-            return replace(law, arguments=(mean, t.Compare("=", t.Name("sd"), spread)))
-    return law
-
-
 def _equation(claim: Claim, model: Description, left: Node, right: Node) -> Claim:
     """A claim made up here, to be taken as one for every value whatever it looks like."""
-    link = replace(claim.link, head=left, is_supposed=False)
-    return Claim(model, left, "=", right, link)
-
-
-def items_of(side: Node) -> tuple[Node, ...]:
-    return side.items if isinstance(side, t.Tuple) else (side,)
+    link = replace(claim.link, head=left, mood=Mood.ASSERTED)
+    return Claim(model, left, "=", right, link, claim.assumes)
 
 
 def _as_variables(model: Description, expressions: tuple[Node, ...]) -> tuple[Description, tuple[t.Name, ...]]:
@@ -56,93 +37,110 @@ def _as_variables(model: Description, expressions: tuple[Node, ...]) -> tuple[De
 
 
 def _without_value(ruling: Ruling) -> Ruling:
-    return replace(ruling, finding=replace(ruling.finding, value=None), condition=None)
+    """The variables that were made up for the comparison are nothing to the reader."""
+    assumes = tuple(item for item in ruling.finding.assumes if not re.search(r"(Stated|Term)\d", item.text))
+    return annotated(ruling, value=None, assumes=assumes)
 
 
 def judge_law(claim: Claim, judge: Judge) -> Ruling:
+    """Books differ on the arguments of some laws, so a law is wrong only if it fails both ways."""
+    ruling, other = _judge_law(claim, judge), other_parametrisation(claim.right)
+    ruling = annotated(_without_value(ruling), value=ruling.finding.value)
+    if ruling.verdict is Verdict.WRONG and other:
+        with suppress(SymmnarError):
+            if _judge_law(claim.between(claim.left, other[0]), judge).is_right:
+                return doubted(ruling, f"it holds if {other[1]}")
+    return ruling
+
+
+def _judge_law(claim: Claim, judge: Judge) -> Ruling:
     """`Y | R=1 ~ N(0, 1)`: the model's density must be that of a new variable with the stated law."""
-    given = claim.link.left.given
+    conditions = claim.link.left.given
     if not t.free_names(claim.left) & claim.model.factor_of.keys() or claim.link.is_supposed:
-        return ruled(Verdict.GIVEN, "a definition")
+        return unverified(claim, "a model that states the laws of its variables would decide it")
     model, subjects = _as_variables(claim.model, items_of(claim.left))
     known = models.scope(model).names
-    equal = (t.children(event) for event in given if isinstance(event, t.Compare) and event.sign == "=")
+    equal = (t.children(event) for event in conditions if isinstance(event, t.Compare) and event.sign == "=")
     parents = {value.id: name for name, value in equal if isinstance(value, t.Name) and value.id not in known}
     stated = tuple(t.Name(f"Stated{place}") for place in range(len(subjects)))
     both = extended(model, [t.Distributed(stated, (), substitute(claim.right, parents))])
     if new := set(both.parameters) - set(model.parameters):
-        return ruled(Verdict.GIVEN, f"it defines {', '.join(sorted(new))}")
+        return given(f"it defines {', '.join(sorted(new))}")
     if ruling := _by_moments(claim, judge, both, list(zip(subjects, stated, strict=True))):
         return ruling
     values = [t.Name(name + "_value" * (name in known or name in parents)) for name in (s.id.lower() for s in subjects)]
     densities = (
-        t.Density(tuple(t.Compare("=", *pair) for pair in zip(variables, values, strict=True)), given)
+        t.Density(tuple(t.Compare("=", *pair) for pair in zip(variables, values, strict=True)), conditions)
         for variables in (stated, subjects)
     )
     ruling = _without_value(judge(_equation(claim, both, *densities)))
-    is_right = ruling.finding.verdict in RIGHT
-    return ruling if is_right else reworded(ruling, before="the stated density is not the model's")
+    is_right = ruling.is_right
+    return ruling if is_right else annotated(ruling, before="the stated density is not the model's")
 
 
 def _by_moments(claim: Claim, judge: Judge, both: Description, pairs: list[tuple[t.Name, t.Name]]) -> Ruling | None:
     """The ruling, if a mean or a variance is not that of the stated law."""
-    given = claim.link.left.given
+    conditions = claim.link.left.given
     for subject, stated in pairs:
-        for moment in (t.Moment("E", (subject,), given), t.Moment("Var", (subject,), given)):
+        for moment in (t.Moment("E", (subject,), conditions), t.Moment("Var", (subject,), conditions)):
             ruling = judge(_equation(claim, both, moment, replace(moment, arguments=(stated,))))
-            if ruling.finding.verdict in RIGHT:
+            if ruling.is_right:
                 continue
-            ruling = reworded(ruling, before=f"the {'mean' if moment.kind == 'E' else 'variance'} differs")
+            ruling = annotated(ruling, before=f"the {'mean' if moment.kind == 'E' else 'variance'} differs")
             return _with_rounded_arguments(claim, judge, both, subject) or ruling
     return None
 
 
 def _with_rounded_arguments(claim: Claim, judge: Judge, both: Description, subject: t.Name) -> Ruling | None:
     """`N(0.33, 2.67)` and `Bernoulli(0.516)` may be right to their digits, if the family is."""
-    law, given = claim.right, claim.link.left.given
+    law, conditions = claim.right, claim.link.left.given
     if not isinstance(law, t.Apply) or not all(map(literal, law.arguments)):
         return None
-    moments = [t.Moment("E", (subject,), given), t.Moment("Var", (subject,), given)]
+    moments = [t.Moment("E", (subject,), conditions), t.Moment("Var", (subject,), conditions)]
     if law.head.id not in ("N", "Normal", "Bernoulli", "Poisson") or len(law.arguments) > len(moments):
         return None
     rulings = [judge(_equation(claim, both, *pair)) for pair in zip(moments, law.arguments, strict=False)]
-    values = [ruling.finding.value for ruling in rulings if ruling.finding.verdict in RIGHT]
+    values = [ruling.finding.value for ruling in rulings if ruling.is_right]
     exact = tuple(parse_expression(value.exact) for value in values if value and value.exact)
-    if len(exact) < len(rulings) or exact == law.arguments or all(r.finding.verdict is Verdict.PROVED for r in rulings):
+    if len(exact) < len(rulings) or exact == law.arguments or all(r.verdict is Verdict.PROVED for r in rulings):
         return None
-    ruling = judge_law(claim.between(claim.left, replace(law, arguments=exact)), judge)
-    return ruled(Verdict.ROUNDED, "the arguments are rounded") if ruling.finding.verdict in RIGHT else ruling
+    ruling = _judge_law(claim.between(claim.left, replace(law, arguments=exact)), judge)
+    return (
+        annotated(worst([*rulings, ruling]), reason="the arguments are rounded", value=None)
+        if ruling.is_right
+        else ruling
+    )
 
 
 def judge_independence(claim: Claim, judge: Judge) -> Ruling:
     """Under stated laws: the joint density is the product of the two, for every value."""
-    first, given = items_of(claim.left), claim.link.right.given
+    first, conditions = items_of(claim.left), claim.link.right.given
     model, names = _as_variables(claim.model, first + items_of(claim.right))
     left, right = names[: len(first)], names[len(first) :]
     if not claim.link.is_supposed and (ruling := _by_covariances(claim, judge)):
         return ruling
-    apart = t.Mul((t.Density(left, given), t.Density(right, given)))
-    ruling = _without_value(judge(_equation(claim, model, t.Density(names, given), apart)))
-    if ruling.finding.verdict is not Verdict.WRONG:
+    apart = t.Mul((t.Density(left, conditions), t.Density(right, conditions)))
+    ruling = _without_value(judge(_equation(claim, model, t.Density(names, conditions), apart)))
+    if ruling.verdict is not Verdict.WRONG:
         return ruling
-    parameters = models.open_names(model, models.resolve(model, t.Density(names, given))) & set(model.parameters)
+    parameters = models.open_names(model, models.resolve(model, t.Density(names, conditions))) & set(model.parameters)
     if parameters - claim.context.settings.keys() or claim.link.is_supposed:
-        return ruled(Verdict.GIVEN, "an assumption: it does not hold for all valid values of the parameters")
-    return reworded(ruling, before="the joint law is not the product of the two")
+        return given("a condition: it does not hold for all valid values of the parameters")
+    return annotated(ruling, before="the joint law is not the product of the two")
 
 
 def _by_covariances(claim: Claim, judge: Judge) -> Ruling | None:
     """A covariance, of the two or of their squares, that no valid values make 0. It needs no joint density."""
-    given = claim.link.right.given
-    if not all(isinstance(event, t.Compare) and is_closed(event.right) for event in given):
+    conditions = claim.link.right.given
+    if not all(isinstance(event, t.Compare) and is_closed(event.right) for event in conditions):
         return None
     powers = ([part for item in items_of(side) for part in (item, t.Pow(item, t.number(2)))] for side in claim.sides)
     for pair in islice(product(*powers), 8):
-        covariance = t.Moment("Cov", pair, given)
+        covariance = t.Moment("Cov", pair, conditions)
         with suppress(SymmnarError):
             ruling = judge(replace(_equation(claim, claim.model, covariance, t.number(0)), link=claim.link))
-            if ruling.finding.verdict is Verdict.WRONG:
-                return _without_value(reworded(ruling, before=f"it needs {to_plain(covariance)} = 0"))
+            if ruling.verdict is Verdict.WRONG:
+                return _without_value(annotated(ruling, before=f"it needs {to_plain(covariance)} = 0"))
     return None
 
 
@@ -150,19 +148,18 @@ def judge_proportion(claim: Claim, judge: Judge) -> Ruling:
     """`f(y | x) \\propto g`: the ratio of the sides is the same at two values of what the density is of."""
     names = _varying(claim)
     if not names or not all(names & t.free_names(side) for side in claim.sides):
-        return ruled(Verdict.GIVEN, "a proportion that does not say what varies")
+        return unverified(claim, "nothing says what varies in this proportion")
     left, right = (models.resolve(claim.model, side) if claim.model.factors else side for side in claim.sides)
     others = {name: t.Name(name + "_prime") for name in names}
     crossed = t.Mul((left, substitute(right, others))), t.Mul((substitute(left, others), right))
     ruling = _without_value(judge(_equation(claim, claim.model, *crossed)))
-    if ruling.finding.verdict is not Verdict.WRONG:
+    if ruling.verdict is not Verdict.WRONG:
         return ruling
+    ruling = annotated(ruling, reason=f"the ratio of the sides varies with {', '.join(sorted(names))}")
     if not contains(claim.left, t.Query | t.Apply):
-        verdict = Verdict.DOUBTFUL
-    else:
-        verdict = Verdict.WRONG if claim.model.factors and contains(claim.left, t.Query) else Verdict.GIVEN
-    reason = f"the ratio of the sides varies with {', '.join(sorted(names))}"
-    return Ruling(replace(ruling.finding, verdict=verdict, reason=reason))
+        return doubted(ruling, "")
+    is_stated = claim.model.factors and contains(claim.left, t.Query)
+    return ruling if is_stated else unverified(claim, f"{ruling.finding.reason}, unless more is known of them")
 
 
 def _varying(claim: Claim) -> set[str]:

@@ -1,102 +1,76 @@
-"""A link between two numbers."""
+"""A link whose sides may differ only by rounding."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from math import ceil
 
 import sympy
 
-from symmnar import kernel
 from symmnar.checker import rounding
-from symmnar.checker.claim import Claim, ruled
-from symmnar.checker.link import Carried, Ruling
-from symmnar.checker.routes import At, Routes, approximation, binary_fraction, order_of
-from symmnar.checker.shapes import difference, literal, literals, printed
-from symmnar.errors import Divergent, SymmnarError, Undecided
-from symmnar.routes.exact import enclosures
-from symmnar.syntax.notation.arithmetic import HOLDS
-from symmnar.syntax.notation.tree import Constant, Name, Neg, Node, Number
-from symmnar.verdict import Finding, Verdict
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import doubted, rounded, ruling_on, unverified
+from symmnar.errors import SymmnarError, Undecided
+from symmnar.kernel import Evidence, Obligation, Proof, Values, decide
+from symmnar.kernel.both_routes import BothRoutes, approximation, binary_fraction
+from symmnar.reading.claim import Claim
+from symmnar.reading.facts import Convention
+from symmnar.reading.link import Carried
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.syntax.notation.shapes import difference, literal, literals, printed
+from symmnar.syntax.notation.tree import Name, Node, Number
 
 _SPARE_DIGITS = 20
-_INFINITIES: dict[Node, int] = {Constant("oo"): 1, Neg(Constant("oo")): -1}
+_Rounding = tuple[str, Carried]  # how it was rounded, and the full values of the results
 
 
-def compare_numbers(claim: Claim, routes: Routes) -> Ruling:
-    point = routes.parameter_points(claim.sides, 1)[0]
-    crosscheck = routes.confirm(claim.left, point)
-    if not literal(claim.right):
-        routes.confirm(claim.right, point)
-    ruling = _compare(claim, routes, point)
-    return replace(ruling, finding=replace(ruling.finding, value=routes.quantity(claim.left), crosscheck=crosscheck))
-
-
-def _compare(claim: Claim, routes: Routes, point: At) -> Ruling:
-    order = order_of(routes.exact(claim.left), routes.exact(claim.right))
-    if order is None:
-        if not claim.is_equality:
-            raise Undecided("the sides are too close to tell apart")
-        routes.confirm_equal(*claim.sides, point)
-        return ruled(Verdict.TESTED, "the sides agree to high precision, but no proof was found")
-    if HOLDS["=" if claim.is_equality else claim.sign](order, 0):
-        if order:
-            routes.confirm_order(*claim.sides, point, order)
-        else:
-            routes.confirm_equal(*claim.sides, point)
-        return Ruling(Finding(Verdict.PROVED), carried=_carried_on(claim, routes))
-    if claim.is_equality and (ruling := rounded(claim, routes)):
+def to_its_digits(claim: Claim, obligation: Obligation, evidence: Evidence | None = None) -> Ruling:
+    """The ruling on an obligation, with rounding allowed for."""
+    evidence = evidence or decide(obligation)
+    ruling = ruling_on(evidence)
+    if isinstance(evidence, Proof):
+        return replace(ruling, carried=_carried_on(claim, obligation))
+    values = evidence.values
+    if values is None:
         return ruling
+    claim = claim.between(*values.obligation.sides)
+    is_whole = (values.obligation.sides, values.obligation.fixed) == (obligation.sides, obligation.fixed)
+    if claim.is_equality and is_whole and (found := _rounding(claim, values.routes)):
+        if found[0] == "truncated" and any("rounded" in fact.text for fact in claim.facts(Convention)):
+            return doubted(ruling, "it is cut off, where the text says that it is rounded")
+        return rounded(values, *found)
     if claim.sign == "approx" and not any(map(literal, claim.sides)):
-        return ruled(Verdict.GIVEN, "an approximation")
-    if order:
-        routes.confirm_order(*claim.sides, point, order)
-    left, right = (number.text if (number := literal(side)) else routes.quantity(side).brief() for side in claim.sides)
-    reason = f"the left side is {left}, the right side is {right}"
-    if excuse := rounded_operands(claim, routes, point):
-        return Ruling(Finding(Verdict.DOUBTFUL, f"{reason}; {excuse}"))
-    if _is_sample_size_rounded_up(claim, routes):
-        return ruled(Verdict.DOUBTFUL, f"{reason}; a sample size may be rounded up")
-    return ruled(Verdict.WRONG, reason)
+        if is_whole and not claim.open_names - obligation.settings.keys() and _rounded_operands(claim, values):
+            return rounded(values, "its operands are rounded", {})
+        if ruling.is_flagged and _is_far_off(claim, values.routes):
+            return doubted(ruling, "it may be meant as a rough approximation")
+        return unverified(claim, "an approximation, and nothing says how close it is to be")
+    if ruling.is_flagged and (excuse := _rounded_operands(claim, values)):
+        return doubted(ruling, excuse)
+    return (
+        doubted(ruling, "a sample size may be rounded up")
+        if _is_sample_size_rounded_up(claim, values.routes)
+        else ruling
+    )
 
 
-def _is_sample_size_rounded_up(claim: Claim, routes: Routes) -> bool:
-    value, result = _evaluator(claim, routes)(claim.left), literal(claim.right)
-    return claim.link.head == Name("n") and value is not None and result is not None and ceil(value) == result.value
+def _is_far_off(claim: Claim, routes: BothRoutes) -> bool:
+    """Whether two numbers, one of them worked out in decimals, differ by more than a tenth."""
+    left, right = map(_evaluator(claim, routes), claim.sides)
+    has_decimals = rounding.loose_operands(list(claim.sides), frozenset())
+    return (
+        bool(has_decimals)
+        and left is not None
+        and right is not None
+        and 10 * abs(left - right) > max(abs(left), abs(right))
+    )
 
 
-def compare_with_infinity(claim: Claim) -> Ruling | None:
-    """The ruling on `\\sum 1/n = \\infty`, or None for a link of another kind."""
-    sign = _INFINITIES.get(claim.right)
-    if not sign or claim.open_names:
-        return None
-    side = kernel.infinite_side(claim.model, claim.left)
-    if HOLDS["=" if claim.is_equality else claim.sign](side, sign):
-        return ruled(Verdict.PROVED)
-    return ruled(Verdict.WRONG, f"the left side is {('minus infinity', 'finite', 'plus infinity')[side + 1]}")
+def _is_sample_size_rounded_up(claim: Claim, routes: BothRoutes) -> bool:
+    result = literal(claim.right) if claim.link.head == Name("n") else None
+    return bool(result and (value := _evaluator(claim, routes)(claim.left)) is not None and ceil(value) == result.value)
 
 
-def divergence(claim: Claim, error: Divergent) -> Ruling:
-    """A sum or integral with no finite value is no number, once both routes have found that."""
-    routes = Routes(claim.model, claim.context.settings)
-    if not claim.is_equality or claim.open_names or any(side in _INFINITIES for side in claim.sides):
-        raise error
-    divergent = [side for side in claim.sides if _diverges(partial(routes.exact, side))]
-    if len(divergent) != 1 or not _diverges(partial(routes.numeric, divergent[0], {})):
-        raise error
-    return ruled(Verdict.WRONG, f"the {'left' if divergent[0] is claim.left else 'right'} side has no finite value")
-
-
-def _diverges(evaluate: Callable[[], object]) -> bool:
-    try:
-        evaluate()
-    except Divergent:
-        return True
-    return False
-
-
-def _evaluator(claim: Claim, routes: Routes) -> rounding.Evaluate:
+def _evaluator(claim: Claim, routes: BothRoutes) -> rounding.Evaluate:
     digits = max((len(number.text) for side in claim.sides for number in literals(side)), default=0) + _SPARE_DIGITS
 
     def evaluate(node: Node) -> Fraction | None:
@@ -110,7 +84,7 @@ def _evaluator(claim: Claim, routes: Routes) -> rounding.Evaluate:
     return evaluate
 
 
-def _in_full(claim: Claim, routes: Routes, side: Node) -> Fraction | None:
+def _in_full(claim: Claim, routes: BothRoutes, side: Node) -> Fraction | None:
     """A side's value with the document's earlier rounded results at full precision, kept to a modest size."""
     value = _evaluator(claim, routes)(rounding.with_numbers(side, claim.context.carried))
     if value is None or value.denominator.bit_length() < 400:
@@ -119,37 +93,36 @@ def _in_full(claim: Claim, routes: Routes, side: Node) -> Fraction | None:
     return round(value * scale) / scale
 
 
-def _carried_on(claim: Claim, routes: Routes) -> Carried:
+def _carried_on(claim: Claim, obligation: Obligation) -> Carried:
     """An exact step from rounded results gives a result that is itself rounded."""
     result = literal(claim.right)
     if not (claim.is_equality and claim.context.carried and result) or literal(claim.left):
         return {}
-    value = _in_full(claim, routes, claim.left)
+    value = _in_full(claim, BothRoutes(obligation.model, obligation.settings), claim.left)
     return {printed(result): abs(value)} if value is not None and value != result.value else {}
 
 
-def rounded(claim: Claim, routes: Routes) -> Ruling | None:
-    """The ruling, if one side is the other to the digits shown. The sides may hold symbols."""
+def _rounding(claim: Claim, routes: BothRoutes) -> _Rounding | None:
+    """How one side is the other to the digits shown, if it is. The sides may hold symbols."""
     evaluate, approx = _evaluator(claim, routes), claim.sign == "approx"
     for full, short in (claim.sides, claim.sides[::-1]):
         if number := literal(short):
-            ruling = _rounded_result(claim, routes, full, number)
+            if found := _rounded_result(claim, routes, full, number):
+                return found
         elif swaps := rounding.swapped_roundings(full, short, evaluate, approx=approx):
             is_padding = (
                 short is claim.left
                 and swaps.keys().isdisjoint(claim.context.carried)
                 and all(any(number.value == value for number in literals(full)) for value in swaps.values())
             )  # digits that come from nowhere
-            finding = Finding(Verdict.ROUNDED, "values are swapped for their roundings")
-            ruling = None if is_padding else Ruling(finding, carried=swaps)
-        else:
-            ruling = None
-        if ruling:
-            return ruling
-    return None
+            if not is_padding:
+                return "values are swapped for their roundings", swaps
+    return (
+        ("the coefficients are rounded", {}) if claim.open_names and _has_rounded_coefficients(claim, routes) else None
+    )
 
 
-def _rounded_result(claim: Claim, routes: Routes, full: Node, number: Number) -> Ruling | None:
+def _rounded_result(claim: Claim, routes: BothRoutes, full: Node, number: Number) -> _Rounding | None:
     evaluate, approx, carried = _evaluator(claim, routes), claim.sign == "approx", claim.context.carried
     exact = routes.exact(full)
     if exact.free_symbols or exact.is_infinite or number.unit is None:
@@ -166,10 +139,10 @@ def _rounded_result(claim: Claim, routes: Routes, full: Node, number: Number) ->
         if not any(v is not None and rounding.shortening(number, v, approx=approx) == "rounded" for v in values):
             return None
         reason = "with earlier results carried at full precision"
-    return Ruling(Finding(Verdict.ROUNDED, reason), carried={printed(number): abs(precise)})
+    return reason, {printed(number): abs(precise)}
 
 
-def rounded_operands(claim: Claim, routes: Routes, point: At) -> str | None:
+def _rounded_operands(claim: Claim, values: Values) -> str | None:
     """The excuse, if the link would hold at this point had its operands been rounded."""
     results = [number for side in claim.sides if (number := literal(side))]
     operands = rounding.loose_operands([side for side in claim.sides if not literal(side)], claim.context.exact)
@@ -177,7 +150,7 @@ def rounded_operands(claim: Claim, routes: Routes, point: At) -> str | None:
         return None
 
     def evaluate(node: Node) -> Fraction:
-        estimate = routes.numeric(node, point)
+        estimate = values.routes.numeric(node, values.point)
         negative, mantissa, exponent, _ = estimate.value._mpf_
         return (
             binary_fraction(-mantissa if negative else mantissa, exponent) if estimate.exact is None else estimate.exact
@@ -192,3 +165,31 @@ def rounded_operands(claim: Claim, routes: Routes, point: At) -> str | None:
         return None
     texts = [number.text for number in operands]
     return f"it holds only if {', '.join(texts[:6])} {'was itself' if len(texts) == 1 else 'were themselves'} rounded"
+
+
+def _has_rounded_coefficients(claim: Claim, routes: BothRoutes) -> bool:
+    """As in `(1 + x)/3 = 0.333 + 0.333 x`."""
+    printed = {number.value: number for number in literals(claim.right)}
+    if not any(number.value.denominator > 1 for number in printed.values()):
+        return False
+    try:
+        full, short = (_coefficients(routes.exact(side)) for side in claim.sides)
+    except Undecided:
+        return False
+
+    def fits(term: sympy.Expr) -> bool:
+        if algebra.is_zero(full[term] - short[term]):
+            return True
+        value, shown = approximation(full[term], 40), approximation(short[term], 40)
+        number = printed.get(abs(shown)) if short[term].is_Rational and value * shown > 0 else None
+        return bool(number and rounding.shortening(number, abs(value), approx=claim.sign == "approx"))
+
+    return bool(full.keys() - {1}) and full.keys() == short.keys() and all(map(fits, full))
+
+
+def _coefficients(expression: sympy.Expr) -> dict[sympy.Expr, sympy.Expr]:
+    found: dict[sympy.Expr, sympy.Expr] = {}
+    for term in sympy.Add.make_args(sympy.expand(expression)):
+        number, rest = term.as_independent(*expression.free_symbols, as_Add=False)
+        found[rest] = found.get(rest, 0) + number
+    return found

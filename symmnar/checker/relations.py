@@ -5,19 +5,23 @@ from dataclasses import replace
 from symmnar import kernel
 from symmnar import model as models
 from symmnar.checker import laws
-from symmnar.checker.claim import Claim, ruled, worst
+from symmnar.checker.algebra import judge_algebra
 from symmnar.checker.entries import both_signs, entrywise, has_entries
-from symmnar.checker.link import Ruling
-from symmnar.checker.matrices import matrix_names, multiplies_matrices
-from symmnar.checker.numbers import compare_numbers, compare_with_infinity, divergence
-from symmnar.checker.routes import Routes
-from symmnar.checker.shapes import contains, is_closed, is_term, outside_queries
+from symmnar.checker.numbers import to_its_digits
+from symmnar.checker.ruling import Ruling
 from symmnar.checker.stated import judge_stated
-from symmnar.checker.symbolic import judge_symbolic
-from symmnar.errors import Divergent, InputError, Undecided
+from symmnar.checker.verdicts import annotated, answered, doubted, given, unverified, worst
+from symmnar.errors import InputError, Undecided
 from symmnar.model.description import NO_MODEL
+from symmnar.reading import stated
+from symmnar.reading.calculus import with_variances
+from symmnar.reading.claim import Claim
+from symmnar.reading.facts import Definition, Law, Mood
+from symmnar.reading.matrices import matrix_names, multiplies_matrices
 from symmnar.syntax.notation import tree as t
-from symmnar.verdict import RIGHT, Finding, Verdict
+from symmnar.syntax.notation.shapes import is_closed, is_term, items_of, outside_queries, written_names
+from symmnar.syntax.notation.tree import contains
+from symmnar.verdict import Verdict
 
 _EVENTS = t.Set | t.Compare | t.And | t.Or | t.Not
 
@@ -35,8 +39,8 @@ def judge_relation(claim: Claim) -> Ruling:
         case "in" | "notin":
             return _membership(claim)
         case ":=":
-            ruling = _comparison(replace(claim, sign="=", link=replace(claim.link, is_supposed=True)))
-            return ruling if ruling.finding.verdict in (*RIGHT, Verdict.GIVEN) else ruled(Verdict.GIVEN, "a definition")
+            ruling = _comparison(replace(claim, sign="=", link=replace(claim.link, mood=Mood.LET)))
+            return ruling if ruling.is_right or ruling.setting else given("a definition")
     if any(contains(side, t.PlusMinus) for side in claim.sides):
         return _two_values(claim)
     return _comparison(claim)
@@ -46,14 +50,14 @@ def _two_values(claim: Claim) -> Ruling:
     """What follows `\\pm` may be negative, so the ends may pair up either way."""
     pair = both_signs(claim)
     if not pair:
-        return ruled(Verdict.GIVEN, "two values")
+        return unverified(claim, "one side has two values, and the other does not")
     ruling = worst(map(_comparison, pair))
-    if ruling.finding.verdict is not Verdict.WRONG:
+    if ruling.verdict is not Verdict.WRONG:
         return ruling
     crossed = worst(
         _comparison(one.between(one.left, other.right)) for one, other in zip(pair, pair[::-1], strict=True)
     )
-    return ruling if crossed.finding.verdict is Verdict.WRONG else crossed
+    return ruling if crossed.verdict is Verdict.WRONG else crossed
 
 
 def _answer(claim: Claim) -> Ruling:
@@ -61,11 +65,14 @@ def _answer(claim: Claim) -> Ruling:
     unknown = t.free_names(node) - {*model.parameters, *model.variables}
     if contains(node, t.Apply) or (unknown and is_term(node) and not contains(node, t.Query)):
         raise Undecided("nothing says what this is")
-    if any(t.Name(name) in claim.context.definitions for name in unknown):
+    defined = {
+        name for lapsed in (False, True) for fact in claim.facts(Definition, lapsed=lapsed) for name in fact.subjects
+    }
+    if defined.intersection(map(t.Name, unknown)):
         raise Undecided("it depends on what the text defines")
     settings = {name: value for name, value in claim.context.settings.items() if name in model.parameters}
-    result = kernel.answer(model, node, settings)
-    return Ruling(Finding(Verdict.ANSWERED, "", result.quantity, None, result.crosscheck))
+    obligation = stated.obligation_under(_with_lines(claim.between(node, claim.right)), settings, {})
+    return answered(kernel.answer(model, node, settings), obligation.hypotheses)
 
 
 def _independence(claim: Claim) -> Ruling:
@@ -73,11 +80,11 @@ def _independence(claim: Claim) -> Ruling:
     if names <= claim.model.factor_of.keys():
         return laws.judge_independence(claim, _comparison)
     if claim.link.is_supposed or not _is_random(claim):
-        return ruled(Verdict.GIVEN, "an assumption")
-    from symmnar import anylaw
+        return unverified(claim, "a model with `random` and `indep` lines would decide it")
+    from symmnar.checker.general.judging import judge_independence
 
-    statement = t.Independent(laws.items_of(claim.left), laws.items_of(claim.right), claim.link.right.given)
-    return Ruling(anylaw.judge_independence(claim.model, statement))
+    statement = t.Independent(items_of(claim.left), items_of(claim.right), claim.link.right.given)
+    return judge_independence(_with_lines(claim), statement)
 
 
 def _is_random(claim: Claim) -> bool:
@@ -88,31 +95,34 @@ def _membership(claim: Claim) -> Ruling:
     """`0.4 \\in [0.24, 0.64]` is checked. With names in it, it is a statement about them."""
     element, collection = claim.sides
     if not (claim.sign == "in" and is_closed(element) and is_closed(collection) and isinstance(collection, t.Tuple)):
-        return ruled(Verdict.GIVEN, "a statement of where a value lies")
+        return unverified(claim, "statements of where a value lies are checked between numbers only")
     pairs = [(collection.items[0], element), (element, collection.items[-1])]
     strictly, loosely = (
         worst(_comparison(replace(claim.between(*pair), sign=sign)) for pair in pairs) for sign in ("<", "<=")
     )
-    is_clear = strictly.finding.verdict is loosely.finding.verdict
-    return loosely if is_clear else ruled(Verdict.GIVEN, "it is an end of the interval")
+    is_clear = strictly.verdict is loosely.verdict
+    return loosely if is_clear else given("it is an end of the interval")
 
 
 def _comparison(claim: Claim) -> Ruling:
     if any(isinstance(side, _EVENTS) for side in claim.sides):
-        return ruled(Verdict.GIVEN, "a statement about sets or events")
+        return unverified(claim, "statements about sets and events are not checked")
     if not any(map(has_entries, claim.sides)):
         return _scalar(claim)
     if claim.is_first and is_term(claim.left) and not contains(claim.left, t.Query):
-        return ruled(Verdict.GIVEN, "a definition")
+        return given("a definition")
     if not claim.is_equality:
         raise Undecided("an inequality between tuples or matrices")
-    if matrix_names(claim) - {*claim.model.variables, *claim.model.parameters}:
+    if {name.id for name in matrix_names(claim)} & written_names(t.Tuple(claim.sides)) - {
+        *claim.model.variables,
+        *claim.model.parameters,
+    }:
         raise Undecided("the entries may themselves be matrices")
     entries = entrywise(_resolved(claim) or claim)
     if len(entries) == 1:
         return _scalar(entries[0])
     ruling = worst(map(_scalar, entries))
-    return replace(ruling, finding=replace(ruling.finding, value=None), setting=None)
+    return replace(annotated(ruling, value=None), setting=None)
 
 
 def _resolved(claim: Claim) -> Claim | None:
@@ -137,31 +147,44 @@ def _resolved(claim: Claim) -> Claim | None:
 
 
 def _scalar(claim: Claim) -> Ruling:
-    stated = _resolved(claim)
-    try:
-        if stated:
-            return compare_with_infinity(stated) or judge_stated(stated)
-        if all(map(is_closed, claim.sides)):
-            return compare_with_infinity(claim) or compare_numbers(claim, Routes(NO_MODEL))
-    except Divergent as error:
-        return divergence(stated or claim, error)
-    ruling = _for_every_law(claim) or judge_symbolic(claim)
-    if claim.model.factors and not _is_random(claim) and ruling.finding.verdict not in RIGHT:
+    if resolved := _resolved(claim):
+        return judge_stated(_with_lines(resolved))
+    if all(map(is_closed, claim.sides)):
+        return to_its_digits(claim, replace(claim, model=NO_MODEL).obligation())
+    other = with_variances(claim)
+    ruling = _for_every_law(other) or judge_algebra(other)
+    if other is not claim and ruling.is_flagged and judge_algebra(claim).is_right:
+        return doubted(ruling, "it holds if sigma^2 is a factor")
+    if claim.model.factors and not _is_random(claim) and not ruling.is_right:
         for side in claim.sides:
             models.resolve(claim.model, side)  # raises, naming the variable that the model lacks
     return ruling
 
 
-def _for_every_law(claim: Claim) -> Ruling | None:
-    if not any(contains(side, t.Query | t.Apply) for side in claim.sides):
-        return None
-    if multiplies_matrices(claim):
-        return None
-    from symmnar import anylaw  # on first use, since most documents with a model never need it
+def _with_lines(claim: Claim) -> Claim:
+    """The model's lines, but for those that the text's own laws added to it."""
+    lines = stated.model_lines(claim.model, frozenset(claim.names & claim.model.variables.keys()))
+    own = {item.text for item in claim.assumes}
+    is_extended = any(isinstance(item, Law) for item in claim.assumes)
+    return claim.assuming(
+        *(
+            line
+            for line in lines
+            if not (is_extended and line.text.split("~")[0].strip() in {text.split(" ~")[0] for text in own})
+        )
+    )
 
-    model = claim.model if _is_random(claim) else NO_MODEL
-    finding = anylaw.judge(model, claim.left, "=" if claim.is_equality else claim.sign, claim.right)
-    is_flagged = finding and finding.verdict in (Verdict.WRONG, Verdict.DOUBTFUL)
-    if is_flagged and (claim.link.is_supposed or claim.link.relation.is_cited or claim.sign == "approx"):
-        return ruled(Verdict.GIVEN, "an approximation" if claim.sign == "approx" else "it does not hold for every law")
-    return Ruling(finding) if finding else None
+
+def _for_every_law(claim: Claim) -> Ruling | None:
+    if not any(contains(side, t.Query | t.Apply) for side in claim.sides) or multiplies_matrices(claim):
+        return None
+    from symmnar.checker.general.judging import judge_general  # most documents with a model never need it
+
+    ruling = judge_general(_with_lines(claim) if _is_random(claim) else replace(claim, model=NO_MODEL))
+    if (
+        ruling
+        and ruling.is_flagged
+        and (claim.link.is_supposed or claim.link.relation.is_cited or claim.sign == "approx")
+    ):
+        return unverified(claim, "it does not hold for every law; a model that states the law would decide it")
+    return ruling

@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import cache
 from itertools import permutations
 
-from symmnar.checker.link import Carried, Printed
-from symmnar.checker.shapes import literal, literals, printed
 from symmnar.errors import SymmnarError
+from symmnar.reading.link import Carried
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.numbers import is_decimal, significant_digits
+from symmnar.syntax.notation.shapes import Printed, literal, literals, printed
 from symmnar.syntax.notation.tree import Node, Number
 
 Evaluate = Callable[[Node], Fraction | None]  # None for what is not a number
@@ -29,14 +29,14 @@ def rounding_unit(number: Number, *, approx: bool) -> Fraction | None:
 
 
 def shortening(number: Number, value: Fraction, *, approx: bool) -> str | None:
-    """How a printed number comes from a value: "rounded", "truncated" or not at all."""
+    """How a printed number comes from a value: "rounded", "truncated" or not at all. A truncation keeps two digits."""
     unit = rounding_unit(number, approx=approx)
     if unit is None or number.unit is None:
         return None
     if 2 * abs(value - number.value) <= unit:
         return "rounded"
     excess = (value - number.value) * (1 if number.value > 0 else -1)
-    return "truncated" if number.value and 0 <= excess < number.unit else None
+    return "truncated" if abs(number.value) >= 10 * number.unit and 0 <= excess < number.unit else None
 
 
 def with_numbers(node: Node, values: Carried) -> Node:

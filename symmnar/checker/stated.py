@@ -1,28 +1,28 @@
 """Links about a model whose laws are stated: settings, claims and conditions."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
 
 from symmnar import model as models
-from symmnar.checker import identity, sampling
-from symmnar.checker.claim import Claim, reworded, ruled, worst
+from symmnar.checker.blame import Blame, blame
 from symmnar.checker.conditions import judge_condition, judge_setting
-from symmnar.checker.link import Ruling
-from symmnar.checker.numbers import compare_numbers
-from symmnar.checker.rewriting import is_rewriting
-from symmnar.checker.routes import At, Routes, at_text
-from symmnar.checker.shapes import contains, is_closed, written_names
+from symmnar.checker.numbers import to_its_digits
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated, doubted, given, ruling_on, unverified, worst
 from symmnar.errors import InputError, Undecided, Undefined
-from symmnar.model.description import Description, Point, Variable
-from symmnar.routes.exact.algebra import Domain
-from symmnar.syntax.notation import rational_value, to_plain
+from symmnar.kernel import Counterexample, Obligation, Proof, decide
+from symmnar.kernel.both_routes import at_text
+from symmnar.kernel.comparing import are_numbers
+from symmnar.kernel.ranges import routes_for
+from symmnar.model.description import Point
+from symmnar.reading import stated
+from symmnar.reading.claim import Claim
+from symmnar.reading.ranges import tacit_ranges
+from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.tree import Node
-from symmnar.verdict import RIGHT, Verdict
-
-_MOST_CASES = 512
+from symmnar.syntax.notation.shapes import is_closed, written_names
+from symmnar.syntax.notation.tree import contains
+from symmnar.verdict import Strength, Verdict
 
 
 def judge_stated(claim: Claim) -> Ruling:
@@ -30,8 +30,8 @@ def judge_stated(claim: Claim) -> Ruling:
     if ruling := judge_setting(claim):
         return ruling
     if _is_event(claim):
-        return ruled(Verdict.GIVEN, "an event")
-    cases = list(_finite_cases(claim))
+        return given("an event") if claim.is_first else unverified(claim, "it relates variables, and not their laws")
+    cases = stated.finite_cases(claim)
     rulings: list[Ruling] = []
     for fixed in cases:
         try:
@@ -40,11 +40,9 @@ def judge_stated(claim: Claim) -> Ruling:
             if len(cases) == 1 or (fixed is cases[-1] and not rulings):
                 raise
             continue  # nothing is claimed given a value that never occurs
-        if fixed and ruling.finding.verdict not in RIGHT and at_text(fixed) not in ruling.finding.reason:
-            ruling = reworded(ruling, before=f"for {at_text(fixed)}")
-        rulings.append(
-            replace(ruling, condition=None, finding=replace(ruling.finding, value=None)) if fixed else ruling
-        )
+        if fixed and not ruling.is_right and at_text(fixed) not in ruling.finding.reason:
+            ruling = annotated(ruling, before=f"for {at_text(fixed)}")
+        rulings.append(annotated(ruling, value=None) if fixed else ruling)
     return rulings[0] if len(rulings) == 1 else worst(rulings)
 
 
@@ -61,100 +59,64 @@ def _is_event(claim: Claim) -> bool:
     return bool(bare - {name for query in queries for name in models.open_names(claim.model, query)})
 
 
-def _outcomes(claim: Claim) -> dict[str, Variable | None]:
-    """The free names that are not parameters, each with the variable that it is a value of, if any."""
-    model = claim.model
-    names = claim.open_names.difference(model.parameters)
-    outcomes = {name: model.variables.get(name) for name in sorted(names)}
-    for part in t.walk(t.Tuple(claim.sides)) if outcomes else ():
-        if isinstance(part, t.Compare) and isinstance(part.left, t.Name) and isinstance(part.right, t.Name):
-            for variable, value in ((part.left.id, part.right.id), (part.right.id, part.left.id)):
-                if value in outcomes and variable in model.variables:
-                    outcomes[value] = outcomes[value] or model.variables[variable]
-    return outcomes
-
-
-def _finite_cases(claim: Claim) -> Iterator[Point]:
-    finite = {name: variable.values for name, variable in _outcomes(claim).items() if variable and variable.values}
-    cases = list(islice(product(*finite.values()), _MOST_CASES + 1))
-    if len(cases) > _MOST_CASES:
-        raise Undecided(f"it is claimed for more than {_MOST_CASES} combinations of {', '.join(finite)}")
-    return (dict(zip(finite, values, strict=True)) for values in cases)
-
-
-def _domain(variable: Variable | None) -> Domain:
-    if variable is None:
-        return Domain()
-    support = variable.support
-    lower, upper = (rational_value(end) if end else None for end in (support.lower, support.upper))
-    return sampling.between(lower, upper, integer=support.integer)
-
-
-def _support_provisos(claim: Claim) -> list[Node]:
-    """The ends of supports that depend on parameters, as the `n` of a binomial does."""
-    ends = [(t.Name(name), variable.support) for name, variable in _outcomes(claim).items() if variable]
-    below = [t.Compare("<=", support.lower, name) for name, support in ends if support.lower]
-    return [*below, *(t.Compare("<=", name, support.upper) for name, support in ends if support.upper)]
-
-
 def _judge_case(claim: Claim, fixed: Point) -> Ruling:
-    context = claim.context
-    own = {name: _domain(variable) for name, variable in _outcomes(claim).items() if name not in fixed}
-    own = sampling.narrowed(own, context.provisos)
-    routes = Routes(claim.model, context.settings, fixed=fixed, domains=own)
-    if _are_numbers(claim, routes):
-        return _under_settings(claim, routes, compare_numbers(claim, routes))
-    if ruling := _under_stale_settings(claim, fixed):
+    own = [name for name in stated.outcomes(claim) if name not in fixed]
+    obligation = stated.obligation_under(claim, claim.context.settings, fixed)
+    ranges = [*stated.ranges_in_text(claim), *stated.supports(claim, fixed)] if own else []
+    if not own and _are_numbers(obligation):
+        return _under_settings(claim, obligation, to_its_digits(claim, obligation))
+    if not own and (ruling := _under_stale_settings(claim, fixed)):
         return ruling
-    if not claim.is_equality or not (_is_claimed(claim) or own):
-        if claim.is_equality and identity.proves(claim, routes):
-            return identity.confirmed(claim, routes, _points(claim, routes, own), Verdict.PROVED)
-        if claim.sign != "approx" or any(map(is_closed, claim.sides)):
-            return judge_condition(claim, routes) if not own else ruled(Verdict.GIVEN, "a condition")
-    ruling = _judge_identity(claim, routes, own)
-    if ruling.finding.verdict in RIGHT:
-        return ruling
-    if claim.sign == "approx":
-        return reworded(ruling, Verdict.GIVEN, before="an approximation")
-    if own and not _is_claimed(claim):
-        return ruled(Verdict.GIVEN, "an equation or a definition")
-    return _under_conditions(claim, fixed, own) or ruling
-
-
-def _are_numbers(claim: Claim, routes: Routes) -> bool:
-    """Whether no free name is left. Settings, facts or cancellation may have seen to that."""
-    try:
-        is_free = any(routes.exact(side).free_symbols for side in claim.sides)
-    except Undecided:
-        if claim.open_names - routes.settings.keys():
-            return False
-        raise
-    return not is_free and not _outcomes(claim).keys() - routes.fixed.keys()
-
-
-def _under_settings(claim: Claim, routes: Routes, ruling: Ruling) -> Ruling:
-    """A failing link that shows a parameter which is set may be an equation for another value of it."""
-    used = sorted(claim.open_names & routes.settings.keys())
-    if not used or ruling.finding.verdict in RIGHT:
-        return ruling
-    ruling = reworded(
-        ruling, before="with " + ", ".join(f"{name} = {to_plain(routes.settings[name])}" for name in used)
+    is_claimed = claim.is_equality and (_is_claimed(claim) or bool(own and {*own} <= claim.context.introduced))
+    if not (own or is_claimed) and (claim.sign != "approx" or any(map(is_closed, claim.sides))):
+        return judge_condition(claim, obligation)
+    by_use = (
+        item
+        for item in tacit_ranges(claim)
+        if item.strength is Strength.USE and t.free_names(item.event or claim.left) <= {*own}
     )
+    ruling = _judge_formula(claim, obligation.assuming(*(ranges or stated.ranges_in_text(claim)), *by_use), own)
+    if ruling.is_right:
+        return ruling
+    if not claim.is_equality and not (ruling.is_flagged and {*own} <= claim.context.quantified):
+        return unverified(
+            claim,
+            "it does not hold for all values; a stated range would decide it"
+            if ruling.is_flagged
+            else ruling.finding.reason,
+        )
+    if (claim.is_equality and not is_claimed and not {*own} <= claim.context.quantified) or claim.link.is_supposed:
+        return unverified(claim, "it is no identity; values for its names would decide it")
+    return _under_equations(claim, obligation.assuming(*ranges)) or ruling
+
+
+def _are_numbers(obligation: Obligation) -> bool:
+    try:
+        return are_numbers(obligation, routes_for(obligation))
+    except Undefined:
+        if obligation.open_names - obligation.settings.keys():
+            raise
+        return True  # the kernel says whether it diverges
+
+
+def _under_settings(claim: Claim, obligation: Obligation, ruling: Ruling) -> Ruling:
+    """A failing link that shows a parameter which is set may be an equation for another value of it."""
+    settings = obligation.settings
+    used = sorted(claim.open_names & settings.keys())
+    if not used or ruling.is_right:
+        return ruling
+    ruling = annotated(ruling, before="with " + ", ".join(f"{name} = {to_plain(settings[name])}" for name in used))
     is_about_law = any(contains(side, t.Query) for side in (*claim.sides, claim.link.head or claim.left))
-    if ruling.finding.verdict is not Verdict.WRONG or (is_about_law and not claim.link.is_supposed):
+    if ruling.verdict is not Verdict.WRONG or (is_about_law and not claim.link.is_supposed):
         return ruling
     unset = replace(claim, link=replace(claim.link, context=replace(claim.context, settings={}, stale={})))
-    general = _judge_case(unset, routes.fixed)
-    if general.finding.verdict is not Verdict.GIVEN:
+    general = _judge_case(unset, obligation.fixed)
+    if general.verdict is not Verdict.GIVEN:
         return ruling
     is_equation = not any(map(is_closed, claim.sides)) or t.number(0) in claim.sides
     if claim.link.is_supposed or not claim.is_equality or is_equation:
         return general
-    return (
-        reworded(ruling, Verdict.DOUBTFUL, after=f"as a condition, {general.finding.reason}")
-        if claim.is_first
-        else ruling
-    )
+    return doubted(ruling, f"as a condition, {general.finding.reason}") if claim.is_first else ruling
 
 
 def _under_stale_settings(claim: Claim, fixed: Point) -> Ruling | None:
@@ -163,20 +125,20 @@ def _under_stale_settings(claim: Claim, fixed: Point) -> Ruling | None:
     if not (context.stale and claim.is_equality and any(map(is_closed, claim.sides))) or claim.link.is_supposed:
         return None
     try:
-        routes = Routes(claim.model, {**context.stale, **context.settings}, fixed=fixed)
-        if not _are_numbers(claim, routes):
+        obligation = stated.obligation_under(claim, {**context.stale, **context.settings}, fixed)
+        if not are_numbers(obligation, routes_for(obligation)):
             return None
-        ruling = compare_numbers(claim, routes)
+        ruling = to_its_digits(claim, obligation)
     except (InputError, Undefined):
         return None
     names = claim.open_names & context.stale.keys()
     earlier = "with the earlier " + ", ".join(f"{name} = {to_plain(context.stale[name])}" for name in sorted(names))
-    if ruling.finding.verdict in RIGHT:
-        return reworded(ruling, before=earlier)
-    condition = judge_condition(claim, Routes(claim.model, context.settings, fixed=fixed))
-    if condition.finding.verdict is not Verdict.GIVEN or not any(contains(side, t.Query) for side in claim.sides):
+    if ruling.is_right:
+        return annotated(ruling, before=earlier)
+    condition = judge_condition(claim, stated.obligation_under(claim, context.settings, fixed))
+    if condition.verdict is not Verdict.GIVEN or not any(contains(side, t.Query) for side in claim.sides):
         return condition
-    return reworded(ruling, Verdict.DOUBTFUL, before=earlier, after=condition.finding.reason)
+    return doubted(ruling, condition.finding.reason, before=earlier)
 
 
 def _is_claimed(claim: Claim) -> bool:
@@ -194,7 +156,7 @@ def _is_claimed(claim: Claim) -> bool:
         return is_alike and set(claim.left.given) != set(claim.right.given) and _share_variables(claim)
     if any(contains(side, t.Query) for side in claim.sides):
         return not _names_something(claim)
-    return is_rewriting(claim)
+    return blame(claim) is Blame.SURE
 
 
 def _share_variables(claim: Claim) -> bool:
@@ -218,60 +180,25 @@ def _names_something(claim: Claim) -> bool:
     return bool((new[0] | new[1]) - inside)
 
 
-def _points(claim: Claim, routes: Routes, own: dict[str, Domain]) -> list[At]:
-    bases = routes.parameter_points(claim.sides, 2 * identity.TESTING_POINTS)
-    return list(sampling.points(own, bases, claim.sides, [*claim.context.provisos, *_support_provisos(claim)]))
-
-
-def _judge_identity(claim: Claim, routes: Routes, own: dict[str, Domain]) -> Ruling:
-    points = _points(claim, routes, own)
-    if identity.proves(claim, routes):
-        return identity.confirmed(claim, routes, points, Verdict.PROVED)
-    if own:  # a formula for a density or a tail is meant where the variable lives
-        points = [point for point in points if not _is_outside_support(claim, routes, point)]
-    trial = identity.trial(claim, routes, points)
-    if not trial.failed and not own:
-        trial.failed = identity.trial(claim, routes, routes.suspects(*claim.sides)).failed
-    if not trial.failed:
-        return identity.confirmed(claim, routes, trial.held, Verdict.TESTED, "no proof was found")
-    ruling = identity.refuted(claim, routes, *trial.failed[0])
-    if ruling.finding.verdict is Verdict.WRONG and _holds_in_part(claim, routes, own, points):
-        return reworded(ruling, Verdict.DOUBTFUL, after=f"it holds for part of the range of {', '.join(own)}")
+def _judge_formula(claim: Claim, obligation: Obligation, own: list[str]) -> Ruling:
+    """A link that is claimed for every valid value of the parameters, and of its own names."""
+    evidence = decide(obligation)
+    if isinstance(evidence, Counterexample) and own and claim.is_equality and (inside := stated.where_it_varies(claim)):
+        obligation = obligation.assuming(*inside)
+        evidence = decide(obligation)
+    ruling = to_its_digits(claim, obligation, evidence)
+    is_stated = stated.is_piecewise(claim) or {*own} <= claim.context.quantified
+    if isinstance(evidence, Counterexample) and evidence.holds_in_part and own and not is_stated:
+        return doubted(ruling, f"it holds for part of the range of {', '.join(own)}")
     value = ruling.finding.value
-    is_news = value and value.exact and contains(claim.left, t.Query) and len(value.exact) < 120
-    return (
-        reworded(ruling, before=f"the left side is {value}")
-        if is_news and ruling.finding.verdict not in RIGHT
-        else ruling
-    )
+    is_news = ruling.is_flagged and value and value.exact and contains(claim.left, t.Query) and len(value.exact) < 120
+    return annotated(ruling, before=f"the left side is {value}") if is_news else ruling
 
 
-def _holds_in_part(claim: Claim, routes: Routes, own: dict[str, Domain], points: list[At]) -> bool:
-    """Whether it may be one piece of a formula in pieces. Formulas for counts often meet at an end by chance."""
-    is_continuous = any(not domain.integer for domain in own.values())
-    return is_continuous and bool(identity.trial(claim, routes, points, failures=len(points)).held)
-
-
-def _is_outside_support(claim: Claim, routes: Routes, point: At) -> bool:
-    lone = (side for side in claim.sides if isinstance(side, t.Probability | t.Density))
-    try:
-        return any(routes.exact_at(side, point) in ((0,) if isinstance(side, t.Density) else (0, 1)) for side in lone)
-    except Undefined:
-        return True
-
-
-def _under_conditions(claim: Claim, fixed: Point, own: dict[str, Domain]) -> Ruling | None:
-    context = claim.context
-    every = (*context.conditions, *_on_parameters(claim.model, context.provisos))
-    for conditions in dict.fromkeys([*((condition,) for condition in reversed(every)), every] if every else []):
-        try:
-            routes = Routes(claim.model, context.settings, conditions, fixed=fixed, domains=own)
-            if _judge_identity(claim, routes, own).finding.verdict in RIGHT:
-                return ruled(Verdict.GIVEN, f"it holds only if {' and '.join(map(to_plain, conditions))}")
-        except (InputError, Undecided, Undefined):
-            continue
+def _under_equations(claim: Claim, obligation: Obligation) -> Ruling | None:
+    every = tuple(stated.equations_in_text(claim))
+    for equations in dict.fromkeys([*((equation,) for equation in every), every] if every else []):
+        with suppress(InputError, Undecided, Undefined):
+            if isinstance(found := decide(obligation.assuming(*equations)), Proof):
+                return ruling_on(found)
     return None
-
-
-def _on_parameters(model: Description, events: tuple[Node, ...]) -> list[Node]:
-    return [event for event in events if t.free_names(event) <= set(model.parameters)]

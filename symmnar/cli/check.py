@@ -13,7 +13,7 @@ from symmnar.cli import findings
 from symmnar.cli.common import Output, add_documents, progress_bar
 from symmnar.errors import SymmnarError
 from symmnar.syntax.documents import find_files
-from symmnar.verdict import Verdict
+from symmnar.verdict import RIGHT, Verdict
 
 _MOST_UNCHECKED_LISTED = 10  # more would bury the errors
 _WATCH_SECONDS = 0.25
@@ -47,13 +47,19 @@ def _present(result: CheckResult, options: Namespace) -> Output:
     listed = set(Verdict) if options.all else {Verdict.WRONG, Verdict.DOUBTFUL, Verdict.ANSWERED}
     if options.strict or result.summary[Verdict.UNCHECKED] <= _MOST_UNCHECKED_LISTED:
         listed.add(Verdict.UNCHECKED)
+    by_custom = [step for step in result.steps if step.verdict in RIGHT and step.customs]
+    also = by_custom if len(by_custom) <= _MOST_UNCHECKED_LISTED and options.format == "text" else []
     lines = [
         findings.for_github(finding, strict=options.strict)
         if options.format == "github"
         else findings.for_terminal(finding)
-        for finding in findings.group([step for step in result.steps if step.verdict in listed])
+        for finding in findings.group([step for step in result.steps if step.verdict in listed or step in also])
     ]
-    lines.append(f"{result}" if Verdict.UNCHECKED in listed else f"{result} (--strict lists the unchecked links)")
+    verified, total = result.claims.values()
+    summary = f"{result}" + f"; {verified} of {total} claim{'s' * (total > 1)} verified" * bool(total)
+    notes = ["--strict lists the unchecked links"] * (Verdict.UNCHECKED not in listed)
+    notes += [f"--all lists the {len(by_custom)} that rest on a custom"] * (by_custom != also and not options.all)
+    lines.append(f"{summary} ({'; '.join(notes)})" if notes else summary)
     return Output("\n".join(lines), result.to_json(), status=int(bool(result.failures(strict=options.strict))))
 
 

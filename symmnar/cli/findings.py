@@ -62,6 +62,8 @@ def _statement(step: Step) -> str:
 
 def _details(finding: Finding) -> Iterator[str]:
     yield from finding[0].reason.splitlines()
+    if customs := finding[0].customs:
+        yield f"by custom: {'; '.join(customs)}"
     for step in finding[1:]:
         yield f"the same slip makes the next link wrong too (line {step.line}, column {step.column})"
 

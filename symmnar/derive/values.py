@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from symmnar import kernel
-from symmnar.checker.routes import Routes
 from symmnar.derive.forms import BINDERS, QUERIES, flattened, has
+from symmnar.kernel.both_routes import BothRoutes
 from symmnar.model.description import Description
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ONE, ZERO, add, multiply
@@ -25,7 +25,7 @@ _NOT_ARITHMETIC = (*QUERIES, *BINDERS, t.Name, t.Constant, t.Label, t.Tuple, t.M
 
 class Values:
     def __init__(self, model: Description, settings: Mapping[str, Node], question: Node) -> None:
-        self.model, self._routes = model, Routes(model, settings)
+        self.model, self._routes = model, BothRoutes(model, settings)
         laws = (node for factor in model.factors for case in factor.cases for node in written_nodes(case.law))
         self.in_decimals = _has_decimals([question, *settings.values(), *(fact.event for fact in model.facts), *laws])
         self._trees: dict[Any, Node] = {}

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from symmnar.checker import link as checked
 from symmnar.checker.judge import judge
 from symmnar.derive.solution import Chain, Link, Sign
 from symmnar.model import Description, scope
+from symmnar.reading import link as checked
 from symmnar.syntax.notation import to_latex
 from symmnar.syntax.notation.chains import parse_formula
 from symmnar.syntax.notation.tree import Node

@@ -1,14 +1,27 @@
-"""Answers on which the exact and the numeric route agree."""
+"""Obligations to evidence, and questions to answers. Nothing leaves here unless both routes agree on it."""
 
 from symmnar.kernel.agreement import confirm
 from symmnar.kernel.answering import Answer, answer, exact_values, open_variables, region_for, verify
+from symmnar.kernel.comparing import decide_condition
+from symmnar.kernel.deciding import decide
+from symmnar.kernel.evidence import Counterexample, Evidence, Proof, Unknown, Values
 from symmnar.kernel.infinity import infinite_side
+from symmnar.kernel.obligation import Obligation, Shape
 from symmnar.kernel.showing import quantity, tree_of
 
 __all__ = [
     "Answer",
+    "Counterexample",
+    "Evidence",
+    "Obligation",
+    "Proof",
+    "Shape",
+    "Unknown",
+    "Values",
     "answer",
     "confirm",
+    "decide",
+    "decide_condition",
     "exact_values",
     "infinite_side",
     "open_variables",

@@ -23,11 +23,12 @@ _PROBES = (-3, -1, 0, 1, 3)  # in place of roots that cannot be found
 class Branches:
     """The entries of an answer, and their switches: the expressions at whose zeros one formula gives way to another."""
 
-    def __init__(self, entries: Sequence[Expr]) -> None:
+    def __init__(self, entries: Sequence[Expr], more: Iterable[Expr] = ()) -> None:
         self._entries = entries
         self._indicators = {part for entry in entries for part in entry.atoms(algebra.Indicator)}
         self._groups: dict[tuple[Symbol, ...], list[Expr]] = {}  # the switches, by the symbols in them
-        for switch in sorted({switch for entry in entries for switch in _switches(entry)}, key=sympy.default_sort_key):
+        self.own = {switch for entry in entries for switch in _switches(entry)}  # without the `more` of the caller
+        for switch in sorted(self.own.union(more), key=sympy.default_sort_key):
             self._groups.setdefault(tuple(sorted(switch.free_symbols, key=str)), []).append(switch)
         self.switches = [switch for group in self._groups.values() for switch in group]
         self.names = {symbol.name for symbols in self._groups for symbol in symbols}
@@ -86,7 +87,7 @@ def _switches(formula: Expr) -> set[Expr]:
 
 
 def _sign(switch: Expr, values: Values) -> int | None:
-    with suppress(Undefined, Undecided, ValueError):  # SymPy raises the last for the maximum of what is not real
+    with suppress(Undefined, Undecided):
         number = put(switch, values)
         if not number.free_symbols:
             return 1 if number.has(algebra.Word) else sign_of(number)  # labels are only ever equal or not
@@ -95,13 +96,23 @@ def _sign(switch: Expr, values: Values) -> int | None:
 
 def thresholds(switches: Iterable[Expr], symbol: Symbol, values: Values) -> set[Expr]:
     """Where some switches change sign as one name moves and the others keep their values."""
+    found = (_roots(line, symbol) for line in _lines(switches, symbol, values))
+    return {root for roots in found for root in (map(S, _PROBES) if roots is None else roots)}
+
+
+def has_hidden_thresholds(switches: Iterable[Expr], symbol: Symbol, values: Values) -> bool:
+    """Whether `thresholds` could not solve a switch. One that holds another is solved through that."""
+    return any(_roots(line, symbol) is None and not _switches(line) for line in _lines(switches, symbol, values))
+
+
+def _lines(switches: Iterable[Expr], symbol: Symbol, values: Values) -> list[Expr]:
     others = {other: value for other, value in values.items() if other != symbol}
     lines = (put(switch, others) for switch in switches if switch.has(symbol))
-    return {root for line in lines if line.free_symbols == {symbol} for root in _roots(line, symbol)}
+    return [line for line in lines if line.free_symbols == {symbol}]
 
 
 @lru_cache(maxsize=4096)
-def _roots(line: Expr, symbol: Symbol) -> tuple[Expr, ...]:
+def _roots(line: Expr, symbol: Symbol) -> tuple[Expr, ...] | None:
     """The roots and the poles. A floor or a ceiling is within 1 of its argument, and two of its steps will do."""
     steps = [part.args[0] - step for part in line.atoms(*_ROUNDINGS) for step in (0, 1)]
     smooth = line.replace(lambda part: isinstance(part, _ROUNDINGS), lambda part: part.args[0])
@@ -110,7 +121,7 @@ def _roots(line: Expr, symbol: Symbol) -> tuple[Expr, ...]:
     try:
         return tuple(root for curve in curves if curve.has(symbol) for root in real_roots(curve, symbol))
     except (Undecided, Undefined):
-        return tuple(map(S, _PROBES))
+        return None
 
 
 @lru_cache(maxsize=256)

@@ -57,7 +57,12 @@ def put(expression: Expr, values: Mapping[Symbol, Expr]) -> Expr:
     """Substitute all at once, sparing the variables of integrals and sums."""
     if expression.has(sympy.Integral, sympy.Sum):
         return expression.subs({key: values[key] for key in expression.free_symbols & values.keys()}, simultaneous=True)
-    return expression.xreplace(values)
+    try:
+        return expression.xreplace(values)
+    except OverflowError:  # SymPy takes the root of a rational number through a double
+        raise Undefined("a number too large to work with") from None
+    except ValueError:  # SymPy refuses the least or the greatest of values that are not real
+        return sympy.nan
 
 
 def is_undefined(expression: Expr) -> bool:

@@ -49,6 +49,8 @@ class Formula:
     before: str = ""  # the prose of its paragraph since the previous formula
     after: str = ""  # and up to the next one
     directive: Literal["skip", "expect wrong"] | None = None
+    section: int = 0  # formulas under one heading share the number
+    exercise: int = 0  # and those of one exercise, example or theorem; 0 before the first of a section
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,13 +2,10 @@
 
 import pytest
 
-from symmnar.checker.claim import Claim, ruled
 from symmnar.checker.explaining import explained
-from symmnar.checker.link import Link
-from symmnar.model import read_model, scope
-from symmnar.syntax.notation.chains import parse_formula
-from symmnar.verdict import Verdict
-from tests.anylaw.judged import rows
+from symmnar.checker.ruling import Ruling
+from symmnar.verdict import Finding, Verdict
+from tests.checker.general.judged import claim, rows
 
 # The cells (D, T) are (1,1) 0.27, (1,0) 0.03, (0,1) 0.14 and (0,0) 0.56, so P(T=1) = 0.41.
 SCREENING = "D ~ Bernoulli(0.3); P(T=1 | D=1) = 0.9; P(T=1 | D=0) = 0.2"
@@ -23,11 +20,7 @@ MODELS = {
 
 
 def explanation(formula, model):
-    description = read_model(MODELS[model].replace("; ", "\n"))
-    (chain,) = parse_formula(formula, scope(description, document=True))
-    (left, right), (relation,) = chain.members, chain.relations
-    claim = Claim(description, left.tree, relation.sign, right.tree, Link(left, relation, right))
-    finding = explained(claim, ruled(Verdict.WRONG)).finding
+    finding = explained(claim(formula, MODELS[model]), Ruling(Finding(Verdict.WRONG))).finding
     assert finding.verdict is Verdict.WRONG
     return finding
 

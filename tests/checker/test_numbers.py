@@ -52,6 +52,8 @@ $30(0.60) = 18.1$ ::: wrong
 $0.5(0.62) = 0.31$, so $30(0.31) = 9.4$ ::: proved wrong
 $0.37 + 0.01 = 0.37 + 0.015$ ::: wrong
 $\pi \approx 355/113$ ::: given
+$y = 4 \arctan 1 \approx 355/113$ ::: given unchecked
+$1/3 \times 1/7 \approx 0.333(0.143)$ and $\sqrt{2} \approx 0.71(3.01)$ ::: rounded doubtful
 $n = 9604/25 \approx 385$ and $m = 9604/25 \approx 385$ ::: given doubtful given wrong
 $0.999\ldots = 1$ ::: proved
 $\pi \approx 3.15$ ::: wrong

@@ -10,16 +10,16 @@ $3(x + 2) = 3x + 2$ ::: wrong
 $w = \frac{u}{v} + 1 = \frac{u + v}{v} = \frac{u + 1}{v}$ ::: given proved wrong
 $x(x + 1) = x^2 + 3$ and $\binom{n}{2} = 3n$ ::: doubtful doubtful
 $\frac{u}{v} + \frac{x}{y} = \frac{u + x}{v + y}$ ::: doubtful
-$w = |u - v| + u = 2u - v$ ::: given given
+$w = |u - v| + u = 2u - v$ ::: given unchecked
 $3x - 2 = 7$ ::: given
 $3(x + 1) = 2x + 5$ ::: given
-$uv = u + v$ ::: given
+$uv = u + v$ ::: unchecked
 Solve $(x + 1)^2 = x^2 + 9$ ::: given
 $\sqrt{x^2} = x$ and $\sqrt{x^2} = |x|$ ::: given proved
 $w = \frac{1}{p} + \frac{1}{q} = \frac{1}{pq}$ ::: given given
 As $u + v = 2$, $w = u^2 + uv + v = 2u + v$ ::: given given given
 $\binom{n}{2} = \frac{n(n-1)}{2}$ and $\binom{n}{2} = \frac{n(n+1)}{2}$ ::: proved wrong
-$g(x + y) = g(x) + g(y)$ ::: given
+$g(x + y) = g(x) + g(y)$ ::: unchecked
 $2g(x) - g(x) = g(x)$ ::: proved
 $x^2 + 1 > 0$ and $x + 1 > 0$ ::: proved given
 $H_0: \mu = 0$ ::: given
@@ -41,7 +41,8 @@ $\lim_{n \to \infty} (1 + x/n)^n = e^x$ ::: proved
 
 DATA = r"""
 $\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - n \bar y^2$ ::: proved
-$\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - \bar y^2$ ::: wrong
+$\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - \bar y^2$ ::: doubtful
+$\sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 + n \bar y^2$ ::: wrong
 $\sum_i (x_i - \bar x)(y_i - \bar y) = \sum_i x_i (y_i - \bar y)$ ::: proved
 $\sum_{i=1}^n w_i x_i = \sum_{i=1}^n w_i (x_i - \bar x)$ ::: doubtful
 $\sum_{i=1}^n p_i (x_i - \mu)^2 = \sum_{i=1}^n p_i x_i^2 - \mu^2$ ::: doubtful
@@ -63,12 +64,12 @@ For matrices, $AB + C = BA + C$ ::: doubtful
 DEFINITIONS = r"""
 With $m = 4$, $3m + 1 = 13$ ::: given proved
 With $m = 4$, $3m + 1 = 14$ ::: given doubtful
-With $m = 4$, then $m = 5$, $3m + 1 = 16$ ::: given given proved
+With $m = 4$, and now $m = 5$, $3m + 1 = 16$ ::: given given proved
 $3m + 1 = 13$, where $m = 4$ ::: proved given
 With $m = 4$, solve $3m + 1 = 16$ ::: given given
 $SE = \sqrt{0.0016} = 0.04$, so $0.1/SE = 2.5$ ::: given proved proved
 $Z \sim N(0, 1)$ has $P(Z > 1) \approx 0.159$ but not $P(Z > 1) \approx 0.259$ ::: given rounded doubtful
-$U \sim N(0, 1)$, $V \sim N(0, 1)$, $\mathrm{Var}(U + V) = 2$ ::: given given given
+$U \sim N(0, 1)$, $V \sim N(0, 1)$, $\mathrm{Var}(U + V) = 2$ ::: given given unchecked
 $g(x) = x^2$ has $g(3) = 9$, $\int_0^3 g(t)\,dt = 9$ and $g(4) = 8$ ::: given proved proved doubtful
 $P(B) = 0.3$, so $1 - P(B) = 0.7$ ::: given proved
 """

@@ -18,13 +18,16 @@ def test_a_wrong_link_is_placed_and_fails_the_run(symmnar):
     assert status == 1
     assert lines[0] == "a.md:2:13: wrong: 3 × 3 = 8"
     assert lines[1].startswith("    ")
-    assert lines[-2:] == ["a.md:2:34: answered: 1/4 + 1/4 = 1/2 = 0.5", "1 proved, 1 wrong, 1 answered"]
+    assert lines[-2:] == [
+        "a.md:2:34: answered: 1/4 + 1/4 = 1/2 = 0.5",
+        "1 proved, 1 wrong, 1 answered; 1 of 2 claims verified",
+    ]
 
 
 def test_a_lone_bad_member_is_one_finding_but_two_links(symmnar):
     _, out, _ = symmnar("check", write("$2 + 4 = 7 = 3 + 3$"))
     assert out.count("wrong:") == 1
-    assert out.endswith("2 wrong\n")
+    assert out.endswith("2 wrong; 0 of 2 claims verified\n")
 
 
 def test_json_has_every_link_and_all_eight_counts(symmnar):
@@ -45,7 +48,7 @@ def test_exit_status(symmnar, text, lenient, strict):
 
 def test_a_model_and_its_settings_come_from_the_command_line(symmnar):
     arguments = ("check", write("$P(R=1) = 0.7$"), "--model", write(MODEL, "m.model"))
-    assert symmnar(*arguments, "--at", "p=1/2")[:2] == (0, "1 proved\n")
+    assert symmnar(*arguments, "--at", "p=1/2")[:2] == (0, "1 proved; 1 of 1 claim verified\n")
     assert symmnar(*arguments, "--at", "p=1/4")[0] == 1
     status, _, error = symmnar(*arguments, "--at", "pp=1/4")
     assert status == 2
@@ -88,4 +91,7 @@ def test_watch_checks_again_after_a_change_to_an_included_file(symmnar, monkeypa
     monkeypatch.setattr("symmnar.cli.check.sleep", edit_then_interrupt)
     monkeypatch.setattr("symmnar.worker.stop", lambda: None)
     status, out, _ = symmnar("check", "main.tex", "--watch")
-    assert (status, out.splitlines()[-2:]) == (130, ["1 wrong", "1 proved"])
+    assert (status, out.splitlines()[-2:]) == (
+        130,
+        ["1 wrong; 0 of 1 claim verified", "1 proved; 1 of 1 claim verified"],
+    )

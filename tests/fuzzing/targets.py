@@ -4,9 +4,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from symmnar.checker.passage import passages
 from symmnar.errors import SymmnarError
 from symmnar.model import read_model
+from symmnar.reading import passages
 from symmnar.syntax.documents import read_document
 from symmnar.syntax.notation import Scope, parse_statement, to_latex, to_plain
 from symmnar.syntax.notation.chains import parse_formula

@@ -66,6 +66,13 @@ class Document:
 
 _DIRECTIVE = re.compile(r"\s*symmnar\s*:\s*", re.IGNORECASE)
 _REQUESTS = ("describe", "identify", "sweep")
+_UNITS = "exercise|problem|question|example|theorem|lemma|proposition|corollary"
+_DIVISION = re.compile(
+    rf"""(?P<heading>^[ \t]*\#{{1,6}}[ \t](?!\W*(?:solution|proof|answer))|\\(?:chapter|(?:sub)*section)(?![a-z]))
+    |\\begin\{{(?:{_UNITS}|ex|thm|lem|prop|cor)\w*\*?\}}|\\question\b
+    |^[\s*_>{{]*(?:\\\w+[\s{{]*)*(?:{_UNITS})[\s~]*(?:[\d.]*\d[\s*_}}]*(?:[.:)(]|$)|[*_}}]*[.:])""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 
 
 def is_directive(comment: str) -> bool:
@@ -79,28 +86,36 @@ class Collector:
         self.parts: list[Part] = []
         self.outline: list[str] = []
         self.warnings: list[str] = []
-        self._paragraph = 0
+        self._paragraph = self._section = self._exercise = 0
         self._prose: list[str] = []
         self._previous: int | None = None  # the last formula of this paragraph
+        self._lead = ""  # a paragraph with no formula, which may lead up to a display
         self._directive: Literal["skip", "expect wrong"] | None = None
 
     def prose(self, text: str) -> None:
-        self.outline.append(text)
+        self.markup(text)
         self._prose.append(text)
 
     def markup(self, text: str) -> None:
         """Text that a report keeps but that is no context for a formula."""
         self.outline.append(text)
+        for found in _DIVISION.finditer(text):
+            self._section += bool(found["heading"])
+            self._exercise = 0 if found["heading"] else self._exercise + 1
 
     def end_paragraph(self) -> None:
-        self._take_prose()
+        prose = self._take_prose()
+        if prose.strip() or self._previous is not None:
+            self._lead = prose if self._previous is None else ""
         self._previous = None
         self._paragraph += 1
 
     def formula(self, source: Excerpt, *, display: bool) -> None:
         before = self._take_prose()
+        if display and self._previous is None and not before.strip():
+            before = self._lead + before
         self._previous = len(self.parts)
-        self.add(Formula(source, self._paragraph, display, before, directive=self._directive))
+        self.add(Formula(source, self._paragraph, display, before, "", self._directive, self._section, self._exercise))
         self._directive = None
 
     def add(self, part: Part) -> None:

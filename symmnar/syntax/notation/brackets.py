@@ -7,11 +7,12 @@ from symmnar import limits
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.heads import Head, applied, called
+from symmnar.syntax.notation.reading import Fork, Reading
 from symmnar.syntax.notation.scanning import MATRICES, Piece, Unreadable, split
 from symmnar.syntax.notation.tree import And, Call, Compare, Matrix, Node, Not, Or, Tuple
 
 
-def conditional_bars(pieces: list[Piece]) -> list[Piece]:
+def conditional_bars(pieces: list[Piece], reading: Reading) -> list[Piece]:
     """Pair bare bars up as absolute values. The one left over is a condition's, or with scripts an evaluation's."""
     remaining = sum(piece.is_symbol("|") for piece in pieces)
     if not remaining:
@@ -28,7 +29,11 @@ def conditional_bars(pieces: list[Piece]) -> list[Piece]:
             inside = levels.pop()
             levels[-1].append(Piece("group", "abs", inside[0].offset - 1, piece.end, False, inside, "abs"))
         elif follows_value and index + 1 < len(pieces) and pieces[index + 1].is_symbol("_", "^"):
-            levels[-1] = [Piece("group", "[", levels[-1][0].offset, piece.end, False, levels[-1], "]")]
+            start = _last_term(levels[-1])
+            start = 0 if start and reading.takes(Fork.WHOLE_BAR) else start
+            levels[-1][start:] = [
+                Piece("group", "[", levels[-1][start].offset, piece.end, False, levels[-1][start:], "]")
+            ]
         elif follows_value and remaining % 2 == 0:
             levels[-1].append(replace(piece, text="given"))
         elif len(levels) > limits.NESTING:
@@ -38,6 +43,16 @@ def conditional_bars(pieces: list[Piece]) -> list[Piece]:
     if len(levels) > 1:
         raise Unreadable("`|` is never closed", pieces[-1].end)
     return levels[0]
+
+
+def _last_term(pieces: list[Piece]) -> int:
+    """Where the last term starts, after its sign."""
+    signs = (
+        index + 1
+        for index, piece in enumerate(pieces[:-1])
+        if index and piece.is_symbol("+", "-") and not pieces[index - 1].is_symbol("^", "_", "*", "/")
+    )
+    return max(signs, default=0)
 
 
 def bracket_for(group: Piece) -> Head:

@@ -36,7 +36,7 @@ class Prefix:
     apply: Callable[[Node], Node]
     offset: int
     variables: tuple[str, ...] = ()
-    kind: str = "function"  # or "sum", "product", "limit", "derivative"
+    kind: str = "function"  # or "sum", "product", "limit", "derivative", "moment"
 
     def depends(self, node: Node) -> bool:
         return any(mentions(node, variable) for variable in self.variables)
@@ -164,7 +164,22 @@ class _Builder:
         return _Term(tuple(_Factor("", operand) for operand in operands), offset=operands[0].offset)
 
     def power(self, base: Node, exponent: Node) -> Node:
-        return Pow(*self.items(base, exponent), offset=base.offset)
+        exponent = self.settle(exponent)
+        if self.reading.scope.document and isinstance(base, tree.Moment | tree.Call) and self.is_raised_inside(base):
+            return replace(base, arguments=(Pow(base.arguments[0], exponent, offset=base.offset), *base.arguments[1:]))
+        return Pow(self.settle(base), exponent, offset=base.offset)
+
+    def is_raised_inside(self, base: tree.Moment | tree.Call) -> bool:
+        """`E(X - c)^2` is usually the mean of a square; `E(X)^2` and `\\log(x)^2` are usually squares themselves."""
+        argument, reading = base.arguments[0], self.reading
+        if isinstance(base, tree.Call):
+            return base.function == "log" and reading.takes(Fork.POWER_INSIDE)
+        if base.kind != "E" or base.given or isinstance(argument, tree.Name | Pow | tree.Query):
+            return False
+        if isinstance(argument, Add) and not reading.has_inner_power:
+            is_difference = any(isinstance(term, Neg) for term in argument.terms)
+            return not reading.takes(Fork.POWER_OF_DEVIATION if is_difference else Fork.POWER_OUTSIDE)
+        return not reading.has_inner_power and reading.takes(Fork.POWER_INSIDE)
 
     def postfix(self, operand: Node, operator: Token) -> Node:
         node: Node = operator.value(self.settle(operand))
@@ -230,6 +245,8 @@ class _Builder:
         """How many factors an operator takes: up to the last with its variable, or `log`'s plain run of them."""
         if prefix.kind == "sum":
             return len(factors)
+        if prefix.kind == "product":
+            return self.reach_of_product(prefix, factors)
         if prefix.variables:
             count = max((n for n, factor in enumerate(factors, 1) if prefix.depends(self.operand(factor))), default=1)
         else:
@@ -239,8 +256,19 @@ class _Builder:
             return 1
         return len(factors) if count < len(factors) and self.reading.takes(Fork.WIDE) else count
 
+    def reach_of_product(self, prefix: Prefix, factors: list[_Factor]) -> int:
+        """Up to the next sum or product that lacks its index, or else up to the last factor that has the index."""
+        parts = [self.operand(factor) for factor in factors]
+        needed = max((n for n, part in enumerate(parts, 1) if prefix.depends(part)), default=1)
+        count = next(
+            (n for n, part in enumerate(parts) if n >= needed and tree.contains(part, tree.Series)), len(parts)
+        )
+        return needed if count > needed and self.reading.takes(Fork.NARROW) else count
+
     def terms_reached(self, prefix: Prefix, later: list[Node]) -> int:
         count = max((n for n, term in enumerate(reversed(later), 1) if prefix.depends(term)), default=0)
+        if prefix.kind == "sum" and count < len(later) and not isinstance(later[-count - 1], tree.Series):
+            count = len(later) if self.reading.takes(Fork.LATER_TERMS) else count
         if count and prefix.kind != "derivative":
             return 0 if self.reading.takes(Fork.NARROW) else count
         return count if count and self.reading.takes(Fork.WIDE) else 0

@@ -1,21 +1,25 @@
 """A document's formula as chains of members joined by relation signs, each member under all its readings."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import combinations
 
+from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.building import Listing
+from symmnar.syntax.notation.heads import letters_by_use
 from symmnar.syntax.notation.layout import Role, Statement, statements
 from symmnar.syntax.notation.numbers import join_thousands
 from symmnar.syntax.notation.parsing import unbracketed
 from symmnar.syntax.notation.reading import Fork, Reading, Scope
 from symmnar.syntax.notation.scanning import Piece, Unreadable, first_relation, scan, spelling_of, split
 from symmnar.syntax.notation.terminals import read
-from symmnar.syntax.notation.tree import Node, Tuple
+from symmnar.syntax.notation.tree import Add, Compare, Label, Mul, Node, Pow, Tuple, contains
 
 Choice = frozenset[Fork]
 FIRST: Choice = frozenset()
+_INNER_POWER = re.compile(r"E\W*?(\\left|\\[bB]igg?l?)?\s*(\\\{|[\[(])\s*(\\left|\\[bB]igg?l?)?\(.*?\)\^")
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,10 @@ def parse_formula(text: str, scope: Scope) -> list[Chain]:
         if text.startswith(("$", r"\(", r"\[")):
             raise Unreadable("this formula is never closed", 0)
         pieces = scan(text, document=True)
-        factors = frozenset(_unapplied(pieces))
-        return [_chain(part, scope, factors) for part in statements(join_thousands(pieces))]
+        if r"\begin{multline" in text:  # its rows are one formula
+            pieces = [piece for piece in pieces if piece.kind != "row"]
+        blank = Reading(scope, FIRST, *letters_by_use(pieces), has_inner_power=bool(_INNER_POWER.search(text)))
+        return [_chain(part, blank) for part in statements(join_thousands(pieces))]
     except (Unreadable, RecursionError) as error:
         offset = first_relation(text)
         fault = error.cause if isinstance(error, Unreadable) else "nested too deeply"
@@ -83,29 +89,11 @@ def choices(forks: Choice) -> list[Choice]:
     ordered = [fork for fork in Fork if fork in forks]
     sizes = range(min(len(ordered), 2 if len(ordered) > 3 else 3) + 1)
     every = (frozenset(chosen) for size in sizes for chosen in combinations(ordered, size))
-    exclusive = ({Fork.BASE_TEN, Fork.BASE_TWO}, {Fork.NARROW, Fork.WIDE})
+    exclusive = ({Fork.BASE_TEN, Fork.BASE_TWO}, {Fork.NARROW, Fork.WIDE}, {Fork.NARROW, Fork.LATER_TERMS})
     return [choice for choice in every if not any(pair <= choice for pair in exclusive)]
 
 
-def _unapplied(pieces: list[Piece]) -> Iterator[str]:
-    """The letters that stand somewhere with no bracket after them, and so are not functions."""
-    for index, piece in enumerate(pieces):
-        if piece.kind == "group":
-            if not (index and pieces[index - 1].is_symbol("_")):
-                yield from _unapplied(piece.items)
-        elif piece.kind in ("letters", "word") and not (index and pieces[index - 1].is_symbol("_")):
-            *others, name = list(piece.text) if piece.kind == "letters" else [piece.text]
-            yield from others if len(others) < 3 else ()
-            after = pieces[index + 1 : index + 4]
-            if len(after) > 1 and after[0].is_symbol("_"):
-                subscript, after = spelling_of(after[1:2]), after[2:]
-                name += subscript if subscript.isdigit() else "_" + subscript
-            is_script = index and pieces[index - 1].is_symbol("^")
-            if is_script or not (after and (after[0].is_group("(") or after[0].is_symbol("'"))):
-                yield name
-
-
-def _chain(statement: Statement, scope: Scope, factors: frozenset[str]) -> Chain:
+def _chain(statement: Statement, blank: Reading) -> Chain:
     signs = [piece for piece in statement.pieces if piece.is_link]
     parts = split(statement.pieces, lambda piece: piece.is_link)
     members = []
@@ -113,7 +101,9 @@ def _chain(statement: Statement, scope: Scope, factors: frozenset[str]) -> Chain
         beside = {sign.text for sign in signs[max(index - 1, 0) : index + 1]}
         if part:
             is_law = index > 0 and signs[index - 1].text == "~"
-            member = _member(part, Reading(scope, factors=factors), is_law, bool(beside & {"~", "indep"}))
+            member = _member(part, blank.afresh(), is_law, bool(beside & {"~", "indep"}))
+            if 0 < index == len(signs) and len(part) > 1 and part[-1].is_group("(") and part[-1].spaced:
+                member = _with_remark(member, part, blank)
             is_spaced_unequal = part[-1].is_symbol("!") and part[-1].spaced
             is_frayed = is_spaced_unequal or bool({part[0].offset, part[-1].offset} & statement.frayed)
             members.append(replace(member, is_frayed=is_frayed))
@@ -123,6 +113,23 @@ def _chain(statement: Statement, scope: Scope, factors: frozenset[str]) -> Chain
     return Chain(
         tuple(members), tuple(Relation(sign.text, sign.offset, sign.is_cited) for sign in signs), statement.role
     )
+
+
+def _with_remark(member: Member, pieces: list[Piece], blank: Reading) -> Member:
+    """A result before a bracket. In `0.25 (25\\%)` the bracket says it again; in `0.25 (0.03)` it may be a factor."""
+    result, remark = (_member(part, blank.afresh(), False, False) for part in (pieces[:-1], pieces[-1].items or pieces))
+    value = rational_value(result.tree) if result.tree else None
+    if result.tree is None or value is None or contains(result.tree, Add | Mul | Pow):
+        return member
+    again = rational_value(remark.tree) if remark.tree else None
+    spellings = {re.sub(r"[\d.]", "", spelling_of(part)) for part in (pieces[:-1], pieces[-1].items)}
+    if again is None:
+        is_remark = remark.tree is None or isinstance(remark.tree, Label | Compare)
+    else:
+        is_remark = len(spellings) > 1 and 20 * abs(again - value) <= abs(value)
+    if is_remark:
+        return replace(result, end=member.end)
+    return replace(member, trees={**member.trees, frozenset({Fork.REMARK}): result.tree})
 
 
 def _member(pieces: list[Piece], first: Reading, is_law: bool, names_variables: bool) -> Member:
@@ -140,7 +147,7 @@ def _member(pieces: list[Piece], first: Reading, is_law: bool, names_variables: 
         return Member(start, end, fault=error.cause)
     for choice in choices(frozenset(first.met))[1:]:
         try:
-            trees[choice] = tree_of(read(pieces, Reading(first.scope, choice, first.factors), law=is_law))
+            trees[choice] = tree_of(read(pieces, first.afresh(choice), law=is_law))
         except Unreadable:
             continue
     is_list = (len(listing.items) > 1 or any(piece.is_symbol(":") for piece in pieces)) and not names_variables

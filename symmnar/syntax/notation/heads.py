@@ -1,13 +1,13 @@
 """What a name before a bracket means: a probability, a moment, a density, a function, or only a factor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, cast
 
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.reading import Fork, Reading
-from symmnar.syntax.notation.scanning import Piece, Unreadable, split
+from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of, split
 from symmnar.syntax.notation.tree import And, Call, Constant, Name, Node, Not, Or
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION, PROBABILITY
 
@@ -40,7 +40,7 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         head = f"P_{subscript}" if subscript else "P"
         return lambda inside: tree.Probability(_events(inside.items), _events(inside.given), head, offset=offset)
     if base in MOMENTS and (not is_known or has_event or group.text == "[" or not group.spaced):
-        return lambda inside: _moment(MOMENTS[base], inside, subscript, offset)
+        return moment(name)
     if base in _INDICATORS and has_event:
         return indicator
     if name.id in FUNCTION_WORDS and (has_list or not (is_known and name.id in NAME_OR_FUNCTION)):
@@ -58,6 +58,10 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         return applied(name)
     if is_known or not scope.document:
         return applied(name) if base == "f" and not is_known else None
+    if base in scope.applied or name.id in scope.factors:
+        return applied(name) if base in scope.applied else None
+    if name.id in reading.applied:
+        return None if reading.takes(Fork.PRODUCT) else applied(name)
     if base == "pi" and has_sum:
         return applied(name) if reading.takes(Fork.FUNCTION) else None
     is_function = base.split("_")[0] in _FUNCTION_LETTERS or "_prime" in base or (len(base) > 2 and base not in GREEK)
@@ -66,6 +70,47 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
     if is_function or not has_sum:
         return None if reading.takes(Fork.PRODUCT) else applied(name)
     return applied(name) if reading.takes(Fork.FUNCTION) else None
+
+
+def letters_by_use(pieces: list[Piece]) -> tuple[frozenset[str], frozenset[str]]:
+    """The letters of a formula that stand alone as factors, and those that it applies as functions."""
+    uses = list(_uses(pieces))
+    alone = {name for name, bracket in uses if bracket is None}
+    called = {name for name, bracket in uses if bracket and _is_argument(name, bracket)}
+    applied = {name for name in called if name not in alone or name[0].isupper()}  # `Y(1)` beside `Y`
+    return frozenset(alone - applied), frozenset(applied)
+
+
+def _uses(pieces: list[Piece]) -> Iterator[tuple[str, list[Piece] | None]]:
+    """Each letter, with the pieces from the bracket after it, if it has one."""
+    for index, piece in enumerate(pieces):
+        if index and pieces[index - 1].is_symbol("_"):
+            continue
+        if piece.kind == "group":
+            yield from _uses(piece.items)
+        elif piece.kind in ("letters", "word"):
+            *others, name = list(piece.text) if piece.kind == "letters" else [piece.text]
+            yield from ((other, None) for other in others if len(others) < 3)
+            after = pieces[index + 1 : index + 7]
+            if len(after) > 1 and after[0].is_symbol("_"):
+                subscript, after = spelling_of(after[1:2]), after[2:]
+                name += subscript if subscript.isdigit() else "_" + subscript
+            if spelling_of(after[:2]) == "^2" and _is_argument(name, after[2:]):
+                after = after[2:]
+            is_script = index and pieces[index - 1].is_symbol("^")
+            has_bracket = after and (after[0].is_group("(") or after[0].is_symbol("'"))
+            yield name, after if has_bracket and not is_script else None
+
+
+def _is_argument(name: str, after: list[Piece]) -> bool:
+    """Whether a product would not need this bracket: `m(t)` and `Y(0)`, but not `m(t + 1)`, `n(0.3)` or `n(xy)^2`."""
+    if not after or not after[0].is_group("(") or any(piece.is_symbol("^", "!", "'") for piece in after[1:2]):
+        return False
+    items = after[0].items
+    if any(piece.kind == "symbol" and not piece.is_symbol("_") for piece in items):
+        return False
+    is_state = name[0].isupper() and spelling_of(items) in ("0", "1")
+    return is_state or any(piece.kind in ("letters", "word") for piece in items)
 
 
 def _lists_names(group: Piece) -> bool:
@@ -101,11 +146,18 @@ def _density(name: Name) -> Head:
     return lambda inside: tree.Density(_events(inside.items), _events(inside.given), name.id, offset=name.offset)
 
 
-def _moment(kind: str, inside: Listing, subscript: str, offset: int) -> Node:
-    if len(inside.items) != (2 if kind in ("Cov", "Corr") else 1):
-        raise Unreadable(f"{kind} takes {'two arguments' if kind in ('Cov', 'Corr') else 'one argument'}", offset)
-    arguments = tuple(map(_as_name, inside.items))
-    return tree.Moment(cast(Any, kind), arguments, _events(inside.given), subscript, offset=offset)
+def moment(name: Name) -> Head:
+    base = name.base or name.id
+    kind, subscript = MOMENTS[base], name.id.removeprefix(base).lstrip("_")
+
+    def build(inside: Listing) -> Node:
+        if len(inside.items) != (2 if kind in ("Cov", "Corr") else 1):
+            wanted = "two arguments" if kind in ("Cov", "Corr") else "one argument"
+            raise Unreadable(f"{kind} takes {wanted}", name.offset)
+        arguments = tuple(map(_as_name, inside.items))
+        return tree.Moment(cast(Any, kind), arguments, _events(inside.given), subscript, offset=name.offset)
+
+    return build
 
 
 def _as_name(node: Node) -> Node:

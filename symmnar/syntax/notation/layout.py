@@ -35,8 +35,10 @@ def statements(pieces: list[Piece]) -> list[Statement]:
             target = (above if index == 0 or part.aligned else done[-1]) if done else None
             if target and _continues(target, part, starts_row=index == 0):
                 target.pieces += part.pieces
+                target.frayed |= part.frayed
                 continue
-            if above and index == 0 and not part.has_relation and above.pieces[-1].text not in (",", ".", ";"):
+            may_go_on = not part.has_relation or (part.pieces[0].is_symbol("-") and not part.aligned)
+            if above and index == 0 and may_go_on and above.pieces[-1].text not in (",", ".", ";"):
                 above.frayed.add(above.pieces[-1].offset)
                 part.frayed.add(part.pieces[0].offset)
             done.append(part)
@@ -82,7 +84,12 @@ def _cut(row: list[Piece]) -> list[Statement]:
             if before is END and amps and len(parts) == 1 and after.kind not in ("text", "end"):
                 current.is_indented = True
             continue
+        if len(parts) > 1 and not current.pieces and _is_bracketed_condition(piece, after):
+            current.pieces, current.role = piece.items[piece.items[0].kind == "text" :], "qualifier"
+            continue
         role = _separator(piece, current, after)
+        if role and _is_caption(piece, current, after):
+            current.frayed.add(after.offset)  # as in `\text{the chance of a } 6 = 1/6`
         if role is None:
             current.pieces.append(piece)
         elif current.pieces:
@@ -91,6 +98,21 @@ def _cut(row: list[Piece]) -> list[Statement]:
         elif role != "statement":
             current.role = role
     return [part for part in parts if part.pieces]
+
+
+def _is_bracketed_condition(piece: Piece, after: Piece) -> bool:
+    """The `(x > 0)` that stands apart after a formula."""
+    signs = [item.text for item in piece.items if item.kind == "relation"] if piece.is_group("(") else []
+    is_last = after is END or after.is_symbol(",", ".")
+    return is_last and bool(signs) and set(signs) <= {"<", "<=", ">", ">=", "!=", "in", "~"}
+
+
+def _is_caption(piece: Piece, current: Statement, after: Piece) -> bool:
+    words = re.findall(r"[a-z]+", piece.text.lower()) if piece.kind == "text" else []
+    if current.pieces or not words or words[-1] in LINKING_WORDS or piece.text.strip()[-1] in ":,;.)":
+        return False
+    is_apart = len(words) > 1 or piece.text.endswith(" ") or bool(current.column)
+    return is_apart and after.kind in ("letters", "word", "number", "accent")
 
 
 def _separator(piece: Piece, current: Statement, after: Piece) -> Role | None:
@@ -106,10 +128,8 @@ def _separator(piece: Piece, current: Statement, after: Piece) -> Role | None:
         is_remark = piece.text.strip()[0] in "([,;." or piece.text.strip().endswith(":")
         if words and words[0] in QUALIFIERS:
             return "qualifier"
-        if is_remark or (words and words[0] in LINKING_WORDS):
-            return "statement"
-        is_caption = not current.pieces and after.kind in ("letters", "word", "number", "accent")
-        if is_caption and (len(words) > 1 or piece.text.endswith(" ") or current.column):
+        leads_in = not current.pieces and words and words[-1] in LINKING_WORDS
+        if is_remark or leads_in or (words and words[0] in LINKING_WORDS) or _is_caption(piece, current, after):
             return "statement"
     return None
 

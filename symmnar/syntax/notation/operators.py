@@ -115,7 +115,7 @@ def derivative(top: list[Piece], bottom: list[Piece], parse: Callable[[list[Piec
 
     def apply(node: Node) -> Node:
         for variable, order in reversed(variables):
-            node = tree.Derivative(variable, node, order, offset=offset)
+            node = tree.Derivative(variable, node, order, top[0].is_symbol("partial"), offset=offset)
         return node
 
     body = body[2:] if has_order else body
@@ -129,6 +129,12 @@ def _by_square(variable: Name, body: Node | None, offset: int) -> Prefix | Node:
         return tree.Div(tree.Derivative(variable, node, offset=offset), tree.Mul((number(2), variable)), offset=offset)
 
     return apply(body) if body else Prefix(apply, offset, (variable.id,), "derivative")
+
+
+def factorial_power(count: Node, base: Node, *, rising: bool) -> Node:
+    index = Name("iota")
+    factor = Add((base, index if rising else Neg(index)))
+    return tree.Series("product", index, factor, number(0), Add((count, Neg(number(1)))), offset=base.offset)
 
 
 def evaluated(body: Node, below: Node, above: Node | None) -> Node:

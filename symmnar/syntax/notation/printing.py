@@ -309,6 +309,9 @@ class _Latex(_Plain):
         base = self.show(node.base, _Binding.ATOM)
         if isinstance(node.base, t.Name) and re.search(r"['^]", base):
             base = f"({base})"
+        match node.base:
+            case t.Moment("E", (t.Add() | t.Call(),)) | t.Call("log"):  # many read such a power as part of the argument
+                base = self.bracket(base)
         return f"{base}^{{{self.show(node.exponent)}}}"
 
     def call_(self, node: t.Call) -> str:

@@ -14,6 +14,8 @@ class Scope:
     names: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
     document: bool = False
+    applied: frozenset[str] = frozenset()  # letters that the text calls functions
+    factors: frozenset[str] = frozenset()  # and those that it calls numbers
 
 
 class Fork(Enum):
@@ -32,10 +34,14 @@ class Fork(Enum):
     BASE_TWO = "log is to base 2"
     CUMULATIVE = "phi is the distribution function"
     PERCENT = "% is a unit and not a hundredth"
-
-
-# A link that holds only under one of these is false as printed; the others are as good as the first reading.
-STRAINED = frozenset({Fork.BASE_TEN, Fork.BASE_TWO, Fork.PERCENT, Fork.WIDE, Fork.CUMULATIVE})
+    LATER_TERMS = "a sum takes the terms after it"
+    WHOLE_BAR = "an evaluation bar takes every term before it"
+    POWER_INSIDE = "a power after a bracket belongs to the argument"
+    POWER_OUTSIDE = "a power after a mean is a power of that mean"
+    POWER_OF_DEVIATION = "a power after the mean of a difference is a power of that mean"
+    DECIMAL_COMMA = "the comma is a decimal point"
+    BRACES = "a power after braces takes the last symbol, as TeX sets it"
+    REMARK = "the last bracket is a remark"
 
 
 @dataclass(slots=True)
@@ -45,8 +51,13 @@ class Reading:
     scope: Scope
     chosen: frozenset[Fork] = frozenset()
     factors: frozenset[str] = frozenset()  # letters that stand without a bracket somewhere in the formula
+    applied: frozenset[str] = frozenset()  # letters that stand before a bracket which a product would not need
+    has_inner_power: bool = False  # the formula shows how its writer sets a power inside a mean: `E[(X - Y)^2]`
     met: set[Fork] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
+
+    def afresh(self, chosen: frozenset[Fork] = frozenset()) -> "Reading":
+        return Reading(self.scope, chosen, self.factors, self.applied, self.has_inner_power)
 
     def takes(self, fork: Fork) -> bool:
         self.met.add(fork)

@@ -75,6 +75,9 @@ _TOKEN = re.compile(
 )
 _COMBINING = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
 _NUMERIC_TEXT = re.compile(r"(?:\s|\\?[$%]|[-+.,]|\{,\})*[0-9](?:\s|\\?[$%]|[-+.,0-9]|\{,\})*")
+_LEFT_OR_RIGHT = re.compile(
+    r"\\(?:(?P<left>left)(?![a-z])(?P<dot>\s*\.)?|right(?![a-z])(?P<bar>\s*(?:\||\\r?vert)(?=\s*[_^]))?)"
+)
 _BRACE = re.compile(r"\\.|[{}]")
 _WRAPPERS = words(
     r"\boxed \cancel \mathrm \mathit \mathsf \mathop \mathrel \mathbin \mathord \operatorname \smash "
@@ -96,7 +99,9 @@ def scan(text: str, *, document: bool) -> list[Piece]:
             if len(stack) == 1 or not _closes(stack[-1].text, piece.text):
                 raise Unreadable(f"`{text[piece.offset : piece.end]}` closes nothing", piece.offset)
             group = stack.pop()
-            group.items, group.close, group.end = _undecorated(group.items), piece.text, piece.end
+            is_exponent = len(stack[-1].items) > 1 and stack[-1].items[-2].is_symbol("^")
+            group.items = _undecorated(group.items, is_exponent=is_exponent)
+            group.close, group.end = piece.text, piece.end
         else:
             stack[-1].items.append(piece)
     if len(stack) == 2 and stack[1].text == "set" and (cases := next(iter(stack[1].items), END)).is_group("array"):
@@ -120,9 +125,13 @@ def _closes(opening: str, closing: str) -> bool:
 
 
 def _tokens(text: str, document: bool) -> Iterator[Piece]:
-    position, spaced = 0, False
+    position, spaced, evaluations = 0, False, _evaluation_brackets(text)
     while found := _TOKEN.match(text, position):
         start, position, kind = found.start(), found.end(), found.lastgroup or ""
+        if start in evaluations:
+            kind, bracket, position = evaluations[start]
+            yield Piece(kind, bracket, start, position, spaced)
+            continue
         if kind == "space" or (found[0] == "~" and document) or (found[0] == "$" and document):
             spaced = True
             continue
@@ -135,6 +144,18 @@ def _tokens(text: str, document: bool) -> Iterator[Piece]:
         for kind, spelling in spellings:
             yield Piece(kind, spelling, start, position, spaced)
             spaced = False
+
+
+def _evaluation_brackets(text: str) -> dict[int, tuple[str, str, int]]:
+    """The two ends of each `\\left. F \\right|_a^b`, by where they start, as square brackets with where they end."""
+    ends: dict[int, tuple[str, str, int]] = {}
+    lefts = []
+    for found in _LEFT_OR_RIGHT.finditer(text):
+        if found["left"]:
+            lefts.append(found)
+        elif lefts and (left := lefts.pop())["dot"] and found["bar"]:
+            ends |= {left.start(): ("open", "[", left.end()), found.start(): ("close", "]", found.end())}
+    return ends
 
 
 def _spell_text(content: str, document: bool) -> list[tuple[str, str]]:
@@ -227,7 +248,7 @@ def _unicode(sign: str) -> list[tuple[str, str]]:
     return [("letters" if sign.isalpha() else "symbol", sign)]
 
 
-def _undecorated(pieces: list[Piece]) -> list[Piece]:
+def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piece]:
     """Drop what only dresses a formula up: boxes, colours, braces with captions, remarks above a sign."""
     kept: list[Piece] = []
     pending = pieces[::-1]
@@ -249,6 +270,8 @@ def _undecorated(pieces: list[Piece]) -> list[Piece]:
             pending.append(replace(subject, offset=piece.offset, is_cited=command != r"\textcolor"))
         elif command in (r"\underbrace", r"\overbrace") and len(pending) > 2 and pending[-2].is_symbol("_", "^"):
             del pending[-3:-1]
+        elif command == r"\underline" and len(pieces) == 2 and is_exponent:
+            kept.append(piece)  # a falling power
         elif command in _WRAPPERS or command in (r"\underbrace", r"\overbrace"):
             if pending and pending[-1].is_group("{") and any(item.kind == "relation" for item in pending[-1].items):
                 pending += pending.pop().items[::-1]

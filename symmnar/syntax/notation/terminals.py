@@ -35,6 +35,7 @@ _PUNCTUATION = {
     "or": "_OR",
     "not": "_NOT",
 }
+_ONE_COMMA = re.compile(r"[1-9]\d{0,2}(,|\{,\})\d{3}")
 
 
 def read(pieces: list[Piece], reading: Reading, *, law: bool = False, event: bool = False) -> Listing:
@@ -45,7 +46,7 @@ def read(pieces: list[Piece], reading: Reading, *, law: bool = False, event: boo
 
 class _Terminals(Words):
     def __init__(self, pieces: list[Piece], reading: Reading, event: bool) -> None:
-        super().__init__(pieces, reading)
+        super().__init__(pieces, reading, event and not any(piece.is_symbol("+", "-") for piece in pieces))
         self.event = event or not self.document
         self.open_integrals = 0
         self.last_number: Piece | None = None
@@ -115,7 +116,8 @@ class _Terminals(Words):
         if piece.text == "1" and cursor.peek().kind == "group" and holds_event(cursor.peek()):
             yield from self.enclosed("HEAD", indicator, cursor.take())
             return
-        value = read_number(piece.text, piece.offset)
+        is_decimal = self.document and _ONE_COMMA.fullmatch(piece.text) and self.reading.takes(Fork.DECIMAL_COMMA)
+        value = read_number(re.sub(r"\{?,\}?", ".", piece.text) if is_decimal else piece.text, piece.offset)
         if cursor.peek().is_symbol("%") or cursor.peek().text.strip() in ("percent", r"\%"):
             cursor.take()
             value = value if self.document and self.reading.takes(Fork.PERCENT) else percentage(value)
@@ -144,8 +146,22 @@ class _Terminals(Words):
         elif piece.is_group("{") and len(piece.items) == 1 and piece.items[0].kind in ("letters", "word", "text"):
             cursor.pending.append(piece.items[0])
             cursor.last = self.previous
+        elif self.is_invisible(piece) and self.reading.takes(Fork.BRACES):
+            cursor.pending += piece.items[::-1]
+            cursor.last = self.previous
         else:
             yield from self.enclosed("OPEN", bracket_for(piece), piece)
+
+    def is_invisible(self, group: Piece) -> bool:
+        """`{2x}^3` is set as `2x^3`."""
+        is_plain = all(item.kind in ("number", "letters", "word") for item in group.items)
+        return (
+            self.document
+            and group.is_group("{")
+            and len(group.items) > 1
+            and is_plain
+            and self.cursor.peek().is_symbol("^")
+        )
 
     def symbol(self, piece: Piece) -> Iterator[Token]:
         cursor, text, offset = self.cursor, piece.text, piece.offset
@@ -204,11 +220,18 @@ class _Terminals(Words):
         is_scalar = self.previous.kind == "number" or self.previous.text == "e" or "T" in self.reading.scope.names
         if text == "degree":
             self.reading.units.add("degrees")
+        elif len(script) > 1 and script[0].text in (r"\underline", "bar") and self.is_factorial_power(script):
+            power = partial(operators.factorial_power, self.parse(script[1:]), rising=script[0].text == "bar")
+            yield terminal("POSTFIX", power, caret.offset, "^")
         elif text == "top" or (text == "T" and (is_upright or not is_scalar)):
             yield terminal("POSTFIX", _transposed, caret.offset, "^")
         else:
             yield terminal("_POWER", None, caret.offset, "^")
             yield self.leaf(self.parse(script))
+
+    def is_factorial_power(self, script: list[Piece]) -> bool:
+        """`x^{\\underline{k}}` and `x^{\\overline{3}}`, but not the mean in `e^{\\bar{x}}`."""
+        return len(script) == 2 and (script[0].kind == "command" or spelling_of(script[1:]) in (*"kmnr23456789",))
 
     def plain_exponent(self) -> list[Piece]:
         """In plain text an exponent is a whole name or call, and `2^3^2` groups from the right."""
@@ -273,6 +296,9 @@ class _Terminals(Words):
             yield self.operator(PLAIN_OPERATORS[word], cursor.take().offset)
         elif word == "d" and cursor.peek(1).is_symbol("/") and re.fullmatch("d[a-zA-Z]*", cursor.peek(2).text):
             yield self.slashed_derivative()
+        elif self.document and word.lower().rstrip(".") in ("const", "constant", "cst") and word not in names:
+            yield self.leaf(replace(tree.CONST, offset=cursor.take().offset))
+            cursor.take_symbol(".")
         elif self.is_unit(piece):
             self.unit()
         elif piece.kind == "text" and not re.fullmatch(r"[^\W\d_]+", word):

@@ -151,6 +151,7 @@ class Derivative(Node):
     variable: Name
     body: Node
     order: int = 1
+    is_partial: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -249,6 +250,7 @@ class Independent(Node):
 
 
 ELLIPSIS = Label("...")
+CONST = Label("const")  # the `+ const` that stands for whatever does not vary
 
 Query = Probability | Density | Moment
 Binder = Series | Integral | Derivative | Limit
@@ -328,6 +330,10 @@ def free_names(node: Node) -> set[str]:
             return free_names(node.body) | {node.variable.id}
         return outer | (free_names(node.body) - {node.variable.id})
     return {name for child in children(node) for name in free_names(child)}
+
+
+def contains(node: Node, kind: object) -> bool:
+    return any(isinstance(part, kind) for part in walk(node))  # type: ignore[arg-type]
 
 
 def is_antiderivative(node: Node) -> bool:

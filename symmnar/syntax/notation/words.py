@@ -10,10 +10,10 @@ from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.brackets import conditional_bars
 from symmnar.syntax.notation.building import Listing, Prefix, terminal
 from symmnar.syntax.notation.cursor import Cursor
-from symmnar.syntax.notation.heads import Head, applied, called, head_for
+from symmnar.syntax.notation.heads import Head, applied, called, head_for, moment
 from symmnar.syntax.notation.reading import Fork, Reading
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
-from symmnar.syntax.notation.tree import Constant, Node, Pow, number
+from symmnar.syntax.notation.tree import Constant, Name, Node, Pow, number
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS
 
 _CONSTANTS = {"pi": "pi", "Pi": "pi", "e": "e", "oo": "oo"}
@@ -22,10 +22,11 @@ _LAW_CHANGES = ("shift", "scale", "tilt")
 
 
 class Words(ABC):
-    def __init__(self, pieces: list[Piece], reading: Reading) -> None:
+    def __init__(self, pieces: list[Piece], reading: Reading, event_letters: bool) -> None:
         self.reading = reading
+        self.event_letters = event_letters  # as in `P(EF)`
         self.document = reading.scope.document
-        self.cursor = Cursor(conditional_bars(pieces), reading.scope, self.parse)
+        self.cursor = Cursor(conditional_bars(pieces, reading), reading.scope, self.parse)
         self.previous = END
 
     @abstractmethod
@@ -112,7 +113,8 @@ class Words(ABC):
             quantile = None
         elif (quantile := operators.quantile(name, self.reading)) and name.base == "chi":
             cursor.take(), cursor.take()
-        if name.id in MOMENTS and name.id not in scope.names and cursor.peek().is_symbol("^"):
+        is_operator = name.id in MOMENTS or name.id in self.reading.applied
+        if is_operator and name.id not in scope.names and cursor.peek().is_symbol("^"):
             exponent = self.parse([cursor.take(), cursor.take()][1:]) if cursor.peek(2).is_group("(", "[") else None
         if cursor.peek().is_group("{") and len(cursor.peek().items) == 1 and cursor.peek().items[0].kind == "group":
             cursor.pending[-1] = cursor.peek().items[0]
@@ -124,7 +126,21 @@ class Words(ABC):
             yield from self.enclosed("HEAD", head, cursor.take())
             if exponent:
                 yield from (terminal("_POWER", None, name.offset), self.leaf(exponent))
+        elif self.is_bare_moment(name):
+            prefix = Prefix(lambda body: moment(name)(Listing((body,))), name.offset, kind="moment")
+            yield terminal("PREFIX", prefix, name.offset, name.id)
+        elif exponent:
+            yield self.leaf(Pow(name, exponent, offset=name.offset))
         elif name.id in _CONSTANTS and name.id not in scope.names:
             yield self.leaf(Constant(_CONSTANTS[name.id], offset=name.offset))  # type: ignore[arg-type]
         else:
             yield self.leaf(quantile or name)
+
+    def is_bare_moment(self, name: Name) -> bool:
+        """`\\mathbb{E} x` and `EX^2`, but not the `E` of `E - 1` or `E t`."""
+        scope, after = self.reading.scope, self.cursor.peek()
+        if not self.document or name.base not in MOMENTS or name.id in scope.names | scope.factors:
+            return False
+        if name.base in ("E", "E_bf"):
+            return name.id == "E" and not self.event_letters and after.kind == "letters" and after.text[0].isupper()
+        return self.cursor.at_name() or after.is_group("abs") or after.is_symbol("sum", "frac")

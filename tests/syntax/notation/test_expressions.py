@@ -76,7 +76,7 @@ def test_arithmetic(text, value):
         (r"\operatorname{Var}(aX + b)", "Var(a*X + b)"),
         (r"\mathbf{1}\{Y > 0\} + I(Y < 0)", "1[Y > 0] + 1[Y < 0]"),
         (r"\sum_{k=0}^n k x + 1", "sum_{k=0}^{n} k*x + 1"),
-        (r"\prod_{i=1}^n x_i \cdot c", "(prod_{i=1}^{n} x_i)*c"),
+        (r"\prod_{i=1}^n x_i \cdot c", "prod_{i=1}^{n} (x_i*c)"),
         (r"\int_0^1\int_0^y xy\,dx\,\mathrm{d}y", "int_{0}^{1} int_{0}^{y} x*y dx dy"),
         (r"\frac{\partial^2}{\partial x \partial y} x y", "d/dx (d/dy (x*y))"),
         (r"\iint f(x, y)\,dx\,dy + \sum_{x \in \mathcal X} p(x)", "int int f(x, y) dx dy + sum_{x} p(x)"),

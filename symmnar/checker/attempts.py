@@ -1,0 +1,75 @@
+"""The obligations that are worth trying for a link of algebra, once the plain one has failed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated, ruling_on
+from symmnar.errors import Disagreement, InputError, SymmnarError, Undecided, Undefined
+from symmnar.kernel import Evidence, Obligation, Proof, Unknown, decide
+from symmnar.reading import matrices, ranges
+from symmnar.reading.claim import Claim
+from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.shapes import is_closed, is_term
+from symmnar.verdict import Hypothesis, Strength
+
+_MOST_TRIED = 4
+
+
+def may_hold(claim: Claim, arrays: matrices.Matrices) -> bool:
+    """A name that stands just once in an equation cannot cancel, unless a 0 or an operator does away with it."""
+    parts = list(t.walk(t.Tuple(claim.sides)))
+    names = [part.id for part in parts if isinstance(part, t.Name)]
+    names += [name.id for name, shape in arrays.items() if shape and "identity" in shape.properties]
+    names += [size for shape in arrays.values() if shape for size in (shape.rows, shape.columns) if size in names]
+    if not claim.is_equality:
+        return any(isinstance(side, t.Pow) or not (is_term(side) or is_closed(side)) for side in claim.sides)
+    is_defined = is_term(claim.left) and not t.free_names(claim.left) & t.free_names(claim.right)
+    if is_defined and t.number(0) not in t.children(claim.left):
+        return False
+    if any(isinstance(part, t.Binder) or part in (t.number(0), t.number(1)) for part in parts):
+        return True
+    return all(names.count(name) > 1 for name in names) or claim.names <= claim.context.quantified
+
+
+def evidence_for(obligation: Obligation) -> Evidence:
+    try:
+        return decide(obligation)
+    except Disagreement:
+        raise
+    except (Undecided, Undefined, InputError) as error:
+        return Unknown(error.cause)
+
+
+def if_it_holds(obligation: Obligation) -> Ruling | None:
+    with suppress(SymmnarError):
+        if isinstance(found := decide(replace(obligation, seeks_counterexample=False)), Proof):
+            return annotated(ruling_on(found), value=None)
+    return None
+
+
+def assuming_more(claim: Claim, obligation: Obligation) -> Iterator[Obligation]:
+    """With an equation of the text, a usual assumption, or a range that has lapsed."""
+    equations, arrays = ranges.stated_equations(claim), dict(obligation.matrices)
+    yield from (obligation.assuming(equation) for equation in equations[:_MOST_TRIED])
+    yield from [obligation.assuming(*equations)] if 1 < len(equations) <= _MOST_TRIED else ()
+    if not may_hold(claim, arrays):
+        return
+    if complements := ranges.with_complements(claim):
+        usual = [item for item in complements.assumes if item not in claim.assumes]
+        yield obligation.between(*complements.sides).assuming(*usual)
+    if not claim.names & claim.context.quantified and (symmetric := matrices.as_symmetric(arrays)):
+        yield replace(obligation, matrices=symmetric).assuming(Hypothesis("the matrices are symmetric", Strength.USUAL))
+    yield from (obligation.assuming(lapsed) for lapsed in ranges.stated_ranges(claim, lapsed=True)[:_MOST_TRIED])
+    if arrays or all(map(_is_rational, t.walk(t.Tuple(claim.sides)))):
+        return  # what holds of such sides on an interval holds everywhere
+    for words, event in ranges.usual_ranges(claim):
+        yield obligation.assuming(Hypothesis(f"it is meant for {words}", Strength.USUAL, event=event))
+
+
+def _is_rational(node: t.Node) -> bool:
+    if isinstance(node, t.Pow):
+        return (power := rational_value(node.exponent)) is not None and power.denominator == 1
+    return not isinstance(node, t.Call | t.Indicator | t.Binder)

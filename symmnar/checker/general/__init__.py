@@ -1,0 +1,1 @@
+"""Verdicts on steps that may hold for every law: a rule, an unsaid assumption, or a slip."""

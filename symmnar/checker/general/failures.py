@@ -1,0 +1,118 @@
+"""The verdict on an equality that some law fails: an error, an assumption left unsaid, or a fact about one law."""
+
+from dataclasses import dataclass
+
+from symmnar.checker.general import assumptions, slips
+from symmnar.checker.general.values import judge_value
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated, doubted, given, ruling_on, unverified
+from symmnar.kernel import general
+from symmnar.reading.claim import Claim
+from symmnar.reading.general.link import GeneralLink
+from symmnar.reading.purpose import has_law
+from symmnar.routes.exact.general.proving import constant_gap
+from symmnar.routes.general.step import GeneralStep
+from symmnar.routes.numeric.general.trials import Assumption, holds
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.shapes import queries
+from symmnar.verdict import Hypothesis
+
+
+@dataclass(frozen=True)
+class _Failed:
+    claim: Claim
+    link: GeneralLink
+    failure: general.Failure
+    hypotheses: tuple[Hypothesis, ...]
+
+    @property
+    def step(self) -> GeneralStep:
+        return self.failure.step
+
+    def refuted(self, *remarks: str | None) -> Ruling:
+        ruling = ruling_on(general.refute(self.failure, self.hypotheses))
+        return annotated(ruling, before="; ".join(filter(None, remarks))) if ruling.is_flagged else ruling
+
+    def doubted(self, *remarks: str) -> Ruling:
+        return doubted(self.refuted(*remarks), "")
+
+    def needing(self, assumption: Assumption | None) -> Ruling:
+        if assumption and any(has_law(self.claim, query) for query in queries(t.Tuple(self.claim.sides))):
+            return unverified(self.claim, f"needs {assumption.words}; a model of what the text says would decide it")
+        if assumption:
+            return given(f"needs {assumption.words}")
+        return unverified(self.claim, "it does not hold for every law; a model that states the law would decide it")
+
+
+def judge_failure(
+    claim: Claim, link: GeneralLink, failure: general.Failure, hypotheses: tuple[Hypothesis, ...]
+) -> Ruling | None:
+    failed, step = _Failed(claim, link, failure, hypotheses), failure.step
+    left, right = (set(queries(side)) for side in step.sides)
+    if link.has_stated_variables:
+        return None
+    if not (left and right):
+        return _against_number(failed)
+    if left == right and not step.has(t.Series):
+        return None  # plain algebra, whatever the quantities are
+    if not step.variables_in(step.left) & step.variables_in(step.right):
+        return failed.needing(None)
+    is_rewriting = slips.may_be_rewriting(step, link)
+    needed = assumptions.needed(step) if is_rewriting or not step.constants or step.has(t.Moment) else None
+    if not is_rewriting or (needed and not needed.is_about_law):
+        return failed.needing(needed)
+    return (_under_closed_assumptions if link.is_closed else _under_open_assumptions)(failed, needed)
+
+
+def _against_number(failed: _Failed) -> Ruling | None:
+    """It is a condition on the law, unless no law meets it, or it is an independence or a rule in disguise."""
+    step, link = failed.step, failed.link
+    if step.constants and not step.has(t.Moment):
+        return None
+    if step.variables and not link.has_open_length and constant_gap(step):
+        return failed.refuted("no law makes the sides equal")
+    if impossible := judge_value(failed.claim):
+        return impossible
+    if step.constants or step.has(t.Apply) or failed.failure.outcome.right not in (0, 1):
+        return None
+    if any(holds(step, assumptions.tried_under(step, every)) for every in assumptions.independence_of_all(step)):
+        needed = assumptions.needed(step)
+        return _under_closed_assumptions(failed, needed) if link.is_closed else failed.needing(needed)
+    is_worked = step.has(t.Series) or any(len(queries(query)) > 1 for query in queries(step.left))
+    slip = slips.slip(step, link) if link.is_closed and is_worked else None
+    return failed.refuted(slip.words) if slip else None
+
+
+def _under_closed_assumptions(failed: _Failed, needed: Assumption | None) -> Ruling:
+    step, link = failed.step, failed.link
+    if needed:
+        return failed.refuted(
+            f"needs {needed.words}, which the {'model' if link.model.variables else 'text'} does not assume"
+        )
+    if slips.is_equation(link) and not any(query.given for side in step.sides for query in queries(side)):
+        return failed.needing(None)
+    slip = slips.slip(step, link)
+    return failed.refuted(slip.words if slip else None)
+
+
+def _under_open_assumptions(failed: _Failed, needed: Assumption | None) -> Ruling:
+    step, link = failed.step, failed.link
+    if needed and _conditions_in_vain(step, needed) and (slip := slips.slip(step, link)):
+        return failed.doubted(f"as printed it needs {needed.words}", slip.words)
+    if needed or slips.is_equation(link):
+        return failed.needing(needed)
+    innocent = "it may be a fact about this one law"
+    if slip := slips.slip(step, link):
+        is_sure = slip.is_enough and not slips.has_hidden_meaning(step, link)
+        return failed.refuted(slip.words) if is_sure else failed.doubted(slip.words, innocent)
+    if slips.reads_as_rule(step, link) and not slips.has_hidden_meaning(step, link):
+        return failed.doubted(f"it is no general rule, but {innocent}")
+    return failed.needing(None)
+
+
+def _conditions_in_vain(step: GeneralStep, needed: Assumption) -> bool:
+    """Whoever takes A and B to be independent does not expand into a formula in P(A | B), as Bayes' rule does."""
+    is_formula = any(isinstance(part, t.Div | t.Add) and len(queries(part)) > 1 for part in t.walk(step.right))
+    brought = [q for q in queries(step.right) if isinstance(q, t.Probability) and q not in queries(step.left)]
+    pairs = [{frozenset(step.variables_in(t.And(items))) for items in (q.events, q.given)} for q in brought]
+    return is_formula and any({item.left, item.right} in pairs for item in needed.separations)

@@ -1,0 +1,228 @@
+"""Both routes side by side, under one model and its settings."""
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import mpmath
+import sympy
+
+from symmnar import model as models
+from symmnar.errors import Disagreement, InputError, Undecided, Undefined
+from symmnar.kernel.agreement import confirm
+from symmnar.kernel.coverage import exact_values
+from symmnar.kernel.showing import quantity
+from symmnar.model.description import Description, Value
+from symmnar.model.terms import value_node
+from symmnar.reals import Region, shared_region
+from symmnar.reals.atoms import is_undefined, put
+from symmnar.reals.wording import plain
+from symmnar.routes import exact, numeric
+from symmnar.routes.exact import algebra, enclosures
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.arithmetic import HOLDS, rational_value
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Crosscheck, Quantity
+
+At = Mapping[str, Value | Node]
+
+_DIGITS_TO_SEPARATE = (20, 50, 120, 450)
+
+
+def at_text(point: At) -> str:
+    return ", ".join(f"{name} = {plain(value)}" for name, value in point.items())
+
+
+class BothRoutes:
+    """`fixed` gives values to open variables, and `domains` says what is known of names that are not parameters."""
+
+    def __init__(
+        self,
+        model: Description,
+        settings: Mapping[str, Node] | None = None,
+        conditions: Sequence[Node] = (),
+        *,
+        fixed: Mapping[str, Value] | None = None,
+        domains: Mapping[str, algebra.Domain] | None = None,
+    ) -> None:
+        self.model = model
+        self.settings = {name: value for name, value in (settings or {}).items() if name in model.parameters}
+        self.region = shared_region(model, tuple(self.settings.items()), tuple(conditions))
+        self._conditions = conditions
+        self.fixed = dict(fixed or {})
+        self.domains = {**self.region.domains(), **(domains or {})}
+        self._at = {symbol.name: value for symbol, value in self.region.settings.items()} | self.fixed
+        self._values: dict[Node, Any] = {}
+        self._at_points: dict[object, Any] = {}
+        self._estimates: dict[object, numeric.Estimate] = {}
+
+    def exact(self, node: Node) -> Any:
+        if node not in self._values:
+            self._values[node] = self.region.reduce(self._evaluate(node, self._at))
+        return self._values[node]
+
+    def _evaluate(self, node: Node, at: Mapping[str, Any]) -> Any:
+        value = exact.evaluate(self.model, node, at, domains=self.domains)
+        return value[0, 0] if isinstance(value, sympy.MatrixBase) and value.shape == (1, 1) else value
+
+    def exact_at(self, node: Node, point: At) -> Any:
+        """The general result at a point, so that it is that result which gets checked."""
+        if (key := (node, *point.items())) not in self._at_points:
+            self._at_points[key] = self._exact_at(node, point)
+        return self._at_points[key]
+
+    def _exact_at(self, node: Node, point: At) -> Any:
+        try:
+            value = self.exact(node)
+        except Undecided:
+            return self._evaluate(node, self._at | self.numbers(point))
+        if not point:
+            return value
+        if any(isinstance(part, t.Integral) or part == t.Constant("oo") for part in t.walk(node)):
+            self._evaluate(node, self._at | self.numbers(point))  # the general formula does not say where it diverges
+        with suppress(KeyError, ZeroDivisionError):
+            return algebra.from_value(_rational_at(value, point))
+        value = put(value, {algebra.symbol(name): item for name, item in self.numbers(point).items()})
+        if is_undefined(value):
+            raise Undefined(f"no value at {at_text(point)}")
+        return value
+
+    def numbers(self, point: At) -> dict[str, Any]:
+        return exact_values(self.model, point)
+
+    def numeric(self, node: Node, point: At, digits: int = 20) -> numeric.Estimate:
+        key = (node, *point.items(), digits)
+        if key not in self._estimates:
+            found = numeric.evaluate(self.model, node, {**self.settings, **point, **self.fixed}, digits)
+            self._estimates[key] = found if isinstance(found, numeric.Estimate) else found[0][0]
+        return self._estimates[key]
+
+    def parameter_points(self, nodes: Iterable[Node], count: int) -> Sequence[At]:
+        """Valid values of the parameters that some trees rest on, and of the names that conditions tie together."""
+        if not (self.model.parameters or self._conditions):
+            return [{}] * count
+        names = {name for node in nodes for name in models.open_names(self.model, node)}
+        tied = {name for event in self._conditions for name in models.open_names(self.model, event)}
+        names = names.intersection({*self.model.parameters, *tied}) - self.settings.keys() - self.fixed.keys()
+        if not names:
+            return [{}] * count
+        if not (points := self.region.points(sorted(names), count)):
+            raise Undecided("found no valid values of the parameters to check it at")
+        return points
+
+    def allows(self, point: At) -> bool:
+        """Whether values of the parameters are valid, and short of the edges where a law degenerates."""
+        chosen = {name: value for name, value in point.items() if name in self.model.parameters}
+        for name, value in chosen.items():
+            domain = self.domains.get(name, algebra.Domain())
+            if value in (domain.lower, domain.upper) and not (domain.integer and value):
+                return False
+        trees = {name: value if isinstance(value, Node) else value_node(value) for name, value in chosen.items()}
+        try:
+            return not chosen or bool(Region(self.model, self.settings | trees, self._conditions))
+        except InputError:
+            return False
+
+    def meets(self, event: Node, point: At) -> bool:
+        """False too where the event cannot be worked out."""
+        if isinstance(event, t.Compare):
+            left, right = (rational_value(side, {**point, **self.fixed}) for side in (event.left, event.right))
+            if left is not None and right is not None:
+                return bool(HOLDS[event.sign](left, right))
+        try:
+            return bool(self._evaluate(t.Indicator(event), self._at | self.numbers(point)) == 1)
+        except (Undecided, Undefined):
+            return False
+
+    def suspects(self, left: Node, right: Node) -> list[At]:
+        """A valid point at which the sides differ, where sampling missed it but a search finds one."""
+        try:
+            found = self.region.decide("=", self.exact(left) - self.exact(right)).fails_at
+        except Undecided:
+            return []
+        return [{**self.parameter_points((left, right), 1)[0], **found}] if found else []
+
+    def confirm(self, node: Node, point: At) -> Crosscheck:
+        """Raise unless the numeric route gives what the exact one does."""
+        return confirm(self.exact_at(node, point), self.numeric(node, point), point)
+
+    def numeric_order(self, left: Node, right: Node, point: At, digits: int = 20) -> int | None:
+        """The sign of `left - right` by the numeric route alone, or None if its errors hide it."""
+        first, second = self.numeric(left, point, digits), self.numeric(right, point, digits)
+        if first.exact is not None and second.exact is not None:
+            return (first.exact > second.exact) - (first.exact < second.exact)
+        gap = mpmath.fsub(first.value, second.value, prec=64)
+        return (1 if gap > 0 else -1) if abs(gap) > 2 * (first.error + second.error) else None
+
+    def confirm_equal(self, left: Node, right: Node, point: At) -> None:
+        if self.numeric_order(left, right, point):
+            raise Disagreement("the two routes disagree: the sides are equal by the exact one, and not by the numeric")
+
+    def confirm_order(self, left: Node, right: Node, point: At, order: int) -> None:
+        """Raise unless the numeric route, too, finds the left side above (1) or below (-1) the right."""
+        errors = None
+        for digits in _DIGITS_TO_SEPARATE:
+            if (found := self.numeric_order(left, right, point, digits)) is not None:
+                if found != order:
+                    raise Disagreement("the two routes disagree on which side is larger")
+                return
+            before, errors = errors, sum(self.numeric(side, point, digits).error for side in (left, right))
+            if before is not None and errors >= before / 2:
+                break
+        raise Undecided("the sides differ by the exact route, but by too little for the numeric route to confirm")
+
+    def quantity(self, node: Node) -> Quantity:
+        value = self.exact(node)
+        return quantity(value if value.is_Atom else algebra.tidy(value, self.domains), self.model)
+
+    def shown(self, node: Node) -> Quantity | None:
+        """A side's value, where the exact route has it in general and not only point by point."""
+        return self.quantity(node) if node in self._values else None
+
+
+def _rational_at(value: Any, point: At) -> Fraction:
+    """A rational function at a point, many times as fast as SymPy substitutes. KeyError if it is anything else."""
+    if value.is_Rational:
+        return algebra.to_fraction(value)
+    if value.is_Symbol and isinstance(number := point[value.name], Fraction):
+        return number
+    if value.is_Add or value.is_Mul:
+        return reduce(
+            operator.add if value.is_Add else operator.mul, (_rational_at(part, point) for part in value.args)
+        )
+    if value.is_Pow and value.exp.is_Integer and abs(value.exp.p) < 1000:
+        return _rational_at(value.base, point) ** int(value.exp.p)
+    raise KeyError(value)
+
+
+def approximation(value: Any, digits: int, *, within: Fraction | None = None) -> Fraction:
+    """A number as a fraction: itself if it is rational, and otherwise right to so many digits, or `within` so much."""
+    if value.is_Rational:
+        return algebra.to_fraction(value)
+    ball = enclosures.enclose(value, digits)
+    if not ball.is_finite() or (within and not ball.rad() * within.denominator < within.numerator):
+        raise Undecided("could not work this value out to the digits shown")
+    return binary_fraction(*map(int, ball.mid().man_exp()))
+
+
+def binary_fraction(mantissa: int, exponent: int) -> Fraction:
+    if abs(exponent) > 10**6:
+        raise Undecided("a number too far from 1 to compare with printed digits")
+    return mantissa * Fraction(2) ** exponent
+
+
+def order_of(left: Any, right: Any) -> int | None:
+    """The sign of `left - right` for two numbers. It is 0 only with a proof, and None if they cannot be told apart."""
+    if left == right:
+        return 0
+    if left.is_Rational and right.is_Rational:
+        return 1 if left.p * right.q > right.p * left.q else -1
+    if left.is_infinite or right.is_infinite:
+        return 1 if left == sympy.oo or right == -sympy.oo else -1
+    first, second = enclosures.enclose(left, 15), enclosures.enclose(right, 15)
+    if not first.overlaps(second):
+        return 1 if first > second else -1
+    return 0 if algebra.is_zero(left - right) else enclosures.sign(left - right)

@@ -1,0 +1,51 @@
+"""What the kernel is asked: two sides, a relation and explicit hypotheses. No letter means anything by its spelling."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from symmnar.model import NO_MODEL, Description, Point, open_names
+from symmnar.syntax.notation.tree import Name, Node
+from symmnar.verdict import Hypothesis
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A matrix or a column. Sizes with one label are equal, `"1"` is 1, and a label that is a name is its value."""
+
+    rows: str
+    columns: str
+    properties: frozenset[str] = frozenset()  # symmetric, diagonal, identity, ones
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """`left sign right` for all real values of the free names that meet the model and the hypotheses."""
+
+    left: Node
+    sign: str  # =, !=, <, <=, > or >=
+    right: Node
+    hypotheses: tuple[Hypothesis, ...] = ()
+    model: Description = NO_MODEL
+    settings: Mapping[str, Node] = field(default_factory=dict)  # of the model's parameters
+    fixed: Point = field(default_factory=dict)  # values of other free names
+    matrices: Mapping[Name, Shape | None] = field(default_factory=dict)  # None where no shapes fit together
+    seeks_counterexample: bool = True  # if not, a failure is merely unknown, which is far cheaper
+
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.left, self.right
+
+    @property
+    def events(self) -> tuple[Node, ...]:
+        return tuple(hypothesis.event for hypothesis in self.hypotheses if hypothesis.event)
+
+    @cached_property
+    def open_names(self) -> frozenset[str]:
+        return frozenset(name for side in self.sides for name in open_names(self.model, side))
+
+    def between(self, left: Node, right: Node) -> "Obligation":
+        return replace(self, left=left, right=right)
+
+    def assuming(self, *hypotheses: Hypothesis) -> "Obligation":
+        return replace(self, hypotheses=(*self.hypotheses, *hypotheses))

@@ -1,0 +1,69 @@
+"""One reading of one link, on its way to an obligation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from symmnar.kernel import Obligation
+from symmnar.model import open_names
+from symmnar.model.description import Description
+from symmnar.reading.facts import Declaration, Kind, Sort, of_kind, sort_of
+from symmnar.reading.link import Context, Link
+from symmnar.syntax.notation.tree import Name, Node, free_names
+from symmnar.verdict import Hypothesis
+
+
+@dataclass(frozen=True)
+class Claim:
+    model: Description
+    left: Node
+    sign: str
+    right: Node
+    link: Link
+    assumes: tuple[Hypothesis, ...] = ()
+
+    @property
+    def context(self) -> Context:
+        return self.link.context
+
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.left, self.right
+
+    @property
+    def is_equality(self) -> bool:
+        return self.sign in ("=", "approx")
+
+    @property
+    def is_first(self) -> bool:
+        return self.link.head is None
+
+    @property
+    def names(self) -> set[str]:
+        """The free names as written."""
+        return free_names(self.left) | free_names(self.right)
+
+    @cached_property
+    def open_names(self) -> frozenset[str]:
+        """The parameters and other free names that resolved sides can depend on."""
+        return frozenset(open_names(self.model, self.left) | open_names(self.model, self.right))
+
+    def facts(self, kind: type[Kind], *, lapsed: bool = False) -> Iterator[Kind]:
+        return of_kind(self.context.facts, kind, lapsed=lapsed)
+
+    def declared(self, name: Name, *sorts: Sort) -> Declaration | None:
+        """The declaration that gives a name one of some sorts."""
+        found = sort_of(self.context.facts, name)
+        return found if found and found.sort in sorts else None
+
+    def between(self, left: Node, right: Node) -> "Claim":
+        return replace(self, left=left, right=right)
+
+    def assuming(self, *hypotheses: Hypothesis) -> "Claim":
+        return replace(self, assumes=tuple(dict.fromkeys((*self.assumes, *hypotheses))))
+
+    def obligation(self, **more: Any) -> Obligation:
+        return Obligation(
+            self.left, "=" if self.is_equality else self.sign, self.right, self.assumes, self.model, **more
+        )

@@ -1,0 +1,75 @@
+"""What writers mean by a letter or a notation unless they say otherwise. Every such custom stands in this table."""
+
+import re
+from enum import Enum
+
+from symmnar.reading.facts import Definition, Range, Sort, declarations, of_kind
+from symmnar.reading.link import Context
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.reading import Fork
+from symmnar.verdict import Hypothesis, Strength
+
+
+class Custom(Enum):
+    """The spellings that it applies to, and what it says."""
+
+    POSITIVE = r"(sigma|s|n|N|lambda|tau|p|q|SE|SD)(?![a-zA-Z]).*|\[(Var|SD|P|f|p)\b.*", "{} > 0"
+    SCALE = r"sigma(_?[^\W_]|_[a-z]{3,})?", "{} > 0"  # beside random variables, where `s` and `p` are mere letters
+    COMPLEMENT = r"q(?![a-zA-Z]).*", "{} = 1 - {}"
+    MEAN = r".*_bar", "{} is the mean of the {}"
+    COEFFICIENT = r"[abcdkw](?![a-z]).*", "{} is a constant"
+    CONSTANT = r"[abcdk]", "{} is a constant"  # even alone in a mean
+    RANDOM_IF_NEEDED = r"[xyzuvw](?![a-z]).*", "{} is random"
+    RANDOM = r"(e|eps|epsilon|varepsilon)(?![a-z]).*|.*_(hat|tilde).*", "{} is random"
+    MATRIX = r"[A-Z].*", "{} is a matrix"  # where the formula shows matrices
+    VECTOR = r"[a-z].*_bf.*", "{} is a vector"
+    SCALAR = r"[nkcN]|(sigma|lambda|tau)(?!.*_bf).*", "{} is a number"  # even there
+    IDENTITY = r"I(_bf)?(_?[nmpkdD\d])?", "{} is the identity matrix"
+    COVARIANCE = r"Sigma.*", "{} is symmetric and positive definite"
+    ABSORBING = r"O|o|O_cal|C", "{} absorbs other terms"
+    DIFFERENTIAL = r"d|Delta|partial", "{} is a differential or a difference"
+
+    def __init__(self, spellings: str, words: str) -> None:
+        self._spellings, self._words = re.compile(spellings), words
+
+    def fits(self, name: str) -> bool:
+        return bool(self._spellings.fullmatch(name))
+
+    def applies(self, name: t.Name, context: Context) -> bool:
+        """A custom yields to anything that the text says of the name."""
+        return self.fits(name.id) and not is_spoken_of(name, context)
+
+    def hypothesis(self, *names: str, event: t.Node | None = None) -> Hypothesis:
+        return custom(self._words.format(*names), event)
+
+
+def custom(text: str, event: t.Node | None = None) -> Hypothesis:
+    return Hypothesis(text, Strength.CUSTOM, event=event)
+
+
+def is_spoken_of(name: t.Name, context: Context) -> bool:
+    is_declared = any(fact.sort is not Sort.ANY for fact in declarations(context.facts, name))
+    bounded = (fact for fact in of_kind(context.facts, Range) if getattr(fact.event, "sign", "") != "!=")
+    return is_declared or any(name in fact.subjects for fact in (*bounded, *of_kind(context.facts, Definition)))
+
+
+# Second readings of notation. A strained one only casts doubt on a link that fails without it.
+STRAINED = frozenset({
+    Fork.BASE_TEN, Fork.BASE_TWO, Fork.PERCENT, Fork.WIDE, Fork.CUMULATIVE, Fork.REMARK, Fork.LATER_TERMS,
+    Fork.POWER_OF_DEVIATION,
+})  # fmt: skip
+EXCUSES = STRAINED | {Fork.PRODUCT, Fork.FUNCTION}  # these are tried only on a link that is otherwise wrong
+
+# What a step may take for granted of its letters without saying so, as open intervals.
+USUAL_RANGES = {"positive values": (0, None), "values between 0 and 1": (0, 1), "values above 1": (1, None)}
+
+# The range of an integral with no limits whose variable is gone from the other side: the custom, then the usual ones.
+WHOLE_LINE = (t.Neg(t.Constant("oo")), t.Constant("oo"))
+USUAL_LIMITS = ((t.number(0), t.Constant("oo")), (t.number(0), t.number(1)))
+
+# The other way in which books give the last argument of a law.
+OTHER_ARGUMENT = {
+    **dict.fromkeys(("N", "Normal"), "sd"),
+    **dict.fromkeys(("Exp", "Exponential", "Expo"), "mean"),
+    **dict.fromkeys(("Gamma", "Gam", "Ga"), "scale"),
+}

@@ -1,0 +1,111 @@
+"""`1 + 2 + \\dots + 10` and `x_1 + \\dots + x_n` as the sums that they stand for."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import count
+
+from symmnar.errors import LimitError
+from symmnar.syntax.notation import rational_value, substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import indexed
+from symmnar.syntax.notation.tree import ELLIPSIS, Node
+
+_INDEX = t.Name("iota")
+_STEPS = (1, -1, 2, -2, 3, 4, 5, 10)
+_RATIOS = (Fraction(2), Fraction(3), Fraction(4), Fraction(5), Fraction(10), Fraction(1, 2), Fraction(1, 10))
+_Run = tuple[int, Node, Node, Node]  # how many of the terms shown it fits, its general term, and its limits
+
+
+def without_dots(node: Node) -> Node:
+    """Dots stay wherever the terms before them lead to the term after them in no way, or in two."""
+    node = t.map_children(node, without_dots)
+    terms = t.children(node) if isinstance(node, t.Add | t.Mul) else []
+    if terms.count(ELLIPSIS) != 1 or not 0 < (gap := terms.index(ELLIPSIS)) < len(terms) - 1:
+        return node
+    ends: set[tuple[Node, Node]] = set()
+    general = _general_term(terms[gap - 1], terms[gap + 1], ends)
+    if general is None or len(ends) != 1:
+        return node
+    ((before, last),) = ends
+    if (latest := rational_value(before)) is None or latest.denominator != 1:
+        return node
+    runs = [
+        run for run in _runs(terms[:gap], general, latest, last) if not _is_alike(terms[: gap - run[0]], terms[gap + 1])
+    ]
+    is_counting = bool(runs) and runs[0][1] == general
+    if not runs or (len(runs) > 1 and not is_counting):
+        return node
+    shown, body, lower, upper = runs[0]
+    series = t.Series("sum" if isinstance(node, t.Add) else "product", _INDEX, body, lower, upper)
+    rest = (*terms[: gap - shown], series, *terms[gap + 2 :])
+    return series if len(rest) == 1 else t.Add(rest) if isinstance(node, t.Add) else t.Mul(rest)
+
+
+def _runs(terms: list[Node], general: Node, latest: Fraction, last: Node) -> Iterator[_Run]:
+    """The even steps, and the even ratios, by which the index gives the last terms shown and reaches its end."""
+
+    def fitting(earlier: Callable[[int], Fraction]) -> int:
+        misses = (
+            n
+            for n in count(1)
+            if n == len(terms) or not _are_equal(terms[-1 - n], _term(general, t.number(earlier(n))))
+        )
+        return next(misses)
+
+    end = rational_value(last)
+    for step in _STEPS:
+        shown = fitting(lambda back, step=step: latest - back * step)  # type: ignore[misc]
+        first = latest - (shown - 1) * step
+        is_reached = abs(step) == 1 if end is None else (end - latest) % step == 0 and (end - latest) * step > 0
+        if step == 1 and is_reached and (shown > 1 or _INDEX.id not in t.free_names(general)):
+            yield shown, general, t.number(first), last
+        elif shown > 1 and is_reached:
+            body = _term(general, t.Add((t.number(first), t.Mul((t.number(step), _INDEX)))))
+            yield shown, body, t.number(0), t.Div(t.Add((last, t.number(-first))), t.number(step))
+    for ratio in _RATIOS if end and latest and _INDEX.id in t.free_names(general) else ():
+        shown = fitting(lambda back, ratio=ratio: latest / ratio**back)  # type: ignore[misc]
+        more = next((n for n in range(1, 200) if latest * ratio**n == end), None)
+        if shown > 1 and more:
+            body = _term(general, t.Mul((t.number(latest), t.Pow(t.number(ratio), _INDEX))))
+            yield shown, body, t.number(1 - shown), t.number(more)
+
+
+def _is_alike(left_over: list[Node], last: Node) -> bool:
+    """Whether the term before a run has the form of its terms, so that the dots were meant to fit it too."""
+    terms = [term.operand if isinstance(term, t.Neg) else term for term in left_over[-1:]]
+    return any(_general_term(term, last, set()) is not None for term in terms)
+
+
+def _are_equal(first: Node, second: Node) -> bool:
+    """In `1 + x + x^2`, the first term is `x^0`."""
+    point = {
+        name: Fraction(17 + 2 * place, 7) for place, name in enumerate(sorted(t.free_names(t.Tuple((first, second)))))
+    }
+    with suppress(LimitError):
+        return first == second or rational_value(first, point) == rational_value(second, point) is not None
+    return False
+
+
+def _term(general: Node, index: Node) -> Node:
+    return substitute(general, {_INDEX.id: index})
+
+
+def _general_term(first: Node, last: Node, ends: set[tuple[Node, Node]]) -> Node | None:
+    """The term that gives both, with an index wherever they differ. The pairs that differ go into `ends`."""
+    if first == last:
+        return first
+    if isinstance(first, t.Number):
+        ends.add((first, last))
+        return _INDEX
+    if isinstance(first, t.Name) and isinstance(last, t.Name):
+        if first.base != last.base or len(first.index) != 1 or len(last.index) != 1:
+            return None
+        ends.add((first.index[0], last.index[0]))
+        return indexed(first.base, (_INDEX,))
+    if not t.have_same_form(first, last):
+        return None
+    parts = [_general_term(*pair, ends) for pair in zip(t.children(first), t.children(last), strict=True)]
+    known = [part for part in parts if part is not None]
+    pending = iter(known)
+    return t.map_children(first, lambda _: next(pending)) if len(known) == len(parts) else None

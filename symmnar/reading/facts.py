@@ -1,0 +1,145 @@
+"""What a text can say of a name, and how far that reaches."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple, TypeVar
+
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Hypothesis, Strength
+
+
+class Sort(Enum):
+    ANY = auto()  # as in "for all x"
+    DESCRIBED = auto()  # in words that were not understood
+    CONSTANT = auto()
+    REAL = auto()
+    WHOLE = auto()
+    EVENT = auto()
+    RANDOM = auto()
+    FUNCTION = auto()
+    VECTOR = auto()
+    MATRIX = auto()
+
+
+NUMBERS = (Sort.CONSTANT, Sort.REAL, Sort.WHOLE)
+ARRAYS = (Sort.VECTOR, Sort.MATRIX)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact(Hypothesis):
+    subjects: tuple[Node, ...]  # the names or terms that it is about
+    is_distant: bool = False  # made so long ago that it may prove, but casts no doubt
+
+    @property
+    def is_past(self) -> bool:
+        return self.is_distant or self.strength is Strength.LAPSED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration(Fact):
+    sort: Sort
+    size: tuple[str, str] | None = None
+    properties: frozenset[str] = frozenset()  # adjectives such as "symmetric" or "random"
+    is_plain: bool = True  # every word of it was understood
+
+
+@dataclass(frozen=True, kw_only=True)
+class Range(Fact):
+    """Its event is an inequality, a list of values, or that a name is whole."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Equation(Fact):
+    """Its event is an equation that defines nothing."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Definition(Fact):
+    value: Node  # for a function, the whole equation `g(x) = ...`
+    is_announced: bool = False  # by "let", "where" or `:=`; otherwise it may be a result that is yet to be shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Law(Fact):
+    law: Node
+
+
+@dataclass(frozen=True, kw_only=True)
+class Independence(Fact):
+    """Of all its subjects from each other, or of the first so many from the rest."""
+
+    split: int = 0
+    given: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unread(Fact):
+    """A condition in words, such as "under MAR"."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Convention(Fact):
+    """What the text says of its own notation. Its text is one of `prose.CONVENTIONS`."""
+
+
+class Mood(Enum):
+    """How a formula stands in its sentence."""
+
+    ASSERTED = auto()
+    LET = auto()  # let, suppose, assume
+    WITH = auto()  # with, taking, setting
+    WHERE = auto()
+    IF = auto()  # if, when, for, at
+    FOR_ALL = auto()
+    SOLVE = auto()
+    DENIED = auto()
+
+
+class Clause(NamedTuple):
+    mood: Mood = Mood.ASSERTED
+    number: int = -1  # that of the formula which opens it
+    is_trailing: bool = False  # it qualifies the claim before it
+    adds: bool = False  # "suppose further that"
+    concludes: bool = False  # it comes after "then", "so" or "we get"
+
+    @property
+    def supposes(self) -> bool:
+        return self.mood not in (Mood.ASSERTED, Mood.DENIED)
+
+
+class Position(NamedTuple):
+    section: int
+    exercise: int
+    paragraph: int
+    sentence: int
+    formula: int
+
+
+class Said(NamedTuple):
+    fact: Fact
+    position: Position
+    clause: Clause
+
+
+Kind = TypeVar("Kind", bound=Fact)
+
+
+def of_kind(facts: Iterable[Hypothesis], kind: type[Kind], *, lapsed: bool = False) -> Iterator[Kind]:
+    """Those in force, or with `lapsed` those that are not."""
+    return (fact for fact in facts if isinstance(fact, kind) and fact.is_past == lapsed)
+
+
+def family(name: t.Name) -> t.Name:
+    """One name for all of `x_1`, `x_i` and `x_n`."""
+    return t.Name(f"{name.base}_*") if name.index else name
+
+
+def declarations(facts: Iterable[Hypothesis], name: t.Name) -> list[Declaration]:
+    return [fact for fact in of_kind(facts, Declaration) if name in fact.subjects or family(name) in fact.subjects]
+
+
+def sort_of(facts: Iterable[Hypothesis], name: t.Name) -> Declaration | None:
+    """The latest declaration that gives a name a sort."""
+    return next((fact for fact in declarations(facts, name) if fact.sort not in (Sort.ANY, Sort.DESCRIBED)), None)

@@ -1,0 +1,92 @@
+"""What the letter before a bracket says: which variables a density is of, and which law is meant."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symmnar.errors import Undecided
+from symmnar.model.terms import random_names
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
+
+_VARIABLES = re.compile(r"\{?([A-Z]\w*(?:[,|] ?[A-Z]\w*)*)\}?")
+
+
+def with_plain_heads(sides: Sequence[Node]) -> tuple[list[Node], bool]:
+    """The sides with no subscripts on their heads, and whether all of them named one and the same other law."""
+    parts = [part for side in sides for part in t.walk(side)]
+    functions = {part.head for part in _inside_moments(parts) if isinstance(part, t.Density) and _is_function(part)}
+    plain = [_indexed_variables(_plain(side, functions)) for side in sides]
+    queries = [part for side in plain for part in t.walk(side) if isinstance(part, t.Query)]
+    laws = {query.subscript if isinstance(query, t.Moment) else _split(query.head)[1] for query in queries}
+    heads = {query for query in queries if isinstance(query, t.Density)}
+    if len(laws) > 1 or len(heads) > len({(query.events, query.given) for query in heads}):
+        raise Undecided("it speaks of more than one law")
+    indices = {part.variable.id for part in parts if isinstance(part, t.Binder)}
+    if any(indices.intersection(re.split(r"[\W_]+", law)) for law in laws):
+        raise Undecided("it sums over laws")
+    return plain, laws != {""}
+
+
+def _indexed_variables(node: Node, *, inside: bool = False) -> Node:
+    """Inside a mean, `Y(1)` and `X(t)` are variables of their own, and not functions of a constant."""
+    if inside and isinstance(node, t.Apply) and node.head.id[0].isupper() and not node.given:
+        is_small = all(not name[0].isupper() for name in t.free_names(node))
+        if is_small and not t.contains(node, t.Query) and not re.match(r"[FGHLM](?![a-z])", node.head.id):
+            return t.Name(to_plain(node), node.head.id, node.arguments)
+    return t.map_children(node, lambda child: _indexed_variables(child, inside=inside or isinstance(node, t.Query)))
+
+
+def _split(head: str) -> tuple[str, str]:
+    letter, subscript = re.split(r"_|(?=\d)|$", head, maxsplit=1)
+    return letter, subscript
+
+
+def _inside_moments(parts: list[Node]) -> list[Node]:
+    return [inner for part in parts if isinstance(part, t.Moment) for item in part.arguments for inner in t.walk(item)]
+
+
+def _is_function(density: t.Density) -> bool:
+    """In `E[f(X)]` the `f` is any function."""
+    return not density.given and all(isinstance(item, t.Name) for item in density.events)
+
+
+def _plain(node: Node, functions: set[str]) -> Node:
+    node = t.map_children(node, lambda child: _plain(child, functions))
+    match node:
+        case t.Density(items, (), head) if head in functions and _is_function(node):
+            return t.Apply(t.Name(head), items)
+        case t.Density(items, given, head):
+            return _by_subscript(head, items, given) or node
+        case t.Apply(t.Name(head), items, given) if _split(head)[0] in ("f", "p", "F", "pi"):
+            is_density = head == "pi" and all(isinstance(item, t.Name) for item in items) and head not in functions
+            return _by_subscript(head, items, given) or (t.Density(items, given, head) if is_density else node)
+        case t.Moment(arguments=arguments, subscript=subscript) if found := _VARIABLES.fullmatch(subscript):
+            averaged = {name for item in arguments for name in random_names(item) if name[0].isupper()}
+            if averaged != set(re.split(r", ?", found[1])):
+                raise Undecided("a mean over some of the variables only")
+            return replace(node, subscript="")
+    return node
+
+
+def _by_subscript(head: str, items: tuple[Node, ...], given: tuple[Node, ...]) -> Node | None:
+    """`f_{Y|X}(a | b)` is `f(Y=a | X=b)`, and `F_X(a)` is `P(X <= a)`."""
+    letter, subscript = _split(head)
+    found = _VARIABLES.fullmatch(subscript)
+    names = re.split(r"[,|] ?", found[1]) if found else []
+    if len(re.split(",", subscript.partition("|")[0])) != len(items) or len(names) not in (
+        len(items),
+        len(items + given),
+    ):
+        return None
+    if any(isinstance(item, t.Name) and item.id[0].isupper() for item in items):
+        return None
+    events = [
+        item
+        if isinstance(item, t.Compare)
+        else t.Compare("<=" if letter == "F" and place < len(items) else "=", t.Name(name), item)
+        for place, (name, item) in enumerate(zip(names, items + given, strict=False))
+    ]
+    outcomes, conditions = tuple(events[: len(items)]), tuple(events[len(items) :]) or given
+    return t.Probability(outcomes, conditions) if letter == "F" else t.Density(outcomes, conditions, letter)

@@ -1,0 +1,46 @@
+"""What the reader of a document sends to the judge of one link, which runs in another process."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from symmnar.reading.facts import Fact, Mood
+from symmnar.syntax.notation.chains import Member, Relation
+from symmnar.syntax.notation.shapes import Printed
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Hypothesis
+
+Carried = Mapping[Printed, Fraction]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the text round a link has established, as far as it bears on the link."""
+
+    settings: Mapping[str, Node] = field(default_factory=dict)  # `--at`, and those of this paragraph
+    stale: Mapping[str, Node] = field(default_factory=dict)  # the last settings of earlier paragraphs
+    set_by: Mapping[str, Hypothesis] = field(default_factory=dict)  # where each of those was made
+    facts: tuple[Fact, ...] = ()  # the latest first
+    quantified: frozenset[str] = frozenset()  # names of which this sentence says "for all"
+    introduced: frozenset[str] = frozenset()  # and those lately brought in, with all that is assumed of them
+    new: frozenset[str] = frozenset()  # names that no earlier formula of the section has
+    carried: Carried = field(default_factory=dict)  # rounded results at full precision
+    exact: frozenset[Fraction] = frozenset()  # decimals known not to be roundings
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Member
+    relation: Relation
+    right: Member
+    context: Context = field(default_factory=Context)
+    head: Node | None = None  # the first member of the chain, for a link that is not the first
+    mood: Mood = Mood.ASSERTED
+    is_conclusion: bool = False  # after "then", "so" or "we get"
+    among_equations: bool = False  # one of several equations that follow from each other
+    has_matrices: bool = False
+    other_meaning: str = ""  # why it may be false as it stands, with nothing amiss
+
+    @property
+    def is_supposed(self) -> bool:
+        return self.mood not in (Mood.ASSERTED, Mood.DENIED)

@@ -1,0 +1,58 @@
+"""A formula read in its place: what its sentence and its neighbours add to it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from symmnar.reading import prose
+from symmnar.reading.facts import (
+    Clause,
+    Definition,
+    Position,
+    Said,
+)
+from symmnar.reading.statements import stated
+from symmnar.syntax.notation.chains import Chain
+from symmnar.syntax.notation.shapes import is_term
+from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.source import Formula
+
+_IMPLICATION = re.compile(r"ightarrow|\\i(mplies|ff)")
+
+
+@dataclass(frozen=True)
+class Passage:
+    formula: Formula
+    position: Position
+    chains: list[Chain]
+    clauses: list[Clause]  # one for each chain
+    worded: Sequence[Said] = ()  # what the words beside it say
+    trailing: Sequence[Said] = ()  # what the rest of its sentence says of its claims: "where m = 5", "for t > 0"
+    head: Node | None = None  # the start of the chain in an earlier formula that its first chain continues
+
+    @cached_property
+    def is_among_equations(self) -> bool:
+        heads = [chain.members[0].tree for chain in self.chains if len(chain.relations) == 1]
+        equations = sum(head is not None and not is_term(head) for head in heads)
+        return equations > 1 or bool(_IMPLICATION.search(self.formula.source.text))
+
+    @cached_property
+    def shows_matrices(self) -> bool:
+        return prose.shows_matrices(self.formula)
+
+    @cached_property
+    def other_meaning(self) -> str:
+        return prose.other_meaning(self.formula, self.chains)
+
+    def qualifiers_of(self, index: int) -> Sequence[Said]:
+        """What follows one of its chains and bears on it. A qualifier does not qualify itself."""
+        if not self.clauses[index].is_trailing:
+            return self.trailing
+        later = (place for place in range(index + 1, len(self.chains)) if self.clauses[place].is_trailing)
+        return [said for place in later for said in self.said_by(place) if isinstance(said.fact, Definition)]
+
+    def said_by(self, index: int) -> list[Said]:
+        """The facts that one of its chains states."""
+        clause = self.clauses[index]
+        return [Said(fact, self.position, clause) for fact in stated(self.chains[index], self.formula.source, clause)]

@@ -1,0 +1,127 @@
+"""What the words round a formula say about it."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from symmnar.syntax.documents.document import MARKER
+from symmnar.syntax.notation.chains import Chain
+from symmnar.syntax.source import Formula
+
+_LISTING = re.compile(r"[\s,;]*(and)?\s*")
+_CONDITION = re.compile(
+    r"\b(?:(?:under|assuming|unless|in the (?:special |limiting )?case)\s+(?!\ufdd0)[a-z][^,.;:\ufdd0]*"
+    r"|(?:if|when|whenever|provided|assume|suppose)\s+(?:(?!then\b)[^,.;:])*?\b(?:is|are|has|have|holds?|commute)\b[^,.;:\ufdd0]*)",
+    re.IGNORECASE,
+)
+CONVENTIONS = {
+    "log is to base 2": r"\blog\w*\b[^.]{0,40}\bbase[ -](2|two)\b|\bbase[ -](2|two)\b[^.]{0,20}\blog",
+    "log is to base 10": r"\blog\w*\b[^.]{0,40}\bbase[ -](10|ten)\b|\bbase[ -](10|ten)\b[^.]{0,20}\blog|\bcommon log",
+    "log is the natural logarithm": r"\bnatural log",
+    "results are rounded": r"\bround(ed|ing)\b(?! down)",
+}
+_INDEPENDENT = re.compile(r"\bindependent|\bi\.?i\.?d\b")
+_QUALIFIED = re.compile(r"\b(not|conditional\w*|pairwise|whether|necessarily)\b|independent\w* (of|given)")
+_MATRIX_SIGNS = re.compile(
+    r"\\(?:mathbf|boldsymbol|bm|top|intercal|det)\b|\^\{?(?:\\\w+\{?)?T\b|\bI_\{?[nmpk]\b|\(\s*I\s*-\s*[A-Z]|[A-Z]'[A-Za-z]"
+    r"|[A-Z]\)?\^\{-1\}\s*\(?[A-Z]|[A-Z]{2}\)\^\{-1\}"
+)
+_MATRIX_WORD = re.compile(r"\bmatri(x|ces)\b", re.IGNORECASE)
+_CONGRUENCE = re.compile(r"(?<![a-zA-Z])[bp]?mod(ulo)?\b")
+_OR = re.compile(r"(?<![a-zA-Z])(or|lor|vee)(?![a-zA-Z])")
+_SCALE = re.compile(r"\s*(thousand|million|billion|trillion|per\b)", re.IGNORECASE)
+_BRACKET = re.compile(r"[()\[\]]|\\[{}]")
+_PERCENT = re.compile(r"[\s~]*(\\,)?(\\?%|percent|per cent)", re.IGNORECASE)
+
+
+def is_listing(gap: str) -> bool:
+    return bool(_LISTING.fullmatch(gap))
+
+
+def conditions(sentence: str) -> list[str]:
+    """The conditions that a sentence puts in words, as in "under MAR" or "if X is symmetric"."""
+    return [MARKER.sub("...", found[0]).strip() for found in _CONDITION.finditer(sentence)]
+
+
+def conventions(sentence: str) -> list[str]:
+    return [text for text, pattern in CONVENTIONS.items() if re.search(pattern, sentence, re.IGNORECASE)]
+
+
+def in_words(source: str) -> str:
+    return " ".join(re.sub(r"\\[a-zA-Z]+|[{}]", " ", source).split())
+
+
+def says_independent(sentence: str, formulas: Sequence[Formula]) -> bool:
+    text = " ".join([sentence, *(formula.source.text for formula in formulas)]).lower()
+    return bool(_INDEPENDENT.search(text)) and not _QUALIFIED.search(text)
+
+
+def shows_matrices(formula: Formula) -> bool:
+    return bool(
+        _MATRIX_SIGNS.search(formula.source.text) or _MATRIX_WORD.search(formula.before[-200:] + formula.after[:200])
+    )
+
+
+def other_meaning(formula: Formula, chains: Sequence[Chain]) -> str:
+    """Why a relation of this formula may be false as it stands, with nothing amiss."""
+    if _CONGRUENCE.search(formula.source.text) or _CONGRUENCE.match(formula.after.lstrip(" (")):
+        return "it is a congruence, which is not read"
+    text = formula.source.text
+    between = (text[first.members[-1].end : second.members[0].start] for first, second in pairwise(chains))
+    is_joined = any(re.fullmatch(r"[\s,]*or\s*", gap) for gap in (formula.before, formula.after))
+    return "it is one of several alternatives" if is_joined or any(map(_OR.search, between)) else ""
+
+
+def is_in_another_cell(earlier: Formula, formula: Formula) -> bool:
+    return bool(re.search(r"[|&]|\\\\", earlier.after + formula.before))
+
+
+def is_wordless(text: str) -> bool:
+    return not re.search(r"\w", re.sub(r"\\[a-zA-Z]+(\{[^{}]*\})?", "", text))
+
+
+def starts_in_prose(formula: Formula, earlier: Sequence[Formula]) -> bool:
+    """As in `10 $- 3 = 7$` or `the chance of a $6 = 1/6$`, where the first member began before the formula did."""
+    if any(re.search(r"([-+*/]|\\times|\\cdot)\s*$", other.source.text) for other in earlier) and is_wordless(
+        formula.before
+    ):
+        return True
+    if re.search(r"\b(an?|the|rolling|getting)\s+$", formula.before) and re.match(r"\s*\d+\s*=", formula.source.text):
+        return True
+    return bool(re.search(r"([\d)%]|\d\s*[-+*/×])\s*$", formula.before[-20:])) and (
+        formula.source.text.lstrip()[:1] in ("+", "-") or formula.before.rstrip()[-1] in "-+*/×"
+    )
+
+
+def ends_in_prose(formula: Formula) -> bool:
+    return bool(_SCALE.match(formula.after) or re.match(r"\s*[-+*/×]\s*\d", formula.after))
+
+
+def completed(formula: Formula, earlier: Sequence[Formula], later: Sequence[Formula]) -> str:
+    """Its text, with what the prose holds of it: a percent sign, or words inside `$P($ ... $) = 1/6$`."""
+    text = formula.source.text
+    if _PERCENT.match(formula.after) and text.rstrip()[-1:].isdigit():
+        return text + r"\%"
+    closed, opened = _loose_brackets(text)
+    if closed and any(
+        _loose_brackets(other.source.text)[1] for other in earlier if other.paragraph == formula.paragraph
+    ):
+        text = " " * closed[-1] + text[closed[-1] :]
+    if opened and any(_loose_brackets(other.source.text)[0] for other in later if other.paragraph == formula.paragraph):
+        sign = max(text.rfind("=", 0, opened[0]), text.rfind(r"\approx", 0, opened[0]))
+        text = text[: sign + (len(r"\approx") if text[sign : sign + 1] == "\\" else 1)]
+    return text
+
+
+def _loose_brackets(text: str) -> tuple[list[int], list[int]]:
+    """Where each bracket that closes nothing ends, and where each that is never closed starts."""
+    closed: list[int] = []
+    opened: list[int] = []
+    for bracket in _BRACKET.finditer(text):
+        if bracket[0][-1] in "([{":
+            opened.append(bracket.start())
+        elif opened:
+            opened.pop()
+        else:
+            closed.append(bracket.end())
+    return closed, opened

@@ -1,0 +1,281 @@
+"""What a document has said so far of each name, and which of that is in force at a link."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+
+from symmnar.errors import LimitError, Place
+from symmnar.model.description import Description
+from symmnar.reading.facts import (
+    Declaration,
+    Definition,
+    Equation,
+    Fact,
+    Independence,
+    Law,
+    Mood,
+    Position,
+    Range,
+    Said,
+    Sort,
+    Unread,
+    family,
+)
+from symmnar.reading.link import Context
+from symmnar.reading.passage import Passage
+from symmnar.reading.results import Results
+from symmnar.syntax.notation import rational_value, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.shapes import call_of, is_closed, is_term, names_in
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Hypothesis, Strength
+
+_RECENT_FORMULAS = 12  # an older definition still proves, but casts no doubt
+_NEAR_FORMULAS = 8
+_KEPT_OF_A_NAME = 16
+_MOST_TERMS = 60
+_EVERYTHING = t.Label("")  # the subject of a fact that has none
+
+
+class Scope:
+    """Starts afresh with each model."""
+
+    def __init__(self, model: Description, at: Mapping[str, Node]) -> None:
+        self.results = Results(model)
+        self.model, self._at = model, at
+        self._said: dict[Node, deque[Said]] = defaultdict(lambda: deque(maxlen=_KEPT_OF_A_NAME))
+        self._definitions: dict[Node, Said] = {}
+        self._laws: dict[Node, Said] = {}
+        self._settings: dict[str, Node] = {}
+        self._stale: dict[str, Node] = {}
+        self._set_by: dict[str, Hypothesis] = {}
+        self._seen: set[str] = set()
+        self._here, self._paragraph = Position(0, 0, 0, 0, 0), 0
+
+    def enter(self, passage: Passage) -> None:
+        if passage.position.section != self._here.section:
+            self._said.clear()
+            self._seen.clear()
+        if passage.formula.paragraph != self._paragraph:
+            self._stale |= self._settings
+            self._settings = {}
+        self._here, self._paragraph = passage.position, passage.formula.paragraph
+        self.learn(passage.worded)
+
+    def see(self, sides: Iterable[Node]) -> None:
+        self._seen.update(*map(t.free_names, sides))
+
+    def set(self, name: str, value: Node, place: Place, *, resets: bool) -> None:
+        self._settings = {**({} if resets else self._settings), name: value}
+        self._set_by[name] = Hypothesis(f"{name} = {to_plain(value)}", Strength.STATED, place)
+
+    def learn(self, statements: Iterable[Said]) -> None:
+        for said in statements:
+            fact, is_passing = said.fact, said.clause.mood in (Mood.IF, Mood.FOR_ALL)
+            if isinstance(fact, Definition | Law) and not self._is_the_models(fact):
+                self._define(said)
+            if said.clause.is_trailing and is_passing and not isinstance(fact, Declaration):
+                continue  # "A if x > 0, and B" says nothing of B
+            for subject in fact.subjects or (_EVERYTHING,):
+                if isinstance(fact, Range | Declaration) and _binds(said):
+                    self._forget(subject, said.position.sentence)
+                self._said[subject].appendleft(said)
+
+    def _define(self, said: Said) -> None:
+        """A variable may have both a formula and a law, but not a number and a law."""
+        fact, term = said.fact, said.fact.subjects[0]
+        if isinstance(fact, Definition) or (term in self._definitions and _is_value(self._definitions[term].fact)):
+            self._forget(term, said.position.sentence + 1)
+        (self._definitions if isinstance(fact, Definition) else self._laws)[term] = said
+
+    def _forget(self, term: Node, sentence: int) -> None:
+        for meanings in (self._definitions, self._laws):
+            if term in meanings and meanings[term].position.sentence < sentence:
+                del meanings[term]
+
+    def _is_the_models(self, fact: Fact) -> bool:
+        model, names = self.model, t.free_names(fact.subjects[0])
+        return isinstance(fact, Definition) and any(
+            name in model.variables or name in model.parameters or name in model.constants for name in names
+        )
+
+    def context(self, sides: list[Node], trailing: Sequence[Said]) -> Context:
+        settings, set_by = {**self._at, **self._settings}, dict(self._set_by)
+        for fact in (said.fact for said in trailing if said.clause.supposes):
+            name = fact.subjects[0] if fact.subjects else None
+            if (
+                isinstance(fact, Definition)
+                and isinstance(name, t.Name)
+                and name.id in self.model.parameters
+                and is_closed(fact.value)
+            ):
+                settings[name.id], set_by[name.id] = fact.value, Hypothesis(fact.text, Strength.STATED, fact.place)
+        found = list(self._bearing_on(sides, trailing))
+        supposed = [said for said in found if said.clause.supposes and not said.fact.is_past]
+        here = [said for said in supposed if said.position.sentence == self._here.sentence]
+        near = [
+            said
+            for said in found
+            if not said.fact.is_past and self._here.formula - said.position.formula <= _NEAR_FORMULAS
+        ]
+        near = [
+            said
+            for said in near
+            if isinstance(said.fact, Range | Declaration) or (_is_value(said.fact) and said.clause.supposes)
+        ]
+        vague = _subjects(said for said in found if not getattr(said.fact, "is_plain", True))
+        return Context(
+            settings,
+            {name: value for name, value in self._stale.items() if name not in settings},
+            set_by,
+            tuple(dict.fromkeys(said.fact for said in found)),
+            _subjects(said for said in here if said.clause.mood is Mood.FOR_ALL) - vague,
+            _subjects(near) - vague,
+            frozenset(name for side in sides for name in t.free_names(side) if name not in self._seen),
+            *self.results.known(sides, settings),
+        )
+
+    def _bearing_on(self, sides: list[Node], trailing: Sequence[Said]) -> Iterator[Said]:
+        """The facts about the terms of a link, and about the terms of those facts."""
+        # A probability under a model rests on parameters that it does not show.
+        spoken = (
+            (*self._said, *(name for said in trailing for name in said.fact.subjects)) if self.model.parameters else ()
+        )
+        hidden = [name for name in spoken if isinstance(name, t.Name) and name.id in self.model.parameters]
+        pending, done = (
+            [*hidden, *sides, _EVERYTHING] if self._said or self._definitions or self._laws or trailing else [],
+            set[Node](),
+        )
+        while pending and len(done) < _MOST_TERMS:
+            for term in dict.fromkeys(term for term in _terms(pending.pop()) if term not in done):
+                done.add(term)
+                for said in self._about(
+                    term, [said for said in trailing if term in (said.fact.subjects or (_EVERYTHING,))]
+                ):
+                    yield said
+                    pending += _parts(said.fact)
+
+    def _about(self, term: Node, trailing: list[Said]) -> Iterator[Said]:
+        kept: list[Said] = []
+        for said in [*trailing, *self._said.get(term, ())]:
+            is_in_force = self._reaches(said) and not any(_displaces(later, said) for later in kept)
+            kept += [said] if is_in_force else []
+            if not isinstance(said.fact, Definition | Law) and (is_in_force or isinstance(said.fact, Range)):
+                yield said if is_in_force else _lapsed(said)
+        for kind, meanings in ((Definition, self._definitions), (Law, self._laws)):
+            own = next((said for said in trailing if isinstance(said.fact, kind)), None)
+            if (latest := own or meanings.get(term)) and not self._is_the_models(latest.fact):
+                later = (said for said in kept if isinstance(said.fact, Range) and said.position > latest.position)
+                if not any(_displaces(said, _as_equation(latest)) for said in later):
+                    yield own or self._aged(latest)
+
+    def _aged(self, said: Said) -> Said:
+        """A number or a law belongs to its exercise. A formula made outside one holds until it is redefined."""
+        there, here, fact = said.position, self._here, said.fact
+        is_conditional = said.clause.mood in (Mood.IF, Mood.FOR_ALL) and isinstance(fact, Definition)
+        is_lasting = isinstance(fact, Definition) and not is_closed(fact.value) and not there.exercise
+        if (is_conditional and there.paragraph != here.paragraph) or not (is_lasting or self._is_in_exercise(there)):
+            return _lapsed(said)
+        is_recent = here.formula - there.formula <= _RECENT_FORMULAS and self._is_in_exercise(there)
+        return said if is_recent else said._replace(fact=replace(fact, is_distant=True))
+
+    def _is_in_exercise(self, there: Position) -> bool:
+        """What is said before the first exercise of a section is said of all."""
+        return there.section == self._here.section and there.exercise in (0, self._here.exercise)
+
+    def _reaches(self, said: Said) -> bool:
+        fact, there, mood = said.fact, said.position, said.clause.mood
+        if isinstance(fact, Declaration) and fact.sort not in (Sort.ANY, Sort.DESCRIBED, Sort.REAL, Sort.WHOLE):
+            return True  # to the end of the section
+        if mood in (Mood.IF, Mood.FOR_ALL):
+            return there.sentence == self._here.sentence
+        if mood in (Mood.LET, Mood.WHERE) or isinstance(fact, Declaration | Law):
+            return self._is_in_exercise(there) and not (
+                isinstance(fact, Equation) and there.paragraph != self._here.paragraph
+            )
+        return there.paragraph == self._here.paragraph
+
+
+def _terms(node: Node) -> Iterator[Node]:
+    for part in t.walk(node):
+        if is_term(part):
+            yield part
+        if isinstance(part, t.Name) and part.index:
+            yield from (family(part), *(name for item in part.index for name in names_in(item)))
+        if isinstance(part, t.Name) and part.id.endswith("_prime"):
+            yield t.Name(part.id.removesuffix("_prime"))
+        if call := call_of(part):
+            yield call[0]
+
+
+def _parts(fact: Fact) -> list[Node]:
+    if isinstance(fact, Definition | Law):
+        return [fact.value if isinstance(fact, Definition) else fact.law]
+    return [fact.event] if isinstance(fact, Range) and fact.event else []
+
+
+def _subjects(statements: Iterable[Said]) -> frozenset[str]:
+    return frozenset(name.id for said in statements for name in said.fact.subjects if isinstance(name, t.Name))
+
+
+def _as_equation(said: Said) -> Said:
+    fact = said.fact
+    event = t.Compare("=", fact.subjects[0], fact.value) if isinstance(fact, Definition) else None
+    return said._replace(fact=Equation(fact.text, fact.strength, event=event, subjects=fact.subjects))
+
+
+def _is_value(fact: Fact) -> bool:
+    return isinstance(fact, Definition) and is_closed(fact.value)
+
+
+def _lapsed(said: Said) -> Said:
+    return said._replace(fact=replace(said.fact, strength=Strength.LAPSED))
+
+
+def _binds(said: Said) -> bool:
+    """Whether it brings a name in afresh."""
+    is_binding = said.clause.mood in (Mood.LET, Mood.FOR_ALL) and not said.clause.adds
+    is_sorted = not isinstance(said.fact, Declaration) or said.fact.sort is not Sort.DESCRIBED or not said.fact.is_plain
+    return is_binding and is_sorted and not isinstance(said.fact, Equation | Independence | Unread)
+
+
+def _displaces(later: Said, earlier: Said) -> bool:
+    """A name that is brought in afresh loses its past, and a case takes the place of the case before it."""
+    new, old = later.fact, earlier.fact
+    if later.clause.number == earlier.clause.number and later.position.sentence == earlier.position.sentence:
+        return False
+    if isinstance(old, Declaration):
+        if not isinstance(new, Declaration) or new.sort in (Sort.ANY, Sort.DESCRIBED):
+            return False
+        return later.position.sentence != earlier.position.sentence and (_binds(later) or new.sort is not old.sort)
+    if _binds(later) and later.position.sentence != earlier.position.sentence:
+        return not isinstance(old, Independence) or isinstance(new, Law | Declaration)
+    is_case = (
+        later.clause.mood is Mood.IF is earlier.clause.mood and later.clause.is_trailing == earlier.clause.is_trailing
+    )
+    return (
+        isinstance(old, Range | Equation) and isinstance(new, Range | Equation) and (is_case or _contradict(new, old))
+    )
+
+
+def _contradict(first: Fact, second: Fact) -> bool:
+    """Whether two facts about one name leave it no value. The numbers in them, and those between, are enough to try."""
+    events = [fact.event for fact in (first, second) if isinstance(fact.event, t.Compare)]
+    names = {name for event in events for name in t.free_names(event)}
+    if len(events) < 2 or len(names) > 1:
+        return len(events) == 2 and {*t.children(events[0])} == {*t.children(events[1])} and events[0] != events[1]
+    try:
+        ends = {value for event in events for side in t.children(event) if (value := rational_value(side)) is not None}
+        marks = sorted({Fraction(0), *ends, *(-end for end in ends)})
+        tried = [marks[0] - 1, *marks, *((low + high) / 2 for low, high in pairwise(marks)), marks[-1] + 1]
+        return not any(all(_may_hold(event, dict.fromkeys(names, value)) for event in events) for value in tried)
+    except LimitError:
+        return False
+
+
+def _may_hold(event: t.Compare, point: Mapping[str, Fraction]) -> bool:
+    left, right = rational_value(event.left, point), rational_value(event.right, point)
+    return left is None or right is None or bool(HOLDS[event.sign](left, right))

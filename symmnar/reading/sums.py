@@ -1,0 +1,117 @@
+r"""Sums over data, such as `\sum_i (x_i - \bar x)^2`: their lengths, their means, and what the data may be."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from symmnar.model.terms import conjuncts
+from symmnar.reading.claim import Claim
+from symmnar.reading.customs import Custom, custom
+from symmnar.reading.facts import Definition, declarations
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names, indexed, mentions
+from symmnar.syntax.notation.series import indexed_series, is_indexed, lengths, written_out
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Hypothesis, Strength
+
+
+def with_data(claim: Claim) -> Claim:
+    """With limits for its sums, and with each mean as the sum that it stands for."""
+    sides = tuple(map(_with_limits, claim.sides))
+    if sides != claim.sides:
+        claim = claim.between(*sides).assuming(*[custom("a sum with no limits has n terms")] * ("n" in claim.names))
+    for base, length in _lengths_of_data(sides).items():
+        name, index = t.Name(f"{base}_bar"), t.Name("#")
+        stated = next(
+            (fact for fact in claim.facts(Definition) if name in fact.subjects and indexed_series([fact.value])), None
+        )
+        words = " ".join(fact.text for fact in declarations(claim.context.facts, name) if not fact.is_plain)
+        if name.id not in claim.names or (words and not re.search(r"(?<!weighted )(mean|average)", words)):
+            continue
+        mean = t.Div(t.Series("sum", index, indexed(base, (index,)), t.number(1), length), length)
+        value = _with_limits(stated.value) if stated else mean
+        said = (
+            Hypothesis(stated.text, Strength.STATED, stated.place)
+            if stated
+            else Custom.MEAN.hypothesis(name.id, f"{base}_i")
+        )
+        claim = claim.between(*(substitute(side, {name.id: value}) for side in claim.sides)).assuming(said)
+    return claim
+
+
+def _with_limits(node: Node) -> Node:
+    node = t.map_children(node, _with_limits)
+    is_open = isinstance(node, t.Series) and is_indexed(node) and node.upper is None
+    return replace(node, lower=t.number(1), upper=t.Name("n")) if is_open and isinstance(node, t.Series) else node
+
+
+def _lengths_of_data(sides: tuple[Node, ...]) -> dict[str, Node]:
+    """How many there are of the `x_i`, where the sums agree on that."""
+    found: dict[str, set[Node | None]] = {}
+    for series in indexed_series(sides):
+        for part in t.walk(series.body):
+            if isinstance(part, t.Name) and series.variable in part.index:
+                is_plain = part.index == (series.variable,) and series.lower == t.number(1)
+                found.setdefault(part.base, set()).add(series.upper if is_plain else None)
+    return {base: length for base, (length, *others) in found.items() if length and not others}
+
+
+def _terms(sides: tuple[Node, ...]) -> list[t.Name]:
+    return [part for series in indexed_series(sides) for part in t.walk(series.body) if isinstance(part, t.Name)]
+
+
+def tied_names(sides: tuple[Node, ...]) -> list[str]:
+    """Names that stand for something worked out from the data: fitted values, and the sizes and means of groups."""
+    return sorted(
+        {p.id for p in _terms(sides) if "_hat" in p.id or (p.index and (p.base in ("n", "N") or "_bar" in p.base))}
+    )
+
+
+def special_data(claim: Claim) -> Iterator[tuple[str, Claim]]:
+    """The claim for three data, under each thing that a step may take for granted about them."""
+    names, three = claim.names, dict.fromkeys(lengths(claim.sides, 3), t.number(3))
+    data = {p.base: [indexed(p.base, (t.number(i),)) for i in (1, 2, 3)] for p in _terms(claim.sides) if index_names(p)}
+    short = [written_out(side, three, 3) for side in claim.sides] if data else []
+    means = {item.text.split()[0] for item in claim.assumes}
+    centres = sorted(names & {"mu", "m", "theta", *(f"mu_{base.upper()}" for base in data)} - three.keys())
+    kinds: dict[str, dict[str, Node]] = {"there are n terms": {"n": t.number(3)}} if "n" in names - three.keys() else {}
+    for base, (first, second, third) in data.items():
+        totals = {n: t.Add((t.number(n), t.Neg(first), t.Neg(second))) for n in (0, 1)}
+        if f"{base}_bar" not in means | names:
+            kinds |= {f"the {base}_i add up to {n}": {third.id: rest} for n, rest in totals.items()}
+            kinds[f"the {base}_i are 0 or 1"] = {first.id: t.number(1), second.id: t.number(0), third.id: t.number(1)}
+            kinds |= {
+                f"{c} is the mean of the {base}_i": {c: t.Div(t.Add(tuple(data[base])), t.number(3))} for c in centres
+            }
+        for centre, other in product(centres, sorted(data.keys() - {base})):
+            mean = t.Add(tuple(map(t.Mul, zip((first, second, totals[1]), data[other], strict=True))))
+            kinds[f"{centre} is the mean under the weights {base}_i"] = {centre: mean, third.id: totals[1]}
+    for words, values in kinds.items() if data else ():
+        yield words, claim.between(*(substitute(side, values) for side in short))
+
+
+def over_values(node: Node) -> Node:
+    """In the sum over i of `x_i P(X = x_i)` the `x_i` are the values of X, so it is a sum over those."""
+    node = t.map_children(node, over_values)
+    if not isinstance(node, t.Series) or node.operator != "sum" or node.over is not None:
+        return node
+    is_whole = node.lower in (None, t.number(0), t.number(1)) and isinstance(node.upper, t.Name | t.Constant | None)
+    for value in _outcomes(node.body) if is_whole else ():
+        if isinstance(value, t.Name) and value.base.islower() and value.index == (node.variable,):
+            name = t.Name(f"{value.base}'" if mentions(node.body, value.base) else value.base)
+            if not mentions(body := substitute(node.body, {value.id: name}), node.variable.id):
+                return t.Series("sum", name, body)
+    return node
+
+
+def _outcomes(term: Node) -> Iterator[Node]:
+    """The values whose probability is a factor of a term."""
+    match term:
+        case t.Probability(events) | t.Density(events):
+            for item in (part for event in events for part in conjuncts(event)):
+                is_fixed = isinstance(item, t.Compare) and item.sign == "=" and not index_names(item.left)
+                yield t.children(item)[1] if is_fixed else item
+        case t.Mul() | t.Series():
+            yield from (value for child in t.children(term) for value in _outcomes(child))

@@ -1,0 +1,126 @@
+"""Reads a document's formulas sentence by sentence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symmnar.reading import prose
+from symmnar.reading.clauses import clauses, clauses_within
+from symmnar.reading.facts import (
+    Clause,
+    Declaration,
+    Mood,
+    Position,
+    Said,
+)
+from symmnar.reading.lexicon import in_force_after, used_as_names
+from symmnar.reading.passage import Passage
+from symmnar.reading.sentences import Sentence, sentences
+from symmnar.reading.worded import worded
+from symmnar.syntax.notation import Scope as Lexicon
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.chains import Chain, Member, parse_formula
+from symmnar.syntax.source import Formula
+
+_LONGEST_SENTENCE = 40  # formulas that one qualifier reaches back over
+
+
+def passages(formulas: Sequence[Formula], lexicon: Lexicon) -> Iterator[Passage]:
+    """The formulas that one model governs, in order."""
+    previous: Passage | None = None
+    base = lexicon
+    for number, sentence in enumerate(sentence for sentence in sentences(formulas) if sentence.formulas):
+        if previous and previous.formula.section != formulas[sentence.formulas[0]].section:
+            lexicon = replace(base, names=lexicon.names)
+        found, wider = _read(sentence, number, formulas, lexicon)
+        sorted_ = in_force_after(found, wider, base)
+        found, lexicon = _read(sentence, number, formulas, sorted_) if sorted_ != wider else (found, wider)
+        for passage in _with_trailing(found):
+            previous = _after(previous, passage)
+            yield previous
+
+
+def _read(
+    sentence: Sentence, number: int, formulas: Sequence[Formula], lexicon: Lexicon
+) -> tuple[list[Passage], Lexicon]:
+    chains: dict[int, list[Chain]] = {}
+    for index in sentence.formulas:
+        chains[index], lexicon = _parsed(formulas, index, lexicon)
+    moods = clauses(sentence, list(chains.values()))
+    found = []
+    for index, clause in zip(sentence.formulas, moods, strict=True):
+        formula = formulas[index]
+        position = Position(formula.section, formula.exercise, sentence.paragraph, number, index)
+        found.append(Passage(formula, position, chains[index], clauses_within(formula, chains[index], clause, index)))
+    return [
+        replace(item, worded=said) for item, said in zip(found, worded(sentence, found, moods), strict=True)
+    ], lexicon
+
+
+def _with_trailing(found: list[Passage]) -> Iterator[Passage]:
+    """A qualifier reaches back over the claims before it, as far as the last qualifier. A sort reaches over all."""
+    later: list[Said] = []
+    sorts: list[Said] = []
+    done = []
+    has_claims = False
+    for passage in reversed(found):
+        indices = [index for index, clause in enumerate(passage.clauses) if clause.is_trailing]
+        own = [said for index in indices for said in passage.said_by(index)]
+        own += [said for said in passage.worded if said.clause.is_trailing]
+        is_claim = any(c.relations and not m.is_trailing for c, m in zip(passage.chains, passage.clauses, strict=True))
+        if own and has_claims:
+            later, has_claims = [said for said in later if said.clause.mood is Mood.WHERE], False
+        later = [*own, *later][: 4 * _LONGEST_SENTENCE]
+        done.append(replace(passage, trailing=list(dict.fromkeys([*later, *sorts]))) if is_claim else passage)
+        has_claims |= is_claim
+        sorts = [*(said for said in passage.worded if isinstance(said.fact, Declaration)), *sorts][:_LONGEST_SENTENCE]
+    return reversed(done)
+
+
+def _parsed(formulas: Sequence[Formula], index: int, lexicon: Lexicon) -> tuple[list[Chain], Lexicon]:
+    """The chains, and the lexicon from here on: `\\pi = 0.3` makes a name of `\\pi`."""
+    formula = formulas[index]
+    if formula.directive == "skip":
+        return [], lexicon
+    text = prose.completed(formula, formulas[max(index - 3, 0) : index], formulas[index + 1 : index + 4])
+    chains = parse_formula(text, lexicon)
+    if names := used_as_names(chains) - lexicon.names:
+        wider = replace(lexicon, names=lexicon.names | names)
+        chains = parse_formula(text, wider)
+        is_defined = any(chain.members[0].tree == t.Name(name) for chain in chains for name in names)
+        lexicon = wider if is_defined else lexicon
+    if chains and prose.starts_in_prose(formula, formulas[max(index - 1, 0) : index]):
+        chains[0] = _with_member(chains[0], 0, replace(chains[0].members[0], is_frayed=True))
+    if chains and prose.ends_in_prose(formula):
+        chains[-1] = _with_member(chains[-1], -1, replace(chains[-1].members[-1], is_frayed=True))
+    if chains and (last := chains[-1].members[-1]).start == last.end and formula.after.strip(" .\n"):
+        chains[-1] = _with_member(chains[-1], -1, replace(last, fault=""))
+    return chains, lexicon
+
+
+def _after(previous: Passage | None, passage: Passage) -> Passage:
+    """With no words between, `$= 5$` continues the chain before it, and `$H_0$: $\\mu = 5$` is a hypothesis."""
+    if not (previous and previous.chains and passage.chains):
+        return passage
+    if not prose.is_wordless(previous.formula.after + passage.formula.before):
+        return passage
+    earlier, (chain, *rest) = previous.chains[-1], passage.chains
+    first, lone = chain.members[0], earlier.members[0].tree
+    if not earlier.relations and isinstance(lone, t.Name) and lone.base == "H":
+        return replace(passage, clauses=[Clause(Mood.SOLVE), *passage.clauses[1:]])
+    if first.trees or first.fault or first.is_question:
+        return passage
+    is_apart = prose.is_in_another_cell(previous.formula, passage.formula)  # it may or may not go on from there
+    if is_apart and chain.relations[0].sign not in ("=", "approx"):
+        return passage
+    last = earlier.members[-1]
+    chain = _with_member(
+        chain, 0, replace(last, start=first.start, end=first.end, is_frayed=last.is_frayed or is_apart)
+    )
+    head = (previous.head if len(previous.chains) == 1 else None) or (lone if earlier.relations else None)
+    return replace(passage, chains=[chain, *rest], head=head)
+
+
+def _with_member(chain: Chain, index: int, member: Member) -> Chain:
+    members = list(chain.members)
+    members[index] = member
+    return replace(chain, members=tuple(members))

@@ -1,0 +1,80 @@
+"""Finds the names in a sentence that its words describe, and the conditions that it puts in words."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from symmnar.reading import prose
+from symmnar.reading.declarations import Mention, declared
+from symmnar.reading.facts import Clause, Convention, Independence, Mood, Said, Unread
+from symmnar.reading.passage import Passage
+from symmnar.reading.sentences import Sentence
+from symmnar.reading.statements import INEQUALITIES, is_simple
+from symmnar.syntax.documents.document import marker
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.shapes import items_of
+from symmnar.verdict import Strength
+
+_PIECES = re.compile("(\ufdd0\\d+\ufdd1)")
+
+
+def worded(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[Clause]) -> Iterator[list[Said]]:
+    """For each formula, what the words say of the run of names that it starts."""
+    mentions, pieces = [_mention(passage) for passage in passages], _PIECES.split(sentence.text.lower())
+    texts = {marker(item.position.formula): item.formula.source.text for item in passages}
+
+    def goes_on(first: Mention, place: int, clause: Clause) -> bool:
+        is_alike = (mention := mentions[place]) is not None and mention.is_bare == first.is_bare
+        return is_alike and prose.is_listing(sentence.gaps[place]) and clauses[place].mood is clause.mood
+
+    end = 0
+    for place, (passage, clause) in enumerate(zip(passages, clauses, strict=True)):
+        said = [*_within(passage), *(_of_whole_sentence(sentence, passages) if place == 0 else ())]
+        if (first := mentions[place]) and place >= end and clause.mood is not Mood.DENIED:
+            stops = (later for later in range(place + 1, len(passages)) if not goes_on(first, later, clause))
+            end = next(stops, len(passages))
+            before, after = pieces[max(2 * place - 2, 0) : 2 * place + 1], pieces[2 * end : 2 * end + 7]
+            facts = declared([*filter(None, mentions[place:end])], "".join(before), "".join(after), texts)
+            said += [Said(fact, passage.position, clause) for fact in facts]
+        yield said
+
+
+def _mention(passage: Passage) -> Mention | None:
+    if not passage.chains or not is_simple(chain := passage.chains[0]):
+        return None
+    if passage.chains[1:] and not chain.relations and ":" not in passage.formula.source.text:
+        return None
+    is_between = len(chain.relations) == 2 and chain.relations[0].sign in INEQUALITIES
+    return Mention.of(chain.members[is_between].tree, passage.formula.source.place(), is_bare=not chain.relations)
+
+
+def _within(passage: Passage) -> Iterator[Said]:
+    """The names after a `\\forall`, and qualifiers that hold words."""
+    source = passage.formula.source
+    for chain, clause in zip(passage.chains, passage.clauses, strict=True):
+        if chain.role != "qualifier" or chain.relations:
+            continue
+        member = chain.members[0]
+        place = source.place(member.start)
+        if clause.mood is Mood.FOR_ALL and (mention := Mention.of(member.tree, place, is_bare=False)):
+            yield from (Said(fact, passage.position, clause) for fact in declared([mention], "for all ", "", {}))
+        elif member.tree is None or t.contains(member.tree, t.Label):
+            words = prose.in_words(source.text[member.start : member.end])
+            yield Said(Unread(words, Strength.STATED, place, subjects=()), passage.position, clause)
+
+
+def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Iterator[Said]:
+    position, place = passages[0].position, passages[0].formula.source.place()
+    for words in prose.conditions(f"{sentence.lead}. {sentence.text}"):
+        lasts = words.lower().startswith(("assume", "suppose"))
+        yield Said(
+            Unread(words, Strength.STATED, place, subjects=()), position, Clause(Mood.WITH if lasts else Mood.IF)
+        )
+    for text in prose.conventions(f"{sentence.lead}. {sentence.text}"):
+        mood = Mood.WHERE if text.startswith("log") else Mood.IF
+        yield Said(Convention(text, Strength.STATED, place, subjects=()), position, Clause(mood))
+    chains = (chain for item in passages for chain in item.chains if chain.relations)
+    laws = (chain.members[0].tree for chain in chains if chain.relations[0].sign == "~")
+    names = tuple(name for tree in laws if tree for name in items_of(tree) if isinstance(name, t.Name))
+    if len(names) > 1 and prose.says_independent(sentence.text, [item.formula for item in passages]):
+        fact = Independence(f"{', '.join(n.id for n in names)} are independent", Strength.STATED, place, subjects=names)
+        yield Said(fact, position, Clause(Mood.LET))

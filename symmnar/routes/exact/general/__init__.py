@@ -1,0 +1,1 @@
+"""Steps that hold for every law, in sums of marginal masses."""

@@ -1,0 +1,1 @@
+"""Steps that hold for every law, worked out under seeded finite laws."""

@@ -1,0 +1,71 @@
+"""Sums and products over an index that picks out names, as that of `x_i` does, written out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from math import floor
+
+from symmnar.errors import Undecided
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.arithmetic import rational_value
+from symmnar.syntax.notation.names import index_names, substitute
+from symmnar.syntax.notation.tree import Node
+
+LENGTHS = (3, 2, 4)  # with two terms first, n would pass for 2
+_MOST_TERMS = 200
+
+
+def is_indexed(node: Node) -> bool:
+    return isinstance(node, t.Series) and node.over is None and node.variable.id in index_names(node.body)
+
+
+def indexed_series(sides: Sequence[Node]) -> list[t.Series]:
+    return [part for side in sides for part in t.walk(side) if isinstance(part, t.Series) and is_indexed(part)]
+
+
+def has_open_length(sides: Sequence[Node]) -> bool:
+    """Whether some sum has a number of terms that the sides leave open."""
+    return any(part.upper is None or rational_value(part.upper) is None for part in indexed_series(sides))
+
+
+def lengths(sides: Sequence[Node], length: int) -> dict[str, Node]:
+    """Values for the names that say how long the sums are, and for each index that picks out one of their terms."""
+    series = indexed_series(sides)
+    indices = {part.variable.id for part in series}
+    starts, ends = (
+        {name for part in series if (end := getattr(part, which)) for name in t.free_names(end)} - indices
+        for which in ("lower", "upper")
+    )
+    values = {name: length + (place and (place, -1)[length == 4]) for place, name in enumerate(sorted(ends))}
+    loose = {name for side in sides for name in index_names(side) if series and name in "ijk"} - ends
+    picked = {name: (place + length // 4) % length + 1 for place, name in enumerate(sorted(loose | (starts - ends)))}
+    return {name: t.number(value) for name, value in (values | picked).items()}
+
+
+def written_out(
+    node: Node, values: Mapping[str, Node], length: int, which: Callable[[Node], bool] = is_indexed
+) -> Node:
+    """With `values` put in. A sum that has no end, or an infinite one, gets `length` terms."""
+
+    def expand(part: Node) -> Node | None:
+        if not isinstance(part, t.Series) or not which(part) or (indices := _indices(part, length)) is None:
+            return None
+        terms = tuple(t.rewrite(substitute(part.body, {part.variable.id: index}), expand) for index in indices)
+        return t.Add(terms or (t.number(0),)) if part.operator == "sum" else t.Mul(terms or (t.number(1),))
+
+    return t.rewrite(substitute(node, values), expand)
+
+
+def _indices(series: t.Series, length: int) -> Sequence[Node] | None:
+    if series.over is not None:
+        return series.over.items if isinstance(series.over, t.Set) else None
+    lower, upper = (rational_value(end) if end else None for end in (series.lower, series.upper))
+    if is_indexed(series):
+        lower = lower if series.lower else Fraction(1)
+        upper = Fraction(length) if series.upper in (None, t.Constant("oo")) else upper
+    if lower is None or upper is None or lower.denominator != 1:
+        if is_indexed(series):
+            raise Undecided("could not write this sum out")
+        return None
+    if upper - lower >= _MOST_TERMS:
+        raise Undecided("too many terms to write out")
+    return [t.number(index) for index in range(int(lower), floor(upper) + 1)]
