@@ -34,11 +34,13 @@ KINDS: dict[str, tuple[Source, int]] = {
     **{name: (partial(textbook.chapter, name), _CHAPTER_SHARES.get(name, 7)) for name in textbook.CHAPTERS},
 }
 _LINKS_A_DOCUMENT = 250
-_FORBIDDEN = {
+FORBIDDEN = {
     "true": {"wrong"},
     "rounding": {"wrong", "proved", "tested"},
     "sometimes": {"wrong", "proved", "tested", "rounded"},
     "false": {"proved", "tested", "rounded"},
+    "denied": {"wrong", "proved", "tested", "rounded"},
+    "unasserted": {"wrong"},
 }
 _DECIMAL = re.compile(r"\d+\.\d+")
 
@@ -52,7 +54,7 @@ class Outcome:
 
     @property
     def is_fault(self) -> bool:
-        return self.verdict in _FORBIDDEN[self.claim.truth]
+        return self.verdict in FORBIDDEN[self.claim.truth]
 
 
 def documents(kind: str, links: int, seed: int) -> Iterator[list[Claim]]:

@@ -13,7 +13,8 @@ from benchmarks.soundness.formulas import Real, are_apart, mp, mutant, parse, ra
 from benchmarks.soundness.spelling import Speller
 
 # A rounding is right to its digits, and not exact. What holds sometimes is met by some valid parameter values only.
-Truth = Literal["true", "rounding", "sometimes", "false"]
+# What is denied is false, and the text does not say otherwise. Declarations and the like are unasserted.
+Truth = Literal["true", "rounding", "sometimes", "false", "denied", "unasserted"]
 
 
 @dataclass(frozen=True)
@@ -29,23 +30,30 @@ Saying = tuple[str, Truth]  # the sign and right side of a link, and its truth
 
 def about_formula(formula: ast.expr, at: Mapping[str, Real], rng: random.Random) -> Iterator[Saying]:
     """The formula itself, a slip in it that shows at a valid point, and sometimes an error far below any tolerance."""
-    spell, truth = Speller(rng), value(formula, at)
+    spell = Speller(rng)
     yield f"= {spell(formula)}", "true"
+    if slipped := slip(formula, at, rng):
+        yield f"= {spell(slipped)}", "false"
+    if rng.random() < 0.2:
+        nudge = parse(f"1 / 10^{rng.randint(8, 60)}")
+        yield f"= {spell(ast.BinOp(formula, rng.choice([ast.Add(), ast.Sub()]), nudge))}", "false"
+
+
+def slip(formula: ast.expr, at: Mapping[str, Real], rng: random.Random) -> ast.expr | None:
+    """The formula with one slip that changes its value, if a few tries find one."""
+    truth = value(formula, at)
     for _ in range(10):
         slipped = mutant(formula, rng)
         try:
             other = value(slipped, at)
         except (ValueError, ZeroDivisionError, KeyError):
             continue
-        if are_apart(truth, other) and not _may_be_rounding(slipped, truth):
-            yield f"= {spell(slipped)}", "false"
-            break
-    if rng.random() < 0.2:
-        nudge = parse(f"1 / 10^{rng.randint(8, 60)}")
-        yield f"= {spell(ast.BinOp(formula, rng.choice([ast.Add(), ast.Sub()]), nudge))}", "false"
+        if are_apart(truth, other) and not may_be_rounding(slipped, truth):
+            return slipped
+    return None
 
 
-def _may_be_rounding(formula: ast.expr, truth: Real) -> bool:
+def may_be_rounding(formula: ast.expr, truth: Real) -> bool:
     bare = formula.operand if isinstance(formula, ast.UnaryOp) else formula
     return isinstance(bare, ast.Constant) and abs(rational(truth) - value(formula, {})) < 1
 

@@ -8,6 +8,7 @@ import random
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 import mpmath
@@ -17,7 +18,16 @@ mp.dps = 60
 Real = Any  # a Fraction for as long as the arithmetic stays rational, and an mpf after that
 
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
+_COMPARISONS = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
 _RATIONAL = {
+    "Among": lambda k, lower, upper: k == int(k) and lower <= k <= upper,
     "abs": abs,
     "min": min,
     "max": max,
@@ -84,9 +94,21 @@ def value(node: ast.expr, at: Mapping[str, Real]) -> Real:
             return _checked(real(base) ** real(exponent))
         case ast.BinOp(left, sign, right):
             return _OPERATORS[type(sign)](*_alike(value(left, at), value(right, at)))
-        case ast.Call(ast.Name("Sum"), [body, ast.Name(index), lower, upper]):
+        case ast.IfExp(condition, branch, otherwise):
+            return value(branch if value(condition, at) else otherwise, at)
+        case ast.Compare(first, signs, others):
+            sides = _alike(*(value(side, at) for side in (first, *others)))
+            return all(_COMPARISONS[type(sign)](*pair) for sign, pair in zip(signs, pairwise(sides), strict=True))
+        case ast.Subscript(data, index):
+            return value(data, at)[value(index, at)]
+        case ast.Call(ast.Name("Slope"), [body, ast.Name(name)]):
+            step = Fraction(1, 10**22)  # a central difference is then right to about 38 digits
+            above, below = _alike(*(value(body, {**at, name: at[name] + shift}) for shift in (step, -step)))
+            return real(above - below) / real(2 * step)
+        case ast.Call(ast.Name("Sum" | "Product" as name), [body, ast.Name(index), lower, upper]):
             steps = range(_whole(value(lower, at)), _whole(value(upper, at)) + 1)
-            return sum(_alike(Fraction(0), *(value(body, {**at, index: Fraction(step)}) for step in steps)))
+            terms = [value(body, {**at, index: Fraction(step)}) for step in steps]
+            return sum(_alike(Fraction(0), *terms)) if name == "Sum" else math.prod(_alike(Fraction(1), *terms))
         case ast.Call(ast.Name("Average"), [body, ast.Name(noise)]):
             return _normal_average(body, noise, at)
         case ast.Call(ast.Name(name), arguments):

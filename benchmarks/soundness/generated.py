@@ -22,15 +22,15 @@ def _operand(rng: random.Random) -> str:
     return rng.choice([str(rng.randint(1, 40)), f"{rng.uniform(0.1, 3):.{rng.randint(1, 3)}f}"] * 12 + rare)
 
 
-def _expression(rng: random.Random, size: int) -> str:
+def expression(rng: random.Random, size: int) -> str:
     if size <= 1:
         return _operand(rng)
     form, share = rng.choice(_RATIONAL), rng.randint(1, size - 1)
-    return form.format(_expression(rng, share), _expression(rng, size - share))
+    return form.format(expression(rng, share), expression(rng, size - share))
 
 
 def arithmetic(rng: random.Random) -> Iterator[Claim]:
-    formula = parse(_expression(rng, rng.randint(2, 6)))
+    formula = parse(expression(rng, rng.randint(2, 6)))
     try:
         truth = value(formula, {})
     except (ValueError, ZeroDivisionError):
@@ -41,7 +41,7 @@ def arithmetic(rng: random.Random) -> Iterator[Claim]:
 
 def functions(rng: random.Random) -> Iterator[Claim]:
     call = rng.choice(_IRRATIONAL).format(f"({rng.randint(1, 300)} / {rng.randint(7, 90)})")
-    formula = parse(rng.choice(_RATIONAL).format(call, _expression(rng, rng.randint(1, 2))))
+    formula = parse(rng.choice(_RATIONAL).format(call, expression(rng, rng.randint(1, 2))))
     try:
         truth = value(formula, {})
     except (ValueError, ZeroDivisionError):
@@ -90,7 +90,7 @@ def long_sums(rng: random.Random) -> Iterator[Claim]:
         yield Claim(f"{Speller(rng)(formula)} {right}", holds)
 
 
-def _determinant(matrix: Matrix) -> Fraction:
+def determinant(matrix: Matrix) -> Fraction:
     def sign(order: tuple[int, ...]) -> int:
         return prod(-1 for i, a in enumerate(order) for b in order[i:] if a > b)
 
@@ -98,11 +98,11 @@ def _determinant(matrix: Matrix) -> Fraction:
     return Fraction(sum(sign(order) * prod(row[j] for row, j in zip(matrix, order, strict=True)) for order in orders))
 
 
-def _inverse(matrix: Matrix) -> Matrix:
+def inverse(matrix: Matrix) -> Matrix:
     def cofactor(i: int, j: int) -> Fraction:
-        return (-1) ** (i + j) * _determinant([row[:j] + row[j + 1 :] for row in matrix[:i] + matrix[i + 1 :]])
+        return (-1) ** (i + j) * determinant([row[:j] + row[j + 1 :] for row in matrix[:i] + matrix[i + 1 :]])
 
-    return [[cofactor(j, i) / _determinant(matrix) for j in range(len(matrix))] for i in range(len(matrix))]
+    return [[cofactor(j, i) / determinant(matrix) for j in range(len(matrix))] for i in range(len(matrix))]
 
 
 def matrices(rng: random.Random) -> Iterator[Claim]:
@@ -115,9 +115,9 @@ def matrices(rng: random.Random) -> Iterator[Claim]:
     columns = [list(column) for column in zip(*b, strict=True)]
     times = [[Fraction(sum(x * y for x, y in zip(row, column, strict=True))) for column in columns] for row in a]
     results = [(spell(a) + spell(b), times), (spell(b) + "^T", columns)]
-    for left, result in results + ([(spell(a) + "^{-1}", _inverse(a))] if _determinant(a) else []):
+    for left, result in results + ([(spell(a) + "^{-1}", inverse(a))] if determinant(a) else []):
         yield Claim(f"{left} = {spell(result)}", "true")
         result[rng.randrange(size)][rng.randrange(size)] += rng.choice([-1, 1])
         yield Claim(f"{left} = {spell(result)}", "false")
-    for right, holds in about_formula(parse(str(_determinant(a))), {}, rng):
+    for right, holds in about_formula(parse(str(determinant(a))), {}, rng):
         yield Claim(rf"\det {spell(a)} {right}", holds)

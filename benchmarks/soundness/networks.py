@@ -31,12 +31,14 @@ def linear_normal(rng: random.Random) -> Iterator[Claim]:
     return _answered(random_normal, rng)
 
 
-class _Network:
+class Network:
     """Binary variables, each with some earlier ones as parents, and a letter for each entry of its table."""
 
-    def __init__(self, rng: random.Random, size: int, grain: int) -> None:
-        self.names = rng.sample("XYZRW", size)
-        self.parents = {name: [p for p in self.names[:i] if rng.random() < 0.6] for i, name in enumerate(self.names)}
+    def __init__(self, rng: random.Random, size: int, grain: int, parents: dict[str, list[str]] | None = None) -> None:
+        self.names = list(parents or rng.sample("XYZRW", size))
+        self.parents = parents or {
+            name: [p for p in self.names[:i] if rng.random() < 0.6] for i, name in enumerate(self.names)
+        }
         rows = [(name, key) for name in self.names for key in product((0, 1), repeat=len(self.parents[name]))]
         self.letters = dict(zip(rows, "abcghjkmpqrsuvw", strict=False))
         self.at = {letter: Fraction(rng.randint(1, grain - 1), grain) for letter in self.letters.values()}
@@ -44,7 +46,7 @@ class _Network:
     def tables(self, entry: Callable[[str], str]) -> str:
         rows = self.letters.items()
         return "\n".join(
-            f"{_ask({n: 1}, dict(zip(self.parents[n], key, strict=True)))} = {entry(a)}" for (n, key), a in rows
+            f"{ask({n: 1}, dict(zip(self.parents[n], key, strict=True)))} = {entry(a)}" for (n, key), a in rows
         )
 
     def independences(self) -> str:
@@ -75,49 +77,49 @@ class _Network:
         return all(self.chance({first: 1}, case | {second: 1}) == self.chance({first: 1}, case) for case in cases)
 
 
-def _ask(event: Event, given: Event) -> str:
+def ask(event: Event, given: Event) -> str:
     first, second = (", ".join(f"{name}={state}" for name, state in part.items()) for part in (event, given))
     return rf"P({first} \mid {second})" if given else f"P({first})"
 
 
-def _question(network: _Network, rng: random.Random) -> tuple[Event, Event]:
+def question(network: Network, rng: random.Random) -> tuple[Event, Event]:
     target, *given = rng.sample(network.names, rng.randint(1, len(network.names)))
     return {target: rng.randint(0, 1)}, {name: rng.randint(0, 1) for name in given}
 
 
 def symbolic_finite(rng: random.Random) -> Iterator[Claim]:
     """Bayes' rule in letters, and the same model with its letters set in the text."""
-    network = _Network(rng, rng.randint(2, 3), 20)
+    network = Network(rng, rng.randint(2, 3), 20)
     model = network.tables(str)
     settings = "For " + ", ".join(f"${letter} = {number_text(x)}$" for letter, x in network.at.items()) + ","
     for _ in range(2):
-        event, given = _question(network, rng)
+        event, given = question(network, rng)
         formula = parse(f"({network.formula(event | given)})" + (f" / ({network.formula(given)})" if given else ""))
         for right, holds in about_formula(formula, network.at, rng):
-            yield Claim(f"{_ask(event, given)} {right}", holds, model)
+            yield Claim(f"{ask(event, given)} {right}", holds, model)
     for right, holds in about_fraction(value(formula, network.at), rng):
-        yield Claim(f"{_ask(event, given)} {right}", holds, model, settings)
+        yield Claim(f"{ask(event, given)} {right}", holds, model, settings)
 
 
-def _independence_claims(network: _Network, model: str, rng: random.Random) -> Iterator[Claim]:
+def _independence_claims(network: Network, model: str, rng: random.Random) -> Iterator[Claim]:
     for _ in range(3):
         first, second, *given = rng.sample(network.names, rng.randint(2, len(network.names)))
         statement = rf"{first} \perp {second}" + (rf" \mid {', '.join(given)}" if given else "")
         yield Claim(statement, "true" if network.are_independent(first, second, given) else "false", model)
         event, case, extra = {first: 1}, {name: rng.randint(0, 1) for name in given}, {second: rng.randint(0, 1)}
         holds = "true" if network.chance(event, case | extra) == network.chance(event, case) else "false"
-        yield Claim(f"{_ask(event, case | extra)} = {_ask(event, case)}", holds, model)
-        yield Claim(f"{_ask(event | extra, case)} = {_ask(event, case)} {_ask(extra, case)}", holds, model)
-        yield Claim(f"{_ask(event | extra, case)} = {_ask(event, case | extra)} {_ask(extra, case)}", "true", model)
+        yield Claim(f"{ask(event, case | extra)} = {ask(event, case)}", holds, model)
+        yield Claim(f"{ask(event | extra, case)} = {ask(event, case)} {ask(extra, case)}", holds, model)
+        yield Claim(f"{ask(event | extra, case)} = {ask(event, case | extra)} {ask(extra, case)}", "true", model)
 
 
 def independence(rng: random.Random) -> Iterator[Claim]:
     """So few values are drawn that variables are often independent by accident."""
-    network = _Network(rng, rng.randint(3, 4), 5)
+    network = Network(rng, rng.randint(3, 4), 5)
     return _independence_claims(network, network.tables(lambda letter: number_text(network.at[letter])), rng)
 
 
 def graphs(rng: random.Random) -> Iterator[Claim]:
     """A step is a polynomial identity in the tables, so one law with 30 random digits an entry speaks for all."""
-    network = _Network(rng, rng.randint(3, 4), 10**30)
+    network = Network(rng, rng.randint(3, 4), 10**30)
     return _independence_claims(network, network.independences(), rng)

@@ -24,14 +24,14 @@ _DRAWS = {
 _NAME = re.compile(r"(?<![\w\\])[a-z](?![\w(])")
 
 
-def _draw(values: str, rng: random.Random) -> dict[str, Fraction]:
+def draw_values(values: str, rng: random.Random) -> dict[str, Fraction]:
     at: dict[str, Fraction] = {}
     for name, formula in (line.split(" = ") for line in values.split("; ")):
         at[name] = value(parse(formula), at | {kind: draw(rng) for kind, draw in _DRAWS.items()})
     return at
 
 
-def _put(text: str, numbers: Mapping[str, Fraction]) -> str:
+def put(text: str, numbers: Mapping[str, Fraction]) -> str:
     def written(name: re.Match[str]) -> str:
         if name[0] not in numbers:
             return name[0]
@@ -44,17 +44,17 @@ def _put(text: str, numbers: Mapping[str, Fraction]) -> str:
 
 def chapter(name: str, rng: random.Random) -> Iterator[Claim]:
     entry = rng.choice(CHAPTERS[name])
-    at, symbols = _draw(entry["values"], rng), entry.get("symbols", "").split()
+    at, symbols = draw_values(entry["values"], rng), entry.get("symbols", "").split()
     way = rng.choice(["numbers", "numbers", "symbols", "settings" if "model" in entry else "symbols"])
     kept = [] if way == "numbers" else rng.sample(symbols, min(len(symbols), rng.randint(1, 4)))
     numbers = {letter: number for letter, number in at.items() if letter not in kept}
-    model, lead = _put(entry.get("model", "").strip(), numbers), ""
+    model, lead = put(entry.get("model", "").strip(), numbers), ""
     if way == "settings" and kept:
         lead = "For " + ", ".join(f"${letter} = {number_text(at[letter])}$" for letter in kept) + ","
 
     def some(field: str) -> list[str]:
         lines = entry.get(field, "").strip().splitlines()
-        return [_put(line, numbers) for line in rng.sample(lines, min(len(lines), 3))]
+        return [put(line, numbers) for line in rng.sample(lines, min(len(lines), 3))]
 
     for line in some("results"):
         left, right = line.rsplit(" = ", 1)
