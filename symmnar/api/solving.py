@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from symmnar import worker
 from symmnar.api.reporting import Report
-from symmnar.derive import Passage, Solution
+from symmnar.derive import Solution, WorkedPassage
 from symmnar.model.description import Description
 from symmnar.report import blocks
 from symmnar.report.renderers import terminal
@@ -17,17 +17,17 @@ from symmnar.syntax.notation.tree import Node
 class WorkedSolution(Report):
     """It prints as text, typesets itself in Jupyter, and can be saved as any report can."""
 
-    passages: tuple[Passage, ...] = field(kw_only=True)
+    passages: tuple[WorkedPassage, ...] = field(kw_only=True)
 
     def to_json(self) -> list[dict[str, object]]:
         return [{"rule": passage.rule, "text": _text(passage), "latex": _latex(passage)} for passage in self.passages]
 
 
-def _text(passage: Passage) -> str:
+def _text(passage: WorkedPassage) -> str:
     return terminal.render(blocks.Report(solution_blocks(Solution((passage,)))))
 
 
-def _latex(passage: Passage) -> list[str]:
+def _latex(passage: WorkedPassage) -> list[str]:
     chains = ((chain.first, *(piece for link in chain.links for piece in link)) for chain in passage.chains)
     return [blocks.math(*pieces).tex for pieces in chains]
 

@@ -20,7 +20,7 @@ from symmnar.reading.uninterpreted import abstract_uninterpreted, is_abstracted
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.series import indexed_series
-from symmnar.syntax.notation.shapes import is_closed, is_term
+from symmnar.syntax.notation.shapes import calls, is_closed, is_term
 from symmnar.syntax.notation.tree import ELLIPSIS
 from symmnar.verdict import Verdict
 
@@ -82,17 +82,20 @@ def _what_would_decide(written: Claim) -> str:
 
 def _where_it_has_values(claim: Claim, obligation: Obligation, evidence: Evidence) -> Ruling:
     """If no real values fail it, the proof may still need the range in which both sides have values."""
-    is_open = isinstance(evidence, Unknown) and not evidence.values
-    if is_open or (
-        isinstance(evidence, Proof) and not evidence.is_complete and evidence.reason == "no proof was found"
-    ):
+    is_open = isinstance(evidence, Unknown) and evidence.lacks_values
+    is_tested = isinstance(evidence, Proof) and not (
+        evidence.is_complete or obligation.matrices or indexed_series(claim.sides)
+    )
+    link = t.Tuple(claim.sides)
+    has_pieces = t.contains(link, t.Indicator) or calls(link, "abs", "sign", "min", "max", "floor", "ceil")
+    if (is_open or is_tested) and not has_pieces:  # what holds on one piece says nothing of another
         for words, event in ranges.usual_ranges(claim):
             found = evidence_for(narrower := obligation.assuming(custom(f"it is meant for {words}", event)))
             if isinstance(found, Counterexample) or (isinstance(found, Proof) and (is_open or found.is_complete)):
                 obligation, evidence = narrower, found
                 break
     ruling = to_its_digits(claim, obligation, evidence)
-    ends = [t.children(part)[1:] for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Series | t.Integral)]
+    ends = [t.children(part)[1:] for part in t.walk(link) if isinstance(part, t.Series | t.Integral)]
     if not (ruling.is_right and claim.names and any(t.Constant("oo") in t.walk(end) for pair in ends for end in pair)):
         return ruling
     if claim.context.introduced & claim.names and not indexed_series(claim.sides):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, ruling_on
@@ -12,7 +13,7 @@ from symmnar.reading import matrices, ranges
 from symmnar.reading.claim import Claim
 from symmnar.syntax.notation import rational_value
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import is_closed, is_term
+from symmnar.syntax.notation.shapes import calls, is_closed, is_term
 from symmnar.verdict import Hypothesis, Strength
 
 _MOST_TRIED = 4
@@ -40,7 +41,7 @@ def evidence_for(obligation: Obligation) -> Evidence:
     except Disagreement:
         raise
     except (Undecided, Undefined, InputError) as error:
-        return Unknown(error.cause)
+        return Unknown(error.cause, lacks_values=True)
 
 
 def if_it_holds(obligation: Obligation) -> Ruling | None:
@@ -65,7 +66,9 @@ def assuming_more(claim: Claim, obligation: Obligation) -> Iterator[Obligation]:
     yield from (obligation.assuming(lapsed) for lapsed in ranges.stated_ranges(claim, lapsed=True)[:_MOST_TRIED])
     if arrays or all(map(_is_rational, t.walk(t.Tuple(claim.sides)))):
         return  # what holds of such sides on an interval holds everywhere
-    for words, event in ranges.usual_ranges(claim):
+    link = t.Tuple(claim.sides)
+    has_thresholds = t.contains(link, t.Indicator) or calls(link, "min", "max")  # it says itself where it changes
+    for words, event in islice(ranges.usual_ranges(claim), 1 if has_thresholds else None):
         yield obligation.assuming(Hypothesis(f"it is meant for {words}", Strength.USUAL, event=event))
 
 

@@ -18,7 +18,7 @@ from symmnar.reading.facts import Convention, Mood, Unread, of_kind
 from symmnar.reading.link import Link
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import FIRST, Choice, choices
-from symmnar.syntax.notation.reading import Fork
+from symmnar.syntax.notation.forks import Fork
 from symmnar.syntax.notation.shapes import is_closed, is_term
 from symmnar.syntax.notation.tree import ELLIPSIS
 from symmnar.verdict import Verdict
@@ -48,8 +48,10 @@ def judge(packed_model: bytes, link: Link) -> Ruling:
     if len(units) > 1:
         return unchecked(f"different units: {', '.join(sorted(left.units | right.units))}")
     ruling = _under_readings(model, link)
-    if ruling.is_right and link.relation.sign == "!=" and "congruence" in link.other_meaning:
-        return unchecked(link.other_meaning)
+    said = [link.other_meaning, *(fact.text for fact in of_kind(link.context.facts, Convention))]
+    is_spoilt = ruling.is_flagged or (ruling.is_right and link.relation.sign == "!=")
+    if is_spoilt and any("congruence" in text for text in said):
+        return unchecked("it is a congruence, which is not read")
     return _softened(ruling, _claim(model, link, FIRST, FIRST), units) if ruling.is_flagged else ruling
 
 
@@ -87,8 +89,13 @@ def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
     return explained(_claim(_unpacked(packed_model), link, FIRST, FIRST), ruling)
 
 
+def _base(link: Link) -> Convention | None:
+    """What the text says of the base of its logarithms."""
+    return next((fact for fact in of_kind(link.context.facts, Convention) if fact.text.startswith("log")), None)
+
+
 def _claim(model: Description, link: Link, on_left: Choice, on_right: Choice) -> Claim:
-    base = next((fact for fact in of_kind(link.context.facts, Convention) if fact.text.startswith("log")), None)
+    base = _base(link)
     stated = frozenset(fork for fork in link.left.forks | link.right.forks if base and fork.value == base.text)
     pairs = ((link.left, on_left | stated), (link.right, on_right | stated))
     left, right = (without_dots(member.under(choice) or member.tree or ELLIPSIS) for member, choice in pairs)
@@ -97,9 +104,10 @@ def _claim(model: Description, link: Link, on_left: Choice, on_right: Choice) ->
 
 def _readings(link: Link) -> Iterator[tuple[Choice, Choice]]:
     """The other readings of both sides, and then those of one side alone."""
-    yield from ((choice, choice) for choice in choices(link.left.forks | link.right.forks)[1:])
+    settled = {Fork.BASE_TEN, Fork.BASE_TWO} if _base(link) else set()
+    yield from ((choice, choice) for choice in choices((link.left.forks | link.right.forks) - settled)[1:])
     for fork in Fork:
-        if fork in link.left.forks & link.right.forks:
+        if fork in (link.left.forks & link.right.forks) - settled:
             yield from ((frozenset({fork}), FIRST), (FIRST, frozenset({fork})))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from symmnar.derive import forms
 from symmnar.derive.solution import ValueTable, Words
 from symmnar.derive.structure import Structure
-from symmnar.derive.values import Values
+from symmnar.derive.values import Calculator
 from symmnar.model.description import Description
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Node, Query
@@ -15,7 +15,7 @@ from symmnar.syntax.notation.tree import Node, Query
 class SolutionState(Structure):
     """A model's structure, the values that its settings give, and which quantities the reader has already."""
 
-    def __init__(self, model: Description, values: Values, earlier: Iterable[Node]) -> None:
+    def __init__(self, model: Description, values: Calculator, earlier: Iterable[Node]) -> None:
         super().__init__(model)
         self.numbers = values
         self._spellings: dict[tuple[object, ...], Node] = {}

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from symmnar.model.description import Law, Named, Table, Value
+from symmnar.model.description import Law, Named, TableLaw, Value
 from symmnar.model.families import FAMILIES
 from symmnar.model.terms import ONE, ZERO, subtract
 from symmnar.syntax.notation import substitute
@@ -34,7 +34,7 @@ def formula(law: Named, kind: Kind, x: Node = ZERO) -> Node | None:
 def entry(law: Law | None, values: tuple[Value, ...]) -> Node | None:
     """The probability that a table or a Bernoulli law gives to some values."""
     match law:
-        case Table(entries):
+        case TableLaw(entries):
             return dict(entries).get(values, ZERO)
         case Named("Bernoulli", (p,)):
             return p if values[0] == 1 else subtract(ONE, p) if values[0] == 0 else ZERO

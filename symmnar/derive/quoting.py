@@ -5,7 +5,7 @@ from typing import Any
 
 from symmnar.derive import forms
 from symmnar.derive.solution import Link
-from symmnar.derive.values import Values, is_number, rounded, terminating
+from symmnar.derive.values import Calculator, is_number, rounded, terminating
 from symmnar.routes.exact import enclosures
 from symmnar.syntax.notation import rational_value, to_plain
 from symmnar.syntax.notation import tree as t
@@ -16,19 +16,19 @@ _ANSWER_DIGITS, _WORKING_DIGITS = 4, 6
 _QUOTED, _ON_THE_WAY, _IN_ANSWER = (13, 24), (13, 44), (40, 140)
 
 
-def quotation(values: Values, quantity: Node, reached: Node | None = None) -> Link:
+def quotation(values: Calculator, quantity: Node, reached: Node | None = None) -> Link:
     """A value as later lines use it. `reached` is the form that its working has come to."""
     exact = _exact(values, values.exact(quantity), reached, _QUOTED)
     return ("=", exact) if exact else next(approximations(values, quantity))
 
 
-def approximations(values: Values, quantity: Node) -> Iterator[Link]:
+def approximations(values: Calculator, quantity: Node) -> Iterator[Link]:
     """With the digits of the working, and then with fewer, which rounded operands are surer to give."""
     for digits in range(_WORKING_DIGITS, _ANSWER_DIGITS - 1, -1):
         yield "approx", rounded(values.exact(quantity), digits)
 
 
-def ending(values: Values, quantity: Node, reached: Node | None, *, is_answer: bool) -> list[Link]:
+def ending(values: Calculator, quantity: Node, reached: Node | None, *, is_answer: bool) -> list[Link]:
     """The exact value and the decimal, with spare digits if later lines use it. A fraction on the way needs none."""
     value = values.exact(quantity)
     exact = _exact(values, value, reached, _IN_ANSWER if is_answer else _ON_THE_WAY)
@@ -42,7 +42,7 @@ def ending(values: Values, quantity: Node, reached: Node | None, *, is_answer: b
     return [*links, ("approx", rounded(value, _WORKING_DIGITS if is_used else _ANSWER_DIGITS))]
 
 
-def _exact(values: Values, value: Any, reached: Node | None, longest: tuple[int, int]) -> Node | None:
+def _exact(values: Calculator, value: Any, reached: Node | None, longest: tuple[int, int]) -> Node | None:
     """None for a number that has no short closed form."""
     if not is_number(value):
         return _plainer(values.tree(value), reached)

@@ -11,14 +11,14 @@ Link = tuple[Sign, Node]
 
 
 @dataclass(frozen=True, slots=True)
-class Chain:
+class WorkedChain:
     """`first = ... = ...`, every link of which the checker has passed."""
 
     first: Node
     links: tuple[Link, ...]
 
 
-Words = tuple[str | Node | Chain, ...]  # running text; a Node is never a relation, and a Chain is set in the line
+Words = tuple[str | Node | WorkedChain, ...]  # running text; a Node is never a relation, and a Chain is set in the line
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +30,12 @@ class ValueTable:
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class WorkedPassage:
     """One step: the words that name its rule, and then its displayed chains and its table."""
 
     rule: str  # a short name, such as "total probability"
     words: Words
-    chains: tuple[Chain, ...] = ()
+    chains: tuple[WorkedChain, ...] = ()
     table: ValueTable | None = None
 
 
@@ -43,11 +43,11 @@ class Passage:
 class Solution:
     """The last chain starts with the question, or with the last of its cases, and ends with the answer."""
 
-    passages: tuple[Passage, ...]
+    passages: tuple[WorkedPassage, ...]
     results: tuple[tuple[Node, Link], ...] = ()  # the quantities found, as a later solution may quote them
 
 
-def listed(items: Iterable[str | Node | Chain]) -> Words:
+def listed(items: Iterable[str | Node | WorkedChain]) -> Words:
     """`X, Y and Z`. A string is the name of a variable."""
     named = [Name(item) if isinstance(item, str) else item for item in items]
     words = [word for item in named for word in (", ", item)][1:]

@@ -8,8 +8,8 @@ from symmnar.derive.deduction import SolutionState
 from symmnar.derive.planning import BY_RECURSION, SolutionPlanner
 from symmnar.derive.quoting import ending
 from symmnar.derive.recursion import recursion_for
-from symmnar.derive.solution import Link, Passage, Solution, listed
-from symmnar.derive.values import Values
+from symmnar.derive.solution import Link, Solution, WorkedPassage, listed
+from symmnar.derive.values import Calculator
 from symmnar.derive.verifying import Verifier
 from symmnar.derive.writing import PassageWriter, Rejected
 from symmnar.errors import Undecided
@@ -33,7 +33,7 @@ def solve(
     parameters = {name: value for name, value in settings.items() if name in description.parameters}
     others = {name: value for name, value in settings.items() if name not in parameters}
     known = {quantity: link for solution in earlier for quantity, link in solution.results}
-    state = SolutionState(description, Values(description, parameters, question), known)
+    state = SolutionState(description, Calculator(description, parameters, question), known)
     builder = _SolutionBuilder(state, Verifier(description, parameters), known)
     for case in cases(state, question, others):
         builder.work(case)
@@ -46,7 +46,7 @@ def solve(
 class _SolutionBuilder:
     def __init__(self, state: SolutionState, verifier: Verifier, earlier: Mapping[Node, Link]) -> None:
         self._situation, self._verifier, self._earlier = state, verifier, earlier
-        self.passages: list[Passage] = []
+        self.passages: list[WorkedPassage] = []
         self.found: dict[Node, Link] = {}
 
     def work(self, written: Node) -> None:
@@ -73,19 +73,19 @@ class _SolutionBuilder:
     def _recall(self, quantities: Sequence[Node]) -> None:
         chains = (self._verifier.chain(node, [], [], [self._earlier[node]]) for node in dict.fromkeys(quantities))
         if quoted := [chain for chain in chains if chain and chain.links]:
-            self.passages.append(Passage("earlier result", ("We found above that ", *listed(quoted), ".")))
+            self.passages.append(WorkedPassage("earlier result", ("We found above that ", *listed(quoted), ".")))
 
     def restate(self, question: Node, names: Sequence[str]) -> None:
         """The answer as a function of the variables that the question leaves open."""
         s = self._situation
         result = ending(s.numbers, resolve(s.model, question), None, is_answer=True)
         if chain := self._verifier.chain(question, [], [], result):
-            self.passages.append(Passage("function", ("As a function of ", *listed(names), ","), (chain,)))
+            self.passages.append(WorkedPassage("function", ("As a function of ", *listed(names), ","), (chain,)))
 
 
-def _merged(passages: Sequence[Passage]) -> tuple[Passage, ...]:
+def _merged(passages: Sequence[WorkedPassage]) -> tuple[WorkedPassage, ...]:
     """Neighbours with the same words share them."""
-    merged: list[Passage] = []
+    merged: list[WorkedPassage] = []
     for passage in passages:
         if merged and merged[-1].words == passage.words and not passage.table:
             merged[-1] = replace(merged[-1], chains=merged[-1].chains + passage.chains)

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from symmnar.derive import forms
 from symmnar.derive.forms import Chance, Given
-from symmnar.model.description import Case, Definition, Description, Law, Named, Table, Value
+from symmnar.model.description import Case, Description, Deterministic, Law, Named, TableLaw, Value
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ZERO, conjunction, conjuncts, restrict, value_of
 from symmnar.syntax.notation import substitute
@@ -44,7 +44,7 @@ class Structure:
     def values(self, name: str, given: Given = ()) -> tuple[Value, ...] | None:
         """Those of a finite variable, or of one that a condition leaves with a table for its law."""
         values = self.model.variables[name].values
-        if not values and name in self.random and isinstance(law := self.stated_law(name, given), Table):
+        if not values and name in self.random and isinstance(law := self.stated_law(name, given), TableLaw):
             return tuple(key[self.siblings(name).index(name)] for key, _ in law.entries)
         return values
 
@@ -55,7 +55,7 @@ class Structure:
         variable, factor = self.model.variables[name], self.model.factor_of.get(name)
         if variable.values or variable.support.integer or factor is None:
             return True
-        is_defined = all(isinstance(case.law, Definition) for case in factor.cases)
+        is_defined = all(isinstance(case.law, Deterministic) for case in factor.cases)
         return is_defined and all(map(self.is_discrete, factor.parents))
 
     def is_continuous(self, name: str) -> bool:
@@ -87,7 +87,7 @@ class Structure:
         point = self.point(given)
         cases = [case for case in self.model.factor_of[name].cases if restrict(case.when, point) is not False]
         match cases:
-            case [Case(_, Definition(t.Name(helper)))] if helper in self.helpers:
+            case [Case(_, Deterministic(t.Name(helper)))] if helper in self.helpers:
                 return self.cases(helper, given)
         return cases
 
@@ -191,9 +191,9 @@ class Structure:
         match law := cases[0].law:
             case Named(family, arguments):
                 return Named(family, tuple(forms.put(argument, fixed) for argument in arguments))
-            case Table(entries):
-                return Table(tuple((values, forms.put(entry, fixed)) for values, entry in entries))
-        return Definition(forms.put(law.expression, fixed))
+            case TableLaw(entries):
+                return TableLaw(tuple((values, forms.put(entry, fixed)) for values, entry in entries))
+        return Deterministic(forms.put(law.expression, fixed))
 
     def own_law(self, name: str, given: Given) -> Law | None:
         """The stated law, of one component if it is a vector's, unless the condition holds evidence that changes it."""
@@ -215,13 +215,13 @@ class Structure:
         """What an expression, or the variable that it defines, adds up."""
         if isinstance(node, t.Name) and node.id in self.random:
             law = self.own_law(node.id, given)
-            node = law.expression if isinstance(law, Definition) else node
+            node = law.expression if isinstance(law, Deterministic) else node
         terms = forms.linear_terms(node, self.unfixed(given))
         names = {term.part.id for term in terms if isinstance(term.part, t.Name) and not term.is_negative}
         if not 1 < len(names) == len(terms) or any(len(self.siblings(name)) > 1 for name in names):
             return None
         (law, *others), weights = {self.settled_law(name, given) for name in names}, {term.weight for term in terms}
-        if others or len(weights) > 1 or not isinstance(law, Named | Table):
+        if others or len(weights) > 1 or not isinstance(law, Named | TableLaw):
             return None
         return Copies(t.Name(self.variables([node])[0]), len(terms), weights.pop(), law)
 
@@ -239,7 +239,7 @@ class Structure:
 
     def _is_linear_normal(self, name: str, given: Given, random: frozenset[str]) -> bool:
         match self.stated_law(name, given):
-            case Definition(expression):
+            case Deterministic(expression):
                 return forms.is_linear(expression, random)
             case Named("Normal", (centre, spread)):
                 means = centre.items if isinstance(centre, t.Tuple) else (centre,)

@@ -23,7 +23,7 @@ _LARGEST_WORKED = 10**10
 _NOT_ARITHMETIC = (*QUERIES, *BINDERS, t.Name, t.Constant, t.Label, t.Tuple, t.Matrix, t.Compare)
 
 
-class Values:
+class Calculator:
     def __init__(self, model: Description, settings: Mapping[str, Node], question: Node) -> None:
         self.model, self._routes = model, BothRoutes(model, settings)
         laws = (node for factor in model.factors for case in factor.cases for node in written_nodes(case.law))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from symmnar.checker.judge import judge
-from symmnar.derive.solution import Chain, Link, Sign
+from symmnar.derive.solution import Link, Sign, WorkedChain
 from symmnar.model import Description, scope
 from symmnar.reading import link as checked
 from symmnar.syntax.notation import to_latex
@@ -27,12 +27,12 @@ class Verifier:
     def links(self, left: Node, sign: Sign, right: Node) -> bool:
         return self._passes(left, [(sign, right)])
 
-    def chain(self, first: Node, rule: list[Link], working: list[Link], result: list[Link]) -> Chain | None:
+    def chain(self, first: Node, rule: list[Link], working: list[Link], result: list[Link]) -> WorkedChain | None:
         """Working that does not pass is left out. If the rule or the result does not pass, there is no chain."""
         for kept in (working, working[:1], working[1:], []):
             links = _without_repeats(first, [*rule, *kept, *result])
             if not links or self._passes(first, links):
-                return Chain(first, tuple(links))
+                return WorkedChain(first, tuple(links))
         return None
 
     def _passes(self, first: Node, links: Sequence[Link]) -> bool:

@@ -9,7 +9,7 @@ from symmnar.derive.planning import BY_RECURSION, Plan
 from symmnar.derive.quoting import approximations, ending, quotation
 from symmnar.derive.recursion import Recursion
 from symmnar.derive.rules.sums import product_of
-from symmnar.derive.solution import Link, Passage, Sign, ValueTable, Words
+from symmnar.derive.solution import Link, Sign, ValueTable, Words, WorkedPassage
 from symmnar.derive.values import is_number, without_percents
 from symmnar.derive.verifying import Verifier
 from symmnar.errors import SymmnarError
@@ -40,7 +40,7 @@ class PassageWriter:
         self.results = dict(earlier)  # how each quantity found so far is quoted
         self.shown: list[Node] = []  # those that got a line here
 
-    def passages(self, plan: Plan, question: Node, written: Node, recursion: Recursion | None) -> list[Passage]:
+    def passages(self, plan: Plan, question: Node, written: Node, recursion: Recursion | None) -> list[WorkedPassage]:
         repeated = [node for node, deduction in plan.items() if deduction is BY_RECURSION]
         stated = [
             node for node, deduction in plan.items() if node != question and not (deduction.forms or deduction.table)
@@ -109,7 +109,7 @@ class PassageWriter:
         sign: Sign = "approx" if any(sign == "approx" for sign, _ in links.values()) else "="
         return sign, forms.flattened(without_percents(self._values.with_settings(filled)))
 
-    def _passage(self, node: Node, written: Node, deduction: Deduction, *, is_answer: bool) -> list[Passage]:
+    def _passage(self, node: Node, written: Node, deduction: Deduction, *, is_answer: bool) -> list[WorkedPassage]:
         if not all(self._verifier.links(left, "=", right) for left, right in deduction.claims):
             raise Rejected(node, deduction)
         table, working = self._table(node, deduction) if deduction.table else (None, self._working(deduction))
@@ -136,10 +136,10 @@ class PassageWriter:
         self.shown.append(node)
         if not chain.links:  # a parameter of a free table, or an expression that is its own value
             remark = ("There is nothing to work out: ", written, " stands as it is.")
-            return [Passage(deduction.rule, remark)] * is_answer
-        passages = [Passage(deduction.rule, self._words(node, deduction), (chain,), table)]
+            return [WorkedPassage(deduction.rule, remark)] * is_answer
+        passages = [WorkedPassage(deduction.rule, self._words(node, deduction), (chain,), table)]
         if is_answer and close != result and (exactly := self._verifier.chain(written, [], [], result)):
-            passages.append(Passage("exact value", ("Without rounding on the way,",), (exactly,)))
+            passages.append(WorkedPassage("exact value", ("Without rounding on the way,",), (exactly,)))
         return passages
 
     def _as_written(self, node: Node) -> Node:
@@ -219,7 +219,7 @@ class PassageWriter:
         is_right = not self._has_helper(quantity) and (cell == quantity or self._verifier.links(quantity, sign, cell))
         return (sign, cell) if is_right else None
 
-    def _recursion(self, recursion: Recursion, nodes: list[Node]) -> Passage:
+    def _recursion(self, recursion: Recursion, nodes: list[Node]) -> WorkedPassage:
         rows = []
         for visit in recursion.rows(nodes):
             quantities = [recursion.at(node, visit) for node in nodes]
@@ -232,7 +232,7 @@ class PassageWriter:
         header = (letter, *(recursion.at(node, letter.id) for node in nodes))
         words = "The last step of the chain is written out below. Taking each step like it from the start gives"
         words += " these values, the long ones rounded:" if any(sign != "=" for sign, _ in cells) else " these values:"
-        return Passage("recursion", (words,), (), ValueTable(header, tuple(rows)))
+        return WorkedPassage("recursion", (words,), (), ValueTable(header, tuple(rows)))
 
 
 def _is_literal(node: Node) -> bool:

@@ -17,6 +17,7 @@ Values = Mapping[Symbol, Expr]
 _ROUNDINGS = (sympy.floor, sympy.ceiling)
 _SHARES = (Rational(7, 13), Rational(2, 17), Rational(15, 17))  # none so round that a false formula is likely to hold
 _NUDGE, _MOST_SIDES = Rational(1, 10**12), 16
+_MOST_INNER = 5  # pieces within one switch, each of which is solved for in turn
 _PROBES = (-3, -1, 0, 1, 3)  # in place of roots that cannot be found
 
 
@@ -101,8 +102,8 @@ def thresholds(switches: Iterable[Expr], symbol: Symbol, values: Values) -> set[
 
 
 def has_hidden_thresholds(switches: Iterable[Expr], symbol: Symbol, values: Values) -> bool:
-    """Whether `thresholds` could not solve a switch. One that holds another is solved through that."""
-    return any(_roots(line, symbol) is None and not _switches(line) for line in _lines(switches, symbol, values))
+    """Whether `thresholds` could not solve a switch."""
+    return any(_roots(line, symbol) is None for line in _lines(switches, symbol, values))
 
 
 def _lines(switches: Iterable[Expr], symbol: Symbol, values: Values) -> list[Expr]:
@@ -114,6 +115,12 @@ def _lines(switches: Iterable[Expr], symbol: Symbol, values: Values) -> list[Exp
 @lru_cache(maxsize=4096)
 def _roots(line: Expr, symbol: Symbol) -> tuple[Expr, ...] | None:
     """The roots and the poles. A floor or a ceiling is within 1 of its argument, and two of its steps will do."""
+    inner = sorted(line.atoms(sympy.Max, sympy.Min, sympy.Abs, sympy.sign, algebra.Indicator), key=str)
+    if len(inner) > _MOST_INNER:
+        return None
+    if inner:
+        found = [_roots(line.xreplace({inner[0]: piece}), symbol) for piece in _pieces(inner[0])]
+        return None if None in found else tuple(root for roots in found for root in roots or ())
     steps = [part.args[0] - step for part in line.atoms(*_ROUNDINGS) for step in (0, 1)]
     smooth = line.replace(lambda part: isinstance(part, _ROUNDINGS), lambda part: part.args[0])
     poles = [part.base for part in line.atoms(sympy.Pow) if part.exp.is_negative]
@@ -122,6 +129,12 @@ def _roots(line: Expr, symbol: Symbol) -> tuple[Expr, ...] | None:
         return tuple(root for curve in curves if curve.has(symbol) for root in real_roots(curve, symbol))
     except (Undecided, Undefined):
         return None
+
+
+def _pieces(part: Expr) -> Sequence[Expr]:
+    if isinstance(part, sympy.Max | sympy.Min):
+        return list(part.args)
+    return [part.args[0], -part.args[0]] if isinstance(part, sympy.Abs) else [S.One, S.Zero, S.NegativeOne]
 
 
 @lru_cache(maxsize=256)

@@ -122,7 +122,7 @@ def _identity(obligation: Obligation, routes: BothRoutes) -> Evidence:
         return Unknown("no proof was found, and a test could not reach every branch")
     generic = [point for point in held if point in points.generic]
     if len(generic) < _CONFIRMING:
-        return Unknown("found too few values at which both sides can be worked out")
+        return Unknown("found too few values at which both sides can be worked out", lacks_values=True)
     check = _confirmed(obligation, routes, generic, _TESTING, (point for point in held if point not in generic))
     value, used = routes.shown(obligation.left), obligation.hypotheses
     return Proof(SEAL, "no proof was found", hypotheses=used, value=value, crosscheck=check, is_complete=False)

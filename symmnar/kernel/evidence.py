@@ -51,6 +51,7 @@ class Counterexample(_Sealed):
 class Unknown:
     reason: str
     values: Values | None = None  # the sides differ, but by too little for the numeric route to tell
+    lacks_values: bool = False  # a side has no value, or none that can be worked out, at most of the points tried
     is_met: bool = False  # asked as a condition, some valid values meet it
 
 

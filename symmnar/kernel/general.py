@@ -12,7 +12,7 @@ from symmnar.kernel.seal import SEAL
 from symmnar.model import graphoid
 from symmnar.routes.exact.general.inequalities import is_at_least
 from symmnar.routes.exact.general.proving import constant_gap, sides_under
-from symmnar.routes.general.laws import Law, Trial, meets
+from symmnar.routes.general.laws import FiniteLaw, Trial, meets
 from symmnar.routes.general.step import WIDTH, GeneralStep
 from symmnar.routes.numeric.general.evaluation import are_close
 from symmnar.routes.numeric.general.trials import (
@@ -122,7 +122,7 @@ def _shrunk(step: GeneralStep, outcome: Outcome) -> Outcome:
     for place, variable in enumerate(outcome.trial.law.variables):
         for value in outcome.trial.law.values(variable):
             law = outcome.trial.law
-            law = Law(law.variables, (item for item in law.weights.items() if item[0][place] != value))
+            law = FiniteLaw(law.variables, (item for item in law.weights.items() if item[0][place] != value))
             is_kept = len(law.values(variable)) > 1 and all(
                 meets(law.variables, law.weights, s) for s in step.separations
             )

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import gcd
 
 from symmnar.model.terms import conjuncts
-from symmnar.routes.general.laws import Law
+from symmnar.routes.general.laws import FiniteLaw
 from symmnar.routes.general.step import OPEN, WIDTH, GeneralStep
 from symmnar.routes.numeric.general.trials import Outcome
 from symmnar.syntax.notation import to_plain
@@ -29,7 +29,7 @@ def _number(value: Fraction) -> str:
     return str(value) if max(value.denominator, abs(value.numerator) // 10**6) < 10**6 else decimal(value)
 
 
-def law_text(law: Law, words: Mapping[Fraction, str]) -> str:
+def law_text(law: FiniteLaw, words: Mapping[Fraction, str]) -> str:
     def group(items: Sequence[str]) -> str:
         return f"({','.join(items)})" if len(items) > 1 else items[0]
 

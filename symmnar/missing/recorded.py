@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from symmnar.errors import LimitError
 from symmnar.model import Description, Point, Value
-from symmnar.model.description import Case, Definition, Named, Table
+from symmnar.model.description import Case, Deterministic, Named, TableLaw
 from symmnar.model.events import possible
 from symmnar.model.tables import event_text
 from symmnar.model.terms import conjunction, conjuncts, equalities, negation, restrict, value_of
@@ -31,7 +31,7 @@ class Pattern:
 
 def is_defined(description: Description, name: str) -> bool:
     factor = description.factor_of.get(name)
-    return bool(factor and all(isinstance(case.law, Definition) for case in factor.cases))
+    return bool(factor and all(isinstance(case.law, Deterministic) for case in factor.cases))
 
 
 def indicators(description: Description) -> tuple[str, ...]:
@@ -90,11 +90,11 @@ def _points(description: Description, names: tuple[str, ...]) -> Iterator[Point]
 
 def _can_give(case: Case, position: int, value: Value, point: Point) -> bool:
     match case.law:
-        case Table(entries):
+        case TableLaw(entries):
             return any(values[position] == value and value_of(entry, point) != 0 for values, entry in entries)
         case Named("Bernoulli", (p,)):
             return isinstance(value, Fraction) and value in (0, 1) and value_of(p, point) != 1 - value
-        case Definition(expression):
+        case Deterministic(expression):
             return value_of(expression, point) in (None, value)
     return True
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 from symmnar.errors import InputError
-from symmnar.model.description import Case, Definition, Factor, Law, Named, Point, Table, Value, Variable
+from symmnar.model.description import Case, Deterministic, Factor, Law, Named, Point, TableLaw, Value, Variable
 from symmnar.model.events import implies, possible
 from symmnar.model.families import FAMILIES
 from symmnar.model.rules import Departure, Derived, Like, Rule, change_nodes, names_in
@@ -70,17 +70,17 @@ class Lowering:
         if all((part.offset, part.factor) == (ZERO, ONE) for _, part in parts):
             return cases
         base = Name(new_helper("base", cases))
-        return [replace(case, law=Definition(add(part.offset, multiply(part.factor, base)))) for case, part in parts]
+        return [replace(case, law=Deterministic(add(part.offset, multiply(part.factor, base)))) for case, part in parts]
 
     def _unmixed(self, case: Case, mixture: list[Component], new_helper: NewHelper) -> list[tuple[Case, Component]]:
         """A mixture becomes one case for each value of a helper that picks the component."""
         if len({replace(part, weight=ONE) for part in mixture}) == 1:
             return [(case, mixture[0])]
         weights = tuple(((Fraction(index),), part.weight) for index, part in enumerate(mixture))
-        picks = [replace(case, law=Table(weights))]
+        picks = [replace(case, law=TableLaw(weights))]
         if case.when:
             first = tuple((values, ZERO if values[0] else ONE) for values, _ in weights)
-            picks.append(Case(Not(case.when), Table(first), case.place))
+            picks.append(Case(Not(case.when), TableLaw(first), case.place))
         pick = Name(new_helper("source", picks))
         return [
             (Case(conjunction(case.when, Compare("=", pick, number(index))), part.law, case.place), part)
@@ -184,9 +184,9 @@ def _moved(kind: str, part: Component, amount: Node) -> Component:
         return add(node, amount) if kind == "shift" else multiply(amount, node)
 
     law, value = part.law, rational_value(amount)
-    if isinstance(law, Definition):
-        return replace(part, law=Definition(move(law.expression)))
-    if isinstance(law, Table):
+    if isinstance(law, Deterministic):
+        return replace(part, law=Deterministic(move(law.expression)))
+    if isinstance(law, TableLaw):
         _numbers(law, kind)
     elif (part.offset, part.factor) == (ZERO, ONE) and (kind == "shift" or value is None or value > 0):
         family = FAMILIES[law.family]
@@ -198,14 +198,16 @@ def _moved(kind: str, part: Component, amount: Node) -> Component:
 def _tilted(part: Component, amount: Node, subject: str) -> Component:
     """Reweight by exp(amount y). The weight is left unnormalised."""
     law, inner = part.law, multiply(amount, part.factor)
-    if isinstance(law, Definition):
+    if isinstance(law, Deterministic):
         mass = exp(multiply(inner, law.expression))
-    elif isinstance(law, Table):
+    elif isinstance(law, TableLaw):
         terms = [
             multiply(p, exp(multiply(y, inner))) for y, (_, p) in zip(_numbers(law, "tilt"), law.entries, strict=True)
         ]
         mass = add(*terms)
-        law = Table(tuple((values, divide(term, mass)) for (values, _), term in zip(law.entries, terms, strict=True)))
+        law = TableLaw(
+            tuple((values, divide(term, mass)) for (values, _), term in zip(law.entries, terms, strict=True))
+        )
     else:
         family = FAMILIES[law.family]
         if not family.tilt:
@@ -214,7 +216,7 @@ def _tilted(part: Component, amount: Node, subject: str) -> Component:
     return replace(part, law=law, weight=multiply(part.weight, exp(multiply(amount, part.offset)), mass))
 
 
-def _numbers(law: Table, kind: str) -> list[Node]:
+def _numbers(law: TableLaw, kind: str) -> list[Node]:
     if not all(isinstance(values[0], Fraction) for values, _ in law.entries):
         raise InputError(f"{kind} needs a variable whose values are numbers")
     return [value_node(values[0]) for values, _ in law.entries]

@@ -25,18 +25,18 @@ class Named:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableLaw:
     """A finite law with every entry filled in, from table lines, `Categorical` or `any`."""
 
     entries: tuple[tuple[tuple[Value, ...], Node], ...]  # the values of the factor's variables, and their probability
 
 
 @dataclass(frozen=True)
-class Definition:
+class Deterministic:
     expression: Node
 
 
-Law = Named | Table | Definition
+Law = Named | TableLaw | Deterministic
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Factor:
     def definition(self) -> Node | None:
         """The expression that the variable always equals, if there is one."""
         law = self.cases[0].law
-        return law.expression if len(self.cases) == 1 and isinstance(law, Definition) else None
+        return law.expression if len(self.cases) == 1 and isinstance(law, Deterministic) else None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import Any
 from symmnar.errors import InputError, Place
 from symmnar.model.description import Named, Support
 from symmnar.model.terms import filled
-from symmnar.syntax.notation import Scope, parse_expression, to_plain
+from symmnar.syntax.notation import Lexicon, parse_expression, to_plain
 from symmnar.syntax.notation.tree import Apply, Compare, Name, Node, Number, map_children, number
 
 Arguments = tuple[Node, ...]
@@ -217,7 +217,7 @@ _OTHER_LAWS = ("Categorical", "any", "like", "shift", "scale", "tilt")
 
 @cache
 def _parsed(formula: str, letters: tuple[str, ...]) -> Node:
-    return _unwritten(parse_expression(formula, Scope(frozenset({*letters, "x", "t", "c"}))))
+    return _unwritten(parse_expression(formula, Lexicon(frozenset({*letters, "x", "t", "c"}))))
 
 
 def _unwritten(node: Node) -> Node:

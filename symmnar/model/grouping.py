@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symmnar.errors import InputError
-from symmnar.model.description import Definition, Named, Table
+from symmnar.model.description import Deterministic, Named, TableLaw
 from symmnar.model.rules import Entry, Free, Like, Rule
 from symmnar.model.terms import ZERO, add, divide, multiply, plug, subtract
 from symmnar.syntax.notation import rational_value
@@ -18,7 +18,7 @@ def grouped(rules: Sequence[Rule]) -> dict[Group, list[Rule]]:
     """A vector that has a joint law in one case and separate laws in another becomes a chain in every case."""
     shapes: dict[str, set[frozenset[str]]] = {}
     for rule in rules:
-        if len(rule.variables) > 1 and isinstance(rule.law, Definition | Table):
+        if len(rule.variables) > 1 and isinstance(rule.law, Deterministic | TableLaw):
             raise InputError("a law of several variables is Normal, `any`, or given by table lines", rule.place)
         for name in rule.variables:
             shapes.setdefault(name, set()).add(frozenset(rule.variables))

@@ -8,7 +8,7 @@ from itertools import count, product
 
 from symmnar.errors import InputError
 from symmnar.model.departures import Lowering
-from symmnar.model.description import Case, Factor, Law, Named, Table, Value, Variable
+from symmnar.model.description import Case, Factor, Law, Named, TableLaw, Value, Variable
 from symmnar.model.events import check_cover, check_values
 from symmnar.model.grouping import Group
 from symmnar.model.properness import Properness
@@ -110,7 +110,7 @@ class FactorBuilder:
             return declared
         if not any(isinstance(rule.law, Entry | Free) for rule in rules):
             return ()
-        others = (Case(None, rule.law, rule.place) for rule in rules if isinstance(rule.law, Named | Table))
+        others = (Case(None, rule.law, rule.place) for rule in rules if isinstance(rule.law, Named | TableLaw))
         return in_order(value for case in others for value in values_of(case, position, self.variables) or ()) or BINARY
 
     def _check_declared(self, group: Group, case: Case) -> None:
@@ -172,11 +172,11 @@ class FactorBuilder:
 
 
 def _filled(case: Case, ranges: Sequence[tuple[Value, ...] | None]) -> Case:
-    if not isinstance(case.law, Table) or not all(ranges):
+    if not isinstance(case.law, TableLaw) or not all(ranges):
         return case
     entries = dict(case.law.entries)
     outcomes = product(*(values or () for values in ranges))
-    return replace(case, law=Table(tuple((outcome, entries.get(outcome, ZERO)) for outcome in outcomes)))
+    return replace(case, law=TableLaw(tuple((outcome, entries.get(outcome, ZERO)) for outcome in outcomes)))
 
 
 def _innermost(law: Law | Derived | Free | Entry) -> Law | Like | Free | Entry:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 from symmnar.errors import InputError, Place
-from symmnar.model.description import Case, Condition, Definition, Factor, Named, Point, Table, Value, Variable
+from symmnar.model.description import Case, Condition, Deterministic, Factor, Named, Point, TableLaw, Value, Variable
 from symmnar.model.families import FAMILIES, Need
 from symmnar.model.rules import written_nodes
 from symmnar.model.supports import span
@@ -50,7 +50,7 @@ class Properness:
     def check(self, names: tuple[str, ...], case: Case, *, derived: bool = False) -> None:
         """A `derived` law comes from a proper one by a departure, which keeps probabilities probabilities."""
         subject, law = ", ".join(names), case.law
-        if isinstance(law, Table) and not derived:
+        if isinstance(law, TableLaw) and not derived:
             self._table(subject, law, case)
         elif isinstance(law, Named) and (len(names) > 1 or any(isinstance(a, Tuple | Matrix) for a in law.arguments)):
             self._vector(names, law, case)
@@ -67,7 +67,7 @@ class Properness:
             if isinstance(node, Call) and node.function in _DOMAINS and not free_names(node) & self.variables.keys():
                 self._require(node.arguments[0], _DOMAINS[node.function], f"the argument of {node.function}", case)
 
-    def _table(self, subject: str, law: Table, case: Case) -> None:
+    def _table(self, subject: str, law: TableLaw, case: Case) -> None:
         entries = [entry for _, entry in law.entries]
         for entry in entries:
             self._require(entry, Need.PROBABILITY, f"a probability of {subject}", case)
@@ -204,7 +204,7 @@ class Properness:
         supports = {FAMILIES[law.family].support(*law.arguments) for law in laws if isinstance(law, Named)}
         ends = (end for support in supports for end in (support.lower, support.upper) if end)
         return (
-            any(isinstance(law, Definition) for law in laws)
+            any(isinstance(law, Deterministic) for law in laws)
             or len(supports) > 1
             or any(free_names(end) & self.variables.keys() for end in ends)
         )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from symmnar.errors import InputError
 from symmnar.model.description import Description
 from symmnar.model.terms import multiply, random_names
-from symmnar.syntax.notation import Scope, parse_expression
+from symmnar.syntax.notation import Lexicon, parse_expression
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Node
 
@@ -153,5 +153,5 @@ def _items(description: Description, text: str) -> tuple[Node, ...]:
         pairs = ((plain[:cut], plain[cut:]) for cut in range(1, len(plain)) if plain not in description.variables)
         pair = next((pair for pair in pairs if all(name in description.variables for name in pair)), None)
         names = frozenset(re.findall(r"[^\W\d]\w*", plain)) & description.variables.keys()
-        items += map(t.Name, pair) if pair else [parse_expression(part, Scope(frozenset(names)))]
+        items += map(t.Name, pair) if pair else [parse_expression(part, Lexicon(frozenset(names)))]
     return tuple(items)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symmnar import limits
 from symmnar.errors import InputError, LimitError, Place
 from symmnar.model.declarations import Declarations, as_equation, outcomes, subjects, table_line
-from symmnar.model.description import NO_MODEL, Condition, Definition, Description, Factor, Law
+from symmnar.model.description import NO_MODEL, Condition, Description, Deterministic, Factor, Law
 from symmnar.model.events import check_values
 from symmnar.model.grouping import Group, grouped
 from symmnar.model.network import FactorBuilder
@@ -125,7 +125,7 @@ class _ModelReader:
             )
             return self._cased(names, line[0].given, entry, statement.place)
         if (equation := as_equation(node)) and equation[0] in self.variables:
-            return Rule((equation[0],), None, (), Definition(self._expression(equation[1])), statement.place)
+            return Rule((equation[0],), None, (), Deterministic(self._expression(equation[1])), statement.place)
         return None
 
     def _cased(self, names: Group, given: tuple[Node, ...], law: Law | Derived | Free | Entry, place: Place) -> Rule:

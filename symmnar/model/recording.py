@@ -1,7 +1,7 @@
 """What must hold before a question about the recorded data makes sense."""
 
 from symmnar.errors import InputError
-from symmnar.model.description import Definition, Description
+from symmnar.model.description import Description, Deterministic
 from symmnar.model.events import possible
 from symmnar.model.terms import conjunction, random_names
 from symmnar.syntax.notation.tree import Not, free_names
@@ -13,7 +13,7 @@ def check_recording(description: Description) -> None:
     for factor in description.factors:
         defined = factor.variables[0]
         for case in factor.cases:
-            if not isinstance(case.law, Definition) or not _can_be_recorded(description, defined):
+            if not isinstance(case.law, Deterministic) or not _can_be_recorded(description, defined):
                 continue
             sources = _sources(description, random_names(case.law.expression))
             members = [*sorted(sources), defined]
@@ -43,7 +43,7 @@ def _sources(description: Description, names: set[str]) -> set[str]:
     while pending:
         name = pending.pop()
         factor = description.factor_of.get(name)
-        if factor and name in description.latent and all(isinstance(case.law, Definition) for case in factor.cases):
+        if factor and name in description.latent and all(isinstance(case.law, Deterministic) for case in factor.cases):
             pending += {*factor.parents} - seen
             seen.update(factor.parents)
         else:

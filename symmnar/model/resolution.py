@@ -11,7 +11,7 @@ from symmnar.model.description import Description, Function, Value
 from symmnar.model.quantities import is_squared_covariance, usual_functions, usual_meaning
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ZERO, conjuncts, random_names, unrolled, value_node
-from symmnar.syntax.notation import Scope, substitute, to_plain
+from symmnar.syntax.notation import Lexicon, substitute, to_plain
 from symmnar.syntax.notation.names import index_names
 from symmnar.syntax.notation.tree import (
     And,
@@ -49,12 +49,12 @@ def labels_in(values: tuple[Value, ...] | None) -> Iterator[str]:
 
 
 @lru_cache(maxsize=64)
-def scope(description: Description, document: bool = False) -> Scope:
+def scope(description: Description, document: bool = False) -> Lexicon:
     """The names that the parser should know when it reads a question about this model."""
     labels = (label for variable in description.variables.values() for label in labels_in(variable.values))
     names = frozenset((*description.variables, *description.parameters, *description.constants, *labels))
     bases = (base for item in description.functions for base in (item.base, re.split(r"[_\d]", item.base)[0]))
-    return Scope(names, frozenset((*bases, *usual_functions(description))), document)
+    return Lexicon(names, frozenset((*bases, *usual_functions(description))), document)
 
 
 def resolve(description: Description, node: Node) -> Node:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 from symmnar.errors import InputError, Place
-from symmnar.model.description import Definition, Law, Named, Table, Value
+from symmnar.model.description import Deterministic, Law, Named, TableLaw, Value
 from symmnar.model.families import find_family, named_law, unknown_law
 from symmnar.model.terms import conjunction, value_of
 from symmnar.syntax.notation import to_plain
@@ -60,7 +60,7 @@ def read_law(node: Node, variables: Container[str]) -> Law | Derived | Free:
             return named_law(Apply(node, ()))
         raise unknown_law(node.id, None)
     if not isinstance(node, Apply):
-        return Definition(node)
+        return Deterministic(node)
     word = node.head.id.lower()
     if word == "like":
         event = conjunction(*node.arguments)
@@ -76,7 +76,7 @@ def read_law(node: Node, variables: Container[str]) -> Law | Derived | Free:
     return categorical(node) if word in CATEGORICAL else named_law(node)
 
 
-def categorical(node: Apply) -> Table:
+def categorical(node: Apply) -> TableLaw:
     items = node.arguments[0].items if len(node.arguments) == 1 and isinstance(node.arguments[0], Set) else ()
     entries: dict[tuple[Value, ...], Node] = {}
     for item in items:
@@ -88,7 +88,7 @@ def categorical(node: Apply) -> Table:
         entries[key] = item.items[1]
     if not items or len(entries) < len(items):
         raise InputError("Categorical takes values with their probabilities, as in Categorical({0: 0.2, 5: 0.8})")
-    return Table(tuple(entries.items()))
+    return TableLaw(tuple(entries.items()))
 
 
 def listed_value(node: Node) -> Value:
@@ -104,9 +104,9 @@ def written_nodes(law: Law | Derived | Free | Entry) -> tuple[Node, ...]:
     match law:
         case Named(_, arguments):
             return arguments
-        case Table(entries):
+        case TableLaw(entries):
             return tuple(probability for _, probability in entries)
-        case Definition(expression) | Entry(_, expression):
+        case Deterministic(expression) | Entry(_, expression):
             return (expression,)
         case Departure(_, base, amount):
             return (*written_nodes(base), amount)
@@ -116,9 +116,9 @@ def written_nodes(law: Law | Derived | Free | Entry) -> tuple[Node, ...]:
 def change_nodes(law: Law, change: Callable[[Node], Node]) -> Law:
     if isinstance(law, Named):
         return Named(law.family, tuple(map(change, law.arguments)))
-    if isinstance(law, Table):
-        return Table(tuple((values, change(probability)) for values, probability in law.entries))
-    return Definition(change(law.expression))
+    if isinstance(law, TableLaw):
+        return TableLaw(tuple((values, change(probability)) for values, probability in law.entries))
+    return Deterministic(change(law.expression))
 
 
 def names_in(*nodes: Node | None) -> list[str]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from numbers import Rational
 
 from symmnar.errors import InputError, Place
-from symmnar.model.description import Description, Table, Value
+from symmnar.model.description import Description, TableLaw, Value
 from symmnar.model.resolution import resolve, scope
 from symmnar.model.spelling import read_question
 from symmnar.model.terms import ONE, conjuncts, restrict, subtract, value_of
@@ -100,7 +100,7 @@ def table_entry(description: Description, probability: Node) -> Node | None:
     if not factor or {*factor.variables} != outcome.keys() or len(row) < len(probability.given):
         return None
     for case in factor.cases:
-        if isinstance(case.law, Table) and restrict(case.when, row) is True and row.keys() <= {*factor.parents}:
+        if isinstance(case.law, TableLaw) and restrict(case.when, row) is True and row.keys() <= {*factor.parents}:
             return dict(case.law.entries).get(tuple(outcome[name] for name in factor.variables))
     return None
 

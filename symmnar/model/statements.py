@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from symmnar import limits
 from symmnar.errors import InputError, LimitError, Place, SymmnarError
 from symmnar.model.terms import unrolled
-from symmnar.syntax.notation import Scope, parse_expression, parse_statement, rational_value, substitute, to_plain
+from symmnar.syntax.notation import Lexicon, parse_expression, parse_statement, rational_value, substitute, to_plain
 from symmnar.syntax.notation.names import index_names
 from symmnar.syntax.notation.tree import Compare, Name, Node, Number, Series, Tuple, number, rewrite, walk
 from symmnar.syntax.source import Excerpt
@@ -132,7 +132,7 @@ class _Parsed:
     body: tuple["_Parsed", ...]
 
 
-def read_statements(lines: Sequence[Line], scope: Scope) -> list[ModelStatement]:
+def read_statements(lines: Sequence[Line], scope: Lexicon) -> list[ModelStatement]:
     """Parse each line once, then write the loops out by substitution."""
     parsed = [_parse(line, scope) for line in lines]
     numbers = _whole_constants([item.statement for item in parsed])
@@ -142,7 +142,7 @@ def read_statements(lines: Sequence[Line], scope: Scope) -> list[ModelStatement]
     return statements
 
 
-def _parse(line: Line, scope: Scope) -> _Parsed:
+def _parse(line: Line, scope: Lexicon) -> _Parsed:
     if line.keyword == "for":
         parts = tuple(parse_expression(piece, scope) for piece in line.pieces)
         if not isinstance(parts[0], Name):

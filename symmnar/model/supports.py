@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import product
 
 from symmnar.intervals import REAL_LINE, End, Interval, add, multiply, point, power
-from symmnar.model.description import Case, Definition, Named, Support, Table, Value, Variable
+from symmnar.model.description import Case, Deterministic, Named, Support, TableLaw, Value, Variable
 from symmnar.model.families import FAMILIES
 from symmnar.model.terms import random_names, restrict, value_node, value_of
 from symmnar.syntax.notation import rational_value
@@ -106,7 +106,7 @@ def _case_support(case: Case, variables: Mapping[str, Variable]) -> Support:
     law = case.law
     if isinstance(law, Named):
         return FAMILIES[law.family].support(*law.arguments)
-    if isinstance(law, Table):
+    if isinstance(law, TableLaw):
         return support_of_values(values[0] for values, _ in law.entries)
     low, high = span(law.expression, variables)
     return Support(_end(low), _end(high), _is_whole(law.expression, variables))
@@ -114,9 +114,9 @@ def _case_support(case: Case, variables: Mapping[str, Variable]) -> Support:
 
 def values_of(case: Case, position: int, variables: Mapping[str, Variable]) -> list[Value] | None:
     """The values that one case gives to a variable of its factor, if they are finitely many and known."""
-    if isinstance(case.law, Table):
+    if isinstance(case.law, TableLaw):
         return list(dict.fromkeys(values[position] for values, _ in case.law.entries))
-    if isinstance(case.law, Definition):
+    if isinstance(case.law, Deterministic):
         return _defined_values(case.law.expression, case.when, variables)
     support = _case_support(case, variables)
     if not (support.integer and support.lower and support.upper):

@@ -7,7 +7,7 @@ from itertools import product
 
 from symmnar import limits
 from symmnar.errors import InputError, LimitError
-from symmnar.model.description import Table, Value, Variable
+from symmnar.model.description import TableLaw, Value, Variable
 from symmnar.model.events import not_a_value
 from symmnar.model.rules import Entry, Free, Rule
 from symmnar.model.terms import (
@@ -85,7 +85,7 @@ def _row(lines: Sequence[Rule], values: Sequence[Sequence[Value]]) -> Rule:
         cause = f"a missing case: only one of {cell(absent[0])} and {cell(absent[1])} may be left out"
         raise InputError(cause, first.place)
     remainder = ZERO if total == 1 else subtract(ONE, *given.values())
-    table = Table(tuple((outcome, given.get(outcome, remainder)) for outcome in product(*values)))
+    table = TableLaw(tuple((outcome, given.get(outcome, remainder)) for outcome in product(*values)))
     return replace(first, law=table, listed=tuple(name for line in lines for name in line.listed))
 
 
@@ -120,7 +120,7 @@ def _free_rows(rule: Rule, values: Sequence[Sequence[Value]], variables: Mapping
             where = f" | {event_text(when)}" if when else ""
             names = [Name(f"P({head}{where})") for head in heads]
             yield replace(
-                rule, when=when, law=Table(tuple(zip(outcomes, (subtract(ONE, *names), *names), strict=True)))
+                rule, when=when, law=TableLaw(tuple(zip(outcomes, (subtract(ONE, *names), *names), strict=True)))
             )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from symmnar.model.families import FAMILIES, Need, find_family, named_law
 from symmnar.model.statements import Line, ModelStatement, located
-from symmnar.syntax.notation import Scope
+from symmnar.syntax.notation import Lexicon
 from symmnar.syntax.notation.cursor import OPERATOR_WORDS, run_name
 from symmnar.syntax.notation.scanning import scan
 from symmnar.syntax.notation.tree import (
@@ -35,7 +35,7 @@ _LISTED = re.compile(rf"\(?\s*({_NAME}(?:\s*,\s*{_NAME})*)\s*\)?\s*(?:$|[~∼|]|
 _TABLED = re.compile(rf"P\w*\(\s*({_NAME})\s*=")
 
 
-def declared_words(lines: Sequence[Line]) -> Scope:
+def declared_words(lines: Sequence[Line]) -> Lexicon:
     """The names that lines declare and that would else be read as functions: `exp2`, `log_dose`, `min`."""
     names: set[str] = set()
     for line in lines:
@@ -44,10 +44,10 @@ def declared_words(lines: Sequence[Line]) -> Scope:
         if line.keyword in ("", "in", "covariate", "random") and (found := _TABLED.match(text) or _LISTED.match(text)):
             listed = (name for name in re.findall(_NAME, found[1]) if re.split(r"[_\d]", name)[0] in OPERATOR_WORDS)
             names |= {run_name(scan(name, document=False)) for name in listed}
-    return Scope(frozenset(names))
+    return Lexicon(frozenset(names))
 
 
-def own_scope(statements: Sequence[ModelStatement]) -> Scope | None:
+def own_scope(statements: Sequence[ModelStatement]) -> Lexicon | None:
     """The scope in which to read the model again, if its own names change how any line reads."""
     names: set[str] = set()
     words, functions = set(), set()
@@ -65,7 +65,7 @@ def own_scope(statements: Sequence[ModelStatement]) -> Scope | None:
             functions.add(statement.node.base or statement.node.id)
     names -= {"oo"}
     words |= {"e"} if "exp" in words else set()
-    return Scope(frozenset(names), frozenset(functions)) if functions or names & words else None
+    return Lexicon(frozenset(names), frozenset(functions)) if functions or names & words else None
 
 
 def _word(node: Node) -> str:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from sympy import Expr, S
 
-from symmnar.model.description import Case, Description, Named, Table
+from symmnar.model.description import Case, Description, Named, TableLaw
 from symmnar.reals.atoms import is_undefined
 from symmnar.routes.exact.algebra import Above, AtLeast, Domains, Equal, Indicator, tidy
 from symmnar.routes.exact.algebra.readable import size
@@ -27,7 +27,7 @@ def with_mirrored_links(description: Description) -> Description:
 def _mirrored(case: Case) -> Case:
     match case.law:
         case Named("Bernoulli", (Call("expit" | "Phi" as link, (u,)) as chance,)):
-            return replace(case, law=Table((((Fraction(0),), Call(link, (Neg(u),))), ((Fraction(1),), chance))))
+            return replace(case, law=TableLaw((((Fraction(0),), Call(link, (Neg(u),))), ((Fraction(1),), chance))))
     return case
 
 

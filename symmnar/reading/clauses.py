@@ -45,7 +45,7 @@ _NEW_CLAUSE = re.compile(r";|\b(and|but|while|whereas|or|then|so|hence|thus|ther
 _DENIAL = re.compile(
     r"\b(not (true|the case|correct|follow|imply|mean|hold|have|claim|conclude|say|write)|"
     r"(false|wrong|incorrect|untrue|a mistake|an error|tempting) (that|to \w+)|(cannot|can't|never) \w+|whether|"
-    r"(wrongly|incorrectly|mistakenly|erroneously) \w+|(disprove|refute)\w*|"
+    r"(wrongly|incorrectly|mistakenly|erroneously) \w+|(disprove|refute)\w*|(contradiction|contrary),? that|"
     r"(might|may|could) (\w+ )?(think|guess|expect|believe|suspect|hope)|true or false|is it true|"
     r"((common|usual|classic|frequent|typical) (mistake|error)|misconception|fallacy) is( to \w+)?)"
     r"(\s+(that|in general|always))*[\s:,]*$"

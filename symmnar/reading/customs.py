@@ -6,7 +6,7 @@ from enum import Enum
 from symmnar.reading.facts import Definition, Range, Sort, declarations, of_kind
 from symmnar.reading.link import Context
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.reading import Fork
+from symmnar.syntax.notation.forks import Fork
 from symmnar.verdict import Hypothesis, Strength
 
 

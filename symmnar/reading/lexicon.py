@@ -6,8 +6,7 @@ from fractions import Fraction
 
 from symmnar.reading.facts import NUMBERS, Declaration, Sort
 from symmnar.reading.passage import Passage
-from symmnar.syntax.notation import Scope as Lexicon
-from symmnar.syntax.notation import rational_value
+from symmnar.syntax.notation import Lexicon, rational_value
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import Chain
 from symmnar.syntax.notation.shapes import is_closed, literal

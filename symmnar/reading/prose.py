@@ -18,6 +18,7 @@ CONVENTIONS = {
     "log is to base 2": r"\blog\w*\b[^.]{0,40}\bbase[ -](2|two)\b|\bbase[ -](2|two)\b[^.]{0,20}\blog",
     "log is to base 10": r"\blog\w*\b[^.]{0,40}\bbase[ -](10|ten)\b|\bbase[ -](10|ten)\b[^.]{0,20}\blog|\bcommon log",
     "log is the natural logarithm": r"\bnatural log",
+    "it is a congruence": r"\bmod(ulo)?\b|mathbb\W*[ZF]\}?(_\{?[\dnmpq]|/)",
     "results are rounded": r"\bround(ed|ing)\b(?! down)",
 }
 _INDEPENDENT = re.compile(r"\bindependent|\bi\.?i\.?d\b")
@@ -64,7 +65,7 @@ def shows_matrices(formula: Formula) -> bool:
 
 def other_meaning(formula: Formula, chains: Sequence[Chain]) -> str:
     """Why a relation of this formula may be false as it stands, with nothing amiss."""
-    if _CONGRUENCE.search(formula.source.text) or _CONGRUENCE.match(formula.after.lstrip(" (")):
+    if _CONGRUENCE.search(formula.source.text):
         return "it is a congruence, which is not read"
     text = formula.source.text
     between = (text[first.members[-1].end : second.members[0].start] for first, second in pairwise(chains))

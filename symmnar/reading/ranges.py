@@ -7,11 +7,11 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom
 from symmnar.reading.facts import ARRAYS, Definition, Equation, Fact, Range, Sort
 from symmnar.reading.uninterpreted import abstract_uninterpreted
-from symmnar.syntax.notation import substitute, to_plain
+from symmnar.syntax.notation import rational_value, substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import index_names
 from symmnar.syntax.notation.series import indexed_series
-from symmnar.syntax.notation.shapes import is_term, names_in, whole
+from symmnar.syntax.notation.shapes import calls, is_closed, is_term, names_in, whole
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis, Strength
 
@@ -30,7 +30,8 @@ def stated_equations(claim: Claim) -> list[Hypothesis]:
     """Those that define nothing, the latest first."""
     equations = (fact for fact in claim.facts(Equation) if _is_about_numbers(claim, fact))
     abstracted = (_abstracted(fact) for fact in equations if not is_term(t.children(fact.event or claim.left)[0]))
-    return [item for item in abstracted if item.event and t.free_names(item.event) & claim.names]
+    others = (item for item in abstracted if item.event and {*t.children(item.event)} != {*claim.sides})
+    return [item for item in others if item.event and t.free_names(item.event) & claim.names]
 
 
 def _names(claim: Claim) -> set[str]:
@@ -49,11 +50,20 @@ def _abstracted(fact: Fact) -> Hypothesis:
 def tacit_ranges(claim: Claim) -> Iterator[Hypothesis]:
     """What the use of a name forces, and what custom adds."""
     counts = counting_names(claim.sides)
-    signed = counting_names(claim.sides, signs=False)
+    signed = {
+        n.id
+        for call in calls(t.Tuple(claim.sides), "factorial", "binom")
+        if isinstance(n := call.arguments[-1], t.Name)
+    }
+    needed = counting_names(claim.sides, signs=False)
+    ranged = {name for fact in claim.facts(Range) for name in t.free_names(t.Tuple(fact.subjects))}
     for name in sorted(names_in(*claim.sides), key=lambda name: name.id):
         is_free = not customs.is_spoken_of(name, claim.context)
         if name.id in counts and not (claim.declared(name, Sort.REAL) or _has_value(claim, name)):
-            yield Hypothesis(f"{name.id} is a whole number", Strength.USE, event=whole(name))
+            is_forced = name.id in needed or name.id not in ranged or claim.declared(name, Sort.WHOLE)
+            yield Hypothesis(
+                f"{name.id} is a whole number", Strength.USE if is_forced else Strength.USUAL, event=whole(name)
+            )
         if Custom.POSITIVE.applies(name, claim.context) and name.id not in _chosen(claim.sides):
             yield Custom.POSITIVE.hypothesis(_shown(name), event=t.Compare(">", name, t.number(0)))
         elif name.id in (counts if is_free else signed) and not _has_value(claim, name):
@@ -75,7 +85,8 @@ def _shown(name: t.Name) -> str:
 def _has_value(claim: Claim, name: t.Name) -> bool:
     """Whether the text sets it to something that is no count."""
     values = (fact.value for fact in claim.facts(Definition) if name in fact.subjects)
-    return any(t.contains(value, t.Neg | t.Div) and not t.free_names(value) for value in values)
+    numbers = (rational_value(value) for value in values if is_closed(value))
+    return any(number is None or number < 0 or number.denominator > 1 for number in numbers)
 
 
 def _chosen(sides: tuple[Node, ...]) -> set[str]:
@@ -85,16 +96,16 @@ def _chosen(sides: tuple[Node, ...]) -> set[str]:
 
 
 def counting_names(sides: tuple[Node, ...], *, signs: bool = True) -> set[str]:
-    """The names that can only be whole numbers. Without `signs`, only those that cannot be negative either."""
+    """The names that can only be whole numbers. With `signs`, also the `n` of `(-1)^n`."""
     names: set[str] = set()
     for part in t.walk(t.Tuple(sides)):
         match part:
-            case t.Series(lower=lower, upper=upper) if signs:
+            case t.Series(lower=lower, upper=upper):
                 names.update(name for end in (lower, upper) if end for name in t.free_names(end))
-            case t.Call("binom" | "factorial") | t.Pow(t.Neg(t.Number())) if signs:
+            case t.Call("binom" | "factorial"):
                 names |= t.free_names(part)
-            case t.Call("factorial", (t.Name(name),)) | t.Call("binom", (_, t.Name(name))):
-                names.add(name)
+            case t.Pow(t.Neg(t.Number())) if signs:
+                names |= t.free_names(part)
     return names
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from symmnar.model.description import Description, Named, Table
+from symmnar.model.description import Description, Named, TableLaw
 from symmnar.reading.link import Carried
 from symmnar.syntax.notation.shapes import Printed, literal, literals, printed
 from symmnar.syntax.notation.tree import Node
@@ -16,7 +16,7 @@ class Results:
     def __init__(self, model: Description) -> None:
         trees = [*model.constants.values(), *(fact.event for fact in model.facts)]
         for case in (case for factor in model.factors for case in factor.cases):
-            if isinstance(case.law, Table):
+            if isinstance(case.law, TableLaw):
                 trees += [entry for _, entry in case.law.entries]
             else:
                 trees += case.law.arguments if isinstance(case.law, Named) else [case.law.expression]

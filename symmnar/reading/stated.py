@@ -1,6 +1,7 @@
 """The hypotheses of a link about a model: its lines, its settings, and the ranges of the link's other names."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, product
 
@@ -61,7 +62,11 @@ def outcomes(claim: Claim) -> dict[str, Variable | None]:
 
 
 def finite_cases(claim: Claim) -> list[Point]:
+    """Each combination of the values that its names can take, unless it says for itself which it is claimed for."""
     finite = {name: variable.values for name, variable in outcomes(claim).items() if variable and variable.values}
+    for name in [name for name, values in finite.items() if all(isinstance(value, Fraction) for value in values)]:
+        if name not in claim.model.variables and (is_piecewise(claim) or name in _ranged(claim)):
+            del finite[name]
     cases = list(islice(product(*finite.values()), _MOST_CASES + 1))
     if len(cases) > _MOST_CASES:
         raise Undecided(f"it is claimed for more than {_MOST_CASES} combinations of {', '.join(finite)}")
@@ -98,14 +103,7 @@ def is_piecewise(claim: Claim) -> bool:
 
 def supports(claim: Claim, fixed: Point) -> Iterator[Hypothesis]:
     """A formula is meant where its variable lives, unless it has cases or the text gives a range."""
-    ranged = {
-        name
-        for fact in ranges_in_text(claim)
-        if fact.event != whole(t.children(fact.event or claim.left)[0])
-        for name in t.free_names(fact.event or claim.left)
-    }
-    ranged |= _described(claim)
-    variables = outcomes(claim)
+    ranged, variables = _ranged(claim), outcomes(claim)
     for name, support in outcome_ranges(claim.model, t.Tuple(claim.sides)).items():
         if name in fixed:
             continue
@@ -113,27 +111,26 @@ def supports(claim: Claim, fixed: Point) -> Iterator[Hypothesis]:
         is_real = claim.declared(value, Sort.REAL) is not None
         if support.integer and not is_real:
             yield Hypothesis(f"{name} is a whole number", Strength.MODEL, place, whole(value))
-        if name not in ranged and not is_real and not is_piecewise(claim):
+        if name not in ranged and not is_piecewise(claim):
             ends = [
                 t.Compare("<=", *pair) for pair in ((support.lower, value), (value, support.upper)) if None not in pair
             ]
             yield from (Hypothesis(to_plain(end), Strength.MODEL, place, end) for end in ends)
 
 
-def _described(claim: Claim) -> set[str]:
-    """The names that this sentence gives a range in words that were not understood."""
-    vague = (fact for fact in claim.facts(Declaration) if not fact.is_plain and fact.sort in (Sort.ANY, Sort.DESCRIBED))
-    return {name.id for fact in vague for name in fact.subjects if isinstance(name, t.Name)}
+def _ranged(claim: Claim) -> set[str]:
+    """The names whose range the text gives, if only in words that were not understood. To be whole is no range."""
+    events = (fact.event for fact in ranges_in_text(claim) if fact.event)
+    bounded = {name for event in events if event != whole(t.children(event)[0]) for name in t.free_names(event)}
+    vague = (Sort.ANY, Sort.DESCRIBED)
+    worded = (f for f in claim.facts(Declaration) if f.sort is Sort.REAL or (f.sort in vague and not f.is_plain))
+    return bounded | {name.id for fact in worded for name in fact.subjects if isinstance(name, t.Name)}
 
 
 def where_it_varies(claim: Claim) -> list[Hypothesis]:
     """The same for a support that the model does not list: where a lone density is not 0, or a probability 0 or 1."""
     lone = [side for side in claim.sides if isinstance(side, t.Probability | t.Density)]
-    is_ranged = any(
-        getattr(fact.event, "sign", "") != "=" and {*map(t.Name, outcomes(claim))} & {*fact.subjects}
-        for fact in claim.facts(Range)
-    )
-    if is_piecewise(claim) or is_ranged or any(claim.declared(t.Name(name), Sort.REAL) for name in outcomes(claim)):
+    if is_piecewise(claim) or _ranged(claim) & outcomes(claim).keys():
         return []
     events = [t.Compare(">", side, t.number(0)) for side in lone]
     events += [t.Compare("<", side, t.number(1)) for side in lone if isinstance(side, t.Probability)]

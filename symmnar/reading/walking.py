@@ -16,7 +16,7 @@ from symmnar.reading.lexicon import in_force_after, used_as_names
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence, sentences
 from symmnar.reading.worded import worded
-from symmnar.syntax.notation import Scope as Lexicon
+from symmnar.syntax.notation import Lexicon
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import Chain, Member, parse_formula
 from symmnar.syntax.source import Formula
@@ -105,7 +105,8 @@ def _after(previous: Passage | None, passage: Passage) -> Passage:
         return passage
     earlier, (chain, *rest) = previous.chains[-1], passage.chains
     first, lone = chain.members[0], earlier.members[0].tree
-    if not earlier.relations and isinstance(lone, t.Name) and lone.base == "H":
+    is_label = ":" in previous.formula.source.text + previous.formula.after
+    if not earlier.relations and isinstance(lone, t.Name) and lone.base == "H" and is_label:
         return replace(passage, clauses=[Clause(Mood.SOLVE), *passage.clauses[1:]])
     if first.trees or first.fault or first.is_question:
         return passage

@@ -69,7 +69,8 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
         yield Said(
             Unread(words, Strength.STATED, place, subjects=()), position, Clause(Mood.WITH if lasts else Mood.IF)
         )
-    for text in prose.conventions(f"{sentence.lead}. {sentence.text}"):
+    spaces = (item.formula.source.text for item in passages if item.formula.source.text.startswith(r"\mathbb"))
+    for text in prose.conventions(" ".join([sentence.lead, sentence.text, *spaces])):
         mood = Mood.WHERE if text.startswith("log") else Mood.IF
         yield Said(Convention(text, Strength.STATED, place, subjects=()), position, Clause(mood))
     chains = (chain for item in passages for chain in item.chains if chain.relations)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from symmnar import worker
-from symmnar.derive.solution import Chain, Solution
+from symmnar.derive.solution import Solution, WorkedChain
 from symmnar.errors import SymmnarError
 from symmnar.model import Description
 from symmnar.report import blocks as b
@@ -58,11 +58,11 @@ def solution_blocks(solution: Solution, opening: b.Inlines = ()) -> list[b.Block
     ]
 
 
-def _word(word: str | Node | Chain) -> b.Inline:
-    return word if isinstance(word, str) else _chain(word) if isinstance(word, Chain) else b.math(word)
+def _word(word: str | Node | WorkedChain) -> b.Inline:
+    return word if isinstance(word, str) else _chain(word) if isinstance(word, WorkedChain) else b.math(word)
 
 
-def _lines(chain: Chain) -> list[b.Math]:
+def _lines(chain: WorkedChain) -> list[b.Math]:
     """A long chain takes a line for each long member; the short ones at its end stay together."""
     if len(_chain(chain).plain) <= _SHORT_CHAIN:
         return [_chain(chain)]
@@ -75,5 +75,5 @@ def _lines(chain: Chain) -> list[b.Math]:
     return lines
 
 
-def _chain(chain: Chain) -> b.Math:
+def _chain(chain: WorkedChain) -> b.Math:
     return b.math(chain.first, *(piece for link in chain.links for piece in link), claim=True)

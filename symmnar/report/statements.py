@@ -8,7 +8,7 @@ from symmnar.errors import SymmnarError
 from symmnar.model import scope
 from symmnar.model.description import Description
 from symmnar.report import blocks as b
-from symmnar.syntax.notation import Scope, parse_statement, to_latex, to_plain
+from symmnar.syntax.notation import Lexicon, parse_statement, to_latex, to_plain
 from symmnar.syntax.notation.tree import Apply, Distributed, Name, Node, Or, Set, Tuple, children
 
 _KEYWORD = re.compile(r"(^(?:observe|latent|known|covariates?|random|let)\s+|\s+if\s+)")
@@ -27,7 +27,7 @@ def model_blocks(description: Description, settings: Mapping[str, Node], title: 
     return [b.ModelSource(source), *shown]
 
 
-def _line(line: str, names: Scope) -> list[b.Inline]:
+def _line(line: str, names: Lexicon) -> list[b.Inline]:
     statement, _, comment = line.partition("#")
     content: list[b.Inline] = ["\xa0" * 4] if statement[:1].isspace() else []
     for index, piece in enumerate(_KEYWORD.split(statement.strip())):
@@ -38,7 +38,7 @@ def _line(line: str, names: Scope) -> list[b.Inline]:
     return content
 
 
-def _typeset(text: str, names: Scope) -> b.Inline:
+def _typeset(text: str, names: Lexicon) -> b.Inline:
     if loop := re.fullmatch(r"for\s+(\w+)\s+in\s+(\w+)\s*\.\.\s*(\w+)\s*:", text):
         return b.Math(rf"\text{{for }} {loop[1]} = {loop[2]}, \ldots, {loop[3]}\text{{:}}", text)
     try:

@@ -95,3 +95,15 @@ def test_watch_checks_again_after_a_change_to_an_included_file(symmnar, monkeypa
         130,
         ["1 wrong; 0 of 1 claim verified", "1 proved; 1 of 1 claim verified"],
     )
+
+
+def test_a_custom_is_shown_unless_there_are_too_many(symmnar):
+    link = "$\\sqrt{\\tau^2} = \\tau$\n\n"
+    assert "    by custom: tau > 0\n" in symmnar("check", write(link))[1]
+    many = "11 proved; 11 of 11 claims verified (--all lists the 11 that rest on a custom)\n"
+    assert symmnar("check", write(link * 11))[1] == many
+
+
+def test_strict_fails_on_a_step_that_was_not_verified(symmnar):
+    status, out, _ = symmnar("check", "--strict", "--json", write("$z = g(u) + 1 = h(u)$"))
+    assert (status, json.loads(out)["claims"]) == (1, {"verified": 0, "total": 1})

@@ -8,7 +8,7 @@ import symmnar
 from symmnar.cli import main
 from symmnar.derive import planning
 from symmnar.derive.deduction import Deduction
-from symmnar.derive.values import Values
+from symmnar.derive.values import Calculator
 from symmnar.errors import Undefined
 from symmnar.syntax.notation.tree import Probability, number
 from tests.derive.reading import SURVEY, cells, lines, rules, solved, words
@@ -123,7 +123,7 @@ def test_a_false_rule_is_replaced(monkeypatch):
 
 
 def test_false_working_is_dropped(monkeypatch):
-    monkeypatch.setattr(Values, "reduced", lambda self, node: number(7))
+    monkeypatch.setattr(Calculator, "reduced", lambda self, node: number(7))
     assert lines(solved(SURVEY, "P(R=1)"))[0].endswith("= 0.7*0.9 + 0.3*0.6 = 0.81")
 
 

@@ -8,7 +8,7 @@ from symmnar.errors import SymmnarError
 from symmnar.model import read_model
 from symmnar.reading import passages
 from symmnar.syntax.documents import read_document
-from symmnar.syntax.notation import Scope, parse_statement, to_latex, to_plain
+from symmnar.syntax.notation import Lexicon, parse_statement, to_latex, to_plain
 from symmnar.syntax.notation.chains import parse_formula
 from symmnar.syntax.source import Formula
 
@@ -32,7 +32,10 @@ DOCUMENT_PARTS += ["\n", "\n\n", "    ", "```model\n", "% \\begin{model}\n", "sy
 
 def formula(text):
     trees = [
-        tree for chain in parse_formula(text, Scope(document=True)) for m in chain.members for tree in m.trees.values()
+        tree
+        for chain in parse_formula(text, Lexicon(document=True))
+        for m in chain.members
+        for tree in m.trees.values()
     ]
     with suppress(SymmnarError):
         trees.append(parse_statement(text))
@@ -53,7 +56,7 @@ def document(text):
             path.write_bytes(text.encode("utf-8", "replace"))
             with suppress(SymmnarError):
                 formulas = [item for item in read_document(path).items if isinstance(item, Formula)]
-                found += passages(formulas, Scope(document=True))
+                found += passages(formulas, Lexicon(document=True))
     return found
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from fractions import Fraction
 
 from symmnar.model import read_model
-from symmnar.model.description import Definition, Named
+from symmnar.model.description import Deterministic, Named
 from symmnar.model.terms import restrict
 from symmnar.syntax.notation.tree import Add, Call, Div, Indicator, Mul, Name, Neg, Number, Pow, Probability, children
 
@@ -39,7 +39,7 @@ def holds(events, point):
 
 
 def outcomes(law, point, rows):
-    if isinstance(law, Definition):
+    if isinstance(law, Deterministic):
         return [((number(law.expression, point),), 1)]
     if isinstance(law, Named):
         *size, p = (number(argument, point, rows) for argument in law.arguments)

@@ -15,7 +15,7 @@ from symmnar.kernel.wording import listed
 from symmnar.model.graphoid import Separation, follows, subsets
 from symmnar.model.terms import random_names
 from symmnar.reading.general.roles import capitalised
-from symmnar.routes.general.laws import Cell, Law, Trial
+from symmnar.routes.general.laws import Cell, FiniteLaw, Trial
 from symmnar.routes.general.step import OPEN, WIDTH, GeneralStep
 from symmnar.routes.numeric.general.evaluation import Evaluator, are_close
 from symmnar.routes.numeric.general.trials import NOTHING, Assumption, Names, holds, special_trials, trials
@@ -63,7 +63,7 @@ def _candidates(step: GeneralStep) -> Iterator[Assumption]:
         yield replace(second, words=words, separations=first.separations, is_about_law=True)
 
 
-def _renamed(first: Assumption, second: Assumption, law: Law, names: Names) -> Names:
+def _renamed(first: Assumption, second: Assumption, law: FiniteLaw, names: Names) -> Names:
     return second.rename(law, first.rename(law, names))
 
 
@@ -129,19 +129,19 @@ def _usual_moment(name: str, variables: list[str]) -> t.Moment | None:
     return t.Moment(kind, tuple(map(t.Name, named))) if kind else None
 
 
-def _convention(words: str, rename: Callable[[Law, Names], Names]) -> Assumption:
+def _convention(words: str, rename: Callable[[FiniteLaw, Names], Names]) -> Assumption:
     return Assumption(words, rename=rename, is_about_law=False)
 
 
-def _with_moments(moments: dict[str, t.Moment], law: Law, names: Names) -> Names:
+def _with_moments(moments: dict[str, t.Moment], law: FiniteLaw, names: Names) -> Names:
     return names | {name: Evaluator(law).value(moment, {}) for name, moment in moments.items()}
 
 
-def _made_positive(chosen: list[str], _: Law, names: Names) -> Names:
+def _made_positive(chosen: list[str], _: FiniteLaw, names: Names) -> Names:
     return names | {name: abs(names[name]) or Fraction(1) for name in chosen}
 
 
-def _put_in_order(pair: tuple[str, str], _: Law, names: Names) -> Names:
+def _put_in_order(pair: tuple[str, str], _: FiniteLaw, names: Names) -> Names:
     low, high = sorted(names[name] for name in pair)
     return names | {pair[0]: low - (low == high), pair[1]: high}
 
@@ -217,8 +217,8 @@ def _smooth(step: GeneralStep) -> list[str]:
     return sorted(step.ordered.intersection(_numeric(step)) - pinned)
 
 
-def _continuous(step: GeneralStep, words: str, reshape: Callable[[Law], Law]) -> Assumption:
-    def off_the_values(_: Law, names: Names) -> Names:
+def _continuous(step: GeneralStep, words: str, reshape: Callable[[FiniteLaw], FiniteLaw]) -> Assumption:
+    def off_the_values(_: FiniteLaw, names: Names) -> Names:
         return {name: value + Fraction(name in step.value_of, 97) for name, value in names.items()}
 
     return Assumption(words, reshape=reshape, rename=off_the_values)
@@ -255,11 +255,11 @@ def _shapes(step: GeneralStep) -> Iterator[Assumption]:
         yield _continuous(step, f"{name} to be continuous and symmetric about 0", partial(_smoothly_symmetric, name))
 
 
-def _at_constant(name: str, _: Law, names: Names) -> Names:
+def _at_constant(name: str, _: FiniteLaw, names: Names) -> Names:
     return names | {name: reshaping.CONSTANT}
 
 
-def _smoothly_symmetric(name: str, law: Law) -> Law:
+def _smoothly_symmetric(name: str, law: FiniteLaw) -> FiniteLaw:
     return reshaping.symmetric(name, reshaping.tieless([name], law))
 
 

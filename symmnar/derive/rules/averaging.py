@@ -7,7 +7,7 @@ from symmnar.derive.rules.moments import tower
 from symmnar.derive.rules.named import family_law, support_of
 from symmnar.derive.rules.sums import MOST_ROWS, points, product_of, summed, weights
 from symmnar.derive.solution import listed
-from symmnar.model.description import Named, Point, Table
+from symmnar.model.description import Named, Point, TableLaw
 from symmnar.model.terms import add, conjunction, equalities, restrict, square, subtract, value_node
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
@@ -152,7 +152,7 @@ def _can_average(s: SolutionState, name: str, given: Given) -> bool:
     if 0 < len(s.values(name) or ()) <= 3:
         return False  # so few values are better listed
     laws = [case.law for case in s.cases(name, given)]
-    is_count = s.model.variables[name].support.integer and not any(isinstance(law, Table) for law in laws)
+    is_count = s.model.variables[name].support.integer and not any(isinstance(law, TableLaw) for law in laws)
     return is_count or all(isinstance(law, Named) for law in laws) or s.is_normal([t.Name(name)], given)
 
 

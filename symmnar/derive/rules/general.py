@@ -5,7 +5,7 @@ from dataclasses import replace
 from symmnar.derive import families, forms
 from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.solution import listed
-from symmnar.model.description import Definition
+from symmnar.model.description import Deterministic
 from symmnar.model.terms import ONE, conjuncts, equalities, subtract
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
@@ -63,8 +63,8 @@ def definition(s: SolutionState, query: Query) -> Deduction | None:
     items = forms.subjects(query)
     for name in s.variables(items)[-1:]:
         law = s.stated_law(name, query.given)
-        is_short = isinstance(law, Definition) and len(s.variables([law.expression])) <= forms.MOST_TERMS
-        if isinstance(law, Definition) and is_short and not isinstance(query, t.Density):
+        is_short = isinstance(law, Deterministic) and len(s.variables([law.expression])) <= forms.MOST_TERMS
+        if isinstance(law, Deterministic) and is_short and not isinstance(query, t.Density):
             changed = forms.about(query, (substitute(item, {name: law.expression}) for item in items))
             return Deduction("definition", ("Write ", t.Name(name), " out by its definition:"), (s.pruned(changed),))
     return None
@@ -75,9 +75,9 @@ def departure(s: SolutionState, query: Query) -> Deduction | None:
     items = forms.subjects(query)
     for name in s.variables(items):
         law = s.stated_law(name, query.given)
-        if not isinstance(law, Definition) or len(helpers := t.free_names(law.expression) & s.helpers) != 1:
+        if not isinstance(law, Deterministic) or len(helpers := t.free_names(law.expression) & s.helpers) != 1:
             continue
-        copy = Definition(t.Name(helper := helpers.pop()))
+        copy = Deterministic(t.Name(helper := helpers.pop()))
         for case in (case for case in s.model.factor_of[name].cases if case.when and case.law == copy):
             reference = conjuncts(case.when)
             rest = (item for item in query.given if t.free_names(item).isdisjoint(forms.names_in(reference)))

@@ -12,7 +12,7 @@ from symmnar.estimate.fitting.fitter import Fitted
 from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.results import Masking, Residuals
 from symmnar.missing.recorded import data_variables
-from symmnar.model.description import Definition, Variable
+from symmnar.model.description import Deterministic, Variable
 from symmnar.syntax.notation import rational_value
 from symmnar.syntax.notation.tree import Call, Indicator, Node, walk
 
@@ -106,7 +106,7 @@ def _outcomes(fitted: Fitted) -> Iterator[Variable]:
     for name in data_variables(description):
         factor, variable = description.factor_of.get(name), description.variables[name]
         if factor and records.known(name).sum() > 1:
-            nodes = [case.law.expression for case in factor.cases if isinstance(case.law, Definition)]
+            nodes = [case.law.expression for case in factor.cases if isinstance(case.law, Deterministic)]
             is_derived = len(nodes) == len(factor.cases) and records.values.keys() >= {*factor.parents}
             is_mixed = (nodes and len(factor.cases) > 1) or any(map(_has_steps, nodes))
             if not is_derived and (variable.values or not is_mixed):

@@ -11,7 +11,7 @@ from symmnar.estimate.fitting.trust_region import accurate_level, is_inside, is_
 from symmnar.estimate.likelihood.observed import Objective
 from symmnar.estimate.likelihood.space import Coordinate
 from symmnar.estimate.numerics.graph import Array
-from symmnar.model.description import Factor, Named, Table
+from symmnar.model.description import Factor, Named, TableLaw
 from symmnar.model.families import FAMILIES, Family
 from symmnar.model.rules import written_nodes
 from symmnar.syntax.notation.tree import Add, Matrix, Mul, Name, Node, Pow, Tuple, free_names, walk
@@ -69,7 +69,9 @@ class Starts:
 
     def _table_rows(self) -> Iterator[list[int]]:
         for law in (case.law for factor in self.description.factors for case in factor.cases):
-            names = [entry.id for _, entry in law.entries if isinstance(entry, Name)] if isinstance(law, Table) else []
+            names = (
+                [entry.id for _, entry in law.entries if isinstance(entry, Name)] if isinstance(law, TableLaw) else []
+            )
             row = [self.position[name] for name in dict.fromkeys(names) if name in self.position]
             if row and not any(self.coordinates[at].is_transformed for at in row):
                 yield row

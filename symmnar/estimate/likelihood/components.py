@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.likelihood.vectors import is_plain_vector, regressions
 from symmnar.model import Description
-from symmnar.model.description import Case, Definition, Factor
+from symmnar.model.description import Case, Deterministic, Factor
 from symmnar.model.rules import change_nodes
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation.tree import Node, free_names
@@ -69,9 +69,9 @@ def _without_definitions(
             factor = Factor(factor.variables, tuple(dict.fromkeys(parents)), cases)
         name, laws = factor.variables[0], [case.law for case in factor.cases]
         is_checked = name in known and description.variables[name].values is not None
-        if all(isinstance(law, Definition) for law in laws) and known.issuperset(factor.parents) and not is_checked:
+        if all(isinstance(law, Deterministic) for law in laws) and known.issuperset(factor.parents) and not is_checked:
             given.discard(name)
-            if isinstance(laws[0], Definition) and len(laws) == 1:
+            if isinstance(laws[0], Deterministic) and len(laws) == 1:
                 written[name], sources[name] = laws[0].expression, factor.parents
                 continue
         factors.append(factor)

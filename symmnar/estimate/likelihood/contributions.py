@@ -17,7 +17,7 @@ from symmnar.estimate.likelihood.components import LikelihoodComponent
 from symmnar.estimate.likelihood.vectors import is_determinant, known_margin, regressions
 from symmnar.estimate.numerics.graph import Vertex
 from symmnar.model import Description, Point
-from symmnar.model.description import Case, Factor, Law, Named, Table, Variable
+from symmnar.model.description import Case, Factor, Law, Named, TableLaw, Variable
 from symmnar.model.families import FAMILIES, Need
 from symmnar.model.rules import change_nodes, names_in
 from symmnar.model.supports import span
@@ -169,7 +169,7 @@ def _guards(description: Description, factor: Factor, hidden: frozenset[str]) ->
     """What keeps a law proper in one row, where that turns on a column, as with the probability a + b x."""
     for case in factor.cases:
         needs: list[tuple[Node, Need | None]] = []
-        if isinstance(case.law, Table):
+        if isinstance(case.law, TableLaw):
             needs = [(entry, Need.PROBABILITY) for _, entry in case.law.entries]
         elif isinstance(case.law, Named) and len(factor.variables) == 1:
             needs = list(zip(case.law.arguments, FAMILIES[case.law.family].arguments.values(), strict=True))

@@ -13,7 +13,7 @@ from symmnar.estimate.data.records import Records, by_value, is_coded, stored
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.numerics.graph import Array
 from symmnar.model import Description
-from symmnar.model.description import Definition, Factor, Law, Named, Table
+from symmnar.model.description import Deterministic, Factor, Law, Named, TableLaw
 from symmnar.model.families import FAMILIES
 from symmnar.model.terms import value_of
 from symmnar.syntax.notation.tree import Matrix, Node, Tuple
@@ -61,9 +61,9 @@ class _CaseSampler:
     def outcomes(self, factor: Factor, law: Law) -> Any:
         """A row for each of the factor's variables."""
         match law:
-            case Definition(expression):
+            case Deterministic(expression):
                 return self._defined(factor, expression)
-            case Table():
+            case TableLaw():
                 return self._from_table(factor, law)
             case Named(_, (Tuple(means), Matrix(rows))):
                 covariances = np.array([[self._of(entry) for entry in row] for row in rows]).T
@@ -73,7 +73,7 @@ class _CaseSampler:
                 return np.array([self._of(mean) for mean in means]) + noise[..., 0].T
         return FAMILIES[law.family].draw(self.random, *map(self._of, law.arguments))
 
-    def _from_table(self, factor: Factor, law: Table) -> Any:
+    def _from_table(self, factor: Factor, law: TableLaw) -> Any:
         variables = [self.compiler.description.variables[name] for name in factor.variables]
         chances = np.array([self._of(entry) for _, entry in law.entries])
         if not (chances > -1e-9).all():

@@ -13,7 +13,7 @@ from symmnar.kernel import exact_values, verify
 from symmnar.missing.describe.result import Mechanism
 from symmnar.missing.recorded import Pattern
 from symmnar.model import Description, Value, open_names
-from symmnar.model.description import Definition
+from symmnar.model.description import Deterministic
 from symmnar.model.resolution import ancestry
 from symmnar.model.terms import value_of
 from symmnar.reals import ExactPoint, Region
@@ -108,7 +108,7 @@ def _values(description: Description, name: str, parameters: ExactPoint) -> Sequ
     factor = description.factor_of.get(name)
     if (values := description.variables[name].values) or not factor:
         return values or ()
-    laws = [case.law.expression for case in factor.cases if isinstance(case.law, Definition)]
+    laws = [case.law.expression for case in factor.cases if isinstance(case.law, Deterministic)]
     points = finite_points(description, factor.parents) if len(laws) == len(factor.cases) else []
     numbers = {key: value for key, value in parameters.items() if not isinstance(value, Node)}
     found = (value_of(law, {**numbers, **point}) for law in laws for point in points)

@@ -15,7 +15,7 @@ from symmnar.errors import Undefined
 from symmnar.missing.identification.question import Kind, Question, Requirement
 from symmnar.missing.recorded import indicators
 from symmnar.model import Description
-from symmnar.model.description import Case, Condition, Factor, Table
+from symmnar.model.description import Case, Condition, Factor, TableLaw
 from symmnar.model.terms import ONE, ZERO, equalities, point_text, subtract
 from symmnar.reals import atoms
 from symmnar.reals.conditions import finite_points
@@ -50,7 +50,7 @@ class JointTableQuestion(Question):
         first, *others = finite_points(description, names)
         cells = [Name(f"P({point_text(point)})") for point in others]
         entries = [subtract(ONE, *cells), *cells]
-        table = Table(tuple((tuple(point.values()), p) for point, p in zip((first, *others), entries, strict=True)))
+        table = TableLaw(tuple((tuple(point.values()), p) for point, p in zip((first, *others), entries, strict=True)))
         joint = Factor(names, (), (Case(None, table, description.place),))
         self.description = replace(
             description,

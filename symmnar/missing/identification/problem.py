@@ -14,7 +14,7 @@ from symmnar.missing.identification import observables
 from symmnar.missing.identification.chart import Chart, TableRow, is_chartable
 from symmnar.missing.identification.logarithms import without_logarithms
 from symmnar.missing.identification.question import Kind, Question, Requirement
-from symmnar.model.description import Condition, Table
+from symmnar.model.description import Condition, TableLaw
 from symmnar.model.tables import event_text
 from symmnar.model.terms import point_text
 from symmnar.reals.atoms import NONZERO, SIGNS, ZERO, Signs, is_undefined
@@ -190,7 +190,7 @@ class PolynomialProblem:
         """Named as the probability that it is, like the entries of an `any` table."""
         name = Name(self.chart.generators[entry].name)
         for factor, case in ((each, case) for each in self.description.factors for case in each.cases):
-            if isinstance(case.law, Table) and name in (node for _, node in case.law.entries):
+            if isinstance(case.law, TableLaw) and name in (node for _, node in case.law.entries):
                 for values, node in case.law.entries:
                     if node != name and name in walk(node):
                         point = point_text(dict(zip(factor.variables, values, strict=True)))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, S
 
-from symmnar.model.description import Definition, Factor, Law, Table
+from symmnar.model.description import Deterministic, Factor, Law, TableLaw
 from symmnar.model.families import FAMILIES
 from symmnar.routes.exact import laws
 from symmnar.routes.exact.algebra import Domain, Equal, Word, from_value, symbol, to_fraction
@@ -87,9 +87,9 @@ class Group:
 
     def _draws(self, factor: Factor, holds: Expr, law: Law, scope: Translator) -> Iterator[CaseChoice]:
         names = factor.variables
-        if isinstance(law, Definition):
+        if isinstance(law, Deterministic):
             yield CaseChoice({names[0]: scope.term(law.expression)}, (holds,))
-        elif isinstance(law, Table):
+        elif isinstance(law, TableLaw):
             for outcome, entry in law.entries:
                 yield CaseChoice(dict(zip(names, from_value(outcome), strict=True)), (holds, scope.scalar(entry)))
         elif law.family == "Normal":

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symmnar.model.description import Definition, Named
+from symmnar.model.description import Deterministic, Named
 from symmnar.routes.exact.algebra import Field
 from symmnar.routes.exact.contraction import contract
 from symmnar.routes.exact.elimination import plan
@@ -55,7 +55,7 @@ def _inlined(model: Factors, weight: Node) -> Node:
         factor = model.description.factor_of.get(node.id) if isinstance(node, tree.Name) else None
         if factor and len(factor.cases) == 1 and len(factor.parents) > _FEW:
             law = factor.cases[0].law
-            if isinstance(law, Definition) and tree.free_names(law.expression).isdisjoint(model.scope.values):
+            if isinstance(law, Deterministic) and tree.free_names(law.expression).isdisjoint(model.scope.values):
                 return law.expression
         return node
 
@@ -86,6 +86,6 @@ def _couples_many_variables(model: Factors, node: Node) -> bool:
         named and not model.is_listed(f, finite_parents=True) for f, named in zip(factors, laws, strict=True)
     )
     plain = sum(
-        named == {"Normal"} or isinstance(f.cases[0].law, Definition) for f, named in zip(factors, laws, strict=True)
+        named == {"Normal"} or isinstance(f.cases[0].law, Deterministic) for f, named in zip(factors, laws, strict=True)
     )
     return infinite and len(factors) - plain > _FEW

@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr, S
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.model.description import Definition, Description, Factor, Law, Named, Table
+from symmnar.model.description import Description, Deterministic, Factor, Law, Named, TableLaw
 from symmnar.model.rules import written_nodes
 from symmnar.routes.exact import laws
 from symmnar.routes.exact.algebra import from_value
@@ -62,7 +62,7 @@ class Factors:
     def is_listed(self, factor: Factor, *, finite_parents: bool) -> bool:
         """Whether the factor's variables are handled value by value."""
         values = self.description.variables[factor.variables[0]].values
-        if finite_parents and all(isinstance(case.law, Definition | Table) for case in factor.cases):
+        if finite_parents and all(isinstance(case.law, Deterministic | TableLaw) for case in factor.cases):
             return True
         if values is None or len(values) <= _LISTED_TRIALS:
             return values is not None
@@ -99,9 +99,9 @@ class Factors:
         return row
 
     def _entries(self, factor: Factor, law: Law, scope: Translator) -> Iterator[tuple[tuple[Any, ...], Expr]]:
-        if isinstance(law, Definition):
+        if isinstance(law, Deterministic):
             yield (scope.term(law.expression),), S.One
-        elif isinstance(law, Table):
+        elif isinstance(law, TableLaw):
             yield from ((from_value(outcome), scope.scalar(entry)) for outcome, entry in law.entries)
         else:
             arguments = [scope.scalar(argument) for argument in law.arguments]

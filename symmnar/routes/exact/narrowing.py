@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from symmnar.model.description import Definition, Factor, Law, Named, Table
+from symmnar.model.description import Deterministic, Factor, Law, Named, TableLaw
 from symmnar.model.rules import written_nodes
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.tree import Name, Node, children, map_children, number
@@ -103,6 +103,6 @@ class Narrower:
     def _law(self, law: Law) -> Law:
         if isinstance(law, Named):
             return Named(law.family, tuple(map(self.node, law.arguments)))
-        if isinstance(law, Definition):
-            return Definition(self.node(law.expression))
-        return Table(tuple((values, self.node(entry)) for values, entry in law.entries))
+        if isinstance(law, Deterministic):
+            return Deterministic(self.node(law.expression))
+        return TableLaw(tuple((values, self.node(entry)) for values, entry in law.entries))

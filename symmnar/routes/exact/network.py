@@ -13,7 +13,7 @@ from typing import Any
 
 from sympy import Expr, S
 
-from symmnar.model.description import Case, Definition, Factor
+from symmnar.model.description import Case, Deterministic, Factor
 from symmnar.routes.exact.algebra import from_value
 from symmnar.routes.exact.continuous import Group
 from symmnar.routes.exact.elimination import Potential, refuse_large
@@ -121,7 +121,7 @@ class FactorTables:
         return f"step {len(self.sizes)}"
 
     def _define(self, node: Node) -> Node:
-        name, case = self._helper(), Case(None, Definition(node), self.model.description.place)
+        name, case = self._helper(), Case(None, Deterministic(node), self.model.description.place)
         factor = Factor((name,), tuple(self._names(node)), (case,))
         self._add_rows(factor, list(factor.parents), self.scope, shared=False)
         return Name(name)

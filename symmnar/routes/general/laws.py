@@ -17,7 +17,7 @@ Places = tuple[int, ...]  # of a value in each variable's grid
 Key = TypeVar("Key")
 
 
-class Law:
+class FiniteLaw:
     """Whole positive weights, to which the probabilities are proportional."""
 
     def __init__(self, variables: tuple[str, ...], weights: Iterable[tuple[tuple[Fraction, ...], int]]) -> None:
@@ -41,20 +41,20 @@ class Law:
         cells = self.marginal(self.variables)
         return sum((function(cell) * weight for cell, weight in cells), Fraction(0)) / self.weights.total()
 
-    def where(self, keeps: Callable[[Cell], bool]) -> "Law":
+    def where(self, keeps: Callable[[Cell], bool]) -> "FiniteLaw":
         cells = self.marginal(self.variables)
-        return Law(self.variables, ((tuple(cell.values()), weight) for cell, weight in cells if keeps(cell)))
+        return FiniteLaw(self.variables, ((tuple(cell.values()), weight) for cell, weight in cells if keeps(cell)))
 
-    def moved(self, *changes: Callable[[Cell], Cell]) -> "Law":
+    def moved(self, *changes: Callable[[Cell], Cell]) -> "FiniteLaw":
         """The even mixture of the laws that result when each change gives some variables new values."""
         cells = self.marginal(self.variables)
         moved = ((tuple({**cell, **change(cell)}.values()), weight) for change in changes for cell, weight in cells)
-        return Law(self.variables, moved)
+        return FiniteLaw(self.variables, moved)
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    law: Law
+    law: FiniteLaw
     names: Mapping[str, Fraction]
     is_exact: bool = True  # False if a name may stand for a rounded value, such as a standard deviation
 
@@ -85,17 +85,17 @@ def meets(variables: Sequence[str], weights: Mapping[tuple[Key, ...], int], stat
     return True
 
 
-def _law(grids: Grids, weights: Mapping[Places, int]) -> Law:
+def _law(grids: Grids, weights: Mapping[Places, int]) -> FiniteLaw:
     common = gcd(*weights.values())
     cells = (tuple(grid[place] for grid, place in zip(grids.values(), cell, strict=True)) for cell in weights)
-    return Law(tuple(grids), zip(cells, (weight // common for weight in weights.values()), strict=True))
+    return FiniteLaw(tuple(grids), zip(cells, (weight // common for weight in weights.values()), strict=True))
 
 
 def _cells(grids: Grids) -> Iterator[Places]:
     return product(*(range(len(grid)) for grid in grids.values()))
 
 
-def random_law(grids: Grids, separations: Sequence[Separation], random: Random, heaviest: int) -> Law:
+def random_law(grids: Grids, separations: Sequence[Separation], random: Random, heaviest: int) -> FiniteLaw:
     """A law with no empty cell. Edges leave a complete acyclic graph until its law meets the independences."""
     if not separations:
         return _law(grids, {cell: random.randint(1, heaviest) for cell in _cells(grids)})
@@ -128,7 +128,7 @@ def _network(grids: Grids, edges: list[tuple[str, str]], random: Random, heavies
     return weights
 
 
-def special_laws(grids: Grids, separations: Sequence[Separation]) -> Iterator[Law]:
+def special_laws(grids: Grids, separations: Sequence[Separation]) -> Iterator[FiniteLaw]:
     """Laws that no graph gives: some variables lean towards even parity, or are copies of each other."""
     names = list(grids)
     for weigh in (_parity, _copies):

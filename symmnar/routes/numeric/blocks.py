@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.model.description import Definition, Factor, Law, Named, Table
+from symmnar.model.description import Deterministic, Factor, Law, Named, TableLaw
 from symmnar.routes.numeric.ball import Real, certain_sign, plain, real
 from symmnar.routes.numeric.cells import IntegrationCell, cells
 from symmnar.routes.numeric.families import FAMILIES, NORMAL, is_probability
@@ -116,7 +116,7 @@ def _requiring(problem: WeightedIntegral, events: Sequence[Node]) -> WeightedInt
 
 
 def finite_entries(law: Law) -> Sequence[tuple[tuple[Any, ...], Node]] | None:
-    if isinstance(law, Table):
+    if isinstance(law, TableLaw):
         return [(plain(values), probability) for values, probability in law.entries]
     if isinstance(law, Named) and law.family == "Bernoulli":
         [chance] = law.arguments
@@ -133,7 +133,7 @@ def probability(value: Any, names: Sequence[str]) -> Real:
 def _options(
     law: Law, names: tuple[str, ...], bindings: Mapping[str, Node], problem: WeightedIntegral, interpreter: Interpreter
 ) -> Iterator[Option]:
-    if isinstance(law, Definition):
+    if isinstance(law, Deterministic):
         yield [fold(law.expression, bindings, interpreter)], problem
     elif (entries := finite_entries(law)) is not None:
         for values, entry in entries:

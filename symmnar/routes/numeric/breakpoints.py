@@ -8,7 +8,7 @@ from itertools import combinations, islice, pairwise, product
 from typing import Any
 
 from symmnar.errors import SymmnarError, Undefined
-from symmnar.model.description import Definition, Named
+from symmnar.model.description import Deterministic, Named
 from symmnar.routes.numeric.ball import NotReal, Real, certain_sign, divide, floor, middle, real, size, two_to
 from symmnar.routes.numeric.elementary import pi, sqrt
 from symmnar.routes.numeric.families import FAMILIES, NORMAL
@@ -214,7 +214,7 @@ class Breakpoints:
         factor, found = description.factor_of[name], []
         for law in (case.law for case in factor.cases):
             trees = (
-                law.arguments if isinstance(law, Named) else (law.expression,) if isinstance(law, Definition) else ()
+                law.arguments if isinstance(law, Named) else (law.expression,) if isinstance(law, Deterministic) else ()
             )
             parents = sorted({n for part in trees for n in tree.free_names(part)} & description.factor_of.keys())
             options = [
@@ -230,7 +230,7 @@ class Breakpoints:
 
 
 def _law_places(law: object, inner: Interpreter) -> Iterator[tuple[Any, Real | None]]:
-    if isinstance(law, Definition):
+    if isinstance(law, Deterministic):
         yield inner.operand(law.expression), None
     elif isinstance(law, Named) and law.family in FAMILIES:
         family = FAMILIES[law.family]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from symmnar.errors import Undecided
-from symmnar.model.description import Case, Definition, Description, Factor, Law, Named, Table
+from symmnar.model.description import Case, Description, Deterministic, Factor, Law, Named, TableLaw
 from symmnar.routes.numeric.ball import plain
 from symmnar.routes.numeric.blocks import Block
 from symmnar.routes.numeric.names import has_indexed_sums, inputs
@@ -101,7 +101,7 @@ class FactorGraph:
                 return [(random[0], tuple(part for part in factors if part is not random[0]))]
             case tree.Name(name) if name in self.place:
                 match self.description.factors[self.place[name]].cases:
-                    case (Case(None, Definition(expression)),) if len(self.parents(self.place[name])) > WIDE:
+                    case (Case(None, Deterministic(expression)),) if len(self.parents(self.place[name])) > WIDE:
                         return [(expression, ())]
         return []
 
@@ -118,7 +118,7 @@ def network(description: Description) -> FactorGraph:
 
 
 def _law_trees(law: Law) -> Sequence[Node]:
-    if isinstance(law, Table):
+    if isinstance(law, TableLaw):
         return [entry for _, entry in law.entries]
     return law.arguments if isinstance(law, Named) else [law.expression]
 
@@ -193,14 +193,15 @@ class Planner:
         free = tuple(name for name in factor.variables if name not in self.held)
         at_point = not free and len(factor.variables) == 1
         if not self._unlisted(parents) and (at_point or all(self._is_finite(case.law) for case in factor.cases)):
-            if len(parents) > WIDE and not isinstance(factor.cases[0].law, Table):
+            if len(parents) > WIDE and not isinstance(factor.cases[0].law, TableLaw):
                 factor = self._narrowed_factor(factor)
                 parents = self._reads(*_trees(factor))
             self._list(Draws(self._needs(parents), free, factor))
             return
         values = [self.net.description.variables[name].values for name in free]
         is_table = all(
-            isinstance(c.law, Table) or (isinstance(c.law, Named) and c.law.family == "Bernoulli") for c in factor.cases
+            isinstance(c.law, TableLaw) or (isinstance(c.law, Named) and c.law.family == "Bernoulli")
+            for c in factor.cases
         )
         if free and is_table and None not in values:
             self._list(Enumerates((), free, [plain(options) for options in values]))
@@ -245,7 +246,7 @@ class Planner:
         def narrowed(law: Law) -> Law:
             if isinstance(law, Named):
                 return replace(law, arguments=tuple(map(self._narrowed, law.arguments)))
-            return Definition(self._narrowed(law.expression)) if isinstance(law, Definition) else law
+            return Deterministic(self._narrowed(law.expression)) if isinstance(law, Deterministic) else law
 
         cases = (
             replace(case, when=case.when and self._narrowed(case.when), law=narrowed(case.law)) for case in factor.cases
@@ -267,6 +268,6 @@ class Planner:
         for part in parts[1:]:
             pair = _like(node, (running, part))
             running = tree.Name(f"#{len(self.rank)}.")
-            factor = Factor((running.id,), (), (Case(None, Definition(pair), self.net.description.place),))
+            factor = Factor((running.id,), (), (Case(None, Deterministic(pair), self.net.description.place),))
             self._list(Draws(self._needs(self._reads(pair)), (running.id,), factor), size=2)
         return running

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.model.description import Definition, Factor, Law, Named
+from symmnar.model.description import Deterministic, Factor, Law, Named
 from symmnar.routes.numeric.ball import Real, is_zero, plain, real
 from symmnar.routes.numeric.blocks import Block, finite_entries, probability, weigh_block
 from symmnar.routes.numeric.families import FAMILIES, NORMAL, NumericFamily
@@ -75,7 +75,7 @@ class Draws(SweepStep):
         return found
 
     def _entries(self, law: Law, interpreter: Interpreter) -> Iterable[tuple[tuple[Any, ...], Any]]:
-        if isinstance(law, Definition):
+        if isinstance(law, Deterministic):
             return [((plain(interpreter.value(law.expression)),), 1)]
         if isinstance(law, Named) and law.family == "Bernoulli":
             chance = probability(interpreter.value(law.arguments[0]), self.factor.variables)

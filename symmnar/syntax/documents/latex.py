@@ -18,7 +18,7 @@ from symmnar.syntax.documents.document import (
     marker,
     without_markers,
 )
-from symmnar.syntax.documents.macros import Cursor, Macros
+from symmnar.syntax.documents.macros import MacroCursor, Macros
 from symmnar.syntax.documents.splicing import Splicer, blank, cut
 from symmnar.syntax.source import Excerpt, ModelBlock
 
@@ -176,7 +176,7 @@ def _find_formulas(source: Excerpt, asides: list[_Aside], collector: Collector) 
             aside = asides[int(found[1])]
             collector.comment(*aside) if isinstance(aside, _Comment) else collector.add(aside)
 
-    text, cursor = source.text, Cursor(source)
+    text, cursor = source.text, MacroCursor(source)
     done = position = max(text.find(r"\begin{document}"), 0)
     collector.markup(MARKER.sub("", text[:done]))
     take_asides(0, done)
@@ -196,7 +196,7 @@ def _find_formulas(source: Excerpt, asides: list[_Aside], collector: Collector) 
     collector.prose(text[done:])
 
 
-def _ensured(token: re.Match[str], cursor: Cursor) -> Span | None:
+def _ensured(token: re.Match[str], cursor: MacroCursor) -> Span | None:
     """The argument of an `\\ensuremath` in prose."""
     cursor.position = token.end()
     if token["ensure"] and cursor.peek() == "{" and (argument := cursor.argument()):

@@ -34,7 +34,7 @@ class Macro:
     sized: bool = False  # a paired delimiter, which may be followed by a star or a size
 
 
-class Cursor:
+class MacroCursor:
     """A position in some text, from which TeX's arguments can be read."""
 
     def __init__(self, source: Excerpt, position: int = 0) -> None:
@@ -98,7 +98,7 @@ class Macros:
 
     def expand(self, source: Excerpt) -> Excerpt:
         """The text without its definitions, and with each macro replaced by what it stands for."""
-        output, cursor = Splicer(source.place()), Cursor(source)
+        output, cursor = Splicer(source.place()), MacroCursor(source)
         while command := self._copy_to_macro(cursor, output):
             mark = output.mark()
             if not self._expand_use(command, cursor, output):
@@ -107,7 +107,7 @@ class Macros:
                 cursor.position = command.end()
         return output.excerpt()
 
-    def define(self, definer: str, cursor: Cursor) -> None:
+    def define(self, definer: str, cursor: MacroCursor) -> None:
         """Read the rest of a definition that began with `definer`."""
         cursor.take(r"\*")
         name = cursor.word().strip()
@@ -124,12 +124,12 @@ class Macros:
         else:
             self._table.pop(name, None)
 
-    def _alias(self, cursor: Cursor) -> Macro:
+    def _alias(self, cursor: MacroCursor) -> Macro:
         cursor.take("=")
         original = cursor.word()
         return self._table.get(original, Macro(original, primitive=True))
 
-    def _copy_to_macro(self, cursor: Cursor, output: Splicer) -> re.Match[str] | None:
+    def _copy_to_macro(self, cursor: MacroCursor, output: Splicer) -> re.Match[str] | None:
         """Copy the text up to the next use of a macro, taking in the definitions on the way."""
         start = cursor.position
         while command := _COMMAND.search(cursor.text, cursor.position):
@@ -144,7 +144,7 @@ class Macros:
         output.copy(cursor.source, start)
         return None
 
-    def _expand_use(self, use: re.Match[str], text: Cursor, output: Splicer) -> bool:
+    def _expand_use(self, use: re.Match[str], text: MacroCursor, output: Splicer) -> bool:
         """Expand one use, and all that it leads to. False if an argument is missing or it would never end."""
         stack, allowance = [text], self._spent + _ONE_USE
         command: re.Match[str] | None = use
@@ -165,7 +165,7 @@ class Macros:
                 argument = arguments[int(piece) - 1] if index % 2 and int(piece) <= len(arguments) else piece
                 body.insert(argument, place) if isinstance(argument, str) else body.copy(argument)
             if not macro.primitive:
-                stack.append(Cursor(body.excerpt()))
+                stack.append(MacroCursor(body.excerpt()))
             command = None
             while len(stack) > 1 and not (command := self._copy_to_macro(stack[-1], output)):
                 stack.pop()
@@ -177,7 +177,7 @@ def _repeated_length(macro: Macro, arguments: list[Excerpt | str]) -> list[int]:
     return [length * macro.body.count(f"#{number}") for number, length in enumerate(lengths, 1)]
 
 
-def _read_arguments(macro: Macro, cursor: Cursor) -> list[Excerpt | str] | None:
+def _read_arguments(macro: Macro, cursor: MacroCursor) -> list[Excerpt | str] | None:
     if macro.sized:
         _ = cursor.take(r"\*") or cursor.take(_SIZE)
     arguments: list[Excerpt | str] = []
@@ -189,7 +189,7 @@ def _read_arguments(macro: Macro, cursor: Cursor) -> list[Excerpt | str] | None:
     return arguments
 
 
-def _read_macro(definer: str, cursor: Cursor) -> Macro | None:
+def _read_macro(definer: str, cursor: MacroCursor) -> Macro | None:
     """None for a definition that cannot be followed, whose uses then stay as they are written."""
     if definer == r"\DeclareMathOperator":
         return Macro(rf"\operatorname{{{cursor.word()}}}")
@@ -211,7 +211,7 @@ def _read_macro(definer: str, cursor: Cursor) -> Macro | None:
     return None if defaults is None else Macro(body, defaults)
 
 
-def _latex_parameters(cursor: Cursor) -> tuple[str | None, ...]:
+def _latex_parameters(cursor: MacroCursor) -> tuple[str | None, ...]:
     """`[2][default]`"""
     count, default = cursor.optional(), cursor.optional()
     required = (None,) * (int(count.text) if count and re.fullmatch(r"\s*[0-9]\s*", count.text) else 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symmnar.syntax.documents.delimiters import OPENER, RELATION, Span, find_formula
 from symmnar.syntax.documents.document import Collector
-from symmnar.syntax.documents.macros import DEFINERS, Cursor, Macros
+from symmnar.syntax.documents.macros import DEFINERS, MacroCursor, Macros
 from symmnar.syntax.documents.splicing import Splicer, blank, cut
 from symmnar.syntax.source import Excerpt, ModelBlock
 
@@ -50,7 +50,7 @@ class MarkdownReader:
         self.source = Excerpt("\n" + source.text, tuple((offset + 1, place) for offset, place in source.anchors))
         self.text = self.source.text
         self.collector, self.macros, self.plain = collector, macros, plain
-        self.cursor = Cursor(self.source)
+        self.cursor = MacroCursor(self.source)
         self.done = 0  # the text before this is in the collector
         self.line = ""  # how the current line starts
         self.unclosed: set[str] = set()

@@ -6,8 +6,8 @@ from dataclasses import replace
 from symmnar import limits
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
+from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.heads import Head, applied, called
-from symmnar.syntax.notation.reading import Fork, Reading
 from symmnar.syntax.notation.scanning import MATRICES, Piece, Unreadable, split
 from symmnar.syntax.notation.tree import And, Call, Compare, Matrix, Node, Not, Or, Tuple
 

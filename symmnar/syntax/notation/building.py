@@ -10,9 +10,9 @@ from lark import Lark, Token, UnexpectedToken
 
 from symmnar import limits
 from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.names import mentions
 from symmnar.syntax.notation.numbers import scaled
-from symmnar.syntax.notation.reading import Fork, Reading
 from symmnar.syntax.notation.scanning import Unreadable
 from symmnar.syntax.notation.tree import Add, And, Compare, Div, Mul, Neg, Node, Not, Number, Or, Pow, Tuple
 

@@ -8,11 +8,11 @@ from itertools import combinations
 
 from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.building import Listing
+from symmnar.syntax.notation.forks import Fork, Lexicon, Reading
 from symmnar.syntax.notation.heads import letters_by_use
 from symmnar.syntax.notation.layout import Role, Statement, statements
 from symmnar.syntax.notation.numbers import join_thousands
 from symmnar.syntax.notation.parsing import unbracketed
-from symmnar.syntax.notation.reading import Fork, Reading, Scope
 from symmnar.syntax.notation.scanning import Piece, Unreadable, first_relation, scan, spelling_of, split
 from symmnar.syntax.notation.terminals import read
 from symmnar.syntax.notation.tree import Add, Compare, Label, Mul, Node, Pow, Tuple, contains
@@ -64,7 +64,7 @@ class Chain:
     role: Role = "statement"
 
 
-def parse_formula(text: str, scope: Scope) -> list[Chain]:
+def parse_formula(text: str, scope: Lexicon) -> list[Chain]:
     """Never raises: a formula that cannot be read is one link between faulty members, if it holds a relation."""
     try:
         if text.startswith(("$", r"\(", r"\[")):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from symmnar.syntax.notation.forks import Lexicon
 from symmnar.syntax.notation.names import indexed, subscripted
-from symmnar.syntax.notation.reading import Scope
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import Name, Node, Tuple
 from symmnar.syntax.notation.vocabulary import (
@@ -40,7 +40,7 @@ def run_name(run: list[Piece]) -> str:
     return re.sub(r"(?<=[a-zA-Z])_(?=\d+$)", "", "".join(piece.text for piece in run))
 
 
-def _with_whole_names(pieces: list[Piece], scope: Scope) -> list[Piece]:
+def _with_whole_names(pieces: list[Piece], scope: Lexicon) -> list[Piece]:
     """Join the pieces of a declared name that starts as a function does, such as `exp2` or `log_dose`."""
     joined: list[Piece] = []
     index = 0
@@ -56,7 +56,7 @@ def _with_whole_names(pieces: list[Piece], scope: Scope) -> list[Piece]:
 
 
 class Cursor:
-    def __init__(self, pieces: list[Piece], scope: Scope, parse: Callable[[list[Piece]], Node]) -> None:
+    def __init__(self, pieces: list[Piece], scope: Lexicon, parse: Callable[[list[Piece]], Node]) -> None:
         kept = [piece for piece in pieces if piece.kind not in ("amp", "row", "gap")]
         self.pending = (_with_whole_names(kept, scope) if scope.names else kept)[::-1]
         self.scope = scope

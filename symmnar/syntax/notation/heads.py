@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
-from symmnar.syntax.notation.reading import Fork, Reading
+from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of, split
 from symmnar.syntax.notation.tree import And, Call, Constant, Name, Node, Not, Or
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION, PROBABILITY

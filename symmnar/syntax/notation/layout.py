@@ -104,7 +104,7 @@ def _is_bracketed_condition(piece: Piece, after: Piece) -> bool:
     """The `(x > 0)` that stands apart after a formula."""
     signs = [item.text for item in piece.items if item.kind == "relation"] if piece.is_group("(") else []
     is_last = after is END or after.is_symbol(",", ".")
-    return is_last and bool(signs) and set(signs) <= {"<", "<=", ">", ">=", "!=", "in", "~"}
+    return is_last and bool(signs) and set(signs) <= {"<", "<=", ">", ">=", "!=", "in", "~", "="}
 
 
 def _is_caption(piece: Piece, current: Statement, after: Piece) -> bool:

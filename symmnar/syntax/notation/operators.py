@@ -7,8 +7,8 @@ from typing import Literal
 
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Prefix
+from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.names import index_names, mentions, substitute
-from symmnar.syntax.notation.reading import Fork, Reading
 from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of, split
 from symmnar.syntax.notation.tree import Add, Call, Compare, Name, Neg, Node, Number, Or, number
 

@@ -5,28 +5,28 @@ from dataclasses import replace
 
 from symmnar.errors import InputError, LimitError, Place
 from symmnar.syntax.notation.building import Listing
-from symmnar.syntax.notation.reading import Reading, Scope
+from symmnar.syntax.notation.forks import Lexicon, Reading
 from symmnar.syntax.notation.scanning import Piece, Unreadable, scan
 from symmnar.syntax.notation.terminals import read
 from symmnar.syntax.notation.tree import Constant, Distributed, Independent, Name, Node, Tuple
 from symmnar.syntax.source import Excerpt
 
-_PLAIN = Scope()
+_PLAIN = Lexicon()
 
 
-def parse_expression(text: str | Excerpt, scope: Scope = _PLAIN) -> Node:
+def parse_expression(text: str | Excerpt, scope: Lexicon = _PLAIN) -> Node:
     """An expression or an event."""
     return _located(text, scope, lambda pieces, reading: read(pieces, reading, event=True).single())
 
 
-def parse_statement(text: str | Excerpt, scope: Scope = _PLAIN) -> Node:
+def parse_statement(text: str | Excerpt, scope: Lexicon = _PLAIN) -> Node:
     """An expression, an event, a law (`Y | X ~ Normal(X, 1)`) or an independence."""
     return _located(text, scope, _statement)
 
 
 def canonical_name(text: str) -> str:
     """The one spelling of a name: `q1` for `q_1`, `q_{1}` and `q₁`."""
-    node = parse_expression(text, Scope(frozenset({"pi", "e"})))
+    node = parse_expression(text, Lexicon(frozenset({"pi", "e"})))
     if not isinstance(node, Name):
         raise InputError(f"`{text}` is not a name")
     return node.id
@@ -53,7 +53,7 @@ def _statement(pieces: list[Piece], reading: Reading) -> Node:
     return read([replace(p, text="=") if p.text == ":=" else p for p in pieces], reading).single()
 
 
-def _located(text: str | Excerpt, scope: Scope, parse: Callable[[list[Piece], Reading], Node]) -> Node:
+def _located(text: str | Excerpt, scope: Lexicon, parse: Callable[[list[Piece], Reading], Node]) -> Node:
     source = text if isinstance(text, Excerpt) else Excerpt.verbatim(text, Place("<argument>"))
     try:
         return parse(scan(source.text, document=scope.document), Reading(scope))

@@ -11,9 +11,9 @@ from lark import Token
 from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.brackets import bracket_for, environment, membership
 from symmnar.syntax.notation.building import Listing, Prefix, build, terminal
+from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.heads import Head, holds_event, indicator
 from symmnar.syntax.notation.numbers import join_thousands, percentage, read_number
-from symmnar.syntax.notation.reading import Fork, Reading
 from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import ELLIPSIS, Call, Constant, Label, Name, Node, number
 from symmnar.syntax.notation.vocabulary import (

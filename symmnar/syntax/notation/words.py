@@ -10,8 +10,8 @@ from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.brackets import conditional_bars
 from symmnar.syntax.notation.building import Listing, Prefix, terminal
 from symmnar.syntax.notation.cursor import Cursor
+from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.heads import Head, applied, called, head_for, moment
-from symmnar.syntax.notation.reading import Fork, Reading
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import Constant, Name, Node, Pow, number
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS

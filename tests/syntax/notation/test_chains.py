@@ -1,12 +1,12 @@
 import pytest
 
-from symmnar.syntax.notation import Scope, to_plain
+from symmnar.syntax.notation import Lexicon, to_plain
 from symmnar.syntax.notation.chains import parse_formula
-from symmnar.syntax.notation.reading import Fork
+from symmnar.syntax.notation.forks import Fork
 
 
 def chains(text):
-    return parse_formula(text, Scope(document=True))
+    return parse_formula(text, Lexicon(document=True))
 
 
 def outline(text):

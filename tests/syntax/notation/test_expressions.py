@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from symmnar.errors import InputError, LimitError
 from symmnar.syntax.notation import (
-    Scope,
+    Lexicon,
     canonical_name,
     parse_expression,
     parse_statement,
@@ -16,7 +16,7 @@ from symmnar.syntax.notation import (
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import number
 
-DOCUMENT = Scope(document=True)
+DOCUMENT = Lexicon(document=True)
 
 
 @pytest.mark.parametrize(
@@ -97,13 +97,13 @@ def test_document_notation(text, plain):
 def test_a_run_of_letters_is_a_name_except_in_a_document():
     assert parse_expression("educ") == t.Name("educ")
     assert to_plain(parse_expression("np", DOCUMENT)) == "n*p"
-    assert to_plain(parse_expression("2educ", Scope(frozenset({"educ"}), document=True))) == "2*educ"
+    assert to_plain(parse_expression("2educ", Lexicon(frozenset({"educ"}), document=True))) == "2*educ"
 
 
 def test_constants_give_way_to_names():
     assert parse_expression("pi") == t.Constant("pi")
-    assert parse_expression("pi", Scope(frozenset({"pi"}))) == t.Name("pi")
-    assert parse_expression("Pi", Scope(frozenset({"pi"}))) == t.Constant("pi")
+    assert parse_expression("pi", Lexicon(frozenset({"pi"}))) == t.Name("pi")
+    assert parse_expression("Pi", Lexicon(frozenset({"pi"}))) == t.Constant("pi")
     assert parse_expression("E[e]") == t.Moment("E", (t.Name("e"),))
 
 
@@ -168,5 +168,5 @@ TREES = st.recursive(
 @given(TREES)
 def test_what_is_printed_reads_back_with_the_same_value(tree):
     at = {"a": number(3).value / 7, "q1": number(-5).value, "mu": number(11).value}
-    for text, scope in ((to_plain(tree), Scope()), (to_latex(tree), Scope(frozenset(at), document=True))):
+    for text, scope in ((to_plain(tree), Lexicon()), (to_latex(tree), Lexicon(frozenset(at), document=True))):
         assert rational_value(parse_expression(text, scope), at) == rational_value(tree, at), text

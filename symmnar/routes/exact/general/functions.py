@@ -28,7 +28,7 @@ def is_positive(part: Polynomial) -> Polynomial:
     return above if scale > 0 else ONE - above - is_zero(part)
 
 
-def _is_positive_name(atom: p.Atom) -> bool:
+def _is_positive_name(atom: p.Indeterminate) -> bool:
     return atom.kind == "name" and atom.labels[0].endswith(POSITIVE)
 
 
@@ -82,7 +82,7 @@ def _exponential(exponent: Polynomial) -> Polynomial:
     """A factor for each term."""
     terms = exponent.terms.items()
     powers = ((p.single(term) / p.constant(scale.denominator), scale.numerator) for term, scale in terms)
-    return p.product(p.single([(p.Atom("call", ("exp",), (part,)), power)]) for part, power in powers)
+    return p.product(p.single([(p.Indeterminate("call", ("exp",), (part,)), power)]) for part, power in powers)
 
 
 def _logarithm(argument: Polynomial) -> Polynomial:
@@ -96,7 +96,7 @@ def _logarithm(argument: Polynomial) -> Polynomial:
 
 
 def with_roots_squared(polynomial: Polynomial) -> Polynomial:
-    def power_of(atom: p.Atom, power: int) -> Polynomial:
+    def power_of(atom: p.Indeterminate, power: int) -> Polynomial:
         if atom.kind == "call" and atom.labels == ("sqrt",):
             return atom.parts[0] ** (power // 2) * p.single([(atom, 1)]) ** (power % 2)
         return p.single([(atom, power)])

@@ -14,7 +14,7 @@ _INDICATORS = ("zero", "positive")
 _MOST_PRODUCTS = 20_000
 
 
-class Atom:
+class Indeterminate:
     """What `labels` and `parts` hold depends on the kind.
 
     name: its spelling. mass: variables, and a value for each. sum: the bound names, and the term. call: the function,
@@ -32,13 +32,13 @@ class Atom:
         self.text: str = f"{kind}{labels}({';'.join(part.text for part in parts)})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Atom) and self.text == other.text
+        return isinstance(other, Indeterminate) and self.text == other.text
 
     def __hash__(self) -> int:
         return hash(self.text)
 
 
-Monomial = frozenset[tuple[Atom, int]]
+Monomial = frozenset[tuple[Indeterminate, int]]
 
 
 def _text(monomial: Monomial) -> str:
@@ -78,7 +78,7 @@ class Polynomial:
     def leading(self) -> Fraction:
         return self.terms[max(self.terms, key=_text)]
 
-    def powers(self) -> Iterator[tuple[Atom, int]]:
+    def powers(self) -> Iterator[tuple[Indeterminate, int]]:
         return (item for monomial in self.terms for item in monomial)
 
     def __bool__(self) -> bool:
@@ -127,12 +127,12 @@ def constant(value: Fraction | int) -> Polynomial:
 ZERO, ONE = constant(0), constant(1)
 
 
-def single(powers: Iterable[tuple[Atom, int]]) -> Polynomial:
+def single(powers: Iterable[tuple[Indeterminate, int]]) -> Polynomial:
     return Polynomial([(frozenset(powers), Fraction(1))])
 
 
 def atom(kind: Kind, labels: tuple[str, ...], *parts: Polynomial) -> Polynomial:
-    return single([(Atom(kind, labels, parts), 1)])
+    return single([(Indeterminate(kind, labels, parts), 1)])
 
 
 def name(spelling: str) -> Polynomial:

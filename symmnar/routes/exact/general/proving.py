@@ -24,7 +24,7 @@ _MOST_CASES = 64
 _HIGHEST_POWER = 12
 
 
-class Translator:
+class MassTranslator:
     """`names` gives the values of bound names, and of variables inside a query. Any other name stands for itself."""
 
     def __init__(self, step: GeneralStep, *, with_all_variables: bool = False) -> None:
@@ -136,7 +136,7 @@ def constant_gap(step: GeneralStep) -> Fraction | None:
     gap = t.Add((step.left, t.Neg(step.right)))
     # An independence given X says nothing of a mass that lacks X, until that is written as a sum over X.
     for with_all_variables in (False, True) if step.separations else (False,):
-        translator = Translator(step, with_all_variables=with_all_variables)
+        translator = MassTranslator(step, with_all_variables=with_all_variables)
         try:
             gaps = {_lowest(translator.value(gap, case)).value for case in _cases(listed)}
         except (Undecided, Undefined):
@@ -150,7 +150,7 @@ def _lowest(polynomial: Polynomial) -> Polynomial:
     return p.cancelled(functions.with_roots_squared(p.cancelled(polynomial)))
 
 
-class OnCells(Translator):
+class OnCells(MassTranslator):
     """Under a finite law whose weights are numbers or names."""
 
     def __init__(

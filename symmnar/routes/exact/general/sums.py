@@ -7,7 +7,7 @@ from itertools import count, islice, permutations
 from symmnar.model import graphoid
 from symmnar.routes.exact.general import functions
 from symmnar.routes.exact.general import polynomials as p
-from symmnar.routes.exact.general.polynomials import ONE, Atom, Monomial, Polynomial
+from symmnar.routes.exact.general.polynomials import ONE, Indeterminate, Monomial, Polynomial
 
 Bound = frozenset[str]
 _MOST_RELABELLINGS = 120
@@ -48,13 +48,13 @@ class Calculus:
         return p.total(p.constant(scale) * self._sum_of_term(bound, term) for term, scale in terms.items())
 
     def substitute(self, polynomial: Polynomial, values: Mapping[str, Polynomial]) -> Polynomial:
-        def power_of(atom: Atom, power: int) -> Polynomial:
+        def power_of(atom: Indeterminate, power: int) -> Polynomial:
             return p.single([(atom, power)]) if atom.names.isdisjoint(values) else self._rebuilt(atom, values) ** power
 
         terms = polynomial.terms.items()
         return p.total(p.constant(scale) * p.product(power_of(*item) for item in term) for term, scale in terms)
 
-    def _rebuilt(self, atom: Atom, values: Mapping[str, Polynomial]) -> Polynomial:
+    def _rebuilt(self, atom: Indeterminate, values: Mapping[str, Polynomial]) -> Polynomial:
         if atom.kind == "name":
             return values[atom.labels[0]]
         if atom.kind == "sum":
@@ -70,7 +70,7 @@ class Calculus:
                 return parts[0] ** -1
         return (functions.is_zero if atom.kind == "zero" else functions.is_positive)(parts[0])
 
-    def _opened(self, atom: Atom) -> tuple[Bound, Polynomial]:
+    def _opened(self, atom: Indeterminate) -> tuple[Bound, Polynomial]:
         names = {name: self.fresh(_variable(name)) for name in atom.labels}
         return frozenset(names.values()), self.substitute(atom.parts[0], {a: p.name(b) for a, b in names.items()})
 
@@ -144,7 +144,7 @@ def _variable(name: str) -> str:
     return name.rpartition("#")[0]
 
 
-def _in_order(term: Monomial, kind: str) -> list[tuple[Atom, int]]:
+def _in_order(term: Monomial, kind: str) -> list[tuple[Indeterminate, int]]:
     return sorted((item for item in term if item[0].kind == kind), key=lambda item: item[0].text)
 
 

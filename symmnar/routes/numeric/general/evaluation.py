@@ -8,7 +8,7 @@ from typing import Any
 import mpmath
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.routes.general.laws import Law, arbitrary
+from symmnar.routes.general.laws import FiniteLaw, arbitrary
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.arithmetic import HOLDS
 from symmnar.syntax.notation.tree import Node
@@ -49,7 +49,7 @@ def are_close(first: Fraction, second: Fraction) -> bool:
 class Evaluator:
     """`names` holds the free and bound names, and inside a query the outcome that is being weighed."""
 
-    def __init__(self, law: Law) -> None:
+    def __init__(self, law: FiniteLaw) -> None:
         self._law = law
         self._depends: dict[int, tuple[Node, tuple[str, ...], tuple[str, ...]]] = {}
         self._known: dict[tuple[object, ...], Fraction] = {}

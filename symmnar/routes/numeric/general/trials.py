@@ -11,7 +11,7 @@ from random import Random
 
 from symmnar.errors import Undecided, Undefined
 from symmnar.model.graphoid import Separation, subsets
-from symmnar.routes.general.laws import Law, Trial, random_law, special_laws
+from symmnar.routes.general.laws import FiniteLaw, Trial, random_law, special_laws
 from symmnar.routes.general.step import WIDTH, GeneralStep
 from symmnar.routes.numeric.general.evaluation import Evaluator, are_close
 
@@ -33,8 +33,8 @@ class Assumption:
 
     words: str = ""
     separations: tuple[Separation, ...] = ()
-    reshape: Callable[[Law], Law] = lambda law: law
-    rename: Callable[[Law, Names], Names] = lambda _, names: names
+    reshape: Callable[[FiniteLaw], FiniteLaw] = lambda law: law
+    rename: Callable[[FiniteLaw, Names], Names] = lambda _, names: names
     is_about_law: bool = True
 
 
@@ -85,7 +85,7 @@ def trials(step: GeneralStep, count: int, assumption: Assumption = NOTHING) -> I
 @lru_cache(maxsize=512)
 def _seeded_law(
     values: tuple[tuple[str, tuple[Fraction, ...]], ...], separations: tuple[Separation, ...], turn: int
-) -> Law:
+) -> FiniteLaw:
     return random_law(dict(values), separations, Random(turn), 4 if turn < 2 else 23)
 
 
@@ -107,7 +107,7 @@ def small_trials(step: GeneralStep) -> Iterator[Trial]:
             )
 
 
-def _at_several_values(step: GeneralStep, assumption: Assumption, law: Law, turn: int) -> Iterator[Trial]:
+def _at_several_values(step: GeneralStep, assumption: Assumption, law: FiniteLaw, turn: int) -> Iterator[Trial]:
     law, random, seen = assumption.reshape(law), Random(turn), []
     with suppress(Undefined):
         for _ in range(_DRAWS if law.weights else 0):
@@ -116,7 +116,7 @@ def _at_several_values(step: GeneralStep, assumption: Assumption, law: Law, turn
                 yield Trial(law, assumption.rename(law, names), assumption.rename is NOTHING.rename)
 
 
-def _names(step: GeneralStep, law: Law, random: Random, turn: int) -> Names:
+def _names(step: GeneralStep, law: FiniteLaw, random: Random, turn: int) -> Names:
     """Two values of one variable differ where they can. The first trials get shown, so their widths are 1."""
     names: Names = {}
     for name in step.names:

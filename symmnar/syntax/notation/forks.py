@@ -5,7 +5,7 @@ from enum import Enum
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class Lexicon:
     """`names` are kept whole and are never constants or functions. `functions` are the bases of `let` names.
 
     In a document an unknown run of letters is a product; in a model or an argument it is one name.
@@ -48,7 +48,7 @@ class Fork(Enum):
 class Reading:
     """One pass over some text. It takes the `chosen` forks and notes all that it meets."""
 
-    scope: Scope
+    scope: Lexicon
     chosen: frozenset[Fork] = frozenset()
     factors: frozenset[str] = frozenset()  # letters that stand without a bracket somewhere in the formula
     applied: frozenset[str] = frozenset()  # letters that stand before a bracket which a product would not need
