@@ -77,9 +77,11 @@ def _softened(ruling: Ruling, claim: Claim, units: set[str]) -> Ruling:
     inner = (child for member in (left, right) if member.tree for child in t.children(member.tree))
     if any(part != ELLIPSIS and ELLIPSIS in t.walk(part) for part in inner):
         return doubted(ruling, "the dots may stand for data")
-    unread = next(claim.facts(Unread), None)
+    unread = next((fact for fact in claim.facts(Unread) if not (fact.is_premise and claim.model.text)), None)
     has_choice = not all(map(is_closed, claim.sides)) and (claim.model.parameters or not claim.model.factors)
-    return doubted(ruling, f'it may hold "{unread.text}", which is not read') if unread and has_choice else ruling
+    return (
+        doubted(ruling, f'it may rest on words that are not read: "{unread.text}"') if unread and has_choice else ruling
+    )
 
 
 def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:

@@ -110,7 +110,7 @@ def _comparison(claim: Claim) -> Ruling:
     if not any(map(has_entries, claim.sides)):
         return _scalar(claim)
     if claim.is_first and is_term(claim.left) and not contains(claim.left, t.Query):
-        return given("a definition")
+        return unverified(claim, "values for its letters would decide it")
     if not claim.is_equality:
         raise Undecided("an inequality between tuples or matrices")
     if {name.id for name in matrix_names(claim)} & written_names(t.Tuple(claim.sides)) - {

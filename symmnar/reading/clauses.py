@@ -36,8 +36,10 @@ _REASON = re.compile(r"\b(since|because|as)\s*$|^\s*\($")
 _CONCLUSION = re.compile(
     r"\b(then|so|hence|thus|therefore|consequently|follows|implies|gives?|yields?|"
     r"we (\w+ )?(get|obtain|find|see|conclude|deduce|arrive))\b"
+    r"|^\W*(?!(assum|suppos|lett|us|writ|tak|sett))\w+ing\b[^,]*,"
 )
-_NOUN_BEFORE = re.compile(r"\b(an?|the|this|that|any|every|each|data|its|our)\s+$")
+_IMPERATIVES = ("set", "put", "take", "write", "fix", "consider", "denote", "define")  # nouns or plain verbs elsewhere
+_BEFORE_IMPERATIVE = re.compile(r"(^|[^\w\s]|\b(we|us|and|now|then|first|next|also|so|can|may|will|shall|finally))\s*$")
 _NOUN_LAST = re.compile(r"\b(size|length|mean|variance|rate|parameter|probability|since|because|as)\s*$")
 _LISTING = re.compile(r"[\s,;]*(and|or)?[\s(]*")
 _GOES_ON = re.compile(r"\b(and|have|has|be|is|are|that|by|as)\s*$")
@@ -47,7 +49,7 @@ _DENIAL = re.compile(
     r"(false|wrong|incorrect|untrue|a mistake|an error|tempting) (that|to \w+)|(cannot|can't|never) \w+|whether|"
     r"(wrongly|incorrectly|mistakenly|erroneously) \w+|(disprove|refute)\w*|(contradiction|contrary),? that|"
     r"(might|may|could) (\w+ )?(think|guess|expect|believe|suspect|hope)|true or false|is it true|"
-    r"((common|usual|classic|frequent|typical) (mistake|error)|misconception|fallacy) is( to \w+)?)"
+    r"((common|usual|classic|frequent|typical) (mistake|error|slip)|misconception|fallacy|pitfall) is( to \w+)?)"
     r"(\s+(that|in general|always))*[\s:,]*$"
 )
 _DENIED_AFTER = re.compile(
@@ -95,9 +97,12 @@ def _opening(gap: str, last: Clause, *, is_simple: bool) -> re.Match[str] | None
     """The words at the end of a gap that open a supposition."""
     if not (opening := _OPENING.search(gap)):
         return None
-    if opening["LET"] and "assumption" not in opening[0] and _NOUN_BEFORE.search(gap[: opening.start()]):
+    word = opening[0].split()[0].rstrip(",:")
+    if word in _IMPERATIVES and not _BEFORE_IMPERATIVE.search(gap[: opening.start()]):
         return None  # "any data set"
-    is_weak = opening["words"] or opening[0].split()[0].rstrip(",:") in _PREPOSITIONS
+    if word.endswith("ing") and opening[0].rstrip().endswith(",") and not opening["words"]:
+        return None  # "solving, x = 2"
+    is_weak = opening["words"] or word in _PREPOSITIONS
     return opening if is_simple or not is_weak or (last.supposes and not _CLOSER.search(gap)) else None
 
 

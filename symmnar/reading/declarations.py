@@ -50,6 +50,7 @@ _BEFORE = re.compile(rf"(?:(?:\b(?:{_WORD})|\ufdd0\d+\ufdd1)[\s,-]+)+$")
 _DETERMINER = re.compile(r"(an?|the|any|all|every|each|some|two|three|both)\b")
 _ADJECTIVES = re.compile(r"\b(?:an?|the|any|all|every|each|some|two)\s+((?:[\w-]+,? ){1,3})$")
 _AFTER = re.compile(r"\s*(?:(?:that|which) )?(?:be|is|are|denotes?|represents?)\s+(?!not\b)((?:\.\w|[^.;:()])*)")
+_BETWEEN = re.compile(r"\s*(?:(?:that |which )?(?:be|is|are|lies?) )?(strictly )?between (-?\d+) and (-?\d+)\b(?!\.\d)")
 _FURTHER = re.compile(
     r"\s*(of|in|that|which|from|on|to|whose|having|between|large|small|near|close|(with|satisfying|such that) \w)"
 )
@@ -103,7 +104,17 @@ def declared(mentions: Sequence[Mention], before: str, after: str, texts: Mappin
         )
     elif re.search(r"\bfor (all|every|any|each)\s*$", before):
         yield _declaration(mentions, "arbitrary", Sort.ANY, is_plain=not _FURTHER.match(rest))
-    if described:
+    if mentions[-1].is_bare and (
+        between := _BETWEEN.match(re.sub("\ufdd0\\d+\ufdd1", lambda found: texts[found[0]], after))
+    ):
+        bounds: _Bounds = (
+            (">" if between[1] else ">=", int(between[2])),
+            ("<" if between[1] else "<=", int(between[3])),
+        )
+        yield from (
+            fact for item in mentions for name in item.names for fact in _ranges(name, item.place, Sort.ANY, bounds, [])
+        )
+    elif described:
         phrase, *more = _PHRASE_END.split(described[1], maxsplit=1)
         yield from _described(mentions, phrase, described[1][len(phrase) :] if more else "", texts)
 

@@ -78,6 +78,8 @@ class Independence(Fact):
 class Unread(Fact):
     """A condition in words, such as "under MAR"."""
 
+    is_premise: bool = False  # stated as a fact to argue from, which a model would have had to include
+
 
 @dataclass(frozen=True, kw_only=True)
 class Convention(Fact):

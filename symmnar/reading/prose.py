@@ -8,6 +8,7 @@ from symmnar.syntax.documents.document import MARKER
 from symmnar.syntax.notation.chains import Chain
 from symmnar.syntax.source import Formula
 
+_SHORTEST_PREMISE = 3  # words
 _LISTING = re.compile(r"[\s,;]*(and)?\s*")
 _CONDITION = re.compile(
     r"\b(?:(?:under|assuming|unless|in the (?:special |limiting )?case)\s+(?!\ufdd0)[a-z][^,.;:\ufdd0]*"
@@ -21,6 +22,8 @@ CONVENTIONS = {
     "it is a congruence": r"\bmod(ulo)?\b|mathbb\W*[ZF]\}?(_\{?[\dnmpq]|/)",
     "results are rounded": r"\bround(ed|ing)\b(?! down)",
 }
+_INFERENCE = re.compile(r"\b(so|hence|thus|therefore|consequently|whence|then)\b", re.IGNORECASE)
+_BECAUSE = re.compile(r"\b(?:since|because|as)\s+([^,.;:]*\b(?:is|are|has|have)\b[^,.;:]*)", re.IGNORECASE)
 _INDEPENDENT = re.compile(r"\bindependent|\bi\.?i\.?d\b")
 _QUALIFIED = re.compile(r"\b(not|conditional\w*|pairwise|whether|necessarily)\b|independent\w* (of|given)")
 _MATRIX_SIGNS = re.compile(
@@ -42,6 +45,21 @@ def is_listing(gap: str) -> bool:
 def conditions(sentence: str) -> list[str]:
     """The conditions that a sentence puts in words, as in "under MAR" or "if X is symmetric"."""
     return [MARKER.sub("...", found[0]).strip() for found in _CONDITION.finditer(sentence)]
+
+
+def premises(previous: str, sentence: str) -> list[str]:
+    """What a sentence argues from in words: "the weights add up to one, so ...", or "because A is symmetric"."""
+    inference = _INFERENCE.search(sentence)
+    before = sentence[: inference.start()] if inference else ""
+    if inference and len(before.split()) < _SHORTEST_PREMISE:
+        before = previous
+    is_worded = len(re.findall(r"[a-z]{2,}", before)) >= _SHORTEST_PREMISE + len(MARKER.findall(before))
+    found = (
+        [before]
+        if is_worded and not re.match(r"\W*(let|if|suppose|assume|for|we|with)\b", before, re.IGNORECASE)
+        else []
+    )
+    return [MARKER.sub("...", words).strip(" ,;")[-80:] for words in (*found, *_BECAUSE.findall(sentence))]
 
 
 def conventions(sentence: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Whether a link that was not verified is a claim at all, or defines, sets, assumes, or is to be solved."""
 
 from symmnar.reading.claim import Claim
+from symmnar.reading.customs import Custom
 from symmnar.reading.facts import Definition, Law, Mood, Sort, declarations
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import call_of, is_closed, is_term, items_of, literal, names_in, queries
@@ -59,6 +60,8 @@ def _defines(claim: Claim, term: Node, value: Node) -> bool:
         return False
     if link.is_supposed:
         return not queries(term) or not queries(value)
+    if isinstance(term, t.Pow) and any(term.base in fact.subjects for fact in claim.facts(Definition)):
+        return False
     call = call_of(term)
     if link.is_conclusion:
         return _is_new(claim, term)
@@ -98,6 +101,8 @@ def has_law(claim: Claim, node: Node) -> bool:
 
 
 def _is_new(claim: Claim, side: Node) -> bool:
+    if isinstance(side, t.Name) and Custom.IDENTITY.fits(side.id):
+        return False
     is_once = sum(part == side for part in t.walk(t.Tuple(claim.sides))) == 1
     return (
         is_once
@@ -116,4 +121,4 @@ def _is_equation(claim: Claim, left: Node, right: Node) -> bool:
     if t.contains(link, t.Label | t.Query | t.Limit) or any(map(t.is_antiderivative, t.walk(link))):
         return False
     has_one_unknown = len(unknown) == 1 and not t.contains(link, t.Binder | t.Apply | t.Call)
-    return is_closed(left) or is_closed(right) or has_one_unknown
+    return any(is_closed(side) and not t.contains(side, t.Binder) for side in (left, right)) or has_one_unknown

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symmnar.syntax.documents.document import MARKER, marker
+from symmnar.syntax.notation.scanning import first_relation
 from symmnar.syntax.source import Formula
 
 _MARKUP = re.compile(r"\\(?:label|ref|eqref|cref|cite\w*|begin|end|index)\*?\{[^{}]*\}|\\[a-zA-Z]+\*?|\\.|[{}*_~>#]")
@@ -24,6 +25,7 @@ class Sentence:
     text: str
     paragraph: int  # a display does not end one
     lead: str = ""  # the sentences with no formula that come just before it
+    previous: str = ""  # the one just before it, unless that has a relation sign
 
     @cached_property
     def formulas(self) -> list[int]:
@@ -43,9 +45,14 @@ def sentences(formulas: Sequence[Formula]) -> Iterator[Sentence]:
                 pending = replace(pending, text=f"{pending.text}; {text}")
                 continue
             yield from filter(None, [pending])
-            is_lead = pending and not MARKER.search(pending.text)
-            pending = Sentence(text, number, f"{pending.lead[-400:]}. {pending.text}" if pending and is_lead else "")
+            pending = Sentence(text, number, *(_before(pending, formulas) if pending else ()))
     yield from filter(None, [pending])
+
+
+def _before(sentence: Sentence, formulas: Sequence[Formula]) -> tuple[str, str]:
+    """The `lead` and the `previous` of the sentence after it."""
+    is_worded = all(first_relation(formulas[index].source.text) is None for index in sentence.formulas)
+    return "" if sentence.formulas else f"{sentence.lead[-400:]}. {sentence.text}", sentence.text if is_worded else ""
 
 
 def _is_near(earlier: Sentence, text: str, formulas: Sequence[Formula]) -> bool:
@@ -58,11 +65,13 @@ def _paragraphs(formulas: Sequence[Formula]) -> Iterator[str]:
     for index, formula in enumerate(formulas):
         if index and (previous := formulas[index - 1]).paragraph != formula.paragraph:
             parts.append(_plain(previous.after))
-            if not _runs_on(previous, formula):
+            if formula.lead or not _runs_on(previous, formula):
                 yield " ".join("".join(parts).split())
                 parts = []
         has_stop = _FULL_STOP.search(formula.source.text[-80:])
-        parts += [" ", _plain(formula.before), marker(index), _BREAK if has_stop else ""]
+        leads_in = formula.display and not formula.before.strip()
+        parts += [_plain(formula.lead), " " if leads_in or not formula.lead else _BREAK]
+        parts += [_plain(formula.before), marker(index), _BREAK if has_stop else ""]
     if formulas:
         yield " ".join("".join([*parts, _plain(formulas[-1].after)]).split())
 

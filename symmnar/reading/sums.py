@@ -64,7 +64,9 @@ def _terms(sides: tuple[Node, ...]) -> list[t.Name]:
 
 def tied_names(sides: tuple[Node, ...]) -> list[str]:
     """Names that stand for something worked out from the data: fitted values, and the sizes and means of groups."""
-    return sorted(
+    free = t.free_names(t.Tuple(sides))
+    entries = {name.base for name in _terms(sides) if name.base in free and len(name.index) > 1}  # of a matrix
+    return sorted(entries) or sorted(
         {p.id for p in _terms(sides) if "_hat" in p.id or (p.index and (p.base in ("n", "N") or "_bar" in p.base))}
     )
 

@@ -69,6 +69,8 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
         yield Said(
             Unread(words, Strength.STATED, place, subjects=()), position, Clause(Mood.WITH if lasts else Mood.IF)
         )
+    for words in prose.premises(sentence.previous, sentence.text):
+        yield Said(Unread(words, Strength.STATED, place, subjects=(), is_premise=True), position, Clause(Mood.IF))
     spaces = (item.formula.source.text for item in passages if item.formula.source.text.startswith(r"\mathbb"))
     for text in prose.conventions(" ".join([sentence.lead, sentence.text, *spaces])):
         mood = Mood.WHERE if text.startswith("log") else Mood.IF

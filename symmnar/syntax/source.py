@@ -51,6 +51,7 @@ class Formula:
     directive: Literal["skip", "expect wrong"] | None = None
     section: int = 0  # formulas under one heading share the number
     exercise: int = 0  # and those of one exercise, example or theorem; 0 before the first of a section
+    lead: str = ""  # the paragraph before its own, if that has no formula and this is the first after it
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ If each $w_i$ is 0 or 1, $\sum_{i=1}^n w_i^2 = \sum_{i=1}^n w_i$. ::: tested
 For $0 < u < 1$, $u^3 < u$. For all $u$, $u^2 \ge u$. ::: given given proved wrong
 For $|r| < 1$, $\sum_{j=0}^\infty r^j = \frac{1}{1-r}$. ::: given proved
 For all $r > 0$, $\sum_{j=0}^\infty r^j = \frac{1}{1-r}$. ::: given unchecked
+Take $u$ strictly between 0 and 2. Then $|u - 2| = 2 - u$. ::: proved
 Suppose $u + v = 3$. Then $u^2 + uv + v = 3u + v$. ::: given proved
 """
 
@@ -75,6 +76,7 @@ $z = (u+h)^2 = u^2 + 2uh + O(h^2)$ ::: given unchecked
 $z = (u-m)^2 + \text{const} = u^2 - 2um + \text{const}$ ::: given unchecked
 $1 + u + u^2 + \dots + u^m = \frac{1 - u^{m+1}}{1-u}$ ::: proved
 $1 + 3 + 9 + \dots + 243 = 364$ and $1 + 3 + 9 + \dots + 243 = 365$ ::: proved wrong
+$\int_0^13u^2\,du = 1$ and $\int_0^13u^2\,du = 2$ ::: proved wrong
 $2 + 4 + \dots + 32 = 62$ ::: unchecked
 $\min(\max(u, 2), 40) = \begin{cases} 2 & u < 2 \\ u & \text{otherwise} \end{cases}$ ::: unchecked
 """
@@ -85,6 +87,9 @@ Suppose, for a contradiction, that $3^2 = 6$. ::: given
 One might think that $1/2 + 1/4 = 2/6$, but this is wrong. ::: given
 Since $3 + 3 = 7$, we are done. ::: wrong
 The standard error is $12/\sqrt{36} = 3$. ::: wrong
+A common slip is to claim that $\sqrt{u+v} = \sqrt u + \sqrt v$. ::: given
+The signs are all plus or minus one, so $z = u^2(1 - uv)^2 = (1 - uv)^2$. ::: given doubtful
+So $z = u^2(1 - uv)^2 = (1 - uv)^2$. ::: given wrong
 Working modulo 7, $5 + 4 = 2$. ::: unchecked
 | $1/3$ | $\approx 0.5$ | $< 0.1$ | ::: unchecked given
 Assume that the data are centred. Then $z = \sum_{i=1}^n (u_i - \bar u)^2 = \sum_{i=1}^n u_i^2$. ::: given doubtful
@@ -93,6 +98,7 @@ Assume that the data are centred. Then $z = \sum_{i=1}^n (u_i - \bar u)^2 = \sum
 GIVEN = r"""
 $P(B) = 0.3$ and $E[U] = \mu$ ::: given given
 Let $U$ be Poisson with mean 3. Then $E[U^2] = 9$. ::: unchecked
+Solving, $3u = 5$. ::: unchecked
 So $P(B \cup D) = 0.8$. ::: unchecked
 Solve $3u + 1 = 7$. So $3u = 5$. ::: given unchecked
 $z = g(u) + h(u) = w(u)$ ::: given unchecked

@@ -8,6 +8,7 @@ from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, doubted, given, ruling_on, unverified
 from symmnar.kernel import general
 from symmnar.reading.claim import Claim
+from symmnar.reading.facts import Range
 from symmnar.reading.general.link import GeneralLink
 from symmnar.reading.purpose import has_law
 from symmnar.routes.exact.general.proving import constant_gap
@@ -37,7 +38,11 @@ class _Failed:
         return doubted(self.refuted(*remarks), "")
 
     def needing(self, assumption: Assumption | None) -> Ruling:
-        if assumption and any(has_law(self.claim, query) for query in queries(t.Tuple(self.claim.sides))):
+        is_told = any(has_law(self.claim, query) for query in queries(t.Tuple(self.claim.sides)))
+        is_ranged = any(
+            t.free_names(t.Tuple(fact.subjects)) & {*self.step.constants} for fact in self.claim.facts(Range)
+        )
+        if assumption and (is_told or (is_ranged and not assumption.is_about_law)):
             return unverified(self.claim, f"needs {assumption.words}; a model of what the text says would decide it")
         if assumption:
             return given(f"needs {assumption.words}")

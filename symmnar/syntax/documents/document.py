@@ -89,7 +89,7 @@ class Collector:
         self._paragraph = self._section = self._exercise = 0
         self._prose: list[str] = []
         self._previous: int | None = None  # the last formula of this paragraph
-        self._lead = ""  # a paragraph with no formula, which may lead up to a display
+        self._lead = ""  # a paragraph with no formula
         self._directive: Literal["skip", "expect wrong"] | None = None
 
     def prose(self, text: str) -> None:
@@ -112,10 +112,11 @@ class Collector:
 
     def formula(self, source: Excerpt, *, display: bool) -> None:
         before = self._take_prose()
-        if display and self._previous is None and not before.strip():
-            before = self._lead + before
+        lead = self._lead if self._previous is None else ""
         self._previous = len(self.parts)
-        self.add(Formula(source, self._paragraph, display, before, "", self._directive, self._section, self._exercise))
+        self.add(
+            Formula(source, self._paragraph, display, before, "", self._directive, self._section, self._exercise, lead)
+        )
         self._directive = None
 
     def add(self, part: Part) -> None:

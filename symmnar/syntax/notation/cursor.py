@@ -103,11 +103,13 @@ class Cursor:
         is_word = piece.kind == "letters" and (not self.scope.document or piece.text in _WORDED_SUBSCRIPTS)
         return sign + ([self.take()] if is_word or piece.kind == "number" else self.argument())
 
-    def limits(self) -> tuple[list[Piece] | None, list[Piece] | None]:
+    def limits(self, is_one_digit: Callable[[], bool]) -> tuple[list[Piece] | None, list[Piece] | None]:
+        """`is_one_digit` is asked of a long number with no braces, since TeX sets `^14` as a 1 and then a 4."""
         scripts: dict[str, list[Piece]] = {}
         while self.peek().is_symbol("_", "^") and self.peek().text not in scripts:
             position = self.take().text
-            scripts[position] = self.script()
+            is_long = self.peek().kind == "number" and self.peek().text[1:2] not in ("", ".")
+            scripts[position] = self.argument() if is_long and is_one_digit() else self.script()
         return scripts.get("_"), scripts.get("^")
 
     def at_name(self, ahead: int = 0) -> bool:

@@ -141,7 +141,7 @@ class _Terminals(Words):
         if node := environment(piece, self.parse_number):
             yield self.leaf(node)
         elif piece.is_group("[") and cursor.peek().is_symbol("_"):
-            below, above = (script and self.parse(script) for script in cursor.limits())
+            below, above = (script and self.parse(script) for script in cursor.limits(self.takes_one_digit))
             yield self.leaf(operators.evaluated(self.parse(piece.items), below or Label(""), above or None))
         elif piece.is_group("{") and len(piece.items) == 1 and piece.items[0].kind in ("letters", "word", "text"):
             cursor.pending.append(piece.items[0])
@@ -209,7 +209,7 @@ class _Terminals(Words):
     def power(self, caret: Piece) -> Iterator[Token]:
         cursor, first = self.cursor, self.cursor.peek()
         is_long = first.kind == "number" and len(first.text) > 1
-        if self.document and is_long and first.text[1] != "." and self.reading.takes(Fork.EXPONENT):
+        if is_long and first.text[1] != "." and self.takes_one_digit():
             script = cursor.argument()
         elif self.document or first.is_group("{"):
             script = cursor.script()
@@ -259,7 +259,7 @@ class _Terminals(Words):
             yield from (self.leaf(self.parse_number(half)) for half in (top, bottom))
 
     def operator(self, kind: str, offset: int) -> Token:
-        below, above = self.cursor.limits()
+        below, above = self.cursor.limits(self.takes_one_digit)
         if kind == "limit":
             return terminal("PREFIX", operators.limit(below, self.parse, offset), offset, kind)
         if below and below[0].text.strip() == "all":

@@ -37,6 +37,9 @@ class Words(ABC):
     def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
         """The terminals of a bracket, whose contents `head` will make a node of."""
 
+    def takes_one_digit(self) -> bool:
+        return self.document and self.reading.takes(Fork.EXPONENT)
+
     def leaf(self, node: Node) -> Token:
         return terminal("LEAF", node, node.offset, self.cursor.last.text)
 
@@ -79,7 +82,7 @@ class Words(ABC):
     def function(self, word: str, offset: int) -> Iterator[Token]:
         """A standard function, with or without brackets: `\\log_2 8`, `\\sin^2 x`, `exp(x)`."""
         cursor, function = self.cursor, FUNCTION_WORDS[word]
-        base, exponent = (self.parse(script) if script else None for script in cursor.limits())
+        base, exponent = (self.parse(script) if script else None for script in cursor.limits(self.takes_one_digit))
         if function == "log" and not base and not self.document and not cursor.peek().spaced:
             base = self.parse([cursor.take()]) if cursor.peek().text in ("2", "10") else None
         if word == "log" and not base and self.document:
