@@ -16,6 +16,7 @@ from symmnar.model.description import NO_MODEL
 from symmnar.reading import calculus, matrices, ranges, sums
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import custom
+from symmnar.reading.purpose import purpose
 from symmnar.reading.uninterpreted import abstract_uninterpreted, is_abstracted
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
@@ -110,7 +111,8 @@ def _judge_failure(
     has_dots = any(ELLIPSIS in t.walk(side) for side in written.sides)
     is_told = claim.names <= claim.context.introduced and not any(map(is_abstracted, claim.names))
     found = Blame.NONE if has_dots or (any(map(is_closed, written.sides)) and not is_told) else blame(claim)
-    if found is Blame.NONE:
+    is_solution = is_term(written.left) and is_closed(written.right)
+    if found is Blame.NONE or is_solution or (found is Blame.LIKELY and is_told and purpose(written)):
         return unverified(written, _what_would_decide(written))
     is_universal = claim.names <= claim.context.quantified
     if evidence.holds_in_part and not is_universal:

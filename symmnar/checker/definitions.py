@@ -10,10 +10,8 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.definitions import variants, with_dependences
 from symmnar.reading.facts import Definition, Law
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import is_closed, is_term
+from symmnar.syntax.notation.shapes import call_of, is_closed, is_term
 from symmnar.verdict import Strength, Verdict
-
-_WEAK = (Strength.USUAL, Strength.LAPSED)
 
 
 def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
@@ -41,15 +39,16 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
             ruling.is_right
             and variant.left == variant.right
             and len(used) == 1
-            and is_term(claim.left)
+            and used[0].subjects[0] in (claim.left, *(call_of(claim.left) or ())[:1])
             and not has_value
         ):
             return given(f"it restates {_words(variant)}")
         elif ruling.is_right or ruling.verdict is Verdict.ANSWERED:
             return ruling
-        elif not ruling.is_flagged and any(item.strength in _WEAK for item in ruling.finding.assumes):
-            is_excuse = ruling.verdict is Verdict.GIVEN or (plain.verdict is not Verdict.GIVEN and not has_value)
-            best = ruling if is_excuse or best.verdict is Verdict.UNCHECKED else best
+        elif ruling.verdict is Verdict.GIVEN and any(
+            item.strength is Strength.USUAL for item in ruling.finding.assumes
+        ):
+            best = ruling
         elif (
             ruling.is_flagged
             and not best.is_flagged

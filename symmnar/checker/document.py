@@ -15,16 +15,16 @@ from symmnar.checker.scheduling import Judge, LinkScheduler
 from symmnar.errors import InputError
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.reading import Passage, Scope, passages
-from symmnar.reading.facts import Definition, Mood, Said
+from symmnar.reading.facts import Definition, Equation, Mood, Said
 from symmnar.reading.link import Link
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import Member
 from symmnar.syntax.notation.shapes import is_closed
 from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import Formula, ModelBlock
-from symmnar.verdict import Finding, Step, Verdict
+from symmnar.verdict import RIGHT, Finding, Step, Verdict
 
-_FLAGGED = (Verdict.WRONG, Verdict.DOUBTFUL)
+_FLAGGED = frozenset({Verdict.WRONG, Verdict.DOUBTFUL})
 _FRAMES = 40 * limits.NESTING  # what walking the deepest formula allowed may take
 
 
@@ -94,10 +94,10 @@ def _check(passage: Passage, scope: Scope, judge: Callable[[Link], Ruling]) -> I
 def _established(statements: list[Said], steps: list[Step]) -> Iterator[Said]:
     """A flagged link establishes nothing, though a name keeps the number that a chain gives it, right or wrong."""
     for said in statements:
-        is_number = isinstance(said.fact, Definition) and len(steps) > 1 and is_closed(said.fact.value)
-        if is_number or not (
-            steps[0].verdict in _FLAGGED or (said.fact.event and any(step.verdict in _FLAGGED for step in steps))
-        ):
+        fact, verdicts = said.fact, {step.verdict for step in (steps if said.fact.event else steps[:1])}
+        is_number = isinstance(fact, Definition) and len(steps) > 1 and is_closed(fact.value)
+        is_idle = isinstance(fact, Equation) and verdicts <= RIGHT  # it adds nothing to what proved it
+        if is_number or not (is_idle or verdicts & _FLAGGED):
             yield said
 
 

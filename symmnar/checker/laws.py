@@ -150,7 +150,7 @@ def judge_proportion(claim: Claim, judge: Judge) -> Ruling:
     if not names or not all(names & t.free_names(side) for side in claim.sides):
         return unverified(claim, "nothing says what varies in this proportion")
     left, right = (models.resolve(claim.model, side) if claim.model.factors else side for side in claim.sides)
-    others = {name: t.Name(name + "_prime") for name in names}
+    others = {name: t.Name(name + "_other") for name in names}
     crossed = t.Mul((left, substitute(right, others))), t.Mul((substitute(left, others), right))
     ruling = _without_value(judge(_equation(claim, claim.model, *crossed)))
     if ruling.verdict is not Verdict.WRONG:

@@ -56,12 +56,19 @@ class BothRoutes:
         self.domains = {**self.region.domains(), **(domains or {})}
         self._at = {symbol.name: value for symbol, value in self.region.settings.items()} | self.fixed
         self._values: dict[Node, Any] = {}
+        self._failures: dict[Node, Undecided] = {}
         self._at_points: dict[object, Any] = {}
         self._estimates: dict[object, numeric.Estimate] = {}
 
     def exact(self, node: Node) -> Any:
+        if node in self._failures:
+            raise self._failures[node]
         if node not in self._values:
-            self._values[node] = self.region.reduce(self._evaluate(node, self._at))
+            try:
+                self._values[node] = self.region.reduce(self._evaluate(node, self._at))
+            except Undecided as error:
+                self._failures[node] = error  # it is asked again at every point
+                raise
         return self._values[node]
 
     def _evaluate(self, node: Node, at: Mapping[str, Any]) -> Any:

@@ -98,7 +98,7 @@ def _sign(switch: Expr, values: Values) -> int | None:
 def thresholds(switches: Iterable[Expr], symbol: Symbol, values: Values) -> set[Expr]:
     """Where some switches change sign as one name moves and the others keep their values."""
     found = (_roots(line, symbol) for line in _lines(switches, symbol, values))
-    return {root for roots in found for root in (map(S, _PROBES) if roots is None else roots)}
+    return {root for roots in found for root in (map(S, _PROBES) if roots is None else roots) if root.is_comparable}
 
 
 def has_hidden_thresholds(switches: Iterable[Expr], symbol: Symbol, values: Values) -> bool:

@@ -55,6 +55,7 @@ def usable(claim: Claim) -> dict[Node, Definition]:
         found = {
             term: replace(fact, strength=Strength.DEFINED, is_distant=fact.is_past) for term, fact in found.items()
         }
+    found = {term: fact for term, fact in found.items() if fact.strength is not Strength.LAPSED}
     call = call_of(claim.left)
     is_evaluated = call and not all(isinstance(item, t.Name) for item in call[1]) and call[0] in found
     if is_term(claim.left) and claim.is_equality and (claim.is_first or is_closed(claim.right)) and not is_evaluated:
@@ -151,6 +152,8 @@ def _with_laws(claim: Claim, definitions: Definitions) -> Iterator[Claim]:
         needed = {
             name: replace(fact, strength=Strength.DEFINED, is_distant=fact.is_past) for name, fact in needed.items()
         }
+    if any(fact.strength is Strength.LAPSED for fact in needed.values()):
+        return
     used: list[Definition] = []
     laws = {name: expanded(fact.law, definitions, used) for name, fact in needed.items()}
     others = {name: found for name, law in laws.items() if (found := other_parametrisation(law))}

@@ -77,6 +77,7 @@ def with_shapes(claim: Claim) -> tuple[Claim, Matrices]:
     primed = {
         name: t.Call("transpose", (_unprimed(name),)) for name in names_in(*claim.sides) if name != _unprimed(name)
     }
+    primed = {} if _has_other_transposes(claim) else primed
     claim = claim.between(
         *(t.rewrite(side, lambda part: primed.get(part) if isinstance(part, t.Name) else None) for side in claim.sides)
     )
@@ -89,6 +90,11 @@ def with_shapes(claim: Claim) -> tuple[Claim, Matrices]:
         name for name in names_in(*claim.sides) if not (claim.declared(name, *NUMBERS) or Custom.SCALAR.fits(name.id))
     ]
     return claim, dict.fromkeys([*sure, *small])
+
+
+def _has_other_transposes(claim: Claim) -> bool:
+    """Whoever writes `x^T` means another vector by `x'`. A prime after a bracket is set as a transpose, too."""
+    return any(isinstance(call.arguments[0], t.Name) for call in calls(t.Tuple(claim.sides), "transpose"))
 
 
 def _assignments(claim: Claim, sure: list[t.Name]) -> Iterator[dict[t.Name, Sort]]:

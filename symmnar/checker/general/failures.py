@@ -108,7 +108,7 @@ def _under_open_assumptions(failed: _Failed, needed: Assumption | None) -> Rulin
         return failed.needing(needed)
     innocent = "it may be a fact about this one law"
     if slip := slips.slip(step, link):
-        is_sure = slip.is_enough and not slips.has_hidden_meaning(step, link)
+        is_sure = slip.is_enough and not (link.independences or slips.has_hidden_meaning(step, link))
         return failed.refuted(slip.words) if is_sure else failed.doubted(slip.words, innocent)
     if slips.reads_as_rule(step, link) and not slips.has_hidden_meaning(step, link):
         return failed.doubted(f"it is no general rule, but {innocent}")

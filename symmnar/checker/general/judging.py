@@ -77,7 +77,8 @@ def _equality(claim: Claim, link: GeneralLink) -> Ruling | None:
         return None
     if step.left == step.right and type(link.written[0]) is not type(link.written[1]) and not link.model.variables:
         return given("two ways to write one thing")
-    return annotated(ruling_on(found), reason=", ".join([found.reason, *wording.provisos(step, link.plain)]))
+    ruling = ruling_on(found)
+    return annotated(ruling, reason=", ".join([ruling.finding.reason, *wording.provisos(step, link.plain)]))
 
 
 def _steps(link: GeneralLink) -> Iterator[GeneralStep]:

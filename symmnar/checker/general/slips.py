@@ -121,6 +121,8 @@ def _changed(step: GeneralStep, link: GeneralLink) -> Iterator[tuple[Edit, Gener
     """A change must keep every variable and constant, and must not merely copy the other side."""
     sides = link.written if link.model.variables else with_plain_heads(link.written)[0]
     for edit in edits(t.Tuple(tuple(sides))):
+        if any(isinstance(part, t.Pow) and part.exponent == t.number(0) for part in t.walk(edit.tree)):
+            continue  # that only turns a moment into the 1 that was put in for it
         try:
             other = next(link.between(*t.children(edit.tree)).steps())
         except SymmnarError:

@@ -69,7 +69,7 @@ _REQUESTS = ("describe", "identify", "sweep")
 _UNITS = "exercise|problem|question|example|theorem|lemma|proposition|corollary"
 _DIVISION = re.compile(
     rf"""(?P<heading>^[ \t]*\#{{1,6}}[ \t](?!\W*(?:solution|proof|answer))|\\(?:chapter|(?:sub)*section)(?![a-z]))
-    |\\begin\{{(?:{_UNITS}|ex|thm|lem|prop|cor)\w*\*?\}}|\\question\b
+    |\\begin\{{(?:(?:{_UNITS})\w*|ex|exer|thm|lem|prop|cor)\*?\}}|\\question\b
     |^[\s*_>{{]*(?:\\\w+[\s{{]*)*(?:{_UNITS})[\s~]*(?:[\d.]*\d[\s*_}}]*(?:[.:)(]|$)|[*_}}]*[.:])""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )

@@ -35,6 +35,7 @@ def lengths(sides: Sequence[Node], length: int) -> dict[str, Node]:
         {name for part in series if (end := getattr(part, which)) for name in t.free_names(end)} - indices
         for which in ("lower", "upper")
     )
+    ends -= starts if ends - starts else set()  # in a product up to t and one from t + 1 to n, t picks out a term
     values = {name: length + (place and (place, -1)[length == 4]) for place, name in enumerate(sorted(ends))}
     loose = {name for side in sides for name in index_names(side) if series and name in "ijk"} - ends
     picked = {name: (place + length // 4) % length + 1 for place, name in enumerate(sorted(loose | (starts - ends)))}
