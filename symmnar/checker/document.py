@@ -92,11 +92,13 @@ def _check(passage: Passage, scope: Scope, judge: Callable[[Link], Ruling]) -> I
 
 
 def _established(statements: list[Said], steps: list[Step]) -> Iterator[Said]:
-    """A flagged link establishes nothing, though a name keeps the number that a chain gives it, right or wrong."""
+    """A flagged link establishes nothing, a proved one nothing new. A name keeps the number that a chain gives it."""
     for said in statements:
         fact, verdicts = said.fact, {step.verdict for step in (steps if said.fact.event else steps[:1])}
         is_number = isinstance(fact, Definition) and len(steps) > 1 and is_closed(fact.value)
-        is_idle = isinstance(fact, Equation) and verdicts <= RIGHT  # it adds nothing to what proved it
+        is_idle = verdicts <= RIGHT and (
+            isinstance(fact, Equation) or (isinstance(fact, Definition) and not is_closed(fact.value))
+        )
         if is_number or not (is_idle or verdicts & _FLAGGED):
             yield said
 

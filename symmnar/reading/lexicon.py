@@ -1,10 +1,11 @@
 """What the parser must know of a document's letters: which are functions, and where `\\pi` and `e` are names."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from symmnar.reading.facts import NUMBERS, Declaration, Sort
+from symmnar.reading.facts import NUMBERS, Declaration, Mood, Sort
 from symmnar.reading.passage import Passage
 from symmnar.syntax.notation import Lexicon, rational_value
 from symmnar.syntax.notation import tree as t
@@ -12,6 +13,8 @@ from symmnar.syntax.notation.chains import Chain
 from symmnar.syntax.notation.shapes import is_closed, literal
 from symmnar.syntax.notation.tree import Constant, Node
 
+_SPELT: dict[Node, Node] = {t.Name("e"): Constant("e"), t.Name("pi"): Constant("pi")}
+_THE_CONSTANTS = re.compile(r"euler|napier|base|circle|circumference|irrational|transcendental")
 _VALUES = {"pi": Fraction(314, 100), "e": Fraction(272, 100)}
 
 
@@ -19,19 +22,19 @@ def in_force_after(passages: list[Passage], lexicon: Lexicon, of_model: Lexicon)
     """A letter that a sentence calls a function is not a factor before a bracket, and one that it calls a number is."""
     functions, numbers, names = set[str](), set[str](), set[str]()
     for passage in passages:
-        for fact in (said.fact for said in passage.worded if isinstance(said.fact, Declaration)):
-            own = {name.id for name in fact.subjects if isinstance(name, t.Name)}
-            sort = getattr(fact, "sort", None)
-            functions |= own if sort is Sort.FUNCTION else set()
-            numbers |= own if sort in NUMBERS else set()
-            names |= (
-                own if sort is Sort.WHOLE or (getattr(fact, "is_plain", False) and sort is not Sort.FUNCTION) else set()
-            )
+        for said in passage.worded:
+            if isinstance(fact := said.fact, Declaration):
+                own = {name.id for name in fact.subjects if isinstance(name, t.Name)}
+                functions |= own if fact.sort is Sort.FUNCTION else set()
+                numbers |= own if fact.sort in NUMBERS else set()
+                is_variable = (
+                    fact.is_plain or fact.sort is Sort.WHOLE or said.clause.mood in (Mood.LET, Mood.IF, Mood.FOR_ALL)
+                )
+                names |= own if is_variable and not _THE_CONSTANTS.search(fact.text) else set()
         for chain, clause in zip(passage.chains, passage.clauses, strict=True):
             trees = [member.tree for member in chain.members if member.tree]
             signs = {relation.sign for relation in chain.relations}
-            if clause.supposes and signs and "approx" not in signs and trees:
-                names |= {tree.name for tree in (trees[0], *trees[1:-1]) if isinstance(tree, Constant)}
+            names |= _constrained(trees, signs) if clause.supposes or signs == {"in"} else set()
             functions |= _defined_function(trees) if signs <= {"=", ":="} else set()
     functions, numbers = functions - of_model.names, numbers - functions - of_model.names
     return replace(
@@ -40,6 +43,15 @@ def in_force_after(passages: list[Passage], lexicon: Lexicon, of_model: Lexicon)
         applied=(lexicon.applied - numbers) | functions,
         factors=(lexicon.factors - functions) | numbers,
     )
+
+
+def _constrained(trees: list[Node], signs: set[str]) -> set[str]:
+    """`e = 3`, `0 > e` and `e \\in Z` are about a name when they are supposed. `x > e` is about `x`."""
+    trees = [_SPELT.get(tree, tree) for tree in trees]
+    constants = [tree for tree in trees if isinstance(tree, Constant) and tree.name in _VALUES]
+    is_subject = bool(constants) and (constants[0] is trees[0] or all(map(is_closed, trees)))
+    is_bound = len(trees) > 1 and isinstance(trees[1], t.Name) and "in" not in signs
+    return {constants[0].name} if is_subject and signs and not is_bound and "approx" not in signs else set()
 
 
 def _defined_function(trees: list[Node]) -> set[str]:

@@ -45,7 +45,9 @@ def is_simple(chain: Chain) -> bool:
         and all(isinstance(item, t.Name) for item in trees[0].arguments)
     ):
         return trees[1] is not None and not t.contains(trees[1], t.Query | t.Apply)
-    return bool(trees[0]) and all(_bounded(item) and is_term(item) for item in items_of(trees[0] or ELLIPSIS))
+    return bool(trees[0]) and all(
+        _bounded(item) and (is_term(item) or isinstance(item, t.Constant)) for item in items_of(trees[0] or ELLIPSIS)
+    )
 
 
 def is_setting(chain: Chain) -> bool:
@@ -61,6 +63,8 @@ def _bounded(side: Node) -> list[Node]:
             return [inner] if isinstance(inner, t.Name) else []
         case t.Tuple(items):
             return [item for item in items if isinstance(item, t.Name)]
+        case t.Constant("e" | "pi" as letter):
+            return [t.Name(letter)]
     return [side] if isinstance(side, t.Name) else []
 
 

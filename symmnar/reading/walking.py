@@ -32,8 +32,8 @@ def passages(formulas: Sequence[Formula], lexicon: Lexicon) -> Iterator[Passage]
         if previous and previous.formula.section != formulas[sentence.formulas[0]].section:
             lexicon = replace(base, names=lexicon.names)
         found, wider = _read(sentence, number, formulas, lexicon)
-        sorted_ = in_force_after(found, wider, base)
-        found, lexicon = _read(sentence, number, formulas, sorted_) if sorted_ != wider else (found, wider)
+        if (wider := in_force_after(found, wider, base)) != lexicon:  # what it says of a letter holds from its start
+            found, lexicon = _read(sentence, number, formulas, wider)
         for passage in _with_trailing(found):
             previous = _after(previous, passage)
             yield previous

@@ -17,6 +17,8 @@ $|u| = u$ if $u > 0$ and $|u| = u$ if $u < 0$. ::: proved given doubtful given
 Let $j$ be a negative number. // Some words. // So $|j| = -j$. ::: proved
 Take $j < 0$. Then $|j| = -j$. // Now take $j > 0$. Then $|j| = -j$. ::: given proved given doubtful
 Exercise 1. Let $j < 0$. // Exercise 2. So $|j| = -j$. ::: given unchecked
+## Exercise 1 // Let $v = 2u$. // ## Exercise 2 // So $v + u = 3u$. ::: given unchecked
+## Setting // Let $v = 2u$. // ## Results // So $v + u = 3u$. ::: given proved
 Let $u \in [0, 2]$. Then $|u - 2| = 2 - u$ and $|u - 1| = 1 - u$. ::: given proved unchecked
 Let $W \in \{0, 1\}$. Then $W^3 = W$. ::: given proved
 Let $W \in \{0, 1, 2\}$. Then $W^3 = W$. ::: given doubtful
@@ -33,6 +35,8 @@ $\sqrt{\tau^2} = \tau$ ::: proved
 Let $\tau = -3$. Then $\sqrt{\tau^2} = \tau$. ::: given doubtful
 Let $\tau$ be a real number. Then $\sqrt{\tau^2} = \tau$. ::: unchecked
 For every integer $e$, $\sin(\pi e) = 0$. ::: tested
+$\max(e, 0) = e$ whenever $0 > e$. ::: doubtful given
+If $u \le \pi$ then $\cos \pi = -1$. ::: given proved
 $\log 8 = 3$ ::: doubtful
 With logarithms to base 2, $\log 8 = 3$ but not $\log 4 \approx 1.386$. ::: proved wrong
 Cut short, $5/3 = 1.66$. Rounded, $5/3 = 1.66$. ::: rounded doubtful

@@ -67,6 +67,7 @@ class Document:
 _DIRECTIVE = re.compile(r"\s*symmnar\s*:\s*", re.IGNORECASE)
 _REQUESTS = ("describe", "identify", "sweep")
 _UNITS = "exercise|problem|question|example|theorem|lemma|proposition|corollary"
+_NAMES_A_UNIT = re.compile(rf"\W*(?:{_UNITS})\b", re.IGNORECASE)
 _DIVISION = re.compile(
     rf"""(?P<heading>^[ \t]*\#{{1,6}}[ \t](?!\W*(?:solution|proof|answer))|\\(?:chapter|(?:sub)*section)(?![a-z]))
     |\\begin\{{(?:(?:{_UNITS})\w*|ex|exer|thm|lem|prop|cor)\*?\}}|\\question\b
@@ -101,7 +102,8 @@ class Collector:
         self.outline.append(text)
         for found in _DIVISION.finditer(text):
             self._section += bool(found["heading"])
-            self._exercise = 0 if found["heading"] else self._exercise + 1
+            is_section = found["heading"] and not _NAMES_A_UNIT.match(text, found.end())
+            self._exercise = 0 if is_section else self._exercise + 1
 
     def end_paragraph(self) -> None:
         prose = self._take_prose()
