@@ -21,8 +21,9 @@ _GIVEN_TO_THE_KERNEL = {
     "diagonal": {"diagonal"},
     "identity": {"identity"},
     "square": {"square"},
+    "definite": {"symmetric", "positive"},
+    "covariance": {"symmetric", "positive"},
 }
-_GIVEN_TO_THE_KERNEL |= {"definite": {"symmetric", "positive"}, "covariance": {"symmetric", "positive"}}
 
 
 def shows_matrices(claim: Claim) -> bool:

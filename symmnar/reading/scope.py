@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from symmnar.errors import LimitError, Place
 from symmnar.model.description import Description
@@ -36,7 +36,7 @@ from symmnar.verdict import Hypothesis, Strength
 _RECENT_FORMULAS = 12  # an older definition still proves, but casts no doubt
 _NEAR_FORMULAS = 8
 _KEPT_OF_A_NAME = 16
-_MOST_TERMS = 60
+_MOST_TERMS = 100  # past this, the terms of facts are not followed further
 _EVERYTHING = t.Label("")  # the subject of a fact that has none
 
 
@@ -47,6 +47,7 @@ class Scope:
         self.results = Results(model)
         self.model, self._at = model, at
         self._said: dict[Node, deque[Said]] = defaultdict(lambda: deque(maxlen=_KEPT_OF_A_NAME))
+        self._declared: dict[Node, deque[Said]] = defaultdict(lambda: deque(maxlen=_KEPT_OF_A_NAME))
         self._definitions: dict[Node, Said] = {}
         self._laws: dict[Node, Said] = {}
         self._settings: dict[str, Node] = {}
@@ -58,6 +59,7 @@ class Scope:
     def enter(self, passage: Passage) -> None:
         if passage.position.section != self._here.section:
             self._said.clear()
+            self._declared.clear()
             self._seen.clear()
         if passage.formula.paragraph != self._paragraph:
             self._stale |= self._settings
@@ -82,7 +84,7 @@ class Scope:
             for subject in fact.subjects or (_EVERYTHING,):
                 if isinstance(fact, Range | Declaration) and _binds(said):
                     self._forget(subject, said.position.sentence)
-                self._said[subject].appendleft(said)
+                (self._declared if isinstance(fact, Declaration) else self._said)[subject].appendleft(said)
 
     def _define(self, said: Said) -> None:
         """A variable may have both a formula and a law, but not a number and a law."""
@@ -103,64 +105,51 @@ class Scope:
         )
 
     def context(self, sides: list[Node], trailing: Sequence[Said]) -> Context:
+        """`trailing` is what the rest of the link's sentence says of it."""
         settings, set_by = {**self._at, **self._settings}, dict(self._set_by)
         for fact in (said.fact for said in trailing if said.clause.supposes):
-            name = fact.subjects[0] if fact.subjects else None
-            if (
-                isinstance(fact, Definition)
-                and isinstance(name, t.Name)
-                and name.id in self.model.parameters
-                and is_closed(fact.value)
-            ):
-                settings[name.id], set_by[name.id] = fact.value, Hypothesis(fact.text, Strength.STATED, fact.place)
+            if isinstance(fact, Definition) and is_closed(fact.value) and (name := self._parameter(fact.subjects[0])):
+                settings[name], set_by[name] = fact.value, Hypothesis(fact.text, Strength.STATED, fact.place)
         found = list(self._bearing_on(sides, trailing))
-        supposed = [said for said in found if said.clause.supposes and not said.fact.is_past]
-        here = [said for said in supposed if said.position.sentence == self._here.sentence]
-        near = [
-            said
-            for said in found
-            if not said.fact.is_past and self._here.formula - said.position.formula <= _NEAR_FORMULAS
-        ]
-        near = [
-            said
-            for said in near
-            if isinstance(said.fact, Range | Declaration) or (_is_value(said.fact) and said.clause.supposes)
-        ]
-        vague = _subjects(said for said in found if not getattr(said.fact, "is_plain", True))
+        in_force = [said for said in found if not said.fact.is_past]
+        here = (said for said in in_force if said.position.sentence == self._here.sentence)
+        near = (said for said in in_force if self._here.formula - said.position.formula <= _NEAR_FORMULAS)
+        vague = _subjects(said for said in found if isinstance(said.fact, Declaration) and not said.fact.is_plain)
         return Context(
             settings,
             {name: value for name, value in self._stale.items() if name not in settings},
             set_by,
             tuple(dict.fromkeys(said.fact for said in found)),
             _subjects(said for said in here if said.clause.mood is Mood.FOR_ALL) - vague,
-            _subjects(near) - vague,
+            _subjects(filter(_introduces, near)) - vague,
             frozenset(name for side in sides for name in t.free_names(side) if name not in self._seen),
             *self.results.known(sides, settings),
         )
 
+    def _parameter(self, term: Node) -> str | None:
+        return term.id if isinstance(term, t.Name) and term.id in self.model.parameters else None
+
     def _bearing_on(self, sides: list[Node], trailing: Sequence[Said]) -> Iterator[Said]:
         """The facts about the terms of a link, and about the terms of those facts."""
+        if not (self._said or self._declared or self._definitions or self._laws or trailing):
+            return
         # A probability under a model rests on parameters that it does not show.
-        spoken = (
-            (*self._said, *(name for said in trailing for name in said.fact.subjects)) if self.model.parameters else ()
-        )
-        hidden = [name for name in spoken if isinstance(name, t.Name) and name.id in self.model.parameters]
-        pending, done = (
-            [*hidden, *sides, _EVERYTHING] if self._said or self._definitions or self._laws or trailing else [],
-            set[Node](),
-        )
+        spoken = chain(self._said, (name for said in trailing for name in said.fact.subjects))
+        hidden = filter(self._parameter, spoken if self.model.parameters else ())
+        pending: list[Node] = [t.Tuple((_EVERYTHING, *sides, *hidden))]
+        done: set[Node] = set()
         while pending and len(done) < _MOST_TERMS:
             for term in dict.fromkeys(term for term in _terms(pending.pop()) if term not in done):
                 done.add(term)
-                for said in self._about(
-                    term, [said for said in trailing if term in (said.fact.subjects or (_EVERYTHING,))]
-                ):
+                own = [said for said in trailing if term in (said.fact.subjects or (_EVERYTHING,))]
+                for said in self._about(term, own):
                     yield said
                     pending += _parts(said.fact)
 
     def _about(self, term: Node, trailing: list[Said]) -> Iterator[Said]:
         kept: list[Said] = []
-        for said in [*trailing, *self._said.get(term, ())]:
+        earlier = (*self._said.get(term, ()), *self._declared.get(term, ()))
+        for said in [*trailing, *sorted(earlier, key=lambda said: said.position, reverse=True)]:
             is_in_force = self._reaches(said) and not any(_displaces(later, said) for later in kept)
             kept += [said] if is_in_force else []
             if not isinstance(said.fact, Definition | Law) and (is_in_force or isinstance(said.fact, Range)):
@@ -177,7 +166,7 @@ class Scope:
         there, here, fact = said.position, self._here, said.fact
         is_conditional = said.clause.mood in (Mood.IF, Mood.FOR_ALL) and isinstance(fact, Definition)
         is_lasting = isinstance(fact, Definition) and not is_closed(fact.value) and not there.exercise
-        if (is_conditional and there.paragraph != here.paragraph) or not (is_lasting or self._is_in_exercise(there)):
+        if (is_conditional and there.sentence != here.sentence) or not (is_lasting or self._is_in_exercise(there)):
             return _lapsed(said)
         is_recent = here.formula - there.formula <= _RECENT_FORMULAS and self._is_in_exercise(there)
         return said if is_recent else said._replace(fact=replace(fact, is_distant=True))
@@ -229,6 +218,10 @@ def _as_equation(said: Said) -> Said:
 
 def _is_value(fact: Fact) -> bool:
     return isinstance(fact, Definition) and is_closed(fact.value)
+
+
+def _introduces(said: Said) -> bool:
+    return isinstance(said.fact, Range | Declaration) or (_is_value(said.fact) and said.clause.supposes)
 
 
 def _lapsed(said: Said) -> Said:

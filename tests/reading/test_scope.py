@@ -19,6 +19,7 @@ Take $j < 0$. Then $|j| = -j$. // Now take $j > 0$. Then $|j| = -j$. ::: given p
 Exercise 1. Let $j < 0$. // Exercise 2. So $|j| = -j$. ::: given unchecked
 ## Exercise 1 // Let $v = 2u$. // ## Exercise 2 // So $v + u = 3u$. ::: given unchecked
 ## Setting // Let $v = 2u$. // ## Results // So $v + u = 3u$. ::: given proved
+If $u = 2$ then $u^2 = 2u$. In general $u^2 = 2u$. ::: given proved given
 Let $u \in [0, 2]$. Then $|u - 2| = 2 - u$ and $|u - 1| = 1 - u$. ::: given proved unchecked
 Let $W \in \{0, 1\}$. Then $W^3 = W$. ::: given proved
 Let $W \in \{0, 1, 2\}$. Then $W^3 = W$. ::: given doubtful
@@ -135,6 +136,11 @@ $kurtosys(U) = ?$ ::: unchecked
 @pytest.mark.parametrize(("text", "expected"), table(UNDER_A_MODEL))
 def test_verdicts_under_a_model(text, expected):
     assert verdicts(text, "U ~ Uniform(0, 2)\nK ~ Categorical({1: 1/6, 2: 1/3, 3: 1/2})\nB ~ Bernoulli(b)") == expected
+
+
+def test_a_sort_outlasts_many_formulas():
+    between = "\n\n".join(f"$G + {number} H = K_{{{number}}}$" for number in range(2, 22))
+    assert verdicts(f"Let $G$ and $H$ be matrices.\n\n{between}\n\nSo $GH + G = HG + G$.").split()[-1] == "doubtful"
 
 
 def assumes(text, model=""):
