@@ -82,7 +82,9 @@ def with_shapes(claim: Claim) -> tuple[Claim, Matrices]:
     claim = claim.between(
         *(t.rewrite(side, lambda part: primed.get(part) if isinstance(part, t.Name) else None) for side in claim.sides)
     )
-    for sorts in _assignments(claim, sure := matrix_names(claim)):
+    sure = matrix_names(claim)
+    is_bound = any(isinstance(part, t.Binder) and part.variable in sure for part in t.walk(t.Tuple(claim.sides)))
+    for sorts in () if is_bound else _assignments(claim, sure):  # a derivative by a matrix is not worked out
         inference = Inference({name: _shape(claim, name, sort) for name, sort in sorts.items()})
         with suppress(Misfit):
             sides = inference.equate(*claim.sides)

@@ -67,6 +67,7 @@ If $U \perp V$ then $\mathrm{Var}(U+V) = \mathrm{Var}(U) + \mathrm{Var}(V)$. :::
 Let $U_1, \ldots, U_m$ be independent. Then $Var(\sum_{i=1}^m U_i) = \sum_{i=1}^m Var(U_i)$. ::: tested
 Let $K$ be a constant. Then $E[KU] = K E[U]$. ::: proved
 Let $c$ be a random variable. Then $E[cU] = c E[U]$. ::: unchecked
+$z = E[U^2] - \mu E[U] = E[U^2] - E[U]^2$ ::: given given
 For $c > 0$, $\mathrm{SD}(cU) = c\,\mathrm{SD}(U)$. ::: given proved
 $\mathrm{Var}(U(2)) = 4\,\mathrm{Var}(U(1))$ ::: unchecked
 Let $U \sim N(0,1)$ and $V \sim N(1,1)$ be independent. Then $\mathrm{Var}(U+V) = 2$. ::: given given proved

@@ -44,6 +44,12 @@ def needed(step: GeneralStep) -> Assumption | None:
     return next((assumption for assumption in _candidates(step) if _mends(assumption, step)), None)
 
 
+def by_convention(step: GeneralStep) -> Assumption | None:
+    """That `mu` is the mean and `sigma` the standard deviation, if that mends a step."""
+    usual = _usual_moments(step)
+    return usual if usual and _mends(usual, step) else None
+
+
 def _candidates(step: GeneralStep) -> Iterator[Assumption]:
     yield from _conventions(step)
     yield from _relations(step)
@@ -109,14 +115,18 @@ def _conventions(step: GeneralStep) -> Iterator[Assumption]:
     if widths := [name for name in step.names if name.startswith(WIDTH)]:
         words = listed([name.removeprefix(WIDTH) for name in widths]) + " to be discrete"
         yield _convention(words, lambda _, names: names | dict.fromkeys(widths, Fraction(1)))
-    if moments := {name: moment for name in step.constants if (moment := _usual_moment(name, _numeric(step)))}:
-        words = listed([f"{name} = {to_plain(moment)}" for name, moment in moments.items()])
-        yield _convention(words, partial(_with_moments, moments))
+    yield from filter(None, [_usual_moments(step)])
     loose = [name for name in step.names if name in step.constants or step.value_of.get(name) in step.ordered]
     for chosen in _each_then_all(loose):
         yield _convention(listed([f"{name} > 0" for name in chosen]), partial(_made_positive, chosen))
     for pair in combinations([name for name in loose if name in step.value_of], 2):
         yield _convention(" < ".join(pair), partial(_put_in_order, pair))
+
+
+def _usual_moments(step: GeneralStep) -> Assumption | None:
+    moments = {name: moment for name in step.constants if (moment := _usual_moment(name, _numeric(step)))}
+    words = [f"{name} = {to_plain(moment)}" for name, moment in moments.items()]
+    return _convention(listed(words), partial(_with_moments, moments)) if moments else None
 
 
 def _usual_moment(name: str, variables: list[str]) -> t.Moment | None:

@@ -59,7 +59,8 @@ def judge_failure(
     if not (left and right):
         return _against_number(failed)
     if left == right and not step.has(t.Series):
-        return None  # plain algebra, whatever the quantities are
+        needed = assumptions.by_convention(step)
+        return failed.needing(needed) if needed else None  # plain algebra, whatever the quantities are
     if not step.variables_in(step.left) & step.variables_in(step.right):
         return failed.needing(None)
     is_rewriting = slips.may_be_rewriting(step, link)
