@@ -119,6 +119,7 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
             right,
             scope.context(sides, passage.qualifiers_of(number)),
             head=head or (chain.members[0].tree or t.Label("") if index else None),
+            goes_on=index + 1 < len(chain.relations),
             mood=Mood.ASSERTED if is_worked else clause.mood,
             is_conclusion=clause.concludes,
             among_equations=passage.is_among_equations,

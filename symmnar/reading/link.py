@@ -35,6 +35,7 @@ class Link:
     right: Member
     context: Context = field(default_factory=Context)
     head: Node | None = None  # the first member of the chain, for a link that is not the first
+    goes_on: bool = False  # another link follows it in its chain
     mood: Mood = Mood.ASSERTED
     is_conclusion: bool = False  # after "then", "so" or "we get"
     among_equations: bool = False  # one of several equations that follow from each other

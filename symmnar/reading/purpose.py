@@ -35,7 +35,8 @@ def purpose(claim: Claim) -> str | None:
         return "it says where a value lies"
     if sign not in ("=", "approx"):
         return "a condition" if _is_range(left, right) and (link.head is None or _is_short(link.head)) else None
-    return "an equation to solve, or a constraint" if claim.is_first and _is_equation(claim, left, right) else None
+    is_lone = claim.is_first and not link.goes_on
+    return "an equation to solve, or a constraint" if is_lone and _is_equation(claim, left, right) else None
 
 
 def _is_range(left: Node, right: Node) -> bool:

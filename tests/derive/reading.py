@@ -1,6 +1,6 @@
 """Solutions as a test reads them."""
 
-from symmnar.derive import Chain
+from symmnar.derive import WorkedChain
 from symmnar.derive.solving import solve
 from symmnar.model import read_model, read_settings, scope
 from symmnar.syntax.notation import parse_expression, to_plain
@@ -23,7 +23,9 @@ def lines(solution):
 
 
 def words(passage):
-    return "".join(w if isinstance(w, str) else line(w) if isinstance(w, Chain) else to_plain(w) for w in passage.words)
+    return "".join(
+        w if isinstance(w, str) else line(w) if isinstance(w, WorkedChain) else to_plain(w) for w in passage.words
+    )
 
 
 def rules(solution):
