@@ -46,7 +46,8 @@ _GOES_ON = re.compile(r"\b(and|have|has|be|is|are|that|by|as)\s*$")
 _NEW_CLAUSE = re.compile(r";|\b(and|but|while|whereas|or|then|so|hence|thus|therefore)\b")
 _DENIAL = re.compile(
     r"\b(not (true|the case|correct|follow|imply|mean|hold|have|claim|conclude|say|write)|"
-    r"(false|wrong|incorrect|untrue|a mistake|an error|tempting) (that|to \w+)|(cannot|can't|never) \w+|whether|"
+    r"(false|wrong|incorrect|untrue|a mistake|an error|tempting) (that|to \w+)|whether|"
+    r"(cannot|can't|never) (conclude|say|write|claim|infer|deduce|assume)|"
     r"(wrongly|incorrectly|mistakenly|erroneously) \w+|(disprove|refute)\w*|(contradiction|contrary),? that|"
     r"(might|may|could) (\w+ )?(think|guess|expect|believe|suspect|hope)|true or false|is it true|"
     r"((common|usual|classic|frequent|typical) (mistake|error|slip)|misconception|fallacy|pitfall) is( to \w+)?)"

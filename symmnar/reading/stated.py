@@ -119,9 +119,12 @@ def supports(claim: Claim, fixed: Point) -> Iterator[Hypothesis]:
 
 
 def _ranged(claim: Claim) -> set[str]:
-    """The names whose range the text gives, if only in words that were not understood. To be whole is no range."""
+    """The names whose range the text gives, if only in words that were not understood."""
     events = (fact.event for fact in ranges_in_text(claim) if fact.event)
+    # That a value of a count is whole says nothing new.
     bounded = {name for event in events if event != whole(t.children(event)[0]) for name in t.free_names(event)}
+    spans = outcome_ranges(claim.model, t.Tuple(claim.sides))
+    bounded |= {name for name, span in spans.items() if not span.integer and claim.declared(t.Name(name), Sort.WHOLE)}
     vague = (Sort.ANY, Sort.DESCRIBED)
     worded = (f for f in claim.facts(Declaration) if f.sort is Sort.REAL or (f.sort in vague and not f.is_plain))
     return bounded | {name.id for fact in worded for name in fact.subjects if isinstance(name, t.Name)}

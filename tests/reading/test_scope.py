@@ -123,6 +123,7 @@ def test_verdicts(text, expected):
 UNDER_A_MODEL = r"""
 $P(U \le u) = u/2$ ::: proved
 $P(U \le u) = u/2$ for all real $u$. ::: wrong
+For $u \in \mathbb{Z}$, $P(U \le u) = u/2$. ::: given wrong
 $P(U \le u) = 1$ for $u > 2$. ::: proved given
 $f_U(u) = 1/2$ for $0 < u < 3$. ::: doubtful given given
 $P(K=k) = k/6$ for $k = 1, 2, 3$. ::: proved given
