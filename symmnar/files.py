@@ -10,9 +10,11 @@ from symmnar.errors import InputError, LimitError, Place
 
 PathLike = str | os.PathLike[str]
 
+_CODE_PAGES = "cp1252 cp1250 cp1251 cp1253 gb18030 big5 cp932 euc-jp cp949".split()
+
 
 def read_text(path: PathLike, *, most_bytes: int | None = None) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, with `\\n` for every line end."""
+    """The text of a file in Unicode or a common code page, with `\\n` for every line end."""
     place, most_bytes = Place(os.fspath(path)), most_bytes or limits.FILE_BYTES
     try:
         with open(path, "rb") as file:
@@ -28,13 +30,24 @@ def read_text(path: PathLike, *, most_bytes: int | None = None) -> str:
 
 
 def _decode(data: bytes) -> str:
-    # Statistical detectors take short UTF-8 mathematics for Cyrillic or Japanese, so nothing is guessed.
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
     try:
         return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    except UnicodeDecodeError as error:
+        start = data.rfind(b"\n", 0, error.start) + 1
+    # chardet rules UTF-8 out at one stray byte, which would garble every symbol in the file.
+    valid = len(data.decode("utf-8", "ignore"))
+    if len(data.decode("utf-8", "replace")) - valid <= valid - len(data.translate(None, bytes(range(128, 256)))):
+        return data.decode("utf-8-sig", "replace")
+    import chardet
+
+    # It weighs only the first bytes that it is given, and formulas and numbers say nothing of an alphabet.
+    words = dict.fromkeys(word for word in data[start : start + 10**6].split() if not word.isascii())
+    found = chardet.detect(b" ".join(words), include_encodings=_CODE_PAGES, compat_names=False)
+    # A few symbols such as `²` and `×` are no language, and get a confidence near 0.
+    encoding = found["encoding"] if found["confidence"] >= 0.01 else None
+    return data.decode(encoding or "cp1252", "replace")
 
 
 def write_whole(path: PathLike, data: str | bytes, *, inputs: Iterable[PathLike] = ()) -> None:

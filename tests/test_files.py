@@ -18,6 +18,31 @@ def test_short_unicode_mathematics_is_not_taken_for_another_alphabet(tmp_path):
     assert read_text(tmp_path / "a") == "μ≤σ²→∞"
 
 
+@pytest.mark.parametrize("before", ["", "1,2.5\n" * 400_000], ids=["short", "late"])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "根据全概率公式，$1 ≤ 2$"),
+        ("shift-jis", "この表から $2 × 3 = 6$ は十分である"),
+        ("big5", "根據全機率公式，我們有許多"),
+        ("cp949", "확률은 $x = 1$ 이다"),
+        ("cp1251", "Пусть $x = 1$"),
+        ("cp1250", "Prawdopodobieństwo zdarzeń łączne"),
+        ("cp1252", "$6 ÷ 2 = 3$"),
+        ("cp1252", "10² µg/m³"),
+        ("cp1252", "São Paulo, Málaga, Genève"),
+    ],
+)
+def test_a_code_page_is_recognised(tmp_path, encoding, text, before):
+    (tmp_path / "a").write_bytes((before + text).encode(encoding))
+    assert read_text(tmp_path / "a").removeprefix(before) == text
+
+
+def test_a_stray_byte_spoils_only_itself(tmp_path):
+    (tmp_path / "a").write_bytes(b"caf\xe9 " + "$2 × 3 = 7$".encode())
+    assert read_text(tmp_path / "a") == "caf\ufffd $2 × 3 = 7$"
+
+
 def test_what_cannot_be_read_is_refused_by_name(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"absent\.md"):
         read_text(tmp_path / "absent.md")
