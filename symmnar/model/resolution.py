@@ -21,6 +21,7 @@ from symmnar.syntax.notation.tree import (
     Constant,
     Density,
     Derivative,
+    Do,
     Label,
     Moment,
     Name,
@@ -191,6 +192,8 @@ class Resolver:
         return node
 
     def _item(self, item: Node, bound: frozenset[str], *, outcome: bool) -> Node:
+        if isinstance(item, Do):
+            return self._setting(item, bound)
         if isinstance(item, Name):
             variable = self._variable_for(item.id)
             if variable is None:
@@ -206,6 +209,19 @@ class Resolver:
             if names and not names & self.model.variables.keys() and (self.lenient or not names <= bound):
                 raise self._lacks(min(names))
         return event
+
+    def _setting(self, item: Do, bound: frozenset[str]) -> Do:
+        if self.lenient:
+            raise InputError("do(...) belongs in a question, not in a model")
+        event = self._item(
+            item.value if item.variable == item.value else Compare("=", *children(item)), bound, outcome=True
+        )
+        variable, value = children(event)
+        if not isinstance(variable, Name) or variable.id not in self.model.variables:
+            raise self._lacks(to_plain(item.variable))
+        if self.model.variables[variable.id].role != "covariate" or free_names(value) & self.model.variables.keys():
+            raise InputError(f"{to_plain(item)} is not supported")
+        return replace(item, variable=variable, value=value)
 
     def _lacks(self, name: str) -> InputError:
         return lacks(name, self.model.variables)
@@ -267,5 +283,6 @@ def open_names(description: Description, node: Node) -> set[str]:
     equal = [item for item in children(node) if isinstance(item, Compare) and item.sign == "="]
     own_values = {item.left.id for item in equal if isinstance(item.left, Name) and item.left == item.right}
     fixed = {side.id for item in equal if item in node.given for side in children(item) if isinstance(side, Name)}
+    fixed |= {to_plain(item.variable) for item in node.given if isinstance(item, Do)}
     covariates = {name for name in involved - fixed if name in variables and variables[name].role == "covariate"}
     return (involved - variables.keys()) | own_values | covariates | random_names(node)

@@ -86,6 +86,8 @@ class Engine:
         values = {n: value for n, value in outer.items() if n in self._settable or (n in names and n not in random)}
 
         def closed(item: Node) -> Node:
+            if isinstance(item, tree.Do):
+                return Compare("=", item.variable, item.value)
             name = open_variable(item, query)
             if name is None:
                 return item

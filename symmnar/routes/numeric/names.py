@@ -10,13 +10,16 @@ EVENTS = (tree.Compare, tree.And, tree.Or, tree.Not)
 
 def conjuncts(events: tuple[Node, ...]) -> list[Node]:
     """The items of a list of events, with `and`, tuples of variables and a lone `or` opened out."""
-    found, pending = [], list(reversed(events))
+    found: list[Node] = []
+    pending = list(reversed(events))
     while pending:
         match event := pending.pop():
             case tree.And(parts) | tree.Tuple(parts) | tree.Or((_,) as parts):
                 pending += reversed(parts)
             case tree.Compare("=", tree.Tuple(left), tree.Tuple(right)) if len(left) == len(right):
                 pending += (tree.Compare("=", a, b) for a, b in zip(left, right, strict=True))
+            case tree.Do(variable, value):
+                found.append(tree.Compare("=", variable, value))
             case _:
                 found.append(event)
     return found

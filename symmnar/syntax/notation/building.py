@@ -77,6 +77,8 @@ def build(terminals: Sequence[Token], reading: Reading, end: int) -> Listing:
         parsed = parser.feed_token(Token("$END", "", end))
     except UnexpectedToken as error:
         cause = f"`{error.token}` is out of place" if str(error.token) else "something is missing here"
+        if error.token.type == "DO":
+            cause = "do(...) stands after the bar, between commas, as in E[Y | do(A=1), X=0]"
         raise Unreadable(cause, error.token.start_pos or 0) from None
     listing: Listing = _Builder(reading).fold(parsed)
     if len(terminals) > limits.NESTING:
@@ -119,6 +121,14 @@ class _Builder:
 
     def items(self, *items: Node) -> tuple[Node, ...]:
         return tuple(map(self.settle, items))
+
+    def conditions(self, *items: Node | tuple[tree.Do, ...]) -> tuple[Node, ...]:
+        return self.items(*(part for item in items for part in (item if isinstance(item, tuple) else (item,))))
+
+    def settings(self, do: Token, inside: Listing) -> tuple[tree.Do, ...]:
+        if inside.given:
+            raise Unreadable("a condition stands beside do(...), not inside it", do.start_pos or 0)
+        return tuple(setting for item in inside.items for setting in _settings(item))
 
     def pair(self, *halves: Node) -> Node:
         return Tuple(self.items(*halves), offset=halves[0].offset)
@@ -313,6 +323,17 @@ class _Builder:
                 case _:
                     joined.append(factor)
         return joined
+
+
+def _settings(item: Node) -> list[tree.Do]:
+    match item:
+        case tree.Name():
+            return [tree.Do(item, item, offset=item.offset)]
+        case Compare("=", tree.Name() as variable, value):
+            return [tree.Do(variable, value, offset=item.offset)]
+        case And(parts):
+            return [setting for part in parts for setting in _settings(part)]
+    raise Unreadable("do(...) gives a variable one value, as in do(A=1)", item.offset)
 
 
 def _small_integer(node: Node) -> int | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
+from itertools import groupby
 
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Node
@@ -72,7 +73,8 @@ class _Plain:
         return pair[0] + text + pair[1]
 
     def listed(self, nodes: Iterable[Node], given: tuple[Node, ...] = ()) -> str:
-        text = ", ".join(map(self.show, nodes))
+        runs = groupby(nodes, lambda node: isinstance(node, t.Do))
+        text = ", ".join(self.do_(*run) if is_set else ", ".join(map(self.show, run)) for is_set, run in runs)
         return text + self.words["|"] + self.listed(given) if given else text
 
     def number_(self, node: t.Number) -> str:
@@ -183,6 +185,10 @@ class _Plain:
 
     def indicator_(self, node: t.Indicator) -> str:
         return self.words["1"] + self.bracket(self.show(node.event), "[]")
+
+    def do_(self, *settings: Node) -> str:
+        pairs = map(t.children, settings)
+        return self.upright("do") + self.bracket(self.listed(a if a == b else t.Compare("=", a, b) for a, b in pairs))
 
     def probability_(self, node: t.Probability | t.Density) -> str:
         return self.name_(t.Name(node.head)) + self.bracket(self.listed(node.events, node.given))

@@ -77,9 +77,9 @@ class _Terminals(Words):
         raise Unreadable(f"`{piece.text}` is not understood", piece.offset)
 
     def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
-        items = self.with_thousands(group, is_call=kind == "HEAD") if self.document else group.items
+        items = self.with_thousands(group, is_call=kind != "OPEN") if self.document else group.items
         yield terminal(kind, head, group.offset, group.text)
-        yield from _Terminals(items, self.reading, self.event or kind == "HEAD").all(law)
+        yield from _Terminals(items, self.reading, self.event or kind != "OPEN").all(law)
         yield terminal("_CLOSE", None, group.end - 1, group.close)
 
     def with_thousands(self, group: Piece, *, is_call: bool) -> list[Piece]:
@@ -292,6 +292,9 @@ class _Terminals(Words):
             yield terminal(_PUNCTUATION[CONNECTIVES[word]], None, cursor.take().offset, word)
         elif word == "in" and self.event and is_spelt_out and cursor.peek(1).kind == "group":
             yield from self.relation(replace(cursor.take(), text="in"))
+        elif word == "do" and word not in names and cursor.peek(1).is_group("(", "[", "set"):
+            cursor.take()
+            yield from self.enclosed("DO", Listing.single, replace(cursor.take(), offset=piece.offset))
         elif word in PLAIN_OPERATORS and word not in names and self.is_operator(word):
             yield self.operator(PLAIN_OPERATORS[word], cursor.take().offset)
         elif word == "d" and cursor.peek(1).is_symbol("/") and re.fullmatch("d[a-zA-Z]*", cursor.peek(2).text):

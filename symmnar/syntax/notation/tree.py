@@ -206,6 +206,14 @@ class Indicator(Node):
 
 
 @dataclass(frozen=True)
+class Do(Node):
+    """One setting of `do(A=1, B=0)`. It stands only as an item after a bar, and is no event. `do(A)` sets A to A."""
+
+    variable: Node
+    value: Node
+
+
+@dataclass(frozen=True)
 class Probability(Node):
     """`P(events | given)`. Each tuple lists a conjunction; an item is an event or, as in `P(Y=1 | X)`, a bare name."""
 
