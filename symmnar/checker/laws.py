@@ -11,6 +11,7 @@ from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, doubted, given, unverified, worst
 from symmnar.errors import SymmnarError
 from symmnar.model.description import Description
+from symmnar.model.interventions import settings_as_events
 from symmnar.reading.claim import Claim
 from symmnar.reading.definitions import extended, other_parametrisation
 from symmnar.reading.facts import Mood
@@ -60,7 +61,8 @@ def _judge_law(claim: Claim, judge: Judge) -> Ruling:
         return unverified(claim, "a model that states the laws of its variables would decide it")
     model, subjects = _as_variables(claim.model, items_of(claim.left))
     known = models.scope(model).names
-    equal = (t.children(event) for event in conditions if isinstance(event, t.Compare) and event.sign == "=")
+    events = map(settings_as_events, conditions)
+    equal = (t.children(event) for event in events if isinstance(event, t.Compare) and event.sign == "=")
     parents = {value.id: name for name, value in equal if isinstance(value, t.Name) and value.id not in known}
     stated = tuple(t.Name(f"Stated{place}") for place in range(len(subjects)))
     both = extended(model, [t.Distributed(stated, (), substitute(claim.right, parents))])

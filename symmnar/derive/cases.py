@@ -42,6 +42,7 @@ def cases(s: SolutionState, question: Node, settings: Mapping[str, Node]) -> lis
 def _at(s: SolutionState, node: Node, values: Mapping[str, Node]) -> Node:
     events = {name: forms.equals(name, values[name]) for name in sorted(values.keys() & s.model.variables.keys())}
     bare = {item: event for name, event in events.items() for item in (t.Name(name), forms.equals(name, t.Name(name)))}
+    bare |= {t.Do(t.Name(name), t.Name(name)): t.Do(t.Name(name), values[name]) for name in events}
     others = {name: value for name, value in values.items() if name not in events}
 
     def put(part: Node) -> Node | None:

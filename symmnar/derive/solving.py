@@ -14,7 +14,8 @@ from symmnar.derive.verifying import Verifier
 from symmnar.derive.writing import PassageWriter, Rejected
 from symmnar.errors import Undecided
 from symmnar.model import Description, resolve
-from symmnar.syntax.notation.tree import Node, Query
+from symmnar.model.interventions import set_by
+from symmnar.syntax.notation.tree import Name, Node, Query, walk
 
 _MOST_REJECTIONS = 6
 
@@ -35,6 +36,7 @@ def solve(
     known = {quantity: link for solution in earlier for quantity, link in solution.results}
     state = SolutionState(description, Calculator(description, parameters, question), known)
     builder = _SolutionBuilder(state, Verifier(description, parameters), known)
+    builder.explain_settings(resolve(description, question))
     for case in cases(state, question, others):
         builder.work(case)
     names = open_variables(state, question, others)
@@ -48,6 +50,17 @@ class _SolutionBuilder:
         self._situation, self._verifier, self._earlier = state, verifier, earlier
         self.passages: list[WorkedPassage] = []
         self.found: dict[Node, Link] = {}
+
+    def explain_settings(self, question: Node) -> None:
+        queries = (part for part in walk(question) if isinstance(part, Query))
+        if names := self._situation.variables(Name(name) for query in queries for name in set_by(query)):
+            own = "its own law" if len(names) == 1 else "their own laws"
+            words = (
+                "Setting ",
+                *listed(names),
+                f" removes {own}. Every other variable keeps its law given its parents.",
+            )
+            self.passages.append(WorkedPassage("intervention", words))
 
     def work(self, written: Node) -> None:
         """Plan and write, and plan again without any step that the checker does not pass."""

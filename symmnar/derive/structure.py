@@ -8,6 +8,7 @@ from itertools import groupby
 from symmnar.derive import forms
 from symmnar.derive.forms import Chance, Given
 from symmnar.model.description import Case, Description, Deterministic, Law, Named, TableLaw, Value
+from symmnar.model.interventions import set_by
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ZERO, conjunction, conjuncts, restrict, value_of
 from symmnar.syntax.notation import substitute
@@ -67,6 +68,8 @@ class Structure:
         match item:
             case t.Name(name):
                 return name, item
+            case t.Do(t.Name(name), value):
+                return name, value
             case t.Compare("=", t.Name(name), value) if name in self.model.variables and (
                 value == item.left or not t.free_names(value) & self.random
             ):
@@ -92,7 +95,7 @@ class Structure:
         return cases
 
     def _parents(self, name: str, given: Given) -> set[str]:
-        if name not in self.random:
+        if name not in self.random or any(isinstance(item, t.Do) and item.variable == t.Name(name) for item in given):
             return set()
         trees = (node for case in self.cases(name, given) for node in (case.when, *written_nodes(case.law)) if node)
         return forms.names_in(trees) & self.model.variables.keys()
@@ -114,7 +117,8 @@ class Structure:
     def downstream(self, names: Iterable[str], given: Given) -> Given:
         """The items of a condition that are evidence about some variables: on them, or on what follows from them."""
         targets = set(names)
-        return tuple(item for item in given if targets & self.ancestors(self.variables([item]), given))
+        events = (item for item in given if not isinstance(item, t.Do))
+        return tuple(item for item in events if targets & self.ancestors(self.variables([item]), given))
 
     def connected(self, names: Iterable[str], given: Given, among: Iterable[str] = ()) -> set[str]:
         """What some variables are tied to in the moral graph, where a fixed variable is reached but not passed."""
@@ -143,6 +147,9 @@ class Structure:
             return query
         names = forms.names_in(forms.subjects(query)) & self.model.variables.keys()
         reached = self.connected(names, query.given)
+        if set_by(query):  # without its setting, a cause would have its own law again
+            seen = [item for item in query.given if t.free_names(item) & reached]
+            reached |= set_by(query).keys() & self.ancestors({*names, *self.variables(seen)}, query.given)
         kept = tuple(dict.fromkeys(item for item in query.given if t.free_names(item) & reached))
         return query if kept == query.given else self.pruned(replace(query, given=kept))
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from symmnar.diagnosis.edits import places
 from symmnar.errors import SymmnarError
 from symmnar.model.description import Case, Description, Named
+from symmnar.model.interventions import set_by, settings_as_events
 from symmnar.model.resolution import ancestry
 from symmnar.model.rules import change_nodes
 from symmnar.model.terms import ONE, add, conjuncts, equalities, multiply, random_names, square, subtract
@@ -61,8 +62,13 @@ def _parts(items: tuple[Node, ...]) -> Iterator[tuple[tuple[Node, ...], tuple[No
 
 
 def _events(query: t.Query) -> tuple[Node, ...]:
-    """Its conditions, if none is a bare variable."""
-    return () if any(isinstance(item, t.Name) for item in query.given) else query.given
+    """Its conditions, if none is a bare variable or a setting."""
+    return () if any(isinstance(item, t.Name | t.Do) for item in query.given) else query.given
+
+
+def _conditioning_for_setting(model: Description, query: t.Query) -> Iterator[Recomputation]:
+    if set_by(query):
+        yield _instead(model, settings_as_events(query), "which conditions where do() sets")
 
 
 def _inverted_conditional(model: Description, query: t.Query) -> Iterator[Recomputation]:
@@ -261,6 +267,7 @@ def _is_two_valued(model: Description, event: Node) -> bool:
 
 # The more specific first: where two give the same value, the first is named.
 MISTAKES: Mapping[str, Mistake] = {
+    "conditioning-for-setting": _conditioning_for_setting,
     "inverted-conditional": _inverted_conditional,
     "joint-for-conditional": _joint_for_conditional,
     "conditional-for-joint": _conditional_for_joint,

@@ -19,12 +19,13 @@ from symmnar.estimate.numerics.graph import Array
 from symmnar.missing.identification import Amount, Bounds, Identifiability, Identification
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
 from symmnar.model import Point, Value, open_names, resolve
-from symmnar.model.terms import add, equalities, multiply, negation
+from symmnar.model.interventions import set_by, without_settings
+from symmnar.model.terms import add, conjunction, equalities, multiply, negation, random_names, restrict
 from symmnar.reals import Region
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra
-from symmnar.syntax.notation import parse_expression
-from symmnar.syntax.notation.tree import Moment, Node, Number, Probability, free_names, rewrite
+from symmnar.syntax.notation import parse_expression, to_plain
+from symmnar.syntax.notation.tree import Moment, Node, Number, Probability, Tuple, free_names, rewrite
 from symmnar.verdict import Quantity
 
 Facts = Sequence[tuple[Node, Fraction]]
@@ -109,20 +110,25 @@ class Identifier:
             yield query, self._count(rows[np.all(matches, axis=0)])
 
     def _averaged(self, target: Node) -> Node:
-        """A mean or a probability that leaves covariates open, as its average over the rows."""
-        total = self._count(np.arange(len(self.records)))
+        """A mean or a probability that leaves covariates open, as its average over the rows that meet its condition."""
 
         def average(node: Node) -> Node | None:
             if not isinstance(node, Probability | Moment) or getattr(node, "kind", "E") != "E":
                 return None
-            loose = self._open_covariates(node)
-            given, strata = {name for item in node.given for name in free_names(item)}, self._strata(loose)
-            if not loose or len(strata) > _MOST_STRATA or given & {*loose, *self.description.factor_of}:
+            loose, events = self._open_covariates(node), without_settings(node).given
+            named = free_names(Tuple(events))
+            columns = [name for name in covariates(self.description) if name in {*loose, *named} - set_by(node).keys()]
+            strata, condition = self._strata(columns), conjunction(*events)
+            if not loose or len(strata) > _MOST_STRATA or random_names(node) or not named <= {*columns}:
                 return node
-            within = ((self._count(rows), replace(node, given=(*node.given, *equalities(at)))) for at, rows in strata)
+            kept = [(at, self._count(rows)) for at, rows in strata if restrict(condition, at) is True]
+            if not (total := sum(count for _, count in kept)):
+                raise InputError(f"no record meets the condition of {to_plain(node)}; do(...) sets a covariate")
+            settings = tuple(item for item in node.given if item not in events)
+            within = ((count, replace(node, given=(*settings, *equalities(at)))) for at, count in kept)
             return add(*(multiply(Number(count / total), query) for count, query in within))
 
-        return rewrite(target, average)
+        return rewrite(resolve(self.description, target), average)
 
     def _open_covariates(self, node: Node) -> list[str]:
         names = open_names(self.description, resolve(self.description, node))

@@ -13,6 +13,7 @@ from sympy import Expr, S, Symbol
 from symmnar.errors import Undecided, Undefined
 from symmnar.kernel.branches import Branches, Values, reals_around, thresholds, wholes_around
 from symmnar.model import Description, Value, outcome_ranges
+from symmnar.model.interventions import settings_as_events
 from symmnar.reals import ExactPoint, Region
 from symmnar.reals.atoms import is_undefined, put
 from symmnar.routes import exact
@@ -186,7 +187,7 @@ class Coverage:
 def _listed_values(model: Description, node: Node, names: set[str]) -> dict[str, tuple[Value, ...]]:
     """The values of those names that are finite variables, or are equated with one."""
     pairs = [(name, name) for name in names]
-    for event in walk(node):
+    for event in walk(settings_as_events(node)):
         match event:
             case Compare("=", Name(left), Name(right)):
                 pairs += [(left, right), (right, left)]

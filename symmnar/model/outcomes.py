@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from symmnar.model.description import Description, Support
+from symmnar.model.interventions import settings_as_events
 from symmnar.model.resolution import open_names
 from symmnar.model.supports import LINE, span
 from symmnar.model.terms import ZERO, add, multiply, plug, subtract
@@ -36,7 +37,7 @@ def outcome_ranges(description: Description, node: Node) -> Mapping[str, Support
     counts = {name for name, variable in variables.items() if variable.support.integer}
     counts |= description.integers | {part.variable.id for part in sums}
     found: dict[str, list[tuple[bool, Support]]] = {name: [] for name in sorted(free)}
-    for event in t.walk(node):
+    for event in t.walk(settings_as_events(node)):
         if isinstance(event, t.Compare) and t.free_names(event) & variables.keys():
             for name, support in _compared(description, event, free, counts):
                 found[name].append((event.sign == "=", support))

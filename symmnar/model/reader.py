@@ -34,6 +34,7 @@ from symmnar.syntax.notation.tree import (
     Compare,
     Distributed,
     Div,
+    Do,
     Independent,
     Name,
     Node,
@@ -135,6 +136,8 @@ class _ModelReader:
 
     def _items(self, given: tuple[Node, ...]) -> tuple[Node, ...]:
         """What stands after a bar, resolved."""
+        if any(isinstance(item, Do) for item in given):
+            raise InputError("a law is stated with a plain bar; do(...) belongs in a question or a `known` fact")
         resolved = self.resolver.visit(Probability((), given))
         assert isinstance(resolved, Probability)
         return resolved.given

@@ -1,13 +1,14 @@
 """What the names in an expression mean under a model."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 
 from symmnar.errors import InputError
 from symmnar.model.description import Description, Function, Value
+from symmnar.model.interventions import set_by, settings_as_events
 from symmnar.model.quantities import is_squared_covariance, usual_functions, usual_meaning
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import ZERO, conjuncts, random_names, unrolled, value_node
@@ -157,7 +158,7 @@ class Resolver:
     def _with_values(self, node: Series) -> Series:
         sides = (
             pair
-            for part in walk(node.body)
+            for part in walk(settings_as_events(node.body))
             if isinstance(part, Compare) and part.sign == "="
             for pair in ((part.left, part.right), (part.right, part.left))
         )
@@ -178,6 +179,9 @@ class Resolver:
         if isinstance(node, Density) and (variable := node.head.partition("_")[2]) in self.model.factor_of:
             raise InputError(f"{to_plain(node)} is not a density of {variable} at a value")
         given = tuple(self._item(part, bound, outcome=False) for item in node.given for part in conjuncts(item))
+        held = [item.variable if isinstance(item, Do) else item for item in given]
+        if twice := next((item for item in given if isinstance(item, Do) and held.count(item.variable) > 1), None):
+            raise InputError(f"{to_plain(node)} gives {to_plain(twice.variable)} a value twice")
         if isinstance(node, Moment):
             node = replace(node, arguments=tuple(self.visit(item, bound) for item in node.arguments), given=given)
         else:
@@ -211,16 +215,12 @@ class Resolver:
         return event
 
     def _setting(self, item: Do, bound: frozenset[str]) -> Do:
-        if self.lenient:
-            raise InputError("do(...) belongs in a question, not in a model")
-        event = self._item(
-            item.value if item.variable == item.value else Compare("=", *children(item)), bound, outcome=True
-        )
-        variable, value = children(event)
+        written = item.value if item.variable == item.value else Compare("=", item.variable, item.value)
+        variable, value = children(self._item(written, bound, outcome=True))
         if not isinstance(variable, Name) or variable.id not in self.model.variables:
             raise self._lacks(to_plain(item.variable))
-        if self.model.variables[variable.id].role != "covariate" or free_names(value) & self.model.variables.keys():
-            raise InputError(f"{to_plain(item)} is not supported")
+        if value != variable and (named := random_names(value) & self.model.variables.keys()):
+            raise InputError(f"{to_plain(item)} must give a value that is not random, and {min(named)} is a variable")
         return replace(item, variable=variable, value=value)
 
     def _lacks(self, name: str) -> InputError:
@@ -251,25 +251,36 @@ def _over_values(node: Binder) -> Binder:
 
     def rule(part: Node) -> Node | None:
         if isinstance(part, Query):
-            bare = {id(item) for item in part.given + getattr(part, "events", ()) if item == variable}
-            return map_children(part, lambda item: Compare("=", variable, value) if id(item) in bare else item)
+            closed: dict[Node, Node] = {
+                variable: Compare("=", variable, value),
+                Do(variable, variable): Do(variable, value),
+            }
+            bare = {id(item) for item in part.given + getattr(part, "events", ()) if item in closed}
+            return map_children(part, lambda item: closed[item] if id(item) in bare else item)
         return value if part == variable else None
 
     return replace(node, variable=value, body=rewrite(node.body, rule))
 
 
-def ancestry(description: Description, names: set[str]) -> set[str]:
-    """The names, with every variable and parameter that their laws rest on."""
-    seen, pending = set(names), list(names)
+def ancestry(description: Description, names: set[str], cut: Collection[str] = ()) -> set[str]:
+    """The names, with every variable and parameter that their laws rest on. Those that are `cut` have no law."""
+    seen, pending, quoted = set(names), list(names), set()
     while pending:
-        factor = description.factor_of.get(pending.pop())
-        if factor is None:
+        factor = description.factor_of.get(name := pending.pop())
+        if factor is None or name in cut:
             continue
-        nodes = (node for case in factor.cases for node in (case.when, *written_nodes(case.law)) if node)
-        new = {*factor.parents, *(name for node in nodes for name in free_names(node))} - seen
+        nodes = Tuple(tuple(node for case in factor.cases for node in (case.when, *written_nodes(case.law)) if node))
+        quoted |= _in_queries(nodes) if cut else set()
+        new = {*factor.parents, *free_names(nodes)} - seen
         seen |= new
         pending += new
-    return seen
+    return seen | ancestry(description, quoted) if quoted else seen
+
+
+def _in_queries(node: Node) -> set[str]:
+    """The names in the queries inside a tree, which an intervention on the tree does not reach."""
+    inner = (part for child in children(node) for part in walk(child) if isinstance(part, Query))
+    return {name for part in inner for name in free_names(part)} & free_names(node)
 
 
 def open_names(description: Description, node: Node) -> set[str]:
@@ -279,10 +290,11 @@ def open_names(description: Description, node: Node) -> set[str]:
     if not isinstance(node, Query):
         names = {name for child in children(node) for name in open_names(description, child)}
         return names - ({node.variable.id} - free_names(node)) if isinstance(node, Binder) else names
-    variables, involved = description.variables, ancestry(description, free_names(node))
+    variables, cut = description.variables, set_by(node)
+    involved = ancestry(description, free_names(node), cut) | ancestry(description, _in_queries(node) if cut else set())
     equal = [item for item in children(node) if isinstance(item, Compare) and item.sign == "="]
     own_values = {item.left.id for item in equal if isinstance(item.left, Name) and item.left == item.right}
     fixed = {side.id for item in equal if item in node.given for side in children(item) if isinstance(side, Name)}
-    fixed |= {to_plain(item.variable) for item in node.given if isinstance(item, Do)}
+    fixed |= cut.keys()
     covariates = {name for name in involved - fixed if name in variables and variables[name].role == "covariate"}
     return (involved - variables.keys()) | own_values | covariates | random_names(node)

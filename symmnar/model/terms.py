@@ -15,6 +15,7 @@ from symmnar.syntax.notation.tree import (
     Call,
     Compare,
     Div,
+    Do,
     Indicator,
     Label,
     Mul,
@@ -141,9 +142,10 @@ def plug(node: Node, point: Point) -> Node:
     if isinstance(node, Binder):
         return substitute(node, {name: value_node(value) for name, value in point.items()})
     if isinstance(node, Query):
-        fixed = {Name(name): event for name, event in zip(point, equalities(point), strict=True)}
+        fixed: dict[Node, Node] = {Name(name): event for name, event in zip(point, equalities(point), strict=True)}
+        fixed |= {Do(name, name): Do(*children(event)) for name, event in fixed.items()}
         bare = {id(item) for item in node.given if item in fixed}
-        return map_children(node, lambda item: fixed[item] if id(item) in bare else item)  # type: ignore[index]
+        return map_children(node, lambda item: fixed[item] if id(item) in bare else item)
     if isinstance(node, Indicator):
         event = restrict(node.event, point)
         return number(event) if isinstance(event, bool) else Indicator(event)
@@ -188,7 +190,8 @@ def random_names(node: Node) -> set[str]:
     if isinstance(node, Name):
         return {node.id}
     if isinstance(node, Query):
-        return {item.id for item in node.given if isinstance(item, Name)}
+        bare = (item.value if isinstance(item, Do) and item.variable == item.value else item for item in node.given)
+        return {item.id for item in bare if isinstance(item, Name)}
     names = {name for child in children(node) for name in random_names(child)}
     return names & free_names(node) if isinstance(node, Binder) else names
 

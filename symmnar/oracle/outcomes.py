@@ -8,6 +8,7 @@ from fractions import Fraction
 from symmnar.errors import SymmnarError, Undecided
 from symmnar.model import Description, Value
 from symmnar.model.description import Support
+from symmnar.model.interventions import settings_as_events
 from symmnar.model.terms import ZERO
 from symmnar.oracle.balls import Enclosure
 from symmnar.oracle.space import InputRange
@@ -49,7 +50,7 @@ def _compared(description: Description, question: Node) -> Iterator[tuple[str, N
     for query in (part for part in walk(question) if isinstance(part, Query)):
         items = (*query.given, *(child for child in children(query) if child not in query.given))
         for position, item in enumerate(items):
-            for event in (part for part in walk(item) if isinstance(part, Compare)):
+            for event in (part for part in walk(settings_as_events(item)) if isinstance(part, Compare)):
                 for own, other in ((event.right, event.left), (event.left, event.right)):
                     if isinstance(own, Name) and free_names(other) & description.variables.keys():
                         yield own.id, other, query.given[:position]

@@ -27,6 +27,7 @@ def explanation(formula, model):
 
 MISTAKES = r"""
 screening ::: P(D=1 | T=1) = 0.9 ::: inverted-conditional
+screening ::: P(D=1 | do(T=1)) = 27/41 ::: conditioning-for-setting
 screening ::: 0.27 = P(D=1 | T=1) ::: joint-for-conditional
 screening ::: P(D=1, T=1) \approx 0.659 ::: conditional-for-joint
 screening ::: P(D=1) = 27/41 ::: conditional-for-marginal

@@ -33,6 +33,8 @@ TAKEN = [
     (SURVEY, "P(Y=1) - 2 P(R=1 | Y=1)", "arithmetic", "= -0.9"),
     (SURVEY, "sum_y P(Y=y)^2", "arithmetic", "= 0.58"),
     (CHAIN, "P(S=1 | R=1, Y=0)", "independence", "= 0.5"),
+    (CHAIN, "P(Y=1 | do(R=1))", "independence", "= 0.3"),
+    (CHAIN, "P(S=1 | do(Y=1))", "total probability", "= 0.34"),
     (COINS, "P(A=1, B=1)", "independence", "= 1/6 ≈ 0.1667"),
     (COINS, "E[A B]", "independence", "= 1/6 ≈ 0.1667"),
     (COINS, "Cov(A, B)", "independence", "= 0"),

@@ -36,6 +36,17 @@ def test_bounds_are_averaged_over_a_covariate():
     assert (bounds.lower.end.value, bounds.upper.end.value) == pytest.approx((0.4, 0.65))
 
 
+def test_a_bar_averages_over_the_rows_that_meet_it_and_do_over_all():
+    # Y is 1 in 1/4 to 1/2 of the 40 rows with A=1, X=0, and in 1/2 to 3/4 of the 20 with A=1, X=1.
+    frame = pd.DataFrame({"A": [1] * 6 + [0] * 6, "X": [0, 0, 0, 1, 1, 1] * 2, "Y": [1, 0, NA] * 4})
+    frame["n"] = [10, 20, 10, 10, 5, 5, 4, 4, 2, 10, 10, 10]
+    laws = "\nY | A, X ~ any\nR | Y, A, X ~ any\nobserve Y if R = 1"
+    model = symmnar.Model("covariate A, X\nA in {0, 1}\nX in {0, 1}" + laws)
+    for target, lower in {"P(Y=1 | A=1)": 1 / 3, "P(Y=1 | do(A=1))": 3 / 8}.items():
+        bounds = model.identify(target, data=frame, weights="n").bounds
+        assert (bounds.lower.end.value, bounds.upper.end.value) == pytest.approx((lower, lower + 1 / 4))
+
+
 def test_a_continuous_outcome():
     frame, model = selected(100), symmnar.Model(SHIFT + "\n0 <= delta <= 2")
     mean, gone = frame.Y.mean(), frame.Y.isna().mean()

@@ -6,6 +6,7 @@ from symmnar.derive import families, forms
 from symmnar.derive.deduction import Deduction, SolutionState
 from symmnar.derive.solution import listed
 from symmnar.model.description import Deterministic
+from symmnar.model.interventions import set_by
 from symmnar.model.terms import ONE, conjuncts, equalities, subtract
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
@@ -44,6 +45,8 @@ def independence(s: SolutionState, query: Query) -> Deduction | None:
         for items in (set(query.given) - set(pruned.given), pruned.given)
     )
     opening = ("Given ", *listed(kept), ", knowing ") if kept else ("By independence, knowing ",)
+    if all(name in set_by(query) for name in dropped):
+        return Deduction("independence", ("Setting ", *listed(dropped), " has no effect here:"), (pruned,))
     return Deduction("independence", (*opening, *listed(dropped), " changes nothing:"), (pruned,))
 
 

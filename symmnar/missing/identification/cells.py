@@ -14,6 +14,7 @@ from symmnar.missing.identification.observables import covariates, record_events
 from symmnar.missing.identification.problem import PolynomialProblem
 from symmnar.missing.recorded import data_variables, indicators, recorded_cells
 from symmnar.model import NO_MODEL, Point
+from symmnar.model.interventions import set_by, settings_as_events
 from symmnar.model.terms import conjunction, equalities, restrict, value_of
 from symmnar.reals.conditions import finite_points
 from symmnar.routes import exact
@@ -104,10 +105,11 @@ class Cells:
         return Ratio(self.field.lift(ratio.numerator), self.field.lift(ratio.denominator))
 
     def _query(self, query: Query) -> Expr:
+        if not set_by(query).keys() <= {*self.given}:
+            raise Undecided("the cells do not say what an intervention does")
+        given = tuple(map(settings_as_events, query.given))
         inside = [
-            (symbol, c.point)
-            for symbol, c in zip(self.symbols, self.listed, strict=True)
-            if _holds(query.given, c.point)
+            (symbol, c.point) for symbol, c in zip(self.symbols, self.listed, strict=True) if _holds(given, c.point)
         ]
         if isinstance(query, Probability):
             weights: list[object] = [Fraction(_holds(query.events, point)) for _, point in inside]

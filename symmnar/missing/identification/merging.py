@@ -14,19 +14,23 @@ from math import prod
 from symmnar.errors import Undefined
 from symmnar.missing.identification.question import Kind, Question, Requirement
 from symmnar.missing.recorded import indicators
-from symmnar.model import Description
 from symmnar.model.description import Case, Condition, Factor, TableLaw
+from symmnar.model.interventions import set_by
 from symmnar.model.terms import ONE, ZERO, equalities, point_text, subtract
 from symmnar.reals import atoms
 from symmnar.reals.conditions import finite_points
 from symmnar.routes.exact import algebra
-from symmnar.syntax.notation.tree import Compare, Name, Probability
+from symmnar.syntax.notation.tree import Compare, Name, Probability, Query, Tuple, walk
 
 _MOST_CELLS = 64
 
 
-def leading_factors(description: Description) -> list[Factor]:
+def leading_factors(question: Question) -> list[Factor]:
     """The finite factors with no indicator or covariate among their ancestors, if there are several worth merging."""
+    description = question.description
+    asked = Tuple((*question.targets, *(fact.event for fact in description.facts)))
+    if any(name in description.factor_of for part in walk(asked) if isinstance(part, Query) for name in set_by(part)):
+        return []  # a joint table has no causal order
     found: list[Factor] = []
     names: list[str] = []
     flags = () if description.independences else indicators(description)  # those are simplest on the whole table
@@ -45,7 +49,7 @@ class JointTableQuestion(Question):
         self.__dict__ = copy(question.__dict__)
         self.__dict__.pop("requirements", None)
         self.original, self._values = question, {}
-        self._factors = leading_factors(description := question.description)
+        description, self._factors = question.description, leading_factors(question)
         names = tuple(name for factor in self._factors for name in factor.variables)
         first, *others = finite_points(description, names)
         cells = [Name(f"P({point_text(point)})") for point in others]

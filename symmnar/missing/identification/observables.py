@@ -9,6 +9,7 @@ from symmnar.missing.recorded import Pattern, data_variables, indicators, record
 from symmnar.model import Description, Point, Value, open_names
 from symmnar.model.description import Factor
 from symmnar.model.events import implies, possible
+from symmnar.model.interventions import settings_as_events
 from symmnar.model.rules import written_nodes
 from symmnar.model.terms import conjunction, conjuncts, equalities, restrict, value_of
 from symmnar.syntax.notation.tree import Moment, Name, Node, Probability, Query, free_names, rewrite, walk
@@ -170,7 +171,7 @@ def _grid(description: Description, name: str) -> tuple[Value, ...]:
 
 
 def complete_case(description: Description, target: Node) -> Node | None:
-    """The target with each probability and moment taken among the records that show its variables."""
+    """The target with each probability and moment taken among the records that show its variables and settings."""
 
     def among_recorded(node: Node) -> Node | None:
         if not isinstance(node, Query):
@@ -192,7 +193,7 @@ def complete_case(description: Description, target: Node) -> Node | None:
             for name in names
         )
 
-    found = rewrite(target, among_recorded)
+    found = rewrite(settings_as_events(target), among_recorded)
     bare = rewrite(found, lambda node: Probability(()) if isinstance(node, Query) else None)
     is_free_of_parameters = free_names(bare).isdisjoint(description.parameters)
     queries = [part for part in walk(found) if isinstance(part, Query)]

@@ -24,6 +24,7 @@ from symmnar.routes.exact import algebra
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import (
     Compare,
+    Do,
     Name,
     Node,
     Number,
@@ -141,10 +142,9 @@ class Question:
                 {(variables[n].role, bool(variables[n].values)) for n in free_names(e) if n in variables}
                 for e in events
             ]
-            fixed = tuple(
-                event for event, role in zip(events, roles, strict=True) if {r for r, _ in role} == {"covariate"}
-            )
-            random = tuple(event for event, role in zip(events, roles, strict=True) if role == {("stated", True)})
+            pairs = list(zip(events, roles, strict=True))
+            fixed = tuple(e for e, role in pairs if isinstance(e, Do) or {r for r, _ in role} == {"covariate"})
+            random = tuple(event for event, role in pairs if role == {("stated", True)} and event not in fixed)
             if random and len(random) + len(fixed) == len(query.given):
                 chance = self.evaluate(Probability(random, fixed))
                 if chance.free_symbols.issubset(self.unknowns) and not chance.has(sympy.Integral, sympy.Sum):

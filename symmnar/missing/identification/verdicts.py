@@ -84,7 +84,7 @@ class _Scheduler:
 
     @cached_property
     def _merged(self) -> Analysis:
-        is_possible = leading_factors(self.question.description)
+        is_possible = leading_factors(self.question)
         return (
             Analysis(PolynomialProblem(JointTableQuestion(self.question), Extent.MARGINS))
             if is_possible
@@ -130,7 +130,7 @@ class _Scheduler:
     def _with_bounds(self, found: Identification, analysis: Analysis) -> Identification:
         """A family that is complicated in the factors' parameters is often a box in the cells of their joint table."""
         is_wanting = found.verdict is Identifiability.NOT_IDENTIFIED and not found.bounds
-        if is_wanting and found.target and leading_factors(self.question.description):
+        if is_wanting and found.target and leading_factors(self.question):
             with suppress(Undecided, Undefined), time_budget(_SECOND_BOUNDS_SECONDS / len(self.question.targets)):
                 other = self._plain if analysis is self._merged else self._merged
                 return replace(found, bounds=other.bounds(found.target))

@@ -22,11 +22,13 @@ def inputs(node: Node) -> list[str]:
 
 
 def open_variable(item: Node, query: tree.Query) -> str | None:
-    """The X of `P(... | X)`, or of the `X = X` that stands for `P(X)`."""
+    """The X of `P(... | X)` or `P(... | do(X))`, or of the `X = X` that stands for `P(X)`."""
     if isinstance(item, Name):
         return item.id if any(item is given for given in query.given) else None
-    own_value = isinstance(item, tree.Compare) and item.sign == "=" and item.left == item.right
-    return item.left.id if own_value and isinstance(item.left, Name) else None  # type: ignore[attr-defined]
+    match item:
+        case tree.Compare("=", Name(name), Name(value)) | tree.Do(Name(name), Name(value)) if name == value:
+            return name
+    return None
 
 
 def factors_of(node: Node, power: int = 1) -> Iterator[tuple[Node, int]]:

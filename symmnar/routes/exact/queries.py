@@ -16,6 +16,7 @@ from sympy import Expr, S
 
 from symmnar.errors import Undecided, Undefined
 from symmnar.model.description import Description
+from symmnar.model.interventions import can_take, cannot_take, check_order, intervened, set_by, without_settings
 from symmnar.model.terms import conjuncts
 from symmnar.routes.exact.algebra import Equal, Field, Known, Ratio, Word, from_value, is_zero, symbol, to_tree
 from symmnar.routes.exact.algebra.field import by_power
@@ -53,18 +54,21 @@ class Engine:
     def scope(self, values: Values) -> Translator:
         return Translator(values, self.known, self.ask)
 
-    def model(self, values: Mapping[str, Any]) -> Factors:
-        settings = {name: value for name, value in values.items() if name in self._settable}
+    def model(self, values: Mapping[str, Any], cut: frozenset[str] = frozenset()) -> Factors:
+        """The `cut` variables are set. A query inside a law is still asked of the whole model."""
+        settings = {name: value for name, value in values.items() if name in self._settable or name in cut}
         key = frozenset(settings.items())
         if key not in self._models:
             if len(self._models) > _REMEMBERED:
                 self._models.clear()
-            self._models[key] = Factors(self.description, self.scope(settings))
+            description = intervened(self.description, cut) if cut else self.description
+            self._models[key] = Factors(description, self.scope(settings))
         return self._models[key]
 
     def ask(self, query: Query, values: Mapping[str, Any]) -> Expr:
         if not self.description.variables:
             raise Undecided(f"{to_plain(query)} needs a model")
+        check_order(self.description, query)
         query, values = self._closed(query, values)
         key = (query, frozenset(values.items()))
         if key not in self._answers:
@@ -87,7 +91,9 @@ class Engine:
 
         def closed(item: Node) -> Node:
             if isinstance(item, tree.Do):
-                return Compare("=", item.variable, item.value)
+                own = f"do {to_plain(item.variable)} "
+                values[own] = self.scope(dict(outer)).term(item.value)
+                return tree.Do(item.variable, Name(own))
             name = open_variable(item, query)
             if name is None:
                 return item
@@ -115,13 +121,19 @@ class Engine:
     def _by_value(self, query: Query, values: Values) -> Expr:
         """A condition X = x on a finite X, with x a symbol, is answered for each value of X in turn."""
         for item in query.given:
-            if isinstance(item, Compare) and item.sign == "=" and isinstance(item.left, Name):
-                name = item.right.id if isinstance(item.right, Name) else ""
-                variable, x = self.description.variables.get(item.left.id), values.get(name, symbol(name))
-                is_symbol = name and name not in self.description.variables and getattr(x, "is_Symbol", False)
-                if variable and variable.values and variable.role != "covariate" and is_symbol:
-                    return self._interpolated(query, values, name, x, from_value(variable.values))
-        return _Ratios(self.model(values), self.scope(values), query).answer()
+            match item:
+                case Compare("=", Name(subject), Name(name)) | tree.Do(Name(subject), Name(name)):
+                    variable, x = self.description.variables.get(subject), values.get(name, symbol(name))
+                    is_symbol = name not in self.description.variables and getattr(x, "is_Symbol", False)
+                    if variable and variable.values and variable.role != "covariate" and is_symbol:
+                        return self._interpolated(query, values, name, x, from_value(variable.values))
+        settings, scope = set_by(query), self.scope(values)
+        for name, value in settings.items():
+            variable = self.description.variables[name]
+            if (allowed := can_take(variable, value)) and self.known.refine(scope.event(allowed)) == 0:
+                raise NullCondition(cannot_take(variable))
+        values = values | {name: scope.term(value) for name, value in settings.items()}
+        return _Ratios(self.model(values, frozenset(settings)), self.scope(values), without_settings(query)).answer()
 
     def _interpolated(self, query: Query, values: Values, name: str, x: Expr, options: Sequence[Any]) -> Expr:
         answers, null = {}, None

@@ -9,6 +9,7 @@ from typing import Any
 
 from symmnar.errors import SymmnarError, Undefined
 from symmnar.model.description import Deterministic, Named
+from symmnar.model.interventions import settings_as_events
 from symmnar.routes.numeric.ball import NotReal, Real, certain_sign, divide, floor, middle, real, size, two_to
 from symmnar.routes.numeric.elementary import pi, sqrt
 from symmnar.routes.numeric.families import FAMILIES, NORMAL
@@ -193,7 +194,9 @@ class Breakpoints:
         items = conjuncts(query.given if isinstance(query, tree.Moment) else query.events + query.given)
         random = self.outer.description.factor_of
         values: dict[str, list[Any]] = {}
-        for item in (part for event in items for part in walk(event) if isinstance(part, tree.Compare)):
+        for item in (
+            part for event in items for part in walk(settings_as_events(event)) if isinstance(part, tree.Compare)
+        ):
             for variable, side in ((item.left, item.right), (item.right, item.left)):
                 if isinstance(variable, tree.Name) and variable.id in random and not tree.free_names(side) & hidden:
                     with suppress(SymmnarError):

@@ -10,16 +10,13 @@ EVENTS = (tree.Compare, tree.And, tree.Or, tree.Not)
 
 def conjuncts(events: tuple[Node, ...]) -> list[Node]:
     """The items of a list of events, with `and`, tuples of variables and a lone `or` opened out."""
-    found: list[Node] = []
-    pending = list(reversed(events))
+    found, pending = [], list(reversed(events))
     while pending:
         match event := pending.pop():
             case tree.And(parts) | tree.Tuple(parts) | tree.Or((_,) as parts):
                 pending += reversed(parts)
             case tree.Compare("=", tree.Tuple(left), tree.Tuple(right)) if len(left) == len(right):
                 pending += (tree.Compare("=", a, b) for a, b in zip(left, right, strict=True))
-            case tree.Do(variable, value):
-                found.append(tree.Compare("=", variable, value))
             case _:
                 found.append(event)
     return found
@@ -29,6 +26,8 @@ def open_part(item: Node) -> Node | None:
     """The expression that an item such as the `X` of `P(Y=1 | X)` holds at its value outside the query."""
     if isinstance(item, tree.Compare) and item.sign == "=" and isinstance(item.left, tree.Name):
         return item.left if item.left == item.right else None
+    if isinstance(item, tree.Do):
+        return item.variable if item.variable == item.value else None
     return None if isinstance(item, EVENTS) else item
 
 

@@ -24,12 +24,16 @@ WIDE = 6  # an expression of more finite variables than this is built up term by
 
 
 class FactorGraph:
-    """A model's factors, by variable. What they depend on is found from their trees, when first needed."""
+    """A model's factors, by variable. What they depend on is found from their trees, when first needed.
 
-    def __init__(self, description: Description) -> None:
-        self.description = description
-        self.place = {name: place for place, factor in enumerate(description.factors) for name in factor.variables}
-        self.covariates = {name for name, variable in description.variables.items() if variable.role == "covariate"}
+    The `cut` variables are set by `do()`. They have no factor, and are read from outside as covariates are.
+    """
+
+    def __init__(self, description: Description, cut: frozenset[str] = frozenset()) -> None:
+        self.description, self.cut = description, cut
+        places = ((name, place) for place, factor in enumerate(description.factors) for name in factor.variables)
+        self.place = {name: place for name, place in places if name not in cut}
+        self.covariates = cut.union(name for name, item in description.variables.items() if item.role == "covariate")
         self._parents: dict[int, frozenset[str]] = {}
         self.plan = lru_cache(REMEMBERED)(self._plan)
         self.open_names = lru_cache(REMEMBERED)(self._open_names)
@@ -40,8 +44,9 @@ class FactorGraph:
     ) -> list[Move]:
         def read(node: Node) -> Node | None:
             is_inner = isinstance(node, tree.Query | tree.Binder)
-            return as_stated(node, self.description, self._is_past) or node if is_inner else None
+            return as_stated(node, self.description, whole._is_past) or node if is_inner else None
 
+        whole = network(self.description) if self.cut else self  # an inner query is not under the intervention
         events, targets = (tuple(rewrite(node, read) for node in nodes) for nodes in (events, targets))
         return Planner(self, held, list_binomials=list_binomials).plan(events, targets)
 
@@ -57,7 +62,7 @@ class FactorGraph:
 
     def variables_in(self, *nodes: Node) -> set[str]:
         names = set().union(*(inputs(node, self.place) for node in nodes))
-        for name in names - self.place.keys():
+        for name in names - self.place.keys() - self.cut:
             if name in self.description.variables and self.description.variables[name].role == "random":
                 raise Undecided(f"the law of {name} is not stated")
         return names & self.place.keys()
@@ -107,14 +112,14 @@ class FactorGraph:
 
 
 @lru_cache(maxsize=32)
-def _network(description: Description) -> FactorGraph:
-    return FactorGraph(description)
+def _network(description: Description, cut: frozenset[str]) -> FactorGraph:
+    return FactorGraph(description, cut)
 
 
-def network(description: Description) -> FactorGraph:
+def network(description: Description, cut: frozenset[str] = frozenset()) -> FactorGraph:
     """Descriptions compare by their text, which an altered copy keeps, so the factors are compared too."""
-    found = _network(description)
-    return found if found.description.factors == description.factors else FactorGraph(description)
+    found = _network(description, cut)
+    return found if found.description.factors == description.factors else FactorGraph(description, cut)
 
 
 def _law_trees(law: Law) -> Sequence[Node]:

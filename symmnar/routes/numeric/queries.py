@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symmnar.errors import Undecided, Undefined
+from symmnar.model.interventions import can_take, cannot_take, check_order, set_by, without_settings
 from symmnar.routes.numeric.ball import Real, divide, plain, real
 from symmnar.routes.numeric.interpreter import Interpreter, Rule, equal
 from symmnar.routes.numeric.matrix import Array
@@ -76,13 +77,20 @@ def _setting(event: Node, net: FactorGraph) -> tuple[Node | None, Node]:
 def _query(self: Interpreter, node: tree.Query) -> Any:
     if not self.description.factors:
         raise Undecided("there is no model to give a probability or a moment its value")
-    net = network(self.description)
-    if net.has_indexed_sums(node):
+    if network(self.description).has_indexed_sums(node):
         return self.value(_unrolled(node, self))
+    settings = set_by(node)
+    net = network(self.description, frozenset(settings))
+    if settings:
+        check_order(self.description, node)
+        self = self.given({name: _set_value(self, name, value) for name, value in settings.items()})
+        node = without_settings(node)
     key = _key(node, net, self)
     if key not in self.answers:
         self.work.check_time()
-        condition = Conditioning({}).adding(node.given, net, self, given=True)
+        condition = Conditioning({name: self.values[name] for name in net.cut}).adding(
+            node.given, net, self, given=True
+        )
         self.answers[key] = (
             _moment(node, condition, net, self)
             if isinstance(node, tree.Moment)
@@ -91,8 +99,15 @@ def _query(self: Interpreter, node: tree.Query) -> Any:
     return self.answers[key]
 
 
+def _set_value(outer: Interpreter, name: str, value: Node) -> Any:
+    variable = outer.description.variables[name]
+    if (allowed := can_take(variable, value)) and not outer.holds(allowed):
+        raise Undefined(cannot_take(variable))
+    return plain(outer.value(value))
+
+
 def _key(node: tree.Query, net: FactorGraph, outer: Interpreter) -> object:
-    return node, outer.bits, tuple(map(outer.values.get, net.open_names(node)))
+    return node, net.cut, outer.bits, tuple(map(outer.values.get, net.open_names(node)))
 
 
 def _unrolled(node: Node, outer: Interpreter) -> Node:
@@ -145,7 +160,7 @@ def _moment(node: tree.Moment, condition: Conditioning, net: FactorGraph, outer:
     first, last = node.arguments[0], node.arguments[-1]
     if node.kind == "E":
         if isinstance(first, tree.Tuple):
-            return tuple(outer.value(replace(node, arguments=(item,))) for item in first.items)
+            return tuple(_moment(replace(node, arguments=(item,)), condition, net, outer) for item in first.items)
         return means(*_factors(first, net))[-1]
     if node.kind == "Corr":
         return divide(covariance(first, last), outer.call("sqrt", covariance(first, first) * covariance(last, last)))

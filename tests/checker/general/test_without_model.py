@@ -204,3 +204,8 @@ def test_sums_of_any_length_are_only_tested():
     both = r"\operatorname{Var}(\sum_{i=1}^n U_i) = \sum_{i=1}^n \sum_{j=1}^n \operatorname{Cov}(U_i, U_j)"
     assert verdict(both) == "tested"
     assert verdict(r"E[\sum_{i=1}^n U_i] = \frac{n}{2} \sum_{i=1}^n E[U_i]") not in ("proved", "tested")
+
+
+@pytest.mark.parametrize("right", ["P(C=1 | D=1)", "P(C=1, D=1) / P(D=1)", "P(C=1)"])
+def test_a_setting_is_no_event(right):
+    assert verdict(f"P(C=1 | do(D=1)) = {right}") is None

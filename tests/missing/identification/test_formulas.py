@@ -18,6 +18,12 @@ IDENTIFIED = {
         "P(Y=1)",
         "X ~ Binomial(2, 0.4); Y ~ Bernoulli(0.1 + 0.3 X); R ~ Bernoulli(0.9 - 0.2 X);" + OBSERVE,
     ),
+    "an effect, by adjustment": (
+        "X ~ any; A | X ~ any; Y | A, X ~ any; R | A ~ any;" + OBSERVE,
+        "P(Y=1 | do(A=1))",
+        "X ~ Bernoulli(0.4); A ~ Bernoulli(0.2 + X/2); Y ~ Bernoulli(0.1 + 0.3 X + A/5); R ~ Bernoulli(0.9 - A/5);"
+        + OBSERVE,
+    ),
     "MAR by an independence": (
         "(X, Y, R) ~ any; R indep Y | X;" + OBSERVE,
         "P(X=1 | Y=1)",

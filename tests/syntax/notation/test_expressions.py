@@ -170,3 +170,11 @@ def test_what_is_printed_reads_back_with_the_same_value(tree):
     at = {"a": number(3).value / 7, "q1": number(-5).value, "mu": number(11).value}
     for text, scope in ((to_plain(tree), Lexicon()), (to_latex(tree), Lexicon(frozenset(at), document=True))):
         assert rational_value(parse_expression(text, scope), at) == rational_value(tree, at), text
+
+
+@pytest.mark.parametrize("word", ["do", r"\operatorname{do}", r"\mathrm{do}", r"\text{do}", r"\mathit{do}"])
+def test_do_gives_one_item_for_each_setting(word):
+    node = parse_expression(rf"P(Y=1 \mid {word}\left(A=1, b\right), X=2)", DOCUMENT)
+    assert node.given[:2] == (t.Do(t.Name("A"), number(1)), t.Do(t.Name("b"), t.Name("b")))
+    assert to_plain(node) == "P(Y=1 | do(A=1, b), X=2)"
+    assert parse_expression(to_latex(node), DOCUMENT) == node
