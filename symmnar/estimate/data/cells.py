@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 # As R, SAS and Stata (., .a to .z, ._), pandas, databases and spreadsheets write it.
 _MISSING = re.compile(
@@ -17,32 +18,51 @@ _NUMBERS = {
 }
 
 
+class Marks(NamedTuple):
+    """How a table writes numbers."""
+
+    decimal: str
+    grouped: frozenset[str]  # the columns in which the other mark, as in 1,234, is known to mark thousands
+
+
 def cleaned(cell: object) -> str:
-    return unicodedata.normalize("NFKC", str(cell)).replace("\u2212", "-").strip(" \t\n\u200b\ufeff")
+    """Wide and narrow characters made plain. Raised digits and fractions stay as they are, for 10² is not 102."""
+    text = str(cell)
+    if not text.isascii():
+        text = "".join(x if unicodedata.category(x) == "No" else unicodedata.normalize("NFKC", x) for x in text)
+    return text.replace("\u2212", "-").strip(" \t\n\u200b\ufeff")
 
 
 def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(text))
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that most of the cells which can be read one way only have. None if there is no such cell."""
-    votes = 0
-    for text in map(cleaned, cells):
-        votes += bool(_NUMBERS["."].fullmatch(text)) - bool(_NUMBERS[","].fullmatch(text))
-    return None if not votes else "." if votes > 0 else ","
+def marks(columns: Mapping[str, Iterable[object]], given: str | None, usual: str = ".") -> Marks:
+    """From the cells of the model's numeric columns that can be read one way only. `usual` goes with the separator."""
+    if given:
+        return Marks(given, frozenset(columns))
+    texts = {name: [cleaned(cell) for cell in column if isinstance(cell, str)] for name, column in columns.items()}
+    votes = sum(bool(_NUMBERS["."].fullmatch(x)) - bool(_NUMBERS[","].fullmatch(x)) for t in texts.values() for x in t)
+    decimal = usual if not votes else "." if votes > 0 else ","
+
+    def is_grouped(column: list[str]) -> bool:
+        if any(text.count(".") + text.count(",") > 1 for text in column):
+            return True
+        return bool(votes) and decimal == usual and not any(decimal in text for text in column)
+
+    numbers = {name: list(filter(_NUMBERS[decimal].fullmatch, column)) for name, column in texts.items()}
+    return Marks(decimal, frozenset(name for name, column in numbers.items() if is_grouped(column)))
 
 
-def number(text: str, decimal: str | None) -> float:
+def number(text: str, mark: str, *, is_grouped: bool) -> float:
     """Raises ValueError with the rest of a sentence that begins with the cell."""
     if text.casefold() in _TRUTHS:
         return _TRUTHS[text.casefold()]
-    if not decimal and _EITHER_WAY.fullmatch(text):
+    if not is_grouped and mark not in text and _EITHER_WAY.fullmatch(text):
         raise ValueError("could be a decimal or a number of thousands; say which with --decimal . or --decimal ,")
-    mark = decimal or "."
     if not _NUMBERS[mark].fullmatch(text):
         if any(pattern.fullmatch(text) for pattern in _NUMBERS.values()):
-            raise ValueError(f"does not have `{mark}` as its decimal mark, as the rest of the table has")
+            raise ValueError(f"does not have the table's decimal mark, `{mark}`; correct it, or give --decimal")
         raise ValueError("is not a number; if it stands for a missing value, name it with --missing")
     value = float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
     if not math.isfinite(value):

@@ -25,6 +25,7 @@ class Records:
     seen: Mapping[str, Array] = field(default_factory=dict)
     lines: Array | None = None  # where each row is in `file`
     file: str = "<data>"
+    has_lines: bool = True  # if not, `lines` counts rows
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -34,7 +35,8 @@ class Records:
 
     def take(self, rows: Array) -> "Records":
         values, seen = ({name: column[rows] for name, column in part.items()} for part in (self.values, self.seen))
-        return Records(values, self.weights[rows], seen, None if self.lines is None else self.lines[rows], self.file)
+        lines = None if self.lines is None else self.lines[rows]
+        return replace(self, values=values, weights=self.weights[rows], seen=seen, lines=lines)
 
     def having(self, values: Mapping[str, Array]) -> "Records":
         return replace(self, values={**self.values, **values})
@@ -42,6 +44,8 @@ class Records:
     def error(self, row: int, cause: str) -> InputError:
         if self.lines is None:
             return InputError(f"row {row + 1}: {cause}")
+        if not self.has_lines:
+            return InputError(f"{self.file}, row {self.lines[row]}: {cause}")
         return InputError(cause, Place(self.file, int(self.lines[row])))
 
 
