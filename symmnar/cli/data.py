@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from symmnar.errors import InputError
 from symmnar.estimate.data.source import Data
 
-DATA_HELP = "a CSV file or other delimited text, with a header row"
+DATA_HELP = "a table: CSV or other delimited text, .xlsx, .dta, .sav, .sas7bdat, .xpt or .parquet"
 
 
 def add_reading(parser: ArgumentParser) -> None:

@@ -18,17 +18,9 @@ _SEPARATORS = ";,\t| "  # one column ties, and is then not split at its decimal 
 
 def read_delimited(file: str, wanted: Wanted) -> DataTable:
     lines = read_text(file, most_bytes=limits.DATA_BYTES).encode().splitlines()
-    heads = {item: list(_rows(lines[:HEADER_ROWS], item, file)) for item in _SEPARATORS}
-    tried = {item: header_of(rows, wanted) for item, rows in heads.items()}
-    separator = max(tried, key=lambda item: (tried[item][0], len(tried[item][1][1]) > 1))
-    top, header = tried[separator][1]
+    _, separator, (top, header) = max((_layout(lines, item, wanted) for item in _SEPARATORS), key=lambda x: x[0])
     if not header:
         raise InputError("this file is empty", Place(file))
-    # R writes row names in a first column with no heading. Beside commas they must be quoted: 1,5 may be a number.
-    below = [row for line, row in heads[separator] if line > top and len(row) >= len(header)]
-    is_wider = {len(row) for row in below} == {len(header) + 1} and any(row[-1] for row in below)
-    if is_wider and len({row[0] for row in below}) == len(below) and (separator != "," or lines[top][:1] == b'"'):
-        header = ["", *header]
     if not (positions := wanted.positions(header, place := Place(file, top))):
         return DataTable({}, header, place, wanted.marks({}))
     found = survey(_rows(lines, separator, file, len(header)), (top, header), wanted, file)
@@ -52,7 +44,19 @@ def read_delimited(file: str, wanted: Wanted) -> DataTable:
     return DataTable(columns, header, place, marks, np.array(found.lines), found.notes, found.empty)
 
 
-def _rows(lines: list[bytes], separator: str, file: str, width: int | None = None) -> Iterator[Row]:
+def _layout(lines: list[bytes], separator: str, wanted: Wanted) -> tuple[tuple[int, bool, bool], str, Row]:
+    """The header that this separator gives, after its merit. R writes row names in a column with no heading."""
+    rows = list(_rows(lines[:HEADER_ROWS], separator))
+    (count, fits), (top, header) = header_of(rows, wanted)
+    below = [row for line, row in rows if line > top and len(row) >= len(header)]
+    if {len(row) for row in below} == {len(header) + 1} and any(row[-1] for row in below):
+        could_split_numbers = separator == "," or (separator == " " and len(header) == 1 and below[0][0] != "1")
+        if len({row[0] for row in below}) == len(below) and (lines[top][:1] == b'"' or not could_split_numbers):
+            header, fits = ["", *header], True
+    return (count, fits, len(header) > 1), separator, (top, header)
+
+
+def _rows(lines: list[bytes], separator: str, file: str = "", width: int = 0) -> Iterator[Row]:
     """Given the `width` of the table, quotes are checked, and a row of several lines is joined on its first."""
     texts = (line.decode().rstrip(" ") + "\n" for line in [*lines, b""])  # an open quote takes the extra line in
     reader, start = csv.reader(texts, delimiter=separator, skipinitialspace=True), 0

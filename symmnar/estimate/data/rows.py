@@ -10,7 +10,8 @@ from symmnar.estimate.data.table import SAMPLE_ROWS, Wanted
 
 HEADER_ROWS = 100
 _NOTE = re.compile(r"((data )?sources?|(foot)?notes?|abbreviations?|legend|key|n\.?b\.?) ?:", re.IGNORECASE)
-_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|mean|average)(\W*|\s*[(:].*| (all|of|for|n)\b.*)", re.IGNORECASE)
+_TOTAL = r"((grand |sub-?)?totals?|sum|mean|average)(\W*|\s*[(:].*| (all|of|for|n)\b.*)"
+_SUMMARY = re.compile(f"{_TOTAL}|{_NOTE.pattern}.*", re.IGNORECASE)
 _NUMBERED = re.compile(r"[^\s\d]*\d\S*")
 _WORDS, _SENTENCE = re.compile(r"(?=.*[^\W\d]{3})\S+ "), re.compile(r"[*†(]|.*\.$|(\S+ +){7}")
 
@@ -38,6 +39,7 @@ def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Surve
     (top, headings), found, last, gap = header, Survey([], [], [], []), 0, 0
     used = {at: name for name, at in wanted.positions(headings, Place(file, top)).items()}
     width = max(at + 1 for at, heading in enumerate(headings) if heading)
+    other = min({*range(width)} - used.keys(), default=None)  # where a row of totals has its label
     passed, lone, final, totals = list[Row](), list[Row](), list[Row](), list[Row]()
     for line, row in (item for item in rows if item[0] != top):
         if not (filled := [at for at, cell in enumerate(row) if cell.strip()]):
@@ -54,7 +56,8 @@ def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Surve
             found.lines.append(last := line)
             if len(found.sample) < SAMPLE_ROWS:
                 found.sample.append(row)
-            if filled[0] not in used and (_TOTAL.fullmatch(first := row[filled[0]].strip()) or _NOTE.match(first)):
+            label = row[other].strip() if other is not None else ""
+            if _SUMMARY.fullmatch(label) and (other == filled[0] or "total" in label.lower()):
                 totals.append((line, row))
     # A word that comes first, or recurs without ending the table, is a label.
     if totals and totals[0][0] != found.lines[0] and (len(totals) == 1 or totals[-1][0] == last):
@@ -86,6 +89,8 @@ def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Surve
 def _is_remark(row: list[str], filled: list[int], headings: list[str], *, is_first: bool) -> bool:
     """A comment, a note that says it is one, a rule under the header, or the header again."""
     first, is_odd = row[filled[0]].strip(), len(row) != len(headings)
+    if first[0].isdigit():
+        return False
     if re.match("#" if is_odd else "#+ ", first) or ((is_odd or len(filled) == 1) and _NOTE.match(first)):
         return not filled[0] or not any(headings[: filled[0]])
     is_rule = is_first and len(filled) > 1 and "--" in first and not "".join(row).strip("-: ")
