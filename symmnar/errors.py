@@ -34,6 +34,10 @@ class LimitError(SymmnarError):
     """The input is past a stated limit of size or time."""
 
 
+class TimeLimitError(LimitError):
+    """The work was stopped at its time limit."""
+
+
 class Undefined(SymmnarError):
     """The quantity has no value: a null condition, a division by zero, the root of a negative number."""
 

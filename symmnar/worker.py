@@ -15,13 +15,16 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import IO, Any, TypeVar, overload
 
-from symmnar.errors import LimitError, SymmnarError
+from symmnar import progress
+from symmnar.errors import LimitError, SymmnarError, TimeLimitError
 
 Result = TypeVar("Result")
+Message = bytes | progress.Stage  # from a worker
 
 _START = """import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once and quietly, even inside C code
@@ -57,6 +60,24 @@ def run(function: Callable[..., Any] | str, *args: object, seconds: float | None
     if error:
         raise error
     return result
+
+
+def run_if_limited(function: str, *args: object, seconds: float | None) -> Any:
+    """For a job that reads files. With no limit it is done in this process, which spares copying its data."""
+    if seconds is None:
+        return _named(function)(*args)
+    warm(function.partition(":")[0])
+    return run(_run_in, os.getcwd(), function, args, seconds=seconds)
+
+
+def _run_in(folder: str, function: str, args: tuple[object, ...]) -> Any:
+    os.chdir(folder)
+    return _named(function)(*args)
+
+
+def _named(function: str) -> Any:
+    module, name = function.split(":")
+    return getattr(import_module(module), name)
 
 
 def warm(module: str, count: int = 1) -> None:
@@ -126,11 +147,13 @@ class _Worker:
         deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
         while (left := deadline - time.monotonic()) > 0:
             with suppress(Empty):
-                reply: bytes | None = self.replies.get(timeout=min(left, 0.1))  # Windows sees Ctrl-C between waits
+                reply: Message | None = self.replies.get(timeout=min(left, 0.1))  # Windows sees Ctrl-C between waits
                 if reply is None:
                     raise self.cause_of_death()
-                return reply
-        raise LimitError(f"not finished within the time limit of {seconds:g} s")
+                if isinstance(reply, bytes):
+                    return reply
+                progress.report(reply)
+        raise TimeLimitError(f"not finished within the time limit of {seconds:g} s")
 
     def cause_of_death(self) -> BaseException:
         with suppress(subprocess.TimeoutExpired):
@@ -146,7 +169,7 @@ class _Worker:
             self.requests.close()
 
 
-def _send(pipe: IO[bytes], message: str | bytes) -> None:
+def _send(pipe: IO[bytes], message: str | Message) -> None:
     pickle.dump(message, pipe)
     pipe.flush()
 
@@ -179,7 +202,8 @@ def _serve() -> None:
         if isinstance(message, str):
             _preload(message)
         else:
-            _send(replies, _answer(message, started=lambda: _send(replies, b"")))
+            with progress.listening(partial(_send, replies)):
+                _send(replies, _answer(message, started=lambda: _send(replies, b"")))
 
 
 def _preload(module: str) -> None:
@@ -194,9 +218,7 @@ def _answer(request: bytes, started: Callable[[], None]) -> bytes:
     """The pickled pair of a result and an error."""
     try:
         function, args = pickle.loads(request)
-        if isinstance(function, str):
-            module, name = function.split(":")
-            function = getattr(import_module(module), name)
+        function = _named(function) if isinstance(function, str) else function
         started()
         return pickle.dumps((function(*args), None))
     except SymmnarError as error:

@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from symmnar import worker
 from symmnar.api.model import Model, Settings, load
 from symmnar.errors import InputError
 from symmnar.estimate import results
 from symmnar.estimate.comparing import results as comparing
-from symmnar.estimate.data.source import Data, DataLike, as_data
+from symmnar.estimate.data.source import DataLike, as_data
 from symmnar.estimate.study import results as study
 from symmnar.files import PathLike, write_whole
 from symmnar.model import read_settings
@@ -74,13 +76,6 @@ def read_targets(model: Model, targets: str | Sequence[str]) -> dict[str, Node]:
     return {text: model.parse(text) for text in ([targets] if isinstance(targets, str) else targets)}
 
 
-def fit(model: Model, data: Data, targets: str | Sequence[str], at: Settings, starts: int | None, mask: bool) -> Fit:
-    from symmnar.estimate import analysis
-
-    question = read_targets(model, targets), read_settings(model.description, at)
-    return Fit(**vars(analysis.fit(model.description, data, *question, starts, mask)))
-
-
 def compare(
     models: Sequence[Model | PathLike] | Mapping[str, Model | PathLike],
     data: DataLike,
@@ -90,7 +85,8 @@ def compare(
     at: Settings = (),
     bootstrap: int = 0,
     starts: int | None = None,
-    progress: Progress | None = None,
+    interval: str = "profile",
+    time_limit: float | None = None,
 ) -> Comparison:
     """Fit several models to the same records, and test each pair that is nested. A mapping gives them names.
 
@@ -102,17 +98,16 @@ def compare(
     >>> round(test.statistic, 4), test.df
     (4.0, 1)
     """
-    from symmnar.estimate.comparing import comparison
-
     if not isinstance(models, Mapping):
         models = {f"model {at}" if isinstance(item, Model) else str(item): item for at, item in enumerate(models, 1)}
     loaded = {name: item if isinstance(item, Model) else load(item) for name, item in models.items()}
     settings = _shared_settings(loaded, at)
     candidates = {
-        name: comparison.Candidate(model.description, read_targets(model, targets), settings[name])
+        name: comparing.Candidate(model.description, read_targets(model, targets), settings[name])
         for name, model in loaded.items()
     }
-    found = comparison.compare(candidates, as_data(data, weights), bootstrap, starts, progress)
+    question = candidates, as_data(data, weights), bootstrap, starts, results.interval_method(interval)
+    found = worker.run_if_limited("symmnar.estimate.comparing.comparison:compare", *question, seconds=time_limit)
     return Comparison(tuple(Fit(**vars(item)) for item in found.models), found.tests, found.notes)
 
 
@@ -130,11 +125,13 @@ def simulate(
     jobs: int | None = None,
     cluster: str | None = None,
     folder: PathLike | None = None,
+    interval: str | None = None,
     progress: Progress | None = None,
 ) -> Study:
     """Run the study in a TOML file, on `jobs` local workers or on a Dask cluster.
 
     With a `folder`, replicates are saved there as they finish, and another run takes up where this one stopped.
+    `interval` overrides that of the file.
 
     >>> import tempfile
     >>> design = "generator = 'y.model'\\ncandidates.own = 'y.model'\\nscenarios.m = 3\\ntarget = 'E[Y]'\\n"
@@ -149,6 +146,8 @@ def simulate(
     from symmnar.estimate.study.design import read_design
 
     design = read_design(path, lambda name: load(name).description)
+    if interval is not None:
+        design = replace(design, interval=results.interval_method(interval))
     found = Study(**vars(running.simulate(design, jobs, cluster, folder, progress)))
     if folder is not None:
         from symmnar.estimate.study.plot import draw

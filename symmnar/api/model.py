@@ -1,12 +1,14 @@
 """The public model. Its methods only translate arguments; the work is done in the layers below."""
 
 from collections.abc import Mapping, Sequence
+from types import EllipsisType
 from typing import TYPE_CHECKING
 
 from symmnar import limits, worker
 from symmnar.api.evaluation import Evaluation, evaluate
 from symmnar.errors import InputError
 from symmnar.estimate.data.source import DataLike, as_data
+from symmnar.estimate.results import interval_method
 from symmnar.files import PathLike
 from symmnar.model import read_model, read_question, read_settings, resolve
 from symmnar.oracle.export.result import TARGETS, Export
@@ -75,22 +77,22 @@ class Model:
         data: "DataLike | None" = None,
         weights: str | None = None,
         at: Settings = (),
-        time_limit: float | None = 60,
+        time_limit: float | EllipsisType | None = ...,
     ) -> "Identification":
         """Whether what is recorded determines the target, or with none each parameter, and the evidence.
+
+        By default the verdict has 60 seconds, and a fit to data no limit.
 
         >>> Model("Y ~ Bernoulli(p)\\nR | Y ~ any\\nobserve Y if R = 1").identify("E[Y]").to_json()["verdict"]
         'not identified'
         """
-        from symmnar.api.identification import identify
+        from symmnar.api.identification import identify, identify_with_data
 
-        question = None if target is None else self.parse(target)
-        if data is not None:
-            from symmnar.api import with_data
-
-            settings = read_settings(self.description, at)
-            return with_data.identify(self.description, as_data(data, weights), question, settings, time_limit)
-        return identify(self.description, question, read_settings(self.description, at), time_limit)
+        question = self.description, None if target is None else self.parse(target), read_settings(self.description, at)
+        seconds, in_all = _time_limits(time_limit)
+        if data is None:
+            return identify(*question, seconds)
+        return identify_with_data(*question, seconds, as_data(data, weights), in_all)
 
     def sweep(
         self,
@@ -101,20 +103,23 @@ class Model:
         data: "DataLike | None" = None,
         weights: str | None = None,
         at: Settings = (),
-        time_limit: float | None = 60,
+        interval: str = "profile",
+        time_limit: float | EllipsisType | None = ...,
     ) -> "Sweep":
-        """The target as a function of one or two parameters (`vary="delta=0:1"`), and where it equals the threshold."""
+        """The target as a function of one or two parameters (`vary="delta=0:1"`), and where it equals the threshold.
+
+        By default it has 60 seconds, or with data no limit.
+        """
         from symmnar.missing.sweep.result import read_ranges
 
         level = None if threshold is None else self.parse(str(threshold))
         question = self.parse(target), read_ranges(self.description, vary), level, read_settings(self.description, at)
+        seconds, in_all = _time_limits(time_limit)
         if data is not None:
-            from symmnar.estimate.sweeping import sweep
-
-            return sweep(self.description, as_data(data, weights), *question)
-        found: Sweep = worker.run(
-            "symmnar.missing.sweep.sweeping:sweep", self.description, *question, seconds=time_limit
-        )
+            job = self.description, as_data(data, weights), *question, interval_method(interval)
+            fitted: Sweep = worker.run_if_limited("symmnar.estimate.sweeping:sweep", *job, seconds=in_all)
+            return fitted
+        found: Sweep = worker.run("symmnar.missing.sweep.sweeping:sweep", self.description, *question, seconds=seconds)
         return found
 
     def fit(
@@ -126,6 +131,8 @@ class Model:
         at: Settings = (),
         starts: int | None = None,
         mask: bool = False,
+        interval: str = "profile",
+        time_limit: float | None = None,
     ) -> "Fit":
         """Maximum observed-data likelihood, from a pandas frame or a file. `mask` adds the masking check.
 
@@ -134,9 +141,13 @@ class Model:
         >>> round(fit.targets["Var(Y)"].estimate, 4)
         0.1875
         """
-        from symmnar.api.estimation import fit
+        from symmnar.api.estimation import Fit, read_targets
 
-        return fit(self, as_data(data, weights), targets, at, starts, mask)
+        question = self.description, as_data(data, weights), read_targets(self, targets)
+        options = read_settings(self.description, at), starts, mask, interval_method(interval)
+        return Fit(
+            **vars(worker.run_if_limited("symmnar.estimate.analysis:fit", *question, *options, seconds=time_limit))
+        )
 
     def export(
         self, expression: str, to: str = "numpy", *, at: Settings = (), time_limit: float | None = 120
@@ -163,6 +174,11 @@ class Model:
         from symmnar.report.statements import model_blocks
 
         return html.fragment(Report(model_blocks(self.description, {})))
+
+
+def _time_limits(given: float | EllipsisType | None) -> tuple[float | None, float | None]:
+    """For the mathematics, and for a whole job on data, whose time grows with the table and so has no default."""
+    return (60, None) if given is ... else (given, given)
 
 
 def load(path: PathLike) -> Model:

@@ -12,6 +12,7 @@ from symmnar.estimate.fitting.fitter import Fitter
 from symmnar.estimate.identifying import Facts, Identifier
 from symmnar.missing.identification import Identification
 from symmnar.model import Description
+from symmnar.progress import Stage, report
 from symmnar.syntax.notation.tree import Node
 
 
@@ -38,6 +39,7 @@ def identify(
     fitter = Fitter(description, settings=settings)
     records, notes = read_records(fitter.compiler, data)
     fitted = fitter.fit(records)
+    report(Stage("identifying"))
     found, basis = Identifier(fitted, settings, ask).verdict(target)
     fit = Fit(**vars(checked(fitted, description.place.file, notes)))
     caution = "No allowance is made for sampling error; `fit` gives that."

@@ -5,12 +5,13 @@ import json
 import math
 import re
 import sys
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from symmnar import limits
+from symmnar.progress import Stage, listening
 
 # A document must not be able to drive the terminal. Colours, which are ours, get through.
 _CONTROL = re.compile(r"\x1b(?!\[\d+m)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]")
@@ -37,10 +38,14 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--at", action="append", default=[], metavar="NAME=VALUE", help="set a parameter (repeatable)")
 
 
-def add_time_limit(parser: argparse.ArgumentParser, of: str, default: float = limits.LINK_SECONDS) -> None:
-    parser.add_argument(
-        "--time-limit", type=_seconds, default=default, metavar="SECONDS", help=f"for {of} (default {default:g})"
-    )
+def add_time_limit(parser: argparse.ArgumentParser, of: str, default: float | None = limits.LINK_SECONDS) -> None:
+    usual = f" (default {default:g})" if default else ""
+    parser.add_argument("--time-limit", type=_seconds, default=default, metavar="SECONDS", help=f"for {of}{usual}")
+
+
+def add_interval(parser: argparse.ArgumentParser, default: str | None = "profile") -> None:
+    usual = default or "the study file's, or profile"
+    parser.add_argument("--interval", default=default, metavar="profile|wald", help=f"of 95%% (default {usual})")
 
 
 def add_documents(parser: argparse.ArgumentParser) -> None:
@@ -62,24 +67,37 @@ def _seconds(text: str) -> float:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A function to call with (done, total). The bar shows on a terminal only, once the run has proved long."""
-    due = time.monotonic() + _PATIENCE_SECONDS if sys.stderr.isatty() else math.inf
-    update: Callable[[int, int], None] | None = None
+    """It shows each stage that is reported, and each (done, total) that the function given is called with.
 
-    def advance(done: int, total: int) -> None:
-        nonlocal update
-        if time.monotonic() > due:
-            update = update or _start_bar(label, stack)
-            update(done, total)
+    The bar shows on a terminal only, once the run has proved long.
+    """
+    latest, finished = [Stage(label)], threading.Event()
+    painter = threading.Thread(target=_paint, args=(latest, finished), daemon=True)
+    if sys.stderr.isatty():
+        painter.start()
 
-    with ExitStack() as stack:
-        yield advance
+    def hear(stage: Stage) -> None:
+        latest[0] = stage
+
+    try:
+        with listening(hear):
+            yield lambda done, total: hear(Stage(label, done, total))
+    finally:
+        finished.set()
+        if painter.is_alive():
+            painter.join()
 
 
-def _start_bar(label: str, stack: ExitStack) -> Callable[[int, int], None]:
+def _paint(latest: Sequence[Stage], finished: threading.Event) -> None:
+    if finished.wait(_PATIENCE_SECONDS):
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
-    task = bar.add_task(label)
-    return lambda done, total: bar.update(task, completed=done, total=total)
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        while not finished.is_set():
+            first = latest[0]
+            task = bar.add_task(first.label, total=first.total, completed=first.done)
+            while not finished.wait(0.1) and (stage := latest[0]).label == first.label:
+                bar.update(task, completed=stage.done, total=stage.total)
+            bar.remove_task(task)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from symmnar.api.estimation import compare
-from symmnar.cli.common import Output, add_settings, progress_bar
+from symmnar.cli.common import Output, add_interval, add_settings, add_time_limit, progress_bar
 from symmnar.cli.data import DATA_HELP, add_fitting, add_reading, check_output, files_of, read_data
 
 
@@ -16,11 +16,13 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_reading(parser)
     add_settings(parser)
+    add_interval(parser)
+    add_time_limit(parser, of="the whole comparison (default: none)", default=None)
 
 
 def run(options: Namespace) -> Output:
     check_output(options.output)
-    with progress_bar("bootstrap") as advance:
+    with progress_bar("fitting"):
         found = compare(
             options.models,
             read_data(options),
@@ -28,7 +30,8 @@ def run(options: Namespace) -> Output:
             at=options.at,
             bootstrap=options.bootstrap,
             starts=options.starts,
-            progress=advance,
+            interval=options.interval,
+            time_limit=options.time_limit,
         )
     if options.output:
         found.save(options.output, inputs=[*files_of(options.models), options.data])

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from symmnar.api.estimation import simulate
-from symmnar.cli.common import Output, progress_bar
+from symmnar.cli.common import Output, add_interval, progress_bar
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,11 +13,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="DIR", help="save replicates, tables and a plot there; run it again to resume"
     )
+    add_interval(parser, default=None)
 
 
 def run(options: Namespace) -> Output:
     with progress_bar("replicates") as advance:
         found = simulate(
-            options.study, jobs=options.jobs, cluster=options.cluster, folder=options.output, progress=advance
+            options.study,
+            jobs=options.jobs,
+            cluster=options.cluster,
+            folder=options.output,
+            interval=options.interval,
+            progress=advance,
         )
     return Output(str(found), found.to_json())

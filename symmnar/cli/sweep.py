@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from symmnar.api import load
-from symmnar.cli.common import Output, add_model, add_settings, add_time_limit
+from symmnar.cli.common import Output, add_interval, add_model, add_settings, add_time_limit, progress_bar
 from symmnar.cli.data import add_optional_data, optional_data
 from symmnar.missing.sweep.result import plot_format
 
@@ -18,21 +18,24 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--plot", metavar="FILE", help="write a picture: .png, .pdf or .svg")
     add_optional_data(parser, "estimate the other parameters from this table, and give confidence limits")
     add_settings(parser)
-    add_time_limit(parser, of="a sweep without data", default=60)
+    add_interval(parser)
+    add_time_limit(parser, of="the whole sweep (default 60, or with --data none)", default=None)
 
 
 def run(options: Namespace) -> Output:
     if options.plot:
         plot_format(options.plot)  # refuse a bad name before the work
     model = load(options.model)
-    found = model.sweep(
-        options.target,
-        options.vary,
-        threshold=options.threshold,
-        data=optional_data(options),
-        at=options.at,
-        time_limit=options.time_limit,
-    )
+    with progress_bar("sweeping"):
+        found = model.sweep(
+            options.target,
+            options.vary,
+            threshold=options.threshold,
+            data=optional_data(options),
+            at=options.at,
+            interval=options.interval,
+            time_limit=options.time_limit or ...,
+        )
     if options.plot:
         found.plot(options.plot, inputs=[model.description.place.file, *filter(None, [options.data])])
     return Output(str(found), found.to_json())

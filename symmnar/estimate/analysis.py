@@ -13,8 +13,9 @@ from symmnar.estimate.checks.prediction import masking, residuals
 from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.data.source import Data
 from symmnar.estimate.fitting.fitter import Fitted, Fitter
-from symmnar.estimate.results import FitResult, Flag
+from symmnar.estimate.results import FitResult, Flag, IntervalMethod
 from symmnar.model import Description
+from symmnar.progress import Stage, listening, report
 from symmnar.syntax.notation.tree import Node
 
 _IGNORABLE = (
@@ -30,6 +31,7 @@ def fit(
     settings: Mapping[str, Node],
     starts: int | None = None,
     mask: bool = False,
+    interval: IntervalMethod = "profile",
 ) -> FitResult:
     """The maximum of the observed-data likelihood, with its checks. `targets` are trees, by their text.
 
@@ -40,12 +42,15 @@ def fit(
     >>> round(rate.estimate, 4), round(rate.se, 4)
     (3.0, 1.0)
     """
-    fitter = Fitter(description, targets, settings)
+    fitter = Fitter(description, targets, settings, interval=interval)
     records, notes = read_records(fitter.compiler, data)
     fitted = fitter.fit(records, checked_starts(starts))
     found = checked(fitted, description.place.file, notes)
-    with np.errstate(all="ignore"):
-        return replace(found, masking=tuple(masking(fitted))) if mask else found
+    if not mask:
+        return found
+    report(Stage("masking"))
+    with np.errstate(all="ignore"), listening(None):
+        return replace(found, masking=tuple(masking(fitted)))
 
 
 def checked_starts(starts: int | None) -> int | None:
@@ -54,15 +59,25 @@ def checked_starts(starts: int | None) -> int | None:
     return starts
 
 
+def all_notes(fitted: Fitted, of_reading: Sequence[str], *, has_values: bool = True) -> tuple[str, ...]:
+    return (*[_IGNORABLE] * fitted.is_ignorable, *of_reading, *fitted.changed_meanings(has_values))
+
+
+@np.errstate(all="ignore")
+def all_warnings(fitted: Fitted) -> dict[Flag, str]:
+    if not (outside := list(extrapolations(fitted.fitter.description, fitted.records))):
+        return fitted.warnings
+    warning = f"{'; '.join(outside)}. For these, the fit rests on the form of the model alone."
+    return {**fitted.warnings, Flag.EXTRAPOLATION: warning}
+
+
 @np.errstate(all="ignore")
 def checked(fitted: Fitted, name: str, notes: Sequence[str]) -> FitResult:
     """The result, with the checks of it against the records."""
-    found = replace(fitted.result(name), notes=(*[_IGNORABLE] * fitted.is_ignorable, *notes))
-    if outside := list(extrapolations(fitted.fitter.description, fitted.records)):
-        warning = f"{'; '.join(outside)}. For these, the fit rests on the form of the model alone."
-        found = replace(found, warnings={**found.warnings, Flag.EXTRAPOLATION: warning})
+    found = replace(fitted.result(name), notes=all_notes(fitted, notes), warnings=all_warnings(fitted))
     if not fitted.is_converged:
         return found
+    report(Stage("checking the fit"))
     with suppress(Undecided, Undefined, LimitError):  # a check can need an integral that the fit did not
         counts = Counts(fitted)
         found = replace(found, cells=counts.cells(), deviance=counts.deviance())

@@ -1,11 +1,33 @@
 """What a fit says. It holds plain numbers and text."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from symmnar.errors import InputError
+
 Z_95 = 1.959963984540054
+
+IntervalMethod = Literal["profile", "wald"]
+INTERVAL_METHODS: tuple[IntervalMethod, ...] = ("profile", "wald")
+
+
+def interval_method(name: object) -> IntervalMethod:
+    for method in INTERVAL_METHODS:
+        if str(name).lower() == method:
+            return method
+    raise InputError(f"an interval is profile or wald, not {name}")
+
+
+def interval_text(method: IntervalMethod) -> str:
+    return "95% Wald intervals" if method == "wald" else "95% profile-likelihood intervals"
+
+
+def finite(value: float | None) -> float | None:
+    """JSON has no infinity."""
+    return value if value is not None and math.isfinite(value) else None
 
 
 class Flag(StrEnum):
@@ -18,13 +40,16 @@ class Flag(StrEnum):
 
 @dataclass(frozen=True)
 class Estimate:
-    """With a 95% Wald interval. Where there is no standard error, `note` says why."""
+    """With a 95% interval, whose limits may be infinite. Where there is no standard error, `note` says why."""
 
     estimate: float | None
     se: float | None = None
     lower: float | None = None
     upper: float | None = None
-    note: Literal["", "set", "on the boundary", "not identified", "not converged", "undefined"] = ""
+    note: Literal["", "set", "on the boundary", "not identified", "not converged", "undefined", "of one record"] = ""
+
+    def to_json(self) -> dict[str, object]:
+        return {**asdict(self), "lower": finite(self.lower), "upper": finite(self.upper)}
 
 
 @dataclass(frozen=True)
@@ -87,6 +112,7 @@ class FitResult:
     loglik: float
     free_parameters: int
     rank: int  # how many combinations of the parameters the data fix
+    interval: IntervalMethod
     parameters: Mapping[str, Estimate]
     targets: Mapping[str, Estimate]
     warnings: Mapping[Flag, str] = field(default_factory=dict)
@@ -106,4 +132,6 @@ class FitResult:
         return [flag.value for flag in self.warnings]
 
     def to_json(self) -> dict[str, object]:
-        return {**asdict(self), "aic": self.aic, "flags": self.flags}
+        tables = {"parameters": self.parameters, "targets": self.targets}
+        estimates = {key: {name: item.to_json() for name, item in table.items()} for key, table in tables.items()}
+        return {**asdict(self), **estimates, "aic": self.aic, "flags": self.flags}

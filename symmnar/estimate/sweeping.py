@@ -2,27 +2,28 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
 from scipy.optimize import brentq
 
 from symmnar.errors import InputError, Undefined
-from symmnar.estimate.analysis import checked
+from symmnar.estimate.analysis import all_notes, all_warnings
 from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.data.source import Data
 from symmnar.estimate.fitting.fitter import Fitted, Fitter
-from symmnar.estimate.results import Estimate
+from symmnar.estimate.results import Estimate, IntervalMethod, finite, interval_text
 from symmnar.kernel import answer
 from symmnar.missing.sweep.result import Band, Sweep, SweepRange, TippingPoint
 from symmnar.model import Description, resolve
+from symmnar.progress import counted, listening
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Quantity
 
 CURVE_STEPS, MAP_STEPS = 40, 12  # each a multiple of 4, for the table
 _SIDES = ("lower", "upper")
+_FAR = 1e100  # stands for an infinite limit
 
 Values = tuple[float, ...]
 
@@ -34,29 +35,29 @@ def sweep(
     ranges: Sequence[SweepRange],
     threshold: Node | None,
     settings: Mapping[str, Node],
+    interval: IntervalMethod = "profile",
 ) -> Sweep:
     steps = CURVE_STEPS if len(ranges) == 1 else MAP_STEPS
     grid = tuple(_axis(description, item, steps, settings) for item in ranges)
     level = None if threshold is None else _number(description, threshold)
-    path = _Path(Fitter(description, {"": target}, settings, [item.name for item in ranges]), data)
+    path = _Path(Fitter(description, {"": target}, settings, [item.name for item in ranges], interval), data)
     points = list(product(*grid))
-    heights = {side: tuple(path.height(point, side) for point in points) for side in ("estimate", *_SIDES)}
+    estimates = [path.estimate(point) for point in counted("values", points)]
     if not path.fits:
         raise path.failure or InputError(f"no value with {' and '.join(map(str, ranges))} is valid")
-    found = Sweep(target, tuple(ranges), Quantity(None, None), None, None, threshold, level, grid=grid)
-    found = replace(found, heights=heights["estimate"], notes=tuple(path.notes(len(points))))
+    notes = tuple(path.notes(len(points)))
 
-    def tips(side: str) -> tuple[TippingPoint, ...]:
-        roots = path.roots((), grid[0], side, level) if level is not None and len(grid) == 1 else ()
-        return tuple(
-            TippingPoint(ranges[0].name, Quantity(None, root, f"{root:.6g}", f"{root:.6g}"), None) for root in roots
-        )
+    def band(side: str) -> Band:
+        heights = tuple(finite(getattr(item, side)) for item in estimates)
+        crossings = () if level is None else path.crossings(grid, side, level)
+        if len(grid) == 2:
+            return Band(heights, line=tuple((x, y) for x, y in crossings))
+        values = (Quantity(None, x, f"{x:.6g}", f"{x:.6g}") for (x,) in crossings)
+        return Band(heights, tuple(TippingPoint(ranges[0].name, value, None) for value in values))
 
-    if level is not None and len(grid) == 2:
-        found = replace(
-            found, line=tuple((x, y) for x in grid[0] for y in path.roots((x,), grid[1], "estimate", level))
-        )
-    return replace(found, tipping=tips("estimate"), bands={side: Band(heights[side], tips(side)) for side in _SIDES})
+    own, bands = band("estimate"), {side: band(side) for side in _SIDES}
+    question = target, tuple(ranges), Quantity(None, None), None, None, threshold, level
+    return Sweep(*question, own.tipping, grid, own.heights, own.line, notes, bands)
 
 
 def _number(description: Description, node: Node) -> float:
@@ -98,35 +99,54 @@ class _Path:
             return Estimate(None)
         return self.fits[values].targets[""]
 
-    def height(self, values: Values, side: str) -> float | None:
+    def estimate(self, values: Values) -> Estimate:
         if values not in self._estimates:
-            self._estimates[values] = self._fit(values)
-        found = self._estimates[values]
-        return None if found.note in ("not identified", "not converged") else getattr(found, side)
+            with listening(None):
+                found = self._fit(values)
+            self._estimates[values] = Estimate(None) if found.note in ("not identified", "not converged") else found
+        return self._estimates[values]
 
-    def roots(self, before: Values, axis: Values, side: str, level: float) -> Iterator[float]:
-        def gap(x: float) -> float:
-            if (height := self.height((*before, x), side)) is None:
+    def crossings(self, grid: Sequence[Values], side: str, level: float) -> list[Values]:
+        """Where the estimate or a limit meets the level, on each line of the grid in either direction."""
+
+        def gap(values: Values) -> float:
+            if (height := getattr(self.estimate(values), side)) is None:
                 raise Undefined("no estimate")
-            return height - level
+            return float(np.clip(height - level, -_FAR, _FAR))
 
-        yield from sorted({root for ends in pairwise(axis) for root in _between(gap, *ends)})
+        edges = [
+            (point, at, point[at], upper)
+            for at, axis in enumerate(grid)
+            for lower, upper in pairwise(axis)
+            for point in product(*grid[:at], [lower], *grid[at + 1 :])
+        ]
+        found = set()
+        for point, at, lower, upper in counted(f"tipping points of the {side}{' limit' * (side in _SIDES)}", edges):
+            before, after = point[:at], point[at + 1 :]
+            roots = _between(lambda x: gap((*before, x, *after)), lower, upper, len(grid))  # noqa: B023
+            found |= {(*before, root, *after) for root in roots}
+        return sorted(found)
 
     def notes(self, count: int) -> Iterator[str]:
-        first = checked(next(iter(self.fits.values())), "", self._notes)
-        yield f"The limits are those of 95% Wald intervals, from {first.n:,.0f} records."
-        yield from first.notes
+        first = next(iter(self.fits.values()))
+        size = first.objective.size
+        yield f"The limits are those of {interval_text(self.fitter.interval)}, from {size:,.0f} records."
+        yield from all_notes(first, self._notes, has_values=False)
         warnings = [fitted.warnings for fitted in self.fits.values()]
-        for flag, text in {flag: text for own in (*warnings, first.warnings) for flag, text in own.items()}.items():
+        for flag, text in {
+            flag: text for own in (*warnings, all_warnings(first)) for flag, text in own.items()
+        }.items():
             share = sum(flag in own for own in warnings) or len(warnings)
             yield f"{flag.capitalize()}, at {share} of {count} values: {text}"
         if len(self.fits) < count:
             yield f"{count - len(self.fits)} of the {count} values are not valid."
 
 
-def _between(gap: Callable[[float], float], low: float, high: float) -> Iterator[float]:
+def _between(gap: Callable[[float], float], low: float, high: float, dimensions: int) -> Iterator[float]:
     with suppress(Undefined):
         if gap(low) * gap(high) <= 0 and (gap(low) or gap(high)):
-            root = float(brentq(gap, low, high, xtol=1e-8 * (high - low)))
-            is_jump = abs(gap(root)) > 1e-3 * abs(gap(high) - gap(low))  # from one maximum to another
+            root = float(brentq(gap, low, high, xtol=(1e-6 if dimensions == 1 else 1e-4) * (high - low)))
+            is_jump = abs(gap(root)) > 1e-2 * min(
+                abs(gap(high) - gap(low)), 100 * min(abs(gap(low)), abs(gap(high)))
+            )  # from one maximum to another
             yield from [root] * (not is_jump)

@@ -23,7 +23,7 @@ def pairs(size=60, seed=0):
 
 
 def test_a_binomial_proportion():
-    found = symmnar.Model(BINARY + "R ~ Bernoulli(q)").fit(binary(30, 50, 20), "logit(p)")
+    found = symmnar.Model(BINARY + "R ~ Bernoulli(q)").fit(binary(30, 50, 20), "logit(p)", interval="wald")
     assert found.loglik == pytest.approx(30 * math.log(0.3) + 50 * math.log(0.5) + 20 * math.log(0.2))
     assert (found.likelihood, found.flags, found.aic) == ("joint", [], pytest.approx(4 - 2 * found.loglik))
     assert found.parameters["p"].se == pytest.approx(math.sqrt(3 / 8 * 5 / 8 / 80))
@@ -170,7 +170,7 @@ def test_open_covariates_take_their_law_in_the_rows():
     assert [item.estimate for item in found.targets.values()] == pytest.approx(expected)
     seen = frame.dropna().X
     variance = s * (1 / len(seen) + (x.mean() - seen.mean()) ** 2 / (len(seen) * seen.var(ddof=0)))
-    assert found.targets["E[Y]"].se == pytest.approx(variance**0.5)
+    assert found.targets["E[Y]"].se == pytest.approx((variance + means.var(ddof=0) / len(x)) ** 0.5)
 
 
 def test_extrapolation():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -151,3 +152,23 @@ def test_a_malformed_cluster_address():
     pytest.importorskip("distributed")
     with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
         next(pools.on_cluster([], "nonsense://127.0.0.1"))
+
+
+def test_a_folder_of_format_1_is_extended_with_its_old_meaning(tmp_path):
+    """The first release wrote the folder. Its second batch is taken away, and must come back the same."""
+    shutil.copytree(Path(__file__).parent / "format-1", tmp_path, dirs_exist_ok=True)
+    study, saved = tmp_path / "study.toml", tmp_path / "saved"
+    second = saved / "replicates" / "1-11.json"
+    old = json.loads(second.read_text())
+    second.unlink()
+    kept = {path: path.read_bytes() for path in saved.rglob("*.json")}
+    found = symmnar.simulate(study, folder=saved, jobs=1)
+    for (was,), (now,) in zip(old, json.loads(second.read_text()), strict=True):
+        assert (now.pop("failure"), now) == (was.pop("failure"), pytest.approx(was))
+    assert {path: path.read_bytes() for path in kept} == kept
+    assert (found.interval, len(found.notes), "format 1" in found.notes[0]) == ("wald", 1, True)
+    with pytest.raises(InputError, match="differs in: interval"):
+        symmnar.simulate(study, folder=saved, interval="profile")
+    fresh = symmnar.simulate(study, jobs=1)
+    assert (fresh.interval, abs(fresh.results[0].bias) < 0.4, found.results[0].bias < -0.8) == ("profile", True, True)
+    assert "write E[score | do(dose=1)]" in fresh.notes[0]

@@ -84,9 +84,11 @@ def test_a_folder_belongs_to_one_study(tmp_path):
     Store(tmp_path / "out", design(tmp_path, replicates="500"))
     with pytest.raises(InputError, match=r"different study \(it differs in: seed\)"):
         Store(tmp_path / "out", design(tmp_path, seed="2"))
+    with pytest.raises(InputError, match="differs in: interval"):
+        Store(tmp_path / "out", design(tmp_path, interval='"wald"'))
     manifest = tmp_path / "out" / "study.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
-    with pytest.raises(InputError, match="format 2"):
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
+    with pytest.raises(InputError, match="format 3"):
         Store(tmp_path / "out", design(tmp_path))
     (tmp_path / "results.csv").write_text("mine")
     with pytest.raises(InputError, match=r"already has a results\.csv"):

@@ -9,6 +9,8 @@ from scipy import optimize, stats
 
 import symmnar
 from symmnar.cli import main
+from symmnar.errors import LimitError
+from symmnar.progress import listening
 from tests.estimate.helpers import BINARY, NA, binary, selected
 
 SHIFT = "R ~ Bernoulli(q)\nY | R=1 ~ Normal(m, s)\nY | R=0 ~ shift(like(R=1), delta)\nobserve Y if R = 1"
@@ -66,7 +68,7 @@ def test_where_the_estimate_and_its_significance_tip(tmp_path, monkeypatch, caps
         return mean + gone * delta - stats.norm.ppf(0.975) * variance**0.5
 
     options = ["--vary", "delta=-6:0", "--threshold", "1.5", "--data", "d.csv", "--plot", "p.svg", "--json"]
-    assert main(["sweep", "m.model", "E[Y]", *options]) == 0
+    assert main(["sweep", "m.model", "E[Y]", *options, "--interval", "wald"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert [tip["value"] for tip in found["tipping"]] == pytest.approx([(1.5 - mean) / gone])
     expected = optimize.brentq(lambda delta: lower_limit(delta) - 1.5, -6, 0)
@@ -85,3 +87,31 @@ def test_weights_need_data(tmp_path, capsys):
     (tmp_path / "m.model").write_text(SHIFT)
     assert main(["identify", str(tmp_path / "m.model"), "--weights", "n"]) == 2
     assert "--data" in capsys.readouterr().err
+
+
+def test_a_map_has_lines_where_significance_tips(tmp_path):
+    model = symmnar.Model("Y ~ Normal(m, 1)\nZ ~ Normal(u + w, 1)")
+    frame, half = pd.DataFrame({"Y": [2, 3, 3, 4], "Z": 0}), stats.norm.ppf(0.975) / 2
+    found = model.sweep("m + u + 2 w", {"u": (-1, 0), "w": (-0.9, 0)}, threshold=0, data=frame)
+    lines = found.to_json()
+    assert (lines["tipping_line"], lines["tipping_upper"]) == ((), ())
+    assert [u + 2 * w for u, w in lines["tipping_lower"]] == pytest.approx([half - 3] * len(lines["tipping_lower"]))
+    assert "Its lower confidence limit equals 0 along a line" in str(found)
+    found.plot(tmp_path / "map.svg")
+    assert "lower limit = 0" in (tmp_path / "map.svg").read_text()
+    upright = model.sweep("m + u", {"u": (-2.5, 0), "w": (0, 1)}, threshold=0, data=frame).bands["lower"].line
+    assert [u for u, _ in upright] == pytest.approx([half - 3] * 13)
+
+
+def test_jobs_on_data_stop_at_their_time_limit_and_report_their_stages(tmp_path, monkeypatch):
+    model, frame, stages = symmnar.Model(SHIFT), selected(100), []
+    with pytest.raises(LimitError, match="time limit"):
+        model.sweep("E[Y]", "delta=0:1", data=frame, time_limit=1e-3)
+    assert model.identify("E[Y]", data=frame, time_limit=1e-3).to_json()["verdict"] == "undecided"
+    with listening(stages.append):
+        model.fit(frame, at={"delta": 0}, time_limit=100)
+    assert {"deriving the likelihood", "starts", "intervals"} <= {stage.label for stage in stages}
+    monkeypatch.chdir(tmp_path)  # after the worker started
+    frame.to_csv("d.csv")
+    found = model.fit("d.csv", at={"delta": 0}, time_limit=100)
+    assert found.parameters["m"].estimate == pytest.approx(frame.Y.mean())

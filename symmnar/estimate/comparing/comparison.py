@@ -1,8 +1,8 @@
 """`compare`, put together."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -14,7 +14,7 @@ from symmnar.estimate.analysis import checked, checked_starts
 from symmnar.estimate.checks.counts import Counts
 from symmnar.estimate.comparing.nesting import Embedding, as_read_by, embedding, redrawn
 from symmnar.estimate.comparing.records import incomparable
-from symmnar.estimate.comparing.results import Bootstrap, ComparisonResult, RatioTest
+from symmnar.estimate.comparing.results import Bootstrap, Candidate, ComparisonResult, RatioTest
 from symmnar.estimate.data.gaps import complete
 from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.data.records import Records
@@ -23,20 +23,12 @@ from symmnar.estimate.fitting.fitter import Fitted, Fitter
 from symmnar.estimate.fitting.search import tolerance
 from symmnar.estimate.likelihood.sampler import recorded
 from symmnar.estimate.numerics.graph import Array
-from symmnar.estimate.results import FitResult, Flag
-from symmnar.model import Description
-from symmnar.syntax.notation.tree import Node
+from symmnar.estimate.results import FitResult, Flag, IntervalMethod
+from symmnar.progress import Stage, counted, listening, report
 
 _RECORDS_A_PARAMETER = 3
 _MOST_REDRAWN = 10_000_000
 _BOOTSTRAP_STARTS = 3
-
-
-@dataclass(frozen=True)
-class Candidate:
-    description: Description
-    targets: Mapping[str, Node]
-    settings: Mapping[str, Node]
 
 
 def compare(
@@ -44,24 +36,26 @@ def compare(
     data: Data,
     bootstrap: int = 0,
     starts: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    interval: IntervalMethod = "profile",
 ) -> ComparisonResult:
     if len(candidates) < 2:
         raise InputError("a comparison needs two different models at least")
     if bootstrap < 0:
         raise InputError("the number of bootstrap replicates cannot be negative")
-    fitters = {name: Fitter(item.description, item.targets, item.settings) for name, item in candidates.items()}
+    fitters = {
+        name: Fitter(item.description, item.targets, item.settings, interval=interval)
+        for name, item in candidates.items()
+    }
     read = {name: read_records(fitter.compiler, data) for name, fitter in fitters.items()}
     if cause := incomparable({name: (fitters[name].description, records) for name, (records, _) in read.items()}):
         raise InputError(f"these likelihoods cannot be compared: {cause}")
     fits = {name: fitter.fit(read[name][0], checked_starts(starts)) for name, fitter in fitters.items()}
-    tests = list(_tests(fits))
+    report(Stage("finding the nested models"))
+    with listening(None):
+        tests = list(_tests(fits))
     for at, test in enumerate(tests if bootstrap else ()):
-        statistics = []
-        for statistic in _redrawn_statistics(fits[test.small], fits[test.large], bootstrap):
-            statistics.append(statistic)
-            if progress:
-                progress(at * bootstrap + len(statistics), len(tests) * bootstrap)
+        label = f"bootstrap {at + 1} of {len(tests)}"
+        statistics = list(_redrawn_statistics(fits[test.small], fits[test.large], bootstrap, label))
         tests[at] = replace(test, bootstrap=_calibrated(test.statistic, statistics))
     models = tuple(checked(fitted, name, read[name][1]) for name, fitted in fits.items())
     return ComparisonResult(models, tuple(tests), tuple(_disagreements(models)))
@@ -99,16 +93,17 @@ def _faults(name: str, small: Fitted, other: str, large: Fitted, place: Embeddin
         yield f"{large.objective.size:g} records are too few for {large.curvature.free} parameters"
 
 
-def _redrawn_statistics(small: Fitted, large: Fitted, count: int) -> Iterator[float | None]:
+def _redrawn_statistics(small: Fitted, large: Fitted, count: int, label: str) -> Iterator[float | None]:
     weights = small.records.weights
     if (weights % 1).any() or weights.sum() > _MOST_REDRAWN:
         raise InputError(f"a bootstrap needs whole counts, of {_MOST_REDRAWN:,} records at most")
     rows = np.arange(len(weights)).repeat(weights.astype(int))
-    for replicate in range(count):
+    for replicate in counted(label, range(count)):
         try:
             records, others = _redrawn_records(small, large, rows, np.random.default_rng(replicate))
-            null = small.fitter.fit(records, _BOOTSTRAP_STARTS if small.objective.is_summed else 1)
-            full = large.fitter.fit(others, _BOOTSTRAP_STARTS if large.objective.is_summed else 1)
+            with listening(None):
+                null = small.fitter.fit(records, _BOOTSTRAP_STARTS if small.objective.is_summed else 1)
+                full = large.fitter.fit(others, _BOOTSTRAP_STARTS if large.objective.is_summed else 1)
             yield 2 * (full.loglik - null.loglik) if null.is_converged and full.is_converged else None
         except SymmnarError:
             yield None

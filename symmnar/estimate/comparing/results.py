@@ -1,8 +1,18 @@
 """What `compare` says."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from symmnar.estimate.results import FitResult
+from symmnar.model import Description
+from symmnar.syntax.notation.tree import Node
+
+
+@dataclass(frozen=True)
+class Candidate:
+    description: Description
+    targets: Mapping[str, Node]
+    settings: Mapping[str, Node]
 
 
 @dataclass(frozen=True)

@@ -112,6 +112,13 @@ class Curvature:
             return None
         return variance if variance > max(1e-12 * size, leak * self.is_at_infinity) else 0.0
 
+    def direction(self, gradient: Array, spread: float) -> Array:
+        """The cheapest move of the coordinates that raises a function by 1. An independent error takes its share."""
+        axes = self.axes[:, self.is_determined]
+        move = axes @ (np.nan_to_num(gradient[: self.free]) @ axes / self.eigenvalues[self.is_determined])
+        variance = float(move @ gradient[: self.free]) + spread**2
+        return np.pad(move / variance if variance > 0 else 0 * move, (0, len(gradient) - self.free))
+
 
 def score_rank(objective: Objective, x: Array) -> int:
     """How many directions change the likelihood of some record."""

@@ -1,25 +1,31 @@
 """A model and its targets, ready to be fitted to any number of data sets."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
 
 import numpy as np
 
+from symmnar.errors import SymmnarError, Undefined
 from symmnar.estimate.data.records import Records
+from symmnar.estimate.fitting.conditioning import changed_meaning, unmet_condition, with_covariates_set
 from symmnar.estimate.fitting.curvature import Curvature
+from symmnar.estimate.fitting.profile import Function, Profile
 from symmnar.estimate.fitting.search import MultiStart, TiedMaxima, maximum_at_edge, search
 from symmnar.estimate.fitting.targets import BoundTarget, TargetFunction
 from symmnar.estimate.fitting.trust_region import accurate_level
 from symmnar.estimate.likelihood.observed import Likelihood
 from symmnar.estimate.numerics.graph import Array
-from symmnar.estimate.results import Z_95, Estimate, FitResult, Flag, Maximum
+from symmnar.estimate.numerics.quadrature import HIGHEST_LEVEL
+from symmnar.estimate.numerics.sums import Jet
+from symmnar.estimate.results import Z_95, Estimate, FitResult, Flag, IntervalMethod, Maximum
 from symmnar.model import Description
+from symmnar.progress import Stage, counted, report
 from symmnar.syntax.notation.tree import Node
 
-WithGradient = Callable[[Array], tuple[float, Array]]  # of the coordinates: its value and gradient
 _ANYWHERE = -math.inf, math.inf
 
 
@@ -30,7 +36,13 @@ class Fitter:
         targets: Mapping[str, Node] = MappingProxyType({}),
         settings: Mapping[str, Node] = MappingProxyType({}),
         held: Sequence[str] = (),
+        interval: IntervalMethod = "profile",
+        *,
+        has_fixed_covariates: bool = False,
     ) -> None:
+        """Fixed covariates have no sampling error."""
+        self.interval, self.has_fixed_covariates = interval, has_fixed_covariates
+        report(Stage("deriving the likelihood"))
         self.description, self.likelihood = description, Likelihood(description, settings, held)
         self.compiler = self.likelihood.compiler
         self.targets = {text: TargetFunction(self.compiler, node) for text, node in targets.items()}
@@ -60,36 +72,92 @@ class Fitted:
 
     @cached_property
     def rank(self) -> int:
-        free, starts = self.fitter.compiler.space.free, self.search.starts
         if not self.is_converged or self.curvature.is_determined.all():
-            return free
-        return self.curvature.rank(starts.scattered(starts.first, 0.3))
+            return self.curvature.free
+        return self.curvature.rank(self._generic)
+
+    @cached_property
+    def _generic(self) -> Array:
+        """A valid point with nothing special about it."""
+        return self.search.starts.scattered(self.search.starts.first, 0.3)
 
     @cached_property
     def _ties(self) -> list[Array]:
         """The other points found at which the likelihood is as high."""
         return [curvature.maximum.x for curvature in self.group.curvatures[1:] if curvature.maximum.is_converged]
 
-    def _estimate(self, function: WithGradient, limits: tuple[float, float], *, is_target: bool) -> Estimate:
-        value, gradient = function(self.x)
+    def _estimate(
+        self, function: Function, limits: tuple[float, float], spread: float = 0.0, *, is_target: bool
+    ) -> Estimate:
+        """`spread` is the covariates' share of the standard error."""
+        value, gradient, _ = function(self.x, self.maximum.level)
         if not math.isfinite(value):
             return Estimate(None, note="undefined")
         if not self.is_converged:
             return Estimate(value, note="on the boundary" if self.is_at_edge else "not converged")
         variance = self.curvature.variance(gradient, value) if np.isfinite(gradient).all() else 0.0
-        if variance is None:
-            is_limit = self.curvature.is_at_infinity and self.rank == self.curvature.free
-            return Estimate(value, note="on the boundary" if is_limit else "not identified")
-        se = math.sqrt(variance)
-        spread = 0.01 * se + 1e-4 * abs(value) + 1e-6
-        if (is_target or not se) and any(abs(function(x)[0] - value) > spread for x in self._ties):
+        if variance is None and not (self.curvature.is_at_infinity and self.rank == self.curvature.free):
             return Estimate(value, note="not identified")
-        if not se:
-            return Estimate(value, note="on the boundary" if gradient[: self.curvature.free].any() else "set")
-        return Estimate(value, se, max(value - Z_95 * se, limits[0]), min(value + Z_95 * se, limits[1]))
+        se = 0.0 if variance is None else math.sqrt(variance + spread**2)
+        elsewhere = (abs(function(x, self.maximum.level).value - value) for x in self._ties)
+        if variance is not None and (is_target or not se) and max(elsewhere, default=0) > _tolerance(value, se):
+            return Estimate(value, note="not identified")
+        scale = se or abs(function(self._generic, self.maximum.level).value - value) / math.sqrt(self.objective.size)
+        if not se and not scale > 1e-12 * abs(value):
+            return Estimate(value, note="set")
+        if self.fitter.interval == "profile":
+            ends = self._profile_limits(function, value, scale, spread, limits)
+        elif se:
+            ends = max(value - Z_95 * se, limits[0]), min(value + Z_95 * se, limits[1])
+        else:
+            return Estimate(value, note="on the boundary")
+        return Estimate(value, se or None, *ends, note="" if se else "on the boundary")
+
+    def _profile_limits(
+        self, function: Function, value: float, scale: float, spread: float, limits: tuple[float, float]
+    ) -> tuple[float, float]:
+        """Each is sought from the outermost maximum within the deviance, and from the highest if that may pass it."""
+        profile, ends = Profile(self.objective, self.maximum, function, spread, self.search.starts.first), []
+        maxima = [self.curvature, *(group.curvature for group in self.search.groups[1:])]
+        near = [item for item in maxima if 2 * (self.loglik - item.maximum.value) < Z_95**2]
+        jets = [function(item.maximum.x, item.maximum.level) for item in near]
+        for side, bound in zip((-1, 1), limits, strict=True):
+            reach = side * value
+            outermost = int(np.nanargmax([side * jet.value for jet in jets]))
+            for at, hope in ((outermost, side * bound), (0, side * value + Z_95 * scale))[: 1 + bool(outermost)]:
+                if reach < min(hope, side * bound) - 1e-7 * scale:
+                    direction = near[at].direction(jets[at].gradient, spread)
+                    reach = max(reach, side * profile.limit(near[at].maximum, side, scale, direction))
+            ends.append(side * reach if reach < side * bound - 1e-5 * scale else float(bound))
+        return ends[0], ends[1]
 
     def estimate(self, target: TargetFunction) -> Estimate:
-        return self._estimate(self._bound(target).at, (0, 1) if target.is_probability else _ANYWHERE, is_target=True)
+        bound = self._bound(target)
+        if (own := bound.accurate_level(self.x)) is None:
+            return Estimate(None, note="undefined")
+        met = bound.records_meeting(self.x, own)
+        for event in (event for event, count in met.items() if not count):
+            raise Undefined(unmet_condition(self.fitter.description, target.written, event))
+        if min(met.values(), default=2) <= 1:  # which says nothing of how the covariates vary
+            return Estimate(bound.value(self.x), note="of one record")
+
+        def function(x: Array, level: int) -> Jet:
+            return bound.jet(x, min(own + max(level - self.maximum.level, 0), HIGHEST_LEVEL))
+
+        spread = 0.0 if self.fitter.has_fixed_covariates else bound.sampling_error(self.x, own)
+        return self._estimate(function, target.range, spread, is_target=True)
+
+    def value(self, target: TargetFunction) -> float:
+        return self._bound(target).value(self.x)
+
+    def changed_meanings(self, has_values: bool) -> Iterator[str]:
+        """A note for each target that would have another value with `do()` for its conditions on covariates."""
+        for target in self.fitter.targets.values():
+            if other := with_covariates_set(self.fitter.description, target.written):
+                with suppress(SymmnarError):
+                    value = self.value(TargetFunction(self.fitter.compiler, other))
+                    if not math.isclose(value, self.value(target), rel_tol=1e-9, abs_tol=1e-12):
+                        yield changed_meaning(target.written, other, f"{value:.6g}" * has_values)
 
     def _bound(self, target: TargetFunction) -> BoundTarget:
         if target not in self._bound_targets:
@@ -105,15 +173,16 @@ class Fitted:
         compiler = self.fitter.compiler
         limits = {item.name: (item.lower, item.upper) for item in compiler.space.coordinates}
 
-        def entry(at: int) -> WithGradient:
-            def function(x: Array) -> tuple[float, Array]:
-                with np.errstate(all="ignore"):
-                    found = compiler.parameters.at(x)
-                return float(found.values[at]), found.jacobian[at]
+        def entry(at: int) -> Function:
+            @np.errstate(all="ignore")
+            def function(x: Array, level: int) -> Jet:
+                found = compiler.parameters.at(x)
+                hessian = found.curvature(1.0 * (np.arange(len(found.values)) == at))
+                return Jet(float(found.values[at]), found.jacobian[at], hessian)
 
             return function
 
-        names = enumerate(compiler.description.parameters)
+        names = enumerate(counted("intervals", compiler.description.parameters))
         return {name: self._estimate(entry(at), limits.get(name, _ANYWHERE), is_target=False) for at, name in names}
 
     @cached_property
@@ -167,6 +236,7 @@ class Fitted:
             self.loglik,
             self.fitter.compiler.space.free,
             self.rank,
+            self.fitter.interval,
             {name: self.parameters[name] for name in description.parameters},
             self.targets,
             self.warnings,
@@ -186,7 +256,12 @@ class Fitted:
 
     def _maximum(self, group: TiedMaxima) -> Maximum:
         maximum = self.maximum if group is self.group else group.curvature.maximum
-        values = {text: self._bound(target).at(maximum.x)[0] for text, target in self.fitter.targets.items()}
+        values = {text: self._bound(target).value(maximum.x) for text, target in self.fitter.targets.items()}
         return Maximum(
             maximum.value, len(group.curvatures), {k: v if math.isfinite(v) else None for k, v in values.items()}
         )
+
+
+def _tolerance(value: float, se: float) -> float:
+    """Estimates this close are the same."""
+    return 0.01 * se + 1e-4 * abs(value) + 1e-6

@@ -15,6 +15,7 @@ from symmnar.estimate.fitting.starts import Starts
 from symmnar.estimate.fitting.trust_region import LocalMaximum, is_valid, maximise
 from symmnar.estimate.likelihood.observed import Likelihood, Objective
 from symmnar.estimate.numerics.graph import Array
+from symmnar.progress import Stage, report
 
 STARTS, PLAIN_STARTS = 10, 3  # the second where nothing hidden is summed out
 _LIBRARIES = ThreadpoolController().select(user_api="blas").lib_controllers
@@ -72,11 +73,14 @@ def search(
             if group.curvature.is_determined.all() and not group.curvature.binds.any()
         ]
         first, count = [curvature.maximum.x for curvature in sound], len(sound) or min(count, PLAIN_STARTS)
+    report(Stage("starts", 0, count))
     maxima = [maximum for x in first if (maximum := maximise(objective, x))]
     if len(maxima) < count and (maximum := maximise(objective, starts.first)):
         maxima.append(maximum)
     origin = maxima[-1].x if maxima and maxima[-1].is_superlinear else starts.first
-    for x in islice(starts.others(origin), max(count - len(maxima), 0) if starts.coordinates else 0):
+    others = islice(starts.others(origin), max(count - len(maxima), 0) if starts.coordinates else 0)
+    for done, x in enumerate(others, len(maxima)):
+        report(Stage("starts", done, count))
         if maximum := maximise(objective, x, best_so_far=max((item.value for item in maxima), default=-np.inf)):
             maxima.append(maximum)
     if not maxima:

@@ -1,6 +1,9 @@
 """A target as a function of the coordinates, with the covariates that it leaves open drawn from the rows."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,14 +13,15 @@ from symmnar.estimate.data.records import Records, by_value, collapsed
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.numerics.graph import Array, Varies
 from symmnar.estimate.numerics.quadrature import HIGHEST_LEVEL
-from symmnar.estimate.numerics.sums import Rows, RowSum
+from symmnar.estimate.numerics.sums import Jet, Rows, RowSum
 from symmnar.model import open_names, resolve
-from symmnar.model.terms import conjuncts, divide, multiply, square, subtract
+from symmnar.model.terms import conjunction, conjuncts, divide, multiply, square, subtract
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import (
     Call,
     Compare,
     Density,
+    Do,
     Indicator,
     Moment,
     Name,
@@ -25,8 +29,11 @@ from symmnar.syntax.notation.tree import (
     Probability,
     Query,
     free_names,
+    map_children,
     rewrite,
 )
+
+_RANGES = {Probability: (0.0, 1.0), "Var": (0.0, np.inf), "SD": (0.0, np.inf), "Corr": (-1.0, 1.0)}
 
 
 class TargetFunction:
@@ -36,8 +43,9 @@ class TargetFunction:
         self.compiler, self.description, self.written = compiler, compiler.description, written
         self._covariates = set(covariates(self.description))
         self._averaged: list[Node] = []
+        self._weights: dict[int, Node] = {}  # the averages that are shares of the rows, and the condition of each
         node = resolve(self.description, written)
-        self.is_probability = isinstance(node, Probability)
+        self.range = _RANGES.get(node.kind if isinstance(node, Moment) else type(node), (-np.inf, np.inf))
         self._outer = rewrite(node, self._over_rows)
         self._extra = [compiler.placeholder(at) for at in range(len(self._averaged))]
         self._sums: dict[object, RowSum] = {}
@@ -46,8 +54,10 @@ class TargetFunction:
             if loose := {*compiler.compiled(part, point).columns, *point} - self._covariates:
                 raise InputError(f"the target {to_plain(written)} must be one number, but leaves {min(loose)} open")
 
-    def _is_open(self, node: Node) -> bool:
-        return not self._covariates.isdisjoint(open_names(self.description, node))
+    @property
+    def has_conditions(self) -> bool:
+        """Whether it averages over only some of the rows."""
+        return bool(self._weights)
 
     def _average(self, node: Node) -> Node:
         self._averaged.append(node)
@@ -56,21 +66,27 @@ class TargetFunction:
     def _over_rows(self, node: Node) -> Node | None:
         if not isinstance(node, Query):
             return None
-        if not self._is_open(node):
+        loose = self._covariates & open_names(self.description, node)
+        named = {item.id for item in node.given if isinstance(item, Name)} & self._covariates
+        if loose <= named:
             return node
+        if named:
+            cause = f"{to_plain(node)} needs the law of {min(loose - named)} given {min(named)}, which the model lacks"
+            raise InputError(f"{cause}; name both after the bar, or neither")
         if isinstance(node, Moment) and node.kind != "E":
             return rewrite(_in_means(node), self._over_rows)
-        given = [part for item in node.given for part in conjuncts(item) if not self._is_covariate(part)]
-        fixed = tuple(item for item in given if self._fixes_covariate(item))
-        ranges = [item for item in given if item not in fixed and self._is_on_rows(item)]
-        random = tuple(item for item in given if item not in fixed and item not in ranges)
-        weight = multiply(*map(Indicator, ranges), *([Density(random, fixed)] if random else []))
-        inner = replace(node, given=(*fixed, *random))
-        mean = self._average(multiply(weight, inner))
-        return divide(mean, self._average(weight)) if ranges or random else mean
-
-    def _is_covariate(self, node: Node) -> bool:
-        return isinstance(node, Name) and node.id in self._covariates
+        node = cast(Query, map_children(node, lambda child: rewrite(child, self._over_rows)))
+        given = [part for item in node.given for part in conjuncts(item)]
+        settings = {item.variable: item.value for item in given if isinstance(item, Do)}
+        on_rows = [item for item in given if not isinstance(item, Do) and self._is_on_rows(item)]
+        fixed = tuple(item for item in given if isinstance(item, Do) or self._fixes_covariate(item))
+        random = tuple(item for item in given if item not in fixed and item not in on_rows)
+        met = (Indicator(rewrite(event, settings.get)) for event in on_rows)
+        weight = multiply(*met, *([Density(random, fixed)] if random else []))
+        mean = self._average(multiply(weight, replace(node, given=(*fixed, *random))))
+        if on_rows:
+            self._weights[len(self._averaged)] = conjunction(*on_rows) or on_rows[0]
+        return divide(mean, self._average(weight)) if on_rows or random else mean
 
     def _is_on_rows(self, event: Node) -> bool:
         return free_names(event).isdisjoint(self.description.factor_of)
@@ -78,52 +94,104 @@ class TargetFunction:
     def _fixes_covariate(self, event: Node) -> bool:
         if not isinstance(event, Compare) or event.sign != "=" or not self._is_on_rows(event):
             return False
-        return self._is_covariate(event.left) or self._is_covariate(event.right)
+        return any(isinstance(side, Name) and side.id in self._covariates for side in (event.left, event.right))
 
     def on(self, records: Records) -> "BoundTarget":
-        return BoundTarget([self._mean(node, records) for node in (*self._averaged, self._outer)])
+        return BoundTarget(
+            [self._mean(node, records) for node in (*self._averaged, self._outer)], self._weights, records
+        )
 
-    def _mean(self, node: Node, records: Records) -> tuple[RowSum, list[Rows]]:
-        compiler, formulas, rows = self.compiler, [], []
+    def _mean(self, node: Node, records: Records) -> "_Average":
+        compiler, formulas, rows, origins = self.compiler, [], [], []
         for point, own in by_value(compiler.coded_in(node), records.values, np.arange(len(records))):
             formulas.append(formula := compiler.compiled(node, point))
-            kept, _ = collapsed(records, formula.columns, own)
+            kept, kind = collapsed(records, formula.columns, own)
             rows.append(kept._replace(weights=kept.weights / records.weights.sum()))
+            origins.append((own, kind))
         if (key := tuple(formulas)) not in self._sums:
             extra = [compiler.graph.input(name.id, Varies.PARAMETERS) for name in self._extra]
             self._sums[key] = RowSum(compiler.graph, [*compiler.inputs, *extra], formulas)
-        return self._sums[key], rows
+        return _Average(self._sums[key], rows, origins)
+
+
+class _Average(NamedTuple):
+    total: RowSum
+    rows: list[Rows]
+    origins: list[tuple[Array, Array]]  # for each formula, its records and the row that stands for each
+
+    def by_record(self, point: Array, level: int) -> Array:
+        found = np.empty(sum(len(own) for own, _ in self.origins))
+        for values, (own, kind) in zip(self.total.each(point, self.rows, level), self.origins, strict=True):
+            found[own] = values[kind]
+        return found
 
 
 class BoundTarget:
-    """The last part is the target itself, a function of the coordinates and of the averages before it."""
+    """Each part is a function of the coordinates and of the averages before it. The last is the target itself."""
 
-    def __init__(self, parts: list[tuple[RowSum, list[Rows]]]) -> None:
-        self._parts = parts
+    def __init__(self, parts: list[_Average], weights: Mapping[int, Node], records: Records) -> None:
+        self._parts, self._weights, self._counts = parts, weights, records.weights
 
     @np.errstate(all="ignore")
-    def at(self, x: Array) -> tuple[float, Array]:
-        """The value and the gradient. The value is NaN if its integrals do not settle."""
-        value, gradient = self._at_level(x, 0)
-        if not any(total.has_integrals for total, _ in self._parts):
-            return value, gradient
-        for level in range(1, HIGHEST_LEVEL + 1):
-            try:
-                coarse, (value, gradient) = value, self._at_level(x, level)
-            except LimitError:
-                break
-            if abs(value - coarse) <= 1e-8 * abs(value) + 1e-12:
-                return value, gradient
-        return np.nan, gradient
+    def value(self, x: Array) -> float:
+        """NaN if its integrals do not settle."""
+        level = self.accurate_level(x)
+        return np.nan if level is None else self.jet(x, level).value
 
-    def _at_level(self, x: Array, level: int) -> tuple[float, Array]:
-        point, slopes = np.concatenate([x, np.zeros(len(self._parts) - 1)]), []
-        for at, (total, rows) in enumerate(self._parts[:-1]):
-            point[len(x) + at], gradient, _ = total.jet(point, rows, level)
-            slopes.append(gradient[: len(x)])
-        total, rows = self._parts[-1]
-        value, gradient, _ = total.jet(point, rows, level)
-        return value, gradient[: len(x)] + gradient[len(x) :] @ np.reshape(slopes, (len(slopes), len(x)))
+    @np.errstate(all="ignore")
+    def accurate_level(self, x: Array) -> int | None:
+        if not any(part.total.has_integrals for part in self._parts):
+            return 0
+        value = self.jet(x, 0).value
+        with suppress(LimitError):
+            for level in range(1, HIGHEST_LEVEL + 1):
+                coarse, value = value, self.jet(x, level).value
+                if abs(value - coarse) <= 1e-8 * abs(value) + 1e-12:
+                    return level
+        return None
+
+    def _jets(self, x: Array, level: int) -> tuple[Array, list[Jet]]:
+        """The coordinates with the averages after them, and each part there."""
+        point, jets = np.concatenate([x, np.zeros(len(self._parts))]), []
+        for at, part in enumerate(self._parts):
+            jets.append(part.total.jet(point[:-1], part.rows, level))
+            point[len(x) + at] = jets[-1].value
+        return point[:-1], jets
+
+    @np.errstate(all="ignore")
+    def jet(self, x: Array, level: int) -> Jet:
+        point, jets = self._jets(x, level)
+        chain = np.eye(len(point), len(x))
+        for at, jet in enumerate(jets[:-1]):
+            chain[len(x) + at] = jet.gradient @ chain
+        hessian = np.tensordot(_slopes(jets), [jet.hessian for jet in jets], 1)
+        return Jet(jets[-1].value, jets[-1].gradient @ chain, chain.T @ hessian @ chain)
+
+    @np.errstate(all="ignore")
+    def sampling_error(self, x: Array, level: int) -> float:
+        """The standard error that comes from taking the covariates' law from the rows, by its influence function."""
+        point, jets = self._jets(x, level)
+        terms = [
+            slope * (part.by_record(point, level) - jet.value)
+            for slope, part, jet in zip(_slopes(jets), self._parts, jets, strict=True)
+        ]
+        error, *sizes = (np.sqrt(self._counts @ term**2) / self._counts.sum() for term in (sum(terms), *terms))
+        return float(error) if error > 1e-12 * max(*sizes, abs(jets[-1].value)) else 0.0
+
+    @np.errstate(all="ignore")
+    def records_meeting(self, x: Array, level: int) -> dict[Node, float]:
+        """Each of its conditions on the covariates."""
+        point = self._jets(x, level)[0] if self._weights else x
+        met = ((event, self._parts[at].by_record(point, level) != 0) for at, event in self._weights.items())
+        return {event: float(self._counts[rows].sum()) for event, rows in met}
+
+
+def _slopes(jets: Sequence[Jet]) -> Array:
+    """Of the last part in each, through those between."""
+    slopes: Array = np.eye(len(jets))[-1]
+    for at in range(len(jets) - 1, 0, -1):
+        slopes[:-1] += slopes[at] * jets[at].gradient[1 - len(jets) :]
+    return slopes
 
 
 def _in_means(moment: Moment) -> Node:

@@ -77,22 +77,32 @@ def accurate_level(objective: Objective, x: Array, level: int = 0) -> int | None
 
 @np.errstate(all="ignore")
 def maximise(
-    objective: Objective, x: Array, *, held: Array | None = None, best_so_far: float = -np.inf, gain: float = _GAIN
+    objective: Objective,
+    x: Array,
+    *,
+    held: Array | None = None,
+    best_so_far: float = -np.inf,
+    gain: float = _GAIN,
+    level: int = 0,
+    barrier: float | None = None,
 ) -> LocalMaximum | None:
-    """None if the likelihood cannot be evaluated at the start. `held` coordinates stay as they are."""
+    """None if the likelihood cannot be evaluated at the start. `held` coordinates stay as they are.
+
+    `level` and `barrier` are the first ones, for a start that is known to be near the maximum.
+    """
     moving = np.arange(objective.compiler.space.free)
-    optimiser = _TrustRegion(objective, moving if held is None else np.setdiff1d(moving, held), gain)
+    optimiser = _TrustRegion(objective, moving if held is None else np.setdiff1d(moving, held), gain, level)
     start = optimiser.point(x)
-    if start is None and (level := _finite_level(objective, x, 0, 6)):
-        optimiser.level = level
+    if start is None and (finer := _finite_level(objective, x, level, 6)):
+        optimiser.level = finer
         start = optimiser.point(x)
-    return start and optimiser.run(start, best_so_far)
+    return start and optimiser.run(start, best_so_far, barrier or _FIRST_BARRIER * objective.size)
 
 
 class _TrustRegion:
-    def __init__(self, objective: Objective, moving: Array, gain: float) -> None:
+    def __init__(self, objective: Objective, moving: Array, gain: float, level: int) -> None:
         self.objective, self.moving, self.block = objective, moving, np.ix_(moving, moving)
-        self.size, self.gain, self.level = objective.size, gain, 0
+        self.size, self.gain, self.level = objective.size, gain, level
         coordinates = objective.compiler.space.coordinates
         is_unitless = [item.is_transformed or np.isfinite(item.upper - item.lower) for item in coordinates]
         self.least_scale = np.array(is_unitless, dtype=float)[moving] * min(self.size, 1)
@@ -107,8 +117,8 @@ class _TrustRegion:
         jet = self.objective.jet(x, self.level)
         return _Iterate(x, jet, slacks) if np.isfinite(jet.value + jet.hessian[self.block].sum()) else None
 
-    def run(self, here: _Iterate, best_so_far: float) -> LocalMaximum:
-        self.barrier = _FIRST_BARRIER * self.size if len(here.slacks.values) else 0.0
+    def run(self, here: _Iterate, best_so_far: float, barrier: float) -> LocalMaximum:
+        self.barrier = barrier if len(here.slacks.values) else 0.0
         self.duals = self._barrier_slopes(here)
         earlier, last_gain, is_converged, is_superlinear = here.slacks.values, np.inf, False, False
         for count in range(1, MOST_STEPS if len(self.moving) else 0):

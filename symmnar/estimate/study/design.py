@@ -12,13 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from symmnar.errors import InputError, LimitError, Place, SymmnarError
+from symmnar.estimate.results import IntervalMethod, interval_method
 from symmnar.files import PathLike, read_text
 from symmnar.model import Description, read_question, read_settings
 from symmnar.model.settings import no_parameter
 from symmnar.syntax.notation.tree import Node
 
 MOST_RECORDS, MOST_REPLICATES = 10_000_000, 10_000_000  # in one replicate, and in a whole study
-_REQUIRED, _OPTIONAL = ("generator", "target", "n", "replicates", "seed", "candidates"), ("scenarios", "starts")
+FORMAT = 2  # of a saved study; raised whenever the layout changes, or the same study would give other replicates
+_REQUIRED, _OPTIONAL = (
+    ("generator", "target", "n", "replicates", "seed", "candidates"),
+    ("scenarios", "starts", "interval"),
+)
 
 Setting = int | float | str
 Settings = tuple[tuple[str, Setting], ...]
@@ -50,6 +55,15 @@ class Scenario:
 
 
 @dataclass(frozen=True)
+class Method:
+    """How each replicate is fitted."""
+
+    starts: int | None
+    interval: IntervalMethod
+    has_fixed_covariates: bool  # they have no sampling error, and a bar sets them
+
+
+@dataclass(frozen=True)
 class Design:
     scenarios: tuple[Scenario, ...]
     candidates: tuple[tuple[str, StudyModel], ...]
@@ -57,6 +71,13 @@ class Design:
     seed: int
     starts: int | None
     files: tuple[str, ...]  # the study file first
+    interval: IntervalMethod | None = None  # None if the study does not say
+    format: int = FORMAT
+
+    @property
+    def method(self) -> Method:
+        is_first = self.format == 1
+        return Method(self.starts, self.interval or ("wald" if is_first else "profile"), is_first)
 
 
 def read_design(path: PathLike, load: Callable[[str], Description]) -> Design:
@@ -108,7 +129,14 @@ class _DesignReader:
             self._whole("seed", self.entries["seed"], 0),
             self._whole("starts", self.entries["starts"], 1) if "starts" in self.entries else None,
             tuple(self._files),
+            self._interval(),
         )
+
+    def _interval(self) -> IntervalMethod | None:
+        try:
+            return interval_method(self.entries["interval"]) if "interval" in self.entries else None
+        except InputError as error:
+            raise self._error("interval", error.cause) from None
 
     def _check_keys(self) -> None:
         for key in (key for key in self.entries if key not in _REQUIRED + _OPTIONAL):

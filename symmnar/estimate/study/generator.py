@@ -42,7 +42,7 @@ def truth(generator: StudyModel) -> float:
 
 
 def exact_value(generator: StudyModel, quantity: Node) -> float:
-    return TargetFunction(generator_of(generator), quantity).on(Records({}, np.ones(1))).at(NO_COORDINATES)[0]
+    return TargetFunction(generator_of(generator), quantity).on(Records({}, np.ones(1))).value(NO_COORDINATES)
 
 
 def sampled(generator: StudyModel, seed: int) -> list[Sampled]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from math import sqrt
+from math import inf, sqrt
 from statistics import fmean, median
 
 from symmnar.estimate.study.design import Scenario
@@ -19,8 +19,10 @@ def performance(
 ) -> Performance:
     """Of the candidate at a position. `comparable` has the positions of all it can be ranked with, its own too."""
     outcomes = [replicate[at] for replicate in replicates]
-    kept = [(o.estimate or 0.0, o.se or 0.0, o.lower or 0.0, o.upper or 0.0) for o in outcomes if not o.failure]
-    errors, ses = [estimate - truth for estimate, *_ in kept], [se for _, se, *_ in kept]
+    kept = [outcome for outcome in outcomes if not outcome.failure]
+    errors, ses = [(item.estimate or 0.0) - truth for item in kept], [item.se for item in kept if item.se]
+    limits = [(-inf if item.lower is None else item.lower, inf if item.upper is None else item.upper) for item in kept]
+    widths = [upper - lower for lower, upper in limits if upper - lower < inf]
     typical, is_ranked = median(ses or [0]), len(comparable) > 1 or len(replicates[0]) == 1
     return Performance(
         scenario.values,
@@ -31,11 +33,12 @@ def performance(
         dict(Counter(outcome.failure for outcome in outcomes if outcome.failure).most_common()),
         sum(outcome.boundary for outcome in outcomes),
         sum(se > LARGE_SE * typical for se in ses),
+        len(kept) - len(widths),
         *_mean(errors),
         *_sd(errors),
         *_root(_mean([error * error for error in errors])),
-        *_mean([float(lower <= truth <= upper) for *_, lower, upper in kept]),
-        *_mean([upper - lower for *_, lower, upper in kept]),
+        *_mean([float(lower <= truth <= upper) for lower, upper in limits]),
+        *_mean(widths),
         *_mean([_win(replicate, at, comparable) for replicate in replicates if is_ranked]),
     )
 

@@ -4,11 +4,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
+from symmnar.estimate.results import IntervalMethod
 from symmnar.estimate.study.design import Setting
 
 
 class ReplicateFit(NamedTuple):
-    """One candidate on one replicate. With a `failure`, it has no estimate with an interval."""
+    """One candidate on one replicate. With a `failure`, it has no estimate with an interval.
+
+    Otherwise a limit that is None is infinite.
+    """
 
     estimate: float | None = None
     se: float | None = None
@@ -46,6 +50,7 @@ class Performance:
     failures: Mapping[str, int]  # by cause
     boundary: int
     large_se: int
+    unbounded: int  # intervals with an infinite limit, which `width` leaves out
     bias: float | None
     bias_mcse: float | None
     sd: float | None
@@ -63,6 +68,7 @@ class Performance:
 @dataclass(frozen=True)
 class StudyResult:
     target: str
+    interval: IntervalMethod
     results: tuple[Performance, ...]
     generator_checks: tuple[GeneratorCheck, ...]
     notes: tuple[str, ...]

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from symmnar import limits, worker
-from symmnar.errors import InputError, SymmnarError
+from symmnar.errors import InputError, SymmnarError, TimeLimitError
 from symmnar.estimate.study import pools, store
 from symmnar.estimate.study.design import Design, StudyModel
 from symmnar.estimate.study.measures import performance
@@ -34,8 +34,11 @@ def simulate(
     worker.warm(_GENERATOR, 1 if cluster else jobs)
     generators = list(dict.fromkeys(scenario.generator for scenario in design.scenarios))
     truths = {item: worker.run(f"{_GENERATOR}:truth", item, seconds=_TRUTH_SECONDS) for item in generators}
-    comparable = worker.run(f"{pools.REPLICATES}:comparable", generators[0], design.candidates, seconds=None)
+    comparable = worker.run(
+        f"{pools.REPLICATES}:comparable", generators[0], design.candidates, design.method, seconds=None
+    )
     saved = None if folder is None else Store(folder, design)
+    design = saved.design if saved else design
     checks = tuple(_generator_checks(generators, design.seed))
     replicates = _replicates(design, saved, jobs, cluster, progress or (lambda done, total: None))
     results = tuple(
@@ -43,7 +46,9 @@ def simulate(
         for scenario, own in zip(design.scenarios, replicates, strict=True)
         for at, (name, _) in enumerate(design.candidates)
     )
-    study = StudyResult(generators[0].target, results, checks, tuple(_ranking_notes(design, comparable)))
+    study = StudyResult(
+        generators[0].target, design.method.interval, results, checks, tuple(_notes(design, comparable))
+    )
     if saved:
         _write_tables(saved, design, study, replicates)
     return study
@@ -62,7 +67,7 @@ def _generator_checks(generators: Sequence[StudyModel], seed: int) -> Iterator[G
                 if is_worth_trying or not isinstance(quantity, Probability):
                     exact = worker.run(f"{_GENERATOR}:exact_value", generator, quantity, seconds=limits.LINK_SECONDS)
             except SymmnarError as error:
-                is_worth_trying &= "time limit" not in error.cause
+                is_worth_trying &= not isinstance(error, TimeLimitError)
             if isinstance(quantity, Probability) and math.isfinite(exact):
                 mcse = math.sqrt(max(exact * (1 - exact), 0) / rows)
             is_close = abs(value - exact) <= _TOLERATED * mcse + (1 + abs(exact)) / rows
@@ -77,7 +82,7 @@ def _replicates(
     keys = [(at, numbers) for numbers in spans for at in range(len(design.scenarios))]
     done = {key: batch for key in keys if saved and (batch := saved.load(*key))}
     pending, candidates = [key for key in keys if key not in done], [item for _, item in design.candidates]
-    batches = [(design.scenarios[at], candidates, design.seed, design.starts, numbers) for at, numbers in pending]
+    batches = [(design.scenarios[at], candidates, design.seed, design.method, numbers) for at, numbers in pending]
     with closing(pools.on_cluster(batches, cluster) if cluster and batches else pools.on_cores(batches, jobs)) as pool:
         for at, batch in pool:
             done[pending[at]] = batch
@@ -87,7 +92,14 @@ def _replicates(
     return [[row for numbers in spans for row in done[at, numbers]] for at in range(len(design.scenarios))]
 
 
-def _ranking_notes(design: Design, comparable: Sequence[Sequence[int]]) -> Iterator[str]:
+def _notes(design: Design, comparable: Sequence[Sequence[int]]) -> Iterator[str]:
+    if design.method.has_fixed_covariates:
+        yield (
+            "This folder is in format 1, and keeps its meaning: intervals are Wald's, covariates have no sampling "
+            "error, and a bar sets a covariate as do() does."
+        )
+    candidates = [item for _, item in design.candidates]
+    yield from worker.run(f"{pools.REPLICATES}:changed_meanings", candidates, design.method, seconds=None)
     groups = dict.fromkeys(", ".join(design.candidates[at][0] for at in group) for group in comparable)
     if len(groups) > 1:
         yield f"These likelihoods are of different records, so AIC ranks only within each group: {'; '.join(groups)}."

@@ -4,15 +4,15 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from symmnar.errors import InputError, Place
-from symmnar.estimate.study.design import Design, StudyModel
+from symmnar.estimate.study.design import FORMAT, Design, StudyModel
 from symmnar.estimate.study.results import Replicate, ReplicateFit
 from symmnar.files import PathLike, write_whole
 
-FORMAT = 1  # raised whenever the layout changes, or the same study would give other replicates
 MANIFEST, BATCHES = "study.json", "replicates"
 RESULTS, REPLICATES, REPORT, PLOT = "results.csv", "replicates.csv", "report.html", "results.png"
 _KINDS = (float | None,) * 5 + (bool, str)
@@ -22,31 +22,34 @@ class Store:
     """Each batch is one file, written whole, so a study killed at any moment loses only the batches in hand."""
 
     def __init__(self, folder: PathLike, design: Design) -> None:
-        self.folder, self._design = Path(folder), design
-        manifest = json.loads(json.dumps(_manifest(design)))
+        self.folder, self.design = Path(folder), design
         if (self.folder / MANIFEST).exists():
-            self._check(manifest)
+            self.design = self._as_saved()
         elif taken := [name for name in (BATCHES, RESULTS, REPLICATES, REPORT, PLOT) if (self.folder / name).exists()]:
             raise self._error(f"this folder already has a {taken[0]} that is no study's")
         else:
-            self.write(MANIFEST, json.dumps(manifest, indent=2) + "\n")
+            self.write(MANIFEST, json.dumps(_manifest(design), indent=2) + "\n")
         for draft in (self.folder / BATCHES).glob(".*.part"):
             draft.unlink(missing_ok=True)
 
     def _error(self, cause: str) -> InputError:
         return InputError(f"{cause}; choose another folder", Place(str(self.folder)))
 
-    def _check(self, manifest: dict[str, Any]) -> None:
+    def _as_saved(self) -> Design:
+        """The study goes on in the format that it began in, so that all its replicates mean the same."""
         saved = _read(self.folder / MANIFEST)
         if not isinstance(saved, dict) or "format" not in saved:
             raise self._error(f"its {MANIFEST} is not one that symmnar wrote")
-        if saved["format"] != FORMAT:
-            raise self._error(f"its replicates are in format {saved['format']}, and this version reads {FORMAT}")
+        if saved["format"] not in range(1, FORMAT + 1):
+            raise self._error(f"its replicates are in format {saved['format']}, and this version reads up to {FORMAT}")
+        design = replace(self.design, format=saved["format"])
+        manifest, saved = json.loads(json.dumps(_manifest(design))), {"interval": "wald", **saved}
         if differing := [key for key, value in manifest.items() if saved.get(key) != value]:
             raise self._error(f"this folder holds a different study (it differs in: {', '.join(differing)})")
+        return design
 
     def write(self, name: str, data: str | bytes) -> None:
-        write_whole(self.folder / name, data, inputs=self._design.files)
+        write_whole(self.folder / name, data, inputs=self.design.files)
 
     def load(self, scenario: int, numbers: range) -> list[Replicate] | None:
         """None unless the whole batch is there and sound."""
@@ -55,7 +58,7 @@ class Store:
             batch = [[ReplicateFit(*(item[field] for field in ReplicateFit._fields)) for item in row] for row in rows]
         except (TypeError, KeyError):
             return None
-        is_whole = [len(row) for row in batch] == [len(self._design.candidates)] * len(numbers)
+        is_whole = [len(row) for row in batch] == [len(self.design.candidates)] * len(numbers)
         return batch if is_whole and all(all(map(isinstance, item, _KINDS)) for row in batch for item in row) else None
 
     def save(self, scenario: int, numbers: range, batch: Sequence[Replicate]) -> None:
@@ -93,11 +96,12 @@ def _manifest(design: Design) -> dict[str, object]:
 
     generator = design.scenarios[0].generator
     return {
-        "format": FORMAT,
+        "format": design.format,
         "generator": generator.description.text,
         "target": generator.target,
         "seed": design.seed,
         "starts": design.starts,
+        "interval": design.method.interval,
         "scenarios": [scenario.values for scenario in design.scenarios],
         "candidates": [candidate(*item) for item in design.candidates],
     }

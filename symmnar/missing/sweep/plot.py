@@ -1,12 +1,14 @@
 """The picture of a sweep: a curve, or a map with its tipping line."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 
 from symmnar.errors import InputError
-from symmnar.missing.sweep.result import Sweep
+from symmnar.missing.sweep.result import Heights, Sweep
 from symmnar.pictures import picture
 from symmnar.syntax.notation import to_plain
 
@@ -60,11 +62,21 @@ def _curve(sweep: Sweep, axes: Axes) -> None:
 
 def _map(sweep: Sweep, axes: Axes) -> None:
     across, along = sweep.grid
-    heights = np.ma.masked_invalid(np.array(sweep.heights, dtype=float).reshape(len(across), len(along)).T)
+
+    def surface(heights: Heights) -> Any:
+        return np.ma.masked_invalid(np.array(heights, dtype=float).reshape(len(across), len(along)).T)
+
     colours = ("viridis", None) if sweep.level is None else ("RdBu", CenteredNorm(sweep.level))
-    filled = axes.contourf(across, along, heights, levels=12, cmap=colours[0], norm=colours[1], alpha=0.85)
+    filled = axes.contourf(
+        across, along, surface(sweep.heights), levels=12, cmap=colours[0], norm=colours[1], alpha=0.85
+    )
     axes.figure.colorbar(filled, label=to_plain(sweep.target))
     axes.set_ylabel(sweep.ranges[1].name)
-    if sweep.threshold is not None and sweep.level is not None and heights.min() < sweep.level < heights.max():
-        line = axes.contour(across, along, heights, levels=[sweep.level], colors="black", linewidths=2)
-        axes.clabel(line, fmt={sweep.level: to_plain(sweep.threshold)})
+    if sweep.threshold is None or sweep.level is None:
+        return
+    limits = {f"{side} limit = ": surface(band.heights) for side, band in sweep.bands.items()}
+    for name, heights in {"estimate = " * bool(limits): surface(sweep.heights), **limits}.items():
+        if heights.count() and heights.min() < sweep.level < heights.max():
+            style, width = ("dashed", 1.3) if name in limits else ("solid", 2)
+            line = axes.contour(across, along, heights, [sweep.level], colors="k", linewidths=width, linestyles=style)
+            axes.clabel(line, fmt={sweep.level: name + to_plain(sweep.threshold)}, fontsize=9)

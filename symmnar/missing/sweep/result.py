@@ -13,6 +13,7 @@ from symmnar.syntax.notation.tree import Name, Node
 from symmnar.verdict import Crosscheck, Quantity
 
 Heights = tuple[float | None, ...]  # None where the parameters are not valid
+Line = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,11 @@ class TippingPoint:
 
 @dataclass(frozen=True)
 class Band:
-    """A confidence limit along the grid, and the values at which it equals the threshold."""
+    """A confidence limit over the grid, and where it equals the threshold: at values, or with two ranges on a line."""
 
     heights: Heights
     tipping: tuple[TippingPoint, ...] = ()
+    line: Line = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +78,7 @@ class Sweep:
     tipping: tuple[TippingPoint, ...] = ()
     grid: tuple[tuple[float, ...], ...] = ()  # one axis a range; empty while other parameters are left
     heights: Heights = ()  # over the grid, the last axis fastest
-    line: tuple[tuple[float, float], ...] = ()  # with two ranges, points of the tipping line
+    line: Line = ()  # with two ranges, points of the tipping line
     notes: tuple[str, ...] = ()
     bands: Mapping[str, Band] = field(default_factory=dict)  # "lower" and "upper", from data
     tipping_complete: bool = False  # both solvers prove that there is no other tipping point
@@ -84,11 +86,12 @@ class Sweep:
     def to_json(self) -> dict[str, object]:
         grid = dict(zip((item.name for item in self.ranges), self.grid, strict=False))
         tips = {"tipping": self.tipping, **{f"tipping_{side}": band.tipping for side, band in self.bands.items()}}
+        lines = {"tipping_line": self.line, **{f"tipping_{side}": band.line for side, band in self.bands.items()}}
         bands = {side: band.heights for side, band in self.bands.items()}
         return {
             "curve": {**self.curve.to_json(), "latex": self.curve.latex, "grid": grid, "values": self.heights, **bands},
             **{key: [{**tip.quantity.to_json(), "name": tip.name} for tip in found] for key, found in tips.items()},
-            **({"tipping_line": self.line} if len(self.ranges) == 2 else {}),
+            **(lines if len(self.ranges) == 2 else {}),
             "tipping_complete": self.tipping_complete,
             "crosscheck": self.crosscheck and asdict(self.crosscheck),
             "notes": self.notes,
@@ -106,19 +109,20 @@ class Sweep:
         curve = f"{target} = {self.curve.exact}" if self.curve.exact else f"{target} {source}"
         lines = [f"{curve}, for {' and '.join(map(str, self.ranges))}", *self._table()]
         if self.threshold is not None:
-            lines.append(self._tipping("It", self.tipping))
-            limits = self.bands.items() if len(self.ranges) == 1 else ()
-            lines += [self._tipping(f"Its {side} confidence limit", band.tipping) for side, band in limits]
+            lines.append(self._tipping("It", self.tipping, self.line))
+            limits = self.bands.items()
+            lines += [self._tipping(f"Its {side} confidence limit", band.tipping, band.line) for side, band in limits]
         return "\n".join((*lines, *self.notes))
 
-    def _tipping(self, subject: str, tips: Sequence[TippingPoint]) -> str:
+    def _tipping(self, subject: str, tips: Sequence[TippingPoint], line: Line) -> str:
         assert self.threshold is not None
         name, start = self.ranges[-1].name, f"{subject} equals {to_plain(self.threshold)}"
         if tips:
             places = (f"{tip.name} = {tip.quantity}" + " (without crossing)" * tip.touches for tip in tips)
             return f"{start} {'at' if len(self.ranges) == 1 else 'along'} {', and at '.join(places)}"
-        if self.line:
-            points = ", ".join(f"({x:.4g}, {y:.4g})" for x, y in self.line[:: max(len(self.line) // 4, 1)])
+        if line:
+            shown = dict.fromkeys(line[(len(line) - 1) * quarter // 4] for quarter in range(5))
+            points = ", ".join(f"({x:.4g}, {y:.4g})" for x, y in shown)
             return f"{start} along a line through ({self.ranges[0].name}, {name}) = {points}."
         if not (self.tipping_complete or self.bands):
             return f"No tipping point at {to_plain(self.threshold)} was found in this range."

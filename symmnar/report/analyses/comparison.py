@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from symmnar.estimate.comparing.results import ComparisonResult, RatioTest
 from symmnar.report import blocks as b
-from symmnar.report.analyses.fit import count, figure, interval, table, warning_blocks
+from symmnar.report.analyses.fit import count, figure, interval, interval_heading, table, warning_blocks
 
 _CAUTION = "A better fit to what was recorded is no evidence for a model's assumption about what was not."
 
@@ -23,7 +23,7 @@ def comparison_report(comparison: ComparisonResult) -> b.Report:
     for text in fits[0].targets:
         estimates = ((fit.name, fit.targets[text]) for fit in fits)
         cells = ((name, figure(item.estimate), figure(item.se, 4), interval(item)) for name, item in estimates)
-        blocks.append(table(("model", text, "se", "95% interval"), cells))
+        blocks.append(table(("model", text, "se", interval_heading(fits[0])), cells))
     notes = dict.fromkeys((*comparison.notes, *(note for fit in fits for note in fit.notes)))
     blocks += [b.Paragraph([note]) for note in notes]
     blocks += [block for fit in fits for block in warning_blocks(fit, f"{fit.name}, ")]

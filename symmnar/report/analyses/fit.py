@@ -21,7 +21,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> b.Table:
 
 
 def interval(found: Estimate) -> str:
-    return found.note or f"{figure(found.lower, 4)} to {figure(found.upper, 4)}"
+    limits = "" if found.lower is None else f"{figure(found.lower, 4)} to {figure(found.upper, 4)}"
+    return ", ".join(filter(None, (limits, found.note)))
+
+
+def interval_heading(fit: FitResult) -> str:
+    return f"95% {'Wald' if fit.interval == 'wald' else 'profile'} interval"
 
 
 def warning_blocks(fit: FitResult, prefix: str = "") -> Iterator[b.Block]:
@@ -38,8 +43,8 @@ def fit_report(fit: FitResult) -> b.Report:
         b.Paragraph([summary]),
         *(b.Paragraph([note]) for note in fit.notes),
         *warning_blocks(fit),
-        *_estimates("target", fit.targets),
-        *_estimates("parameter", fit.parameters),
+        *_estimates("target", fit.targets, fit),
+        *_estimates("parameter", fit.parameters, fit),
         *_maxima(fit),
         *_cells(fit),
         *_residuals(fit),
@@ -48,10 +53,10 @@ def fit_report(fit: FitResult) -> b.Report:
     return b.Report(blocks, [f"Fit of {fit.name}"])
 
 
-def _estimates(kind: str, estimates: Mapping[str, Estimate]) -> Iterator[b.Block]:
+def _estimates(kind: str, estimates: Mapping[str, Estimate], fit: FitResult) -> Iterator[b.Block]:
     if estimates:
         rows = ((name, figure(item.estimate), figure(item.se, 4), interval(item)) for name, item in estimates.items())
-        yield table((kind, "estimate", "se", "95% interval"), rows)
+        yield table((kind, "estimate", "se", interval_heading(fit)), rows)
 
 
 def _maxima(fit: FitResult) -> Iterator[b.Block]:

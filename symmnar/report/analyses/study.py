@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
+from symmnar.estimate.results import interval_text
 from symmnar.estimate.study.measures import LARGE_SE
 from symmnar.estimate.study.results import GeneratorCheck, Performance, StudyResult, scenario_text
 from symmnar.report import blocks as b
@@ -24,6 +25,7 @@ def study_report(study: StudyResult, *, in_full: bool) -> b.Report:
     """In full, it has the plot and every check of the generator."""
     first = study.results[0]
     opening = f"{study.target}, in {first.replicates:,} replicates of each scenario, with Monte Carlo errors."
+    opening += f" Coverage and width are of {interval_text(study.interval)}."
     blocks: list[b.Block] = [b.Paragraph([opening]), b.Paragraph(_verdict(study.generator_checks))]
     for text, group in groupby(study.results, key=lambda result: scenario_text(result.scenario)):
         blocks += _scenario(text, list(group))
@@ -52,6 +54,7 @@ def _scenario(text: str, results: Sequence[Performance]) -> Iterator[b.Block]:
         ("failed", *(str(result.failed) for result in results)),
         ("on the boundary", *(str(result.boundary) for result in results)),
         (f"SE over {LARGE_SE} medians", *(str(result.large_se) for result in results)),
+        ("unbounded intervals", *(str(result.unbounded) for result in results)),
     )
     yield table(("", *(result.candidate for result in results)), (*rows, *counts))
     for result in (result for result in results if result.failed):
