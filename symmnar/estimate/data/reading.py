@@ -12,6 +12,7 @@ from symmnar.estimate.data.gaps import complete, recordable, required
 from symmnar.estimate.data.records import Records, is_coded
 from symmnar.estimate.data.rows import listed
 from symmnar.estimate.data.source import Data
+from symmnar.estimate.data.subjects import check_subjects
 from symmnar.estimate.data.table import DataTable, Wanted
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.numerics.graph import Array
@@ -31,6 +32,7 @@ def read_records(compiler: Compiler, data: Data) -> tuple[Records, list[str]]:
     worded = {variable.name: {str(value).casefold() for value in variable.values or ()} for variable in coded}
     table = read_table(data.table, Wanted(names + extra, worded, data.decimal))
     _check_columns(table, required(description), data.weights)
+    check_subjects(description, data, table)
     count = max(map(len, table.columns.values()), default=0)
     lines = np.arange(1, count + 1) if table.lines is None else table.lines
     blank = Records({}, np.ones(count), lines=lines, file=table.place.file, has_lines=table.lines is not None)
