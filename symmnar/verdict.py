@@ -32,7 +32,6 @@ class Strength(Enum):
     CUSTOM = auto()  # what writers mean unless they say otherwise
     USUAL = auto()  # what writers often assume without saying so
     LAPSED = auto()  # said by the text, but of another case or exercise
-    STRAINED = auto()  # an unlikely reading of the notation
 
 
 @dataclass(frozen=True)

@@ -78,11 +78,7 @@ def judge_condition(claim: Claim, obligation: Obligation) -> Ruling:
 
 def _other_ranges(claim: Claim) -> list[Hypothesis]:
     is_claimed = not claim.link.is_supposed and not claim.is_equality
-    return [
-        item
-        for item in ranges_in_text(claim)
-        if is_claimed and {*t.children(item.event or claim.left)} != {*claim.sides}
-    ]
+    return [item for item in ranges_in_text(claim) if is_claimed and not claim.is_stated_by(item)]
 
 
 def _is_met_by_rounding(claim: Claim, obligation: Obligation) -> bool:

@@ -124,6 +124,7 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
             is_conclusion=clause.concludes,
             among_equations=passage.is_among_equations,
             has_matrices=passage.shows_matrices,
+            is_congruence=passage.is_congruence,
             other_meaning=passage.other_meaning,
         )
         ruling = judge(link)

@@ -11,13 +11,13 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.facts import Equation
 from symmnar.reading.purpose import purpose
 from symmnar.syntax.notation import tree as t
-from symmnar.verdict import Hypothesis, Strength
+from symmnar.verdict import Strength
 
 
 def judge_inequality(claim: Claim, written: Claim, obligation: Obligation) -> Ruling:
     if obligation.matrices or t.contains(t.Tuple(claim.sides), t.Binder):
         return unverified(written, "inequalities between sums, integrals or matrices are not checked")
-    others = tuple(item for item in obligation.hypotheses if not _is_itself(item, claim))
+    others = tuple(item for item in obligation.hypotheses if not claim.is_stated_by(item))
     evidence = evidence_for(obligation := replace(obligation, hypotheses=others))
     if isinstance(evidence, Unknown):
         return unverified(written, evidence.reason)
@@ -30,7 +30,3 @@ def judge_inequality(claim: Claim, written: Claim, obligation: Obligation) -> Ru
     if is_told and not purpose(written):
         return doubted(to_its_digits(claim, obligation, evidence), "it may be a further condition")
     return unverified(written, "it is no identity that could be shown; a range for its letters would decide it")
-
-
-def _is_itself(hypothesis: Hypothesis, claim: Claim) -> bool:
-    return isinstance(hypothesis.event, t.Compare) and {*t.children(hypothesis.event)} == {*claim.sides}

@@ -14,7 +14,7 @@ from symmnar.reading.calculus import absorbing_term
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import EXCUSES, STRAINED, custom
 from symmnar.reading.dots import without_dots
-from symmnar.reading.facts import Convention, Mood, Unread, of_kind
+from symmnar.reading.facts import BASES, Convention, Mood, Unread, Usage, of_kind
 from symmnar.reading.link import Link
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import FIRST, Choice, choices
@@ -48,9 +48,9 @@ def judge(packed_model: bytes, link: Link) -> Ruling:
     if len(units) > 1:
         return unchecked(f"different units: {', '.join(sorted(left.units | right.units))}")
     ruling = _under_readings(model, link)
-    said = [link.other_meaning, *(fact.text for fact in of_kind(link.context.facts, Convention))]
+    said = {fact.usage for fact in of_kind(link.context.facts, Convention)}
     is_spoilt = ruling.is_flagged or (ruling.is_right and link.relation.sign == "!=")
-    if is_spoilt and any("congruence" in text for text in said):
+    if is_spoilt and (link.is_congruence or Usage.CONGRUENCE in said):
         return unchecked("it is a congruence, which is not read")
     return _softened(ruling, _claim(model, link, FIRST, FIRST), units) if ruling.is_flagged else ruling
 
@@ -93,7 +93,7 @@ def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
 
 def _base(link: Link) -> Convention | None:
     """What the text says of the base of its logarithms."""
-    return next((fact for fact in of_kind(link.context.facts, Convention) if fact.text.startswith("log")), None)
+    return next((fact for fact in of_kind(link.context.facts, Convention) if fact.usage in BASES), None)
 
 
 def _claim(model: Description, link: Link, on_left: Choice, on_right: Choice) -> Claim:

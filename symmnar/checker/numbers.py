@@ -13,7 +13,7 @@ from symmnar.errors import SymmnarError, Undecided
 from symmnar.kernel import Evidence, Obligation, Proof, Values, decide
 from symmnar.kernel.both_routes import BothRoutes, approximation, binary_fraction
 from symmnar.reading.claim import Claim
-from symmnar.reading.facts import Convention
+from symmnar.reading.facts import Convention, Usage
 from symmnar.reading.link import Carried
 from symmnar.routes.exact import algebra, enclosures
 from symmnar.syntax.notation.shapes import difference, literal, literals, printed
@@ -35,7 +35,7 @@ def to_its_digits(claim: Claim, obligation: Obligation, evidence: Evidence | Non
     claim = claim.between(*values.obligation.sides)
     is_whole = (values.obligation.sides, values.obligation.fixed) == (obligation.sides, obligation.fixed)
     if claim.is_equality and is_whole and (found := _rounding(claim, values.routes)):
-        if found[0] == "truncated" and any("rounded" in fact.text for fact in claim.facts(Convention)):
+        if found[0] == "truncated" and any(fact.usage is Usage.ROUNDING for fact in claim.facts(Convention)):
             return doubted(ruling, "it is cut off, where the text says that it is rounded")
         return rounded(values, *found)
     if claim.sign == "approx" and not any(map(literal, claim.sides)):

@@ -4,13 +4,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symmnar import model as models
+from symmnar.checker.attempts import if_it_holds
 from symmnar.checker.blame import Blame, blame
 from symmnar.checker.conditions import judge_condition, judge_setting
 from symmnar.checker.numbers import to_its_digits
 from symmnar.checker.ruling import Ruling
-from symmnar.checker.verdicts import annotated, doubted, given, ruling_on, unverified, worst
-from symmnar.errors import InputError, Undecided, Undefined
-from symmnar.kernel import Counterexample, Obligation, Proof, decide
+from symmnar.checker.verdicts import annotated, doubted, given, unverified, worst
+from symmnar.errors import InputError, Undefined
+from symmnar.kernel import Counterexample, Obligation, decide
 from symmnar.kernel.both_routes import at_text
 from symmnar.kernel.comparing import are_numbers
 from symmnar.kernel.ranges import routes_for
@@ -197,8 +198,5 @@ def _judge_formula(claim: Claim, obligation: Obligation, own: list[str]) -> Ruli
 
 def _under_equations(claim: Claim, obligation: Obligation) -> Ruling | None:
     every = tuple(stated.equations_in_text(claim))
-    for equations in dict.fromkeys([*((equation,) for equation in every), every] if every else []):
-        with suppress(InputError, Undecided, Undefined):
-            if isinstance(found := decide(obligation.assuming(*equations)), Proof):
-                return ruling_on(found)
-    return None
+    choices = dict.fromkeys([*((equation,) for equation in every), every] if every else [])
+    return next(filter(None, (if_it_holds(obligation.assuming(*equations)) for equations in choices)), None)

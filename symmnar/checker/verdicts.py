@@ -1,4 +1,4 @@
-"""Evidence to one of the eight words. Every finding is made here, and the rest of the checker can only soften one."""
+"""Evidence to one of the eight words. The rest of the checker can only soften a finding, or give `unchecked`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from symmnar.reading.purpose import purpose
 from symmnar.verdict import Finding, Hypothesis, Strength, Verdict
 
 _WORST_FIRST = (Verdict.WRONG, Verdict.DOUBTFUL, Verdict.UNCHECKED, Verdict.GIVEN, Verdict.ROUNDED, Verdict.TESTED)
-_UNSURE = (Strength.DEFINED, Strength.USUAL, Strength.LAPSED, Strength.STRAINED)
+_UNSURE = (Strength.DEFINED, Strength.USUAL, Strength.LAPSED)
 
 
 def ruling_on(evidence: Evidence) -> Ruling:
@@ -46,21 +46,22 @@ def _held(verdict: Verdict, evidence: Proof | Values, reason: str) -> Ruling:
     if lapsed := [item for item in evidence.hypotheses if item.strength is Strength.LAPSED]:
         where = f", which line {lapsed[0].place.line} says of another case" if lapsed[0].place else ""
         return _found(Verdict.UNCHECKED, evidence, f"it holds if {texts(Strength.LAPSED)}{where}")
-    if strained := texts(Strength.STRAINED):
-        return _found(Verdict.UNCHECKED, evidence, f"it holds if {strained}")
     if usual := texts(Strength.USUAL):
         return _found(Verdict.GIVEN, evidence, f"it holds only if {usual}")
     return _found(verdict, evidence, reason)
 
 
 def _found(verdict: Verdict, evidence: Proof | Values | Counterexample, reason: str) -> Ruling:
-    assumes = tuple(Hypothesis(item.text, item.strength, item.place) for item in evidence.hypotheses)
-    return Ruling(Finding(verdict, reason, evidence.value, None, evidence.crosscheck, tuple(dict.fromkeys(assumes))))
+    return Ruling(Finding(verdict, reason, evidence.value, None, evidence.crosscheck, _listed(evidence.hypotheses)))
+
+
+def _listed(hypotheses: Iterable[Hypothesis]) -> tuple[Hypothesis, ...]:
+    """Without the trees, which only the kernel needs."""
+    return tuple(dict.fromkeys(Hypothesis(item.text, item.strength, item.place) for item in hypotheses))
 
 
 def answered(answer: Answer, assumes: Iterable[Hypothesis]) -> Ruling:
-    listed = tuple(Hypothesis(item.text, item.strength, item.place) for item in assumes)
-    return Ruling(Finding(Verdict.ANSWERED, "", answer.quantity, None, answer.crosscheck, listed))
+    return Ruling(Finding(Verdict.ANSWERED, "", answer.quantity, None, answer.crosscheck, _listed(assumes)))
 
 
 def given(reason: str) -> Ruling:

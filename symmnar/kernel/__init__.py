@@ -5,7 +5,6 @@ from symmnar.kernel.answering import Answer, answer, exact_values, open_variable
 from symmnar.kernel.comparing import decide_condition
 from symmnar.kernel.deciding import decide
 from symmnar.kernel.evidence import Counterexample, Evidence, Proof, Unknown, Values
-from symmnar.kernel.infinity import infinite_side
 from symmnar.kernel.obligation import Obligation, Shape
 from symmnar.kernel.showing import quantity, tree_of
 
@@ -23,7 +22,6 @@ __all__ = [
     "decide",
     "decide_condition",
     "exact_values",
-    "infinite_side",
     "open_variables",
     "quantity",
     "region_for",

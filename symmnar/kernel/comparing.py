@@ -219,9 +219,7 @@ def _refuted(
         raise
     except Undecided as error:
         return Unknown(error.cause, values)
-    return Counterexample(
-        SEAL, reason, hypotheses=used, value=value, crosscheck=check, values=values, is_universal=is_numbers
-    )
+    return Counterexample(SEAL, reason, hypotheses=used, value=value, crosscheck=check, values=values)
 
 
 def _plainest(obligation: Obligation, routes: BothRoutes, point: At, points: Points) -> tuple[At, int] | None:
@@ -256,9 +254,7 @@ def _inequality(obligation: Obligation) -> Evidence:
             if points.is_valid(point) and not HOLDS[obligation.sign](order := _order_at(obligation, routes, point), 0):
                 found = _refuted(obligation, routes, point, order)
                 if isinstance(found, Counterexample):
-                    return replace(
-                        found, seal=SEAL, is_universal=decision.kind == "never", holds_in_part=decision.kind != "never"
-                    )
+                    return replace(found, seal=SEAL, holds_in_part=decision.kind != "never")
     return Unknown("found neither a proof nor a counterexample")
 
 
@@ -283,9 +279,7 @@ def decide_condition(obligation: Obligation) -> Evidence:
         proof = _always(replace(obligation, sign=opposite), routes)
         shown = f"the left side is {proof.value}, and " * (not isinstance(obligation.left, t.Name))
         reason = f"{shown}no valid values of the parameters meet this"
-        return Counterexample(
-            SEAL, reason, hypotheses=proof.hypotheses, value=proof.value, crosscheck=proof.crosscheck, is_universal=True
-        )
+        return Counterexample(SEAL, reason, hypotheses=proof.hypotheses, value=proof.value, crosscheck=proof.crosscheck)
     if decision.kind == "unknown" and decision.holds_at is None:
         return Unknown("could not tell whether any valid values meet this condition")
     return Unknown(

@@ -46,7 +46,7 @@ def _by_cases(obligation: Obligation) -> Iterator[Evidence]:
         found = compare(case)
         if case.fixed != obligation.fixed and isinstance(found, Counterexample):
             where = "" if at_text(case.fixed) in found.reason else f"at {at_text(case.fixed)} "
-            found = replace(found, seal=SEAL, reason=where + found.reason, is_universal=False)
+            found = replace(found, seal=SEAL, reason=where + found.reason)
         yield found
 
 
@@ -99,7 +99,6 @@ def _at_lengths(obligation: Obligation, lengths: Iterable[int]) -> Iterator[Evid
                     found,
                     seal=SEAL,
                     reason=f"for {where}; " * bool(where) + found.reason,
-                    is_universal=False,
                     value=None,
                 )
             yield found

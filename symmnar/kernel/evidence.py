@@ -44,7 +44,6 @@ class Counterexample(_Sealed):
 
     values: Values | None = None
     holds_in_part: bool = False  # it holds on some stretch of the values of a name
-    is_universal: bool = False  # no valid values meet it
 
 
 @dataclass(frozen=True)

@@ -18,31 +18,29 @@ from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.arithmetic import HOLDS
 from symmnar.syntax.notation.tree import Node
 
-_INFINITIES: dict[Node, int] = {t.Constant("oo"): 1, t.Neg(t.Constant("oo")): -1}
-
 
 def decide_infinite(obligation: Obligation) -> Evidence | None:
     """The evidence on `\\sum 1/n = \\infty`, or None for an obligation of another kind."""
-    sign = _INFINITIES.get(obligation.right)
+    sign = t.INFINITIES.get(obligation.right)
     if not sign or obligation.open_names:
         return None
     side = infinite_side(obligation.model, obligation.left)
     if HOLDS[obligation.sign](side, sign):
         return Proof(SEAL, hypotheses=obligation.hypotheses)
     reason = f"the left side is {('minus infinity', 'finite', 'plus infinity')[side + 1]}"
-    return Counterexample(SEAL, reason, hypotheses=obligation.hypotheses, is_universal=True)
+    return Counterexample(SEAL, reason, hypotheses=obligation.hypotheses)
 
 
 def decide_divergent(obligation: Obligation, error: Divergent) -> Counterexample:
     """A sum or integral with no finite value is no number, once both routes have found that."""
     routes = BothRoutes(obligation.model, obligation.settings)
-    if obligation.sign != "=" or obligation.open_names or any(side in _INFINITIES for side in obligation.sides):
+    if obligation.sign != "=" or obligation.open_names or any(side in t.INFINITIES for side in obligation.sides):
         raise error
     divergent = [side for side in obligation.sides if _diverges(partial(routes.exact, side))]
     if len(divergent) != 1 or not _diverges(partial(routes.numeric, divergent[0], {})):
         raise error
     reason = f"the {'left' if divergent[0] is obligation.left else 'right'} side has no finite value"
-    return Counterexample(SEAL, reason, hypotheses=obligation.hypotheses, is_universal=True)
+    return Counterexample(SEAL, reason, hypotheses=obligation.hypotheses)
 
 
 def _diverges(evaluate: Callable[[], object]) -> bool:

@@ -10,7 +10,7 @@ from symmnar.model import open_names
 from symmnar.model.description import Description
 from symmnar.reading.facts import Declaration, Kind, Sort, of_kind, sort_of
 from symmnar.reading.link import Context, Link
-from symmnar.syntax.notation.tree import Name, Node, free_names
+from symmnar.syntax.notation.tree import Compare, Name, Node, children, free_names
 from symmnar.verdict import Hypothesis
 
 
@@ -56,6 +56,10 @@ class Claim:
         """The declaration that gives a name one of some sorts."""
         found = sort_of(self.context.facts, name)
         return found if found and found.sort in sorts else None
+
+    def is_stated_by(self, hypothesis: Hypothesis) -> bool:
+        """Whether a hypothesis relates the same two sides, so that a proof from it would be circular."""
+        return isinstance(hypothesis.event, Compare) and {*children(hypothesis.event)} == {*self.sides}
 
     def between(self, left: Node, right: Node) -> "Claim":
         return replace(self, left=left, right=right)

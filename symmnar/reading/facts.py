@@ -81,9 +81,22 @@ class Unread(Fact):
     is_premise: bool = False  # stated as a fact to argue from, which a model would have had to include
 
 
+class Usage(Enum):
+    BASE_TWO = "log is to base 2"
+    BASE_TEN = "log is to base 10"
+    BASE_E = "log is the natural logarithm"
+    CONGRUENCE = "it is a congruence"
+    ROUNDING = "results are rounded"
+
+
+BASES = (Usage.BASE_TWO, Usage.BASE_TEN, Usage.BASE_E)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Convention(Fact):
-    """What the text says of its own notation. Its text is one of `prose.CONVENTIONS`."""
+    """What the text says of its own notation."""
+
+    usage: Usage
 
 
 class Mood(Enum):

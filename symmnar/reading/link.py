@@ -40,6 +40,7 @@ class Link:
     is_conclusion: bool = False  # after "then", "so" or "we get"
     among_equations: bool = False  # one of several equations that follow from each other
     has_matrices: bool = False
+    is_congruence: bool = False
     other_meaning: str = ""  # why it may be false as it stands, with nothing amiss
 
     @property

@@ -42,6 +42,10 @@ class Passage:
         return prose.shows_matrices(self.formula)
 
     @cached_property
+    def is_congruence(self) -> bool:
+        return prose.is_congruence(self.formula)
+
+    @cached_property
     def other_meaning(self) -> str:
         return prose.other_meaning(self.formula, self.chains)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from symmnar.reading.facts import Usage
 from symmnar.syntax.documents.document import MARKER
 from symmnar.syntax.notation.chains import Chain
 from symmnar.syntax.source import Formula
@@ -16,11 +17,11 @@ _CONDITION = re.compile(
     re.IGNORECASE,
 )
 CONVENTIONS = {
-    "log is to base 2": r"\blog\w*\b[^.]{0,40}\bbase[ -](2|two)\b|\bbase[ -](2|two)\b[^.]{0,20}\blog",
-    "log is to base 10": r"\blog\w*\b[^.]{0,40}\bbase[ -](10|ten)\b|\bbase[ -](10|ten)\b[^.]{0,20}\blog|\bcommon log",
-    "log is the natural logarithm": r"\bnatural log",
-    "it is a congruence": r"\bmod(ulo)?\b|mathbb\W*[ZF]\}?(_\{?[\dnmpq]|/)",
-    "results are rounded": r"\bround(ed|ing)\b(?! down)",
+    Usage.BASE_TWO: r"\blog\w*\b[^.]{0,40}\bbase[ -](2|two)\b|\bbase[ -](2|two)\b[^.]{0,20}\blog",
+    Usage.BASE_TEN: r"\blog\w*\b[^.]{0,40}\bbase[ -](10|ten)\b|\bbase[ -](10|ten)\b[^.]{0,20}\blog|\bcommon log",
+    Usage.BASE_E: r"\bnatural log",
+    Usage.CONGRUENCE: r"\bmod(ulo)?\b|mathbb\W*[ZF]\}?(_\{?[\dnmpq]|/)",
+    Usage.ROUNDING: r"\bround(ed|ing)\b(?! down)",
 }
 _INFERENCE = re.compile(r"\b(so|hence|thus|therefore|consequently|whence|then)\b", re.IGNORECASE)
 _BECAUSE = re.compile(r"\b(?:since|because|as)\s+([^,.;:]*\b(?:is|are|has|have)\b[^,.;:]*)", re.IGNORECASE)
@@ -62,8 +63,8 @@ def premises(previous: str, sentence: str) -> list[str]:
     return [MARKER.sub("...", words).strip(" ,;")[-80:] for words in (*found, *_BECAUSE.findall(sentence))]
 
 
-def conventions(sentence: str) -> list[str]:
-    return [text for text, pattern in CONVENTIONS.items() if re.search(pattern, sentence, re.IGNORECASE)]
+def conventions(sentence: str) -> list[Usage]:
+    return [usage for usage, pattern in CONVENTIONS.items() if re.search(pattern, sentence, re.IGNORECASE)]
 
 
 def in_words(source: str) -> str:
@@ -81,10 +82,12 @@ def shows_matrices(formula: Formula) -> bool:
     )
 
 
+def is_congruence(formula: Formula) -> bool:
+    return bool(_CONGRUENCE.search(formula.source.text))
+
+
 def other_meaning(formula: Formula, chains: Sequence[Chain]) -> str:
     """Why a relation of this formula may be false as it stands, with nothing amiss."""
-    if _CONGRUENCE.search(formula.source.text):
-        return "it is a congruence, which is not read"
     text = formula.source.text
     between = (text[first.members[-1].end : second.members[0].start] for first, second in pairwise(chains))
     is_joined = any(re.fullmatch(r"[\s,]*or\s*", gap) for gap in (formula.before, formula.after))

@@ -30,7 +30,7 @@ def stated_equations(claim: Claim) -> list[Hypothesis]:
     """Those that define nothing, the latest first."""
     equations = (fact for fact in claim.facts(Equation) if _is_about_numbers(claim, fact))
     abstracted = (_abstracted(fact) for fact in equations if not is_term(t.children(fact.event or claim.left)[0]))
-    others = (item for item in abstracted if item.event and {*t.children(item.event)} != {*claim.sides})
+    others = (item for item in abstracted if not claim.is_stated_by(item))
     return [item for item in others if item.event and t.free_names(item.event) & claim.names]
 
 

@@ -29,7 +29,6 @@ from symmnar.verdict import Strength
 
 INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 _NUMBER_SET = re.compile(r"([RZNQ])(?:_bb|_bf)?(.*)")
-_INFINITIES = (t.Constant("oo"), t.Neg(t.Constant("oo")))
 
 
 def is_simple(chain: Chain) -> bool:
@@ -119,9 +118,8 @@ def _independence(left: Member, right: Member, place: Place) -> Iterator[Fact]:
 def _inequalities(left: Node, sign: str, right: Node, place: Place, chain: Chain) -> Iterator[Fact]:
     inner = [name for member in chain.members[1:-1] if member.tree for name in _bounded(member.tree)]
     for event in (t.Compare(sign, one, other) for one in items_of(left) for other in items_of(right)):  # type: ignore[arg-type]
-        if not t.contains(event, t.Label | t.Binder | t.Matrix | t.PlusMinus) and not {*t.children(event)} & {
-            *_INFINITIES
-        }:
+        is_finite = t.INFINITIES.keys().isdisjoint(t.children(event))
+        if is_finite and not t.contains(event, t.Label | t.Binder | t.Matrix | t.PlusMinus):
             names = names_in(event)
             own = [name for name in inner if name in names] or _bounded(event.left) or _bounded(event.right) or names
             yield Range(to_plain(event), Strength.STATED, place, event, subjects=tuple(own))
@@ -141,14 +139,14 @@ def _membership(name: t.Name, member: Member, text: str, place: Place, is_family
             brackets = re.findall(r"[\[\]()]", text) or ["("]
             ends: list[tuple[t.Sign, Node]] = [(">=" if brackets[0] == "[" else ">", low)]
             ends.append(("<=" if brackets[-1] == "]" else "<", high))
-            yield from (ranged(t.Compare(sign, name, end)) for sign, end in ends if end not in _INFINITIES)
+            yield from (ranged(t.Compare(sign, name, end)) for sign, end in ends if end not in t.INFINITIES)
         case t.Set(items) | t.Tuple(items) if ELLIPSIS in items[1:]:
             if all(
                 isinstance(item, t.Number) and item.value.denominator == 1 for item in items[: items.index(ELLIPSIS)]
             ):
                 yield from (is_whole, ranged(t.Compare(">=", name, items[0])))
                 yield from (
-                    [ranged(t.Compare("<=", name, items[-1]))] if items[-1] not in (ELLIPSIS, *_INFINITIES) else ()
+                    [ranged(t.Compare("<=", name, items[-1]))] if items[-1] not in (ELLIPSIS, *t.INFINITIES) else ()
                 )
         case t.Set(items) | t.Tuple(items) if len(items) > 1 and all(map(is_closed, items)):
             yield ranged(t.Or(tuple(t.Compare("=", name, item) for item in items)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from symmnar.reading import prose
 from symmnar.reading.declarations import Mention, declared
-from symmnar.reading.facts import Clause, Convention, Independence, Mood, Said, Unread
+from symmnar.reading.facts import BASES, Clause, Convention, Independence, Mood, Said, Unread
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence
 from symmnar.reading.statements import INEQUALITIES, is_simple
@@ -72,9 +72,9 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
     for words in prose.premises(sentence.previous, sentence.text):
         yield Said(Unread(words, Strength.STATED, place, subjects=(), is_premise=True), position, Clause(Mood.IF))
     spaces = (item.formula.source.text for item in passages if item.formula.source.text.startswith(r"\mathbb"))
-    for text in prose.conventions(" ".join([sentence.lead, sentence.text, *spaces])):
-        mood = Mood.WHERE if text.startswith("log") else Mood.IF
-        yield Said(Convention(text, Strength.STATED, place, subjects=()), position, Clause(mood))
+    for usage in prose.conventions(" ".join([sentence.lead, sentence.text, *spaces])):
+        convention = Convention(usage.value, Strength.STATED, place, subjects=(), usage=usage)
+        yield Said(convention, position, Clause(Mood.WHERE if usage in BASES else Mood.IF))
     chains = (chain for item in passages for chain in item.chains if chain.relations)
     laws = (chain.members[0].tree for chain in chains if chain.relations[0].sign == "~")
     names = tuple(name for tree in laws if tree for name in items_of(tree) if isinstance(name, t.Name))

@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 from symmnar.errors import Disagreement, Divergent, InputError, LimitError, SymmnarError, Undecided
-from symmnar.kernel import answer, infinite_side
+from symmnar.kernel import answer
+from symmnar.kernel.infinity import infinite_side
 from symmnar.model import read_model, resolve, scope
 from symmnar.routes import exact, numeric
 from symmnar.routes.exact import algebra

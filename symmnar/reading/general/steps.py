@@ -17,7 +17,6 @@ from symmnar.syntax.notation.names import index_names
 from symmnar.syntax.notation.shapes import outside_queries
 from symmnar.syntax.notation.tree import ELLIPSIS, Node
 
-_INFINITIES = (None, t.Constant("oo"), t.Neg(t.Constant("oo")))
 _BINARY = (Fraction(0), Fraction(1))
 _MOST_VARIABLES = 8  # past this, only the independences among those of the link are used
 _FIRST_CODE = 1000  # labels become numbers from here on
@@ -244,7 +243,7 @@ class _Reader:
         limits = [
             t.Indicator(t.Compare(sign, name, self.expression(end, bound, inside=inside)))  # type: ignore[arg-type]
             for sign, end in ends
-            if end and end not in _INFINITIES
+            if end and end not in t.INFINITIES
         ]
         if any(t.free_names(end) & {index} for end in (node.lower, node.upper) if end):
             raise Undecided("the index stands in its own limit")

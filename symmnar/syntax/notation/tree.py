@@ -258,6 +258,7 @@ class Independent(Node):
 
 
 ELLIPSIS = Label("...")
+INFINITIES: dict[Node, int] = {Constant("oo"): 1, Neg(Constant("oo")): -1}  # with their signs
 CONST = Label("const")  # the `+ const` that stands for whatever does not vary
 
 Query = Probability | Density | Moment
