@@ -1,5 +1,7 @@
 """Everything that can go wrong in a way the user should be told about."""
 
+import warnings
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -52,6 +54,18 @@ class Undecided(SymmnarError):
 
 class Disagreement(Undecided):
     """The exact and the numeric route gave different answers."""
+
+
+class SymmnarWarning(UserWarning):
+    """Something to know of that stops nothing. Commands print it on standard error."""
+
+
+def warn_of_characters(characters: Iterable[str], subject: str, outcome: str) -> None:
+    """Of those that cannot be shown, if there are any."""
+    if found := list(dict.fromkeys(characters)):
+        named = ", ".join(f"{x * x.isprintable()} (U+{ord(x):04X})".strip() for x in found[:8])
+        more = f" and {len(found) - 8} more" * (len(found) > 8)
+        warnings.warn(f"{subject} {named}{more}: {outcome}", SymmnarWarning, stacklevel=2)
 
 
 class Mismatch(AssertionError):

@@ -50,14 +50,20 @@ def _decode(data: bytes) -> str:
     return data.decode(encoding or "cp1252", "replace")
 
 
+def check_target(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse a name that must not be written to."""
+    target, place = os.path.realpath(path), Place(os.fspath(path))
+    if os.path.exists(target):
+        if any(os.path.exists(source) and os.path.samefile(target, source) for source in inputs):
+            raise InputError("this file is an input, so it is not overwritten; choose another name", place)
+        if not os.path.isfile(target):
+            raise InputError("cannot write here: it is not an ordinary file", place)
+
+
 def write_whole(path: PathLike, data: str | bytes, *, inputs: Iterable[PathLike] = ()) -> None:
     """Replace `path` in one step, unless it is one of `inputs`. Text is written as UTF-8."""
-    target, place = Path(path).resolve(), Place(os.fspath(path))
-    if target.exists():
-        if any(os.path.exists(source) and target.samefile(source) for source in inputs):
-            raise InputError("this file is an input, so it is not overwritten; choose another name", place)
-        if not target.is_file():
-            raise InputError("cannot write here: it is not an ordinary file", place)
+    target, place = Path(os.path.realpath(path)), Place(os.fspath(path))
+    check_target(path, inputs)
     draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -223,6 +223,8 @@ def _answer(request: bytes, started: Callable[[], None]) -> bytes:
         return pickle.dumps((function(*args), None))
     except SymmnarError as error:
         failure: Exception = error
+    except OSError as error:  # such as a full disk
+        failure = LimitError(str(error))
     except MemoryError:
         failure = LimitError(_OUT_OF_MEMORY)
     except RecursionError:

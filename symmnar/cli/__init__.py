@@ -9,12 +9,14 @@ import io
 import os
 import re
 import sys
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from symmnar import __version__
-from symmnar.errors import SymmnarError
+from symmnar.errors import SymmnarError, SymmnarWarning
 
 
 class Command(NamedTuple):
@@ -45,26 +47,46 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    os.environ.pop("MPLBACKEND", None)  # no window is opened, and a notebook's backend may not be installed here
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", SymmnarWarning)
+            warnings.showwarning = lambda message, *_, **__: _say(f"symmnar: warning: {message}")
+            try:
+                return _run(list(sys.argv[1:] if arguments is None else arguments))
+            finally:
+                _flush(sys.stdout)
     except SymmnarError as error:
-        print(error if error.place else f"symmnar: {error}", file=sys.stderr)
-        return BAD_INPUT
+        _say(str(error) if error.place else f"symmnar: {error}")
     except MemoryError:
-        print("symmnar: out of memory", file=sys.stderr)
-        return BAD_INPUT
+        _say("symmnar: out of memory")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         return BROKEN_PIPE
+    except OSError as error:  # such as a full disk
+        _say(f"symmnar: cannot read or write {error.filename or 'a file or stream'}: {error.strerror or error}")
     except Exception as error:
         if os.environ.get("SYMMNAR_TRACEBACK"):
             raise
         cause = f"{type(error).__name__}: {error}".strip().splitlines()[-1]
-        print(f"symmnar: internal error: {cause} (set SYMMNAR_TRACEBACK=1 for details)", file=sys.stderr)
-        return BAD_INPUT
+        _say(f"symmnar: internal error: {cause} (set SYMMNAR_TRACEBACK=1 for details)")
     except KeyboardInterrupt:
         import_module("symmnar.worker").stop()
         return INTERRUPTED
+    return BAD_INPUT
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        _flush(sys.stderr, f"{message}\n")
+
+
+def _flush(stream: TextIO, text: str = "") -> None:
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python tries again as it exits, and complains
+        error.filename = "standard output" if stream is sys.stdout else None
+        raise
 
 
 def _run(arguments: list[str]) -> int:

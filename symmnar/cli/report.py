@@ -8,7 +8,7 @@ from symmnar.api import CheckResult
 from symmnar.cli.check import check_documents
 from symmnar.cli.common import Output, add_documents
 from symmnar.errors import InputError, Place
-from symmnar.report.output import FORMATS, renderer
+from symmnar.report.output import FORMATS, renderer, write_reports
 
 _NAME = "{name}"
 
@@ -32,16 +32,17 @@ def run(options: Namespace) -> Output:
     if not options.output:
         text = str(result.report(solutions=solutions))
         return Output(text, {"text": text, "summary": result.summary}, status)
-    reports = {path: part.report(solutions=solutions) for path, part in _parts(result, options.output).items()}
-    files = [str(file) for path, report in reports.items() for file in replace(report, inputs=result.files).save(path)]
+    if _NAME in options.output:
+        reports = {path: part.report(solutions=solutions).tree for path, part in _parts(result, options.output).items()}
+        files = list(map(str, write_reports(reports, inputs=result.files)))
+    else:
+        files = list(map(str, result.report(solutions=solutions).save(options.output)))
     lines = [*(f"wrote {file}" for file in files), str(result)]
     return Output("\n".join(lines), {"files": files, "summary": result.summary}, status)
 
 
 def _parts(result: CheckResult, output: str) -> dict[str, CheckResult]:
     """What goes into each file."""
-    if _NAME not in output:
-        return {output: result}
     parts: dict[str, CheckResult] = {}
     for document, formulas in result.documents:
         path = output.replace(_NAME, Path(document.file).stem)

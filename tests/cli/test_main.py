@@ -75,6 +75,16 @@ def test_a_check_loads_no_heavy_library_and_survives_a_closed_pipe(tmp_path):
         assert process.stderr.read() == "141 set()\n"
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+@pytest.mark.parametrize("argument", ["init", "--help"])
+def test_a_full_disk_is_no_fault_of_ours(tmp_path, argument):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "symmnar", argument]
+        done = subprocess.run(command, cwd=tmp_path, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr == "symmnar: cannot read or write standard output: No space left on device\n"
+
+
 def test_a_fault_of_our_own_is_one_line_unless_the_traceback_is_asked_for(symmnar, monkeypatch):
     monkeypatch.setattr("symmnar.cli.init.run", lambda _: 1 / 0)
     monkeypatch.delenv("SYMMNAR_TRACEBACK", raising=False)

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import symmnar
-from symmnar.errors import InputError
+from symmnar.errors import InputError, LimitError, SymmnarWarning
 from symmnar.estimate.study import generator, pools, running
 from symmnar.estimate.study.design import StudyModel
 from symmnar.model.families import FAMILIES
@@ -146,6 +146,36 @@ def test_a_cluster_that_loses_a_worker(tmp_path, long_results):
         )
         assert victim.wait(60) != 0
     assert [item.bias for item in study.results] == pytest.approx([item.bias for item in long_results], abs=1e-12)
+
+
+@pytest.fixture
+def empty_cluster():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "processes": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, **options) as cluster:
+        yield cluster
+
+
+def test_a_cluster_with_no_worker(empty_cluster, monkeypatch):
+    monkeypatch.setattr(pools, "_WORKER_SECONDS", 0)
+    with pytest.warns(SymmnarWarning, match="has no worker; waiting"), pytest.raises(LimitError, match="dask worker"):
+        next(pools.on_cluster([()], empty_cluster.scheduler_address))
+
+
+def test_a_cluster_with_another_release(empty_cluster, monkeypatch):
+    empty_cluster.scale(1)
+    empty_cluster.wait_for_workers(1)
+    monkeypatch.setattr("distributed.Client.run", lambda *_, workers, **__: dict.fromkeys(workers, "0.1.0 (other)"))
+    with pytest.raises(InputError, match=r"the worker tcp://127.0.0.1:\d+ has symmnar 0.1.0 \(other\), but this is"):
+        next(pools.on_cluster([()], empty_cluster.scheduler_address))
+    monkeypatch.setattr("distributed.Client.run_on_scheduler", lambda *_: "0.0.9 (other)")
+    with pytest.raises(InputError, match=r"the scheduler .* has symmnar 0.0.9"):
+        next(pools.on_cluster([()], empty_cluster.scheduler_address))
+
+
+def test_a_worker_that_joins_late_opens_no_batch_of_another_release():
+    with pytest.raises(InputError, match=r"but this is 0.0.9"):
+        pools._run_there(("0.0.9", b""))
 
 
 def test_a_malformed_cluster_address():

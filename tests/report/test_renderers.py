@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from symmnar.errors import InputError
+from symmnar.errors import InputError, SymmnarWarning
 from symmnar.report import blocks as b
 from symmnar.report.mathematics.symbols import ACCENTS, FENCED_GRIDS, FONTS, SYMBOLS
 from symmnar.report.mathematics.tex import can_set
@@ -67,7 +67,8 @@ def test_latex_compiles_inside_the_margins_and_runs_nothing(tmp_path):
 
 def test_every_character_said_to_be_settable_is(tmp_path):
     characters = [character for character in map(chr, range(32, 0x2C00)) if can_set(character)]
-    write_report(b.Report([b.Paragraph([" ".join(characters), "漢"])]), tmp_path / "a.tex")
+    with pytest.warns(SymmnarWarning, match=r"a.tex: pdflatex has no font for 漢 \(U\+6F22\): "):
+        write_report(b.Report([b.Paragraph([" ".join(characters), "漢"])]), tmp_path / "a.tex")
     assert tex_faults(tmp_path / "a.tex", tmp_path) == []
 
 
@@ -85,6 +86,29 @@ def test_tex_makes_the_pdf_if_it_can_set_the_text(tmp_path, text, maker):
     write_report(b.Report([b.Paragraph([text])]), tmp_path / "a.pdf")
     assert maker in (tmp_path / "a.pdf").read_bytes()
     assert text in pdf_text(tmp_path / "a.pdf")
+
+
+def test_a_pdf_warns_of_just_the_characters_that_no_font_has(tmp_path):
+    with pytest.warns(SymmnarWarning, match=r"a.pdf: no installed font has \(U\+0378\), \(U\+0379\): "):
+        write_report(b.Report([b.Paragraph(["Байес \u0378 é \u0379"])]), tmp_path / "a.pdf")  # both are unassigned
+
+
+def test_a_pdf_needs_no_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    write_report(b.Report([b.Paragraph(["Bayes"])]), tmp_path / "a.pdf")
+    assert "Bayes" in pdf_text(tmp_path / "a.pdf")
+
+
+def test_pictures_replace_only_their_own_earlier_selves(tmp_path):
+    def written(name, text):
+        figure = b.Figure(lambda kind: b"%PDF " + text + b"\nstartxref\n0\n%%EOF\n", "A plot")
+        return [file.name for file in write_report(b.Report([figure]), tmp_path / name)]
+
+    (tmp_path / "a-b-1.pdf").write_text("mine")
+    assert written("a b.tex", b"old") == written("a b.tex", b"new") == ["a-b-2.pdf", "a b.tex"]
+    assert written("a_b.tex", b"other") == ["a-b-3.pdf", "a_b.tex"]
+    assert [(tmp_path / f"a-b-{n}.pdf").read_bytes()[:8] for n in (1, 2)] == [b"mine", b"%PDF new"]
+    assert "{a-b-2.pdf}" in (tmp_path / "a b.tex").read_text()
 
 
 def test_html_holds_no_script_and_fetches_nothing():

@@ -3,12 +3,9 @@
 from itertools import cycle
 from typing import Any
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from symmnar.estimate.results import Z_95
 from symmnar.estimate.study.results import StudyResult, scenario_text
-from symmnar.pictures import picture
+from symmnar.pictures import Axes, Figure, picture
 
 _PANELS = {"bias": ("bias", 0.0), "rmse": ("RMSE", None), "coverage": ("coverage of 95% intervals", 0.95)}
 _COLOURS = ("#1f4e79", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#7f6000", "#000000")

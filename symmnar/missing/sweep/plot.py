@@ -3,13 +3,10 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm
-from matplotlib.figure import Figure
 
 from symmnar.errors import InputError
 from symmnar.missing.sweep.result import Heights, Sweep
-from symmnar.pictures import picture
+from symmnar.pictures import Axes, CenteredNorm, Figure, picture
 from symmnar.syntax.notation import to_plain
 
 _CURVE, _TIPPING = "#1f4e79", "#b3261e"

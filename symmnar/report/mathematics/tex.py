@@ -41,6 +41,13 @@ def can_set(character: str) -> bool:
     return character in _ESCAPES or character in SYMBOLS or bool(_SETTABLE.match(character)) or bool(_script(character))
 
 
+def spelt_out(source: str) -> list[str]:
+    """The characters that `escape` gave as their code points."""
+    return [
+        chr(int(code, 16)) for code in re.findall(r"\{\[\}U\+([0-9A-F]{4,5}|10[0-9A-F]{4})\{\]\}\\allowbreak", source)
+    ]
+
+
 def escape(text: str) -> str:
     escaped = "".join(map(_escape, unicodedata.normalize("NFC", text)))
     return re.sub(r"([-<>,])(?=\1)", r"\1{}", escaped)  # no ligatures

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from symmnar.report import blocks as b
 from symmnar.report.mathematics.layout import (
@@ -54,17 +54,17 @@ _DEEPEST = 4  # LaTeX nests no more lists than this
 _ROWS_ON_A_PAGE = 16
 
 
-def render(report: b.Report, stem: str = "report") -> tuple[str, dict[str, bytes]]:
-    """The document, and the pictures to save beside it, whose names start with `stem`."""
-    writer = _LatexWriter(re.sub(r"[^A-Za-z0-9-]", "-", stem))
+def render(report: b.Report, names: Iterator[str]) -> tuple[str, dict[str, bytes]]:
+    """The document, and the pictures to save beside it, under the first of `names`."""
+    writer = _LatexWriter(names)
     title = f"{{\\LARGE\\bfseries {writer.inlines(report.title)}\\par}}\n\\bigskip\n\n" if report.title else ""
     body = title + writer.blocks(report.blocks) or r"\null"
     return f"{_PREAMBLE}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n", writer.pictures
 
 
 class _LatexWriter:
-    def __init__(self, stem: str) -> None:
-        self.stem = stem
+    def __init__(self, names: Iterator[str]) -> None:
+        self.names = names
         self.pictures: dict[str, bytes] = {}
         self.depth, self.room = 0, PAGE
 
@@ -89,7 +89,7 @@ class _LatexWriter:
             case b.Table():
                 return self.table(block)
             case b.Figure(draw, caption):
-                name = f"{self.stem}-{len(self.pictures) + 1}.pdf"
+                name = next(self.names)
                 self.pictures[name] = draw("pdf")
                 return _centred(
                     rf"\includegraphics[width=0.7\linewidth]{{{name}}}\\*" + f"\n{{\\small {escape(caption)}}}"
