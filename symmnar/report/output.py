@@ -17,17 +17,16 @@ from symmnar.report.renderers import html, latex, pdf, terminal
 Files = Mapping[str, str | bytes]  # by name
 
 _LAST_LINE = "(written by symmnar report)"
-# What only a report holds: a comment in the LaTeX preamble, a rule in the style sheet, or the last line of text.
-_SIGN = rb"(?m)^% Mathematics that is shown but not claimed, |\.symmnar math \{|^\(written by symmnar report\)\s*\Z"
+# What only a report has: a comment in the LaTeX preamble, the start of the page's body, or the last line of text.
+_SIGN = rb"\n% Mathematics that is shown but not claimed, |<body>\s*<style>\s*\.symmnar |by symmnar report\)\s*\Z"
 
 
 def _latex(report: Report, path: Path) -> Files:
     stem = re.sub(r"[^A-Za-z0-9-]", "-", path.stem)
     beside = (path.with_name(f"{stem}-{number}.pdf") for number in count(1))
     source, pictures = latex.render(report, (file.name for file in beside if _is_free(file, path)))
-    warn_of_characters(
-        spelt_out(source), f"{path}: pdflatex has no font for", "its code is set instead; write .pdf or .html"
-    )
+    outcome = "each is set as its code; write .pdf or .html"
+    warn_of_characters(spelt_out(source), f"{path}: pdflatex has no font for", outcome)
     return {**{name: _stamped(data, path) for name, data in pictures.items()}, path.name: source}
 
 
