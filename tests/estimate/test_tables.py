@@ -126,6 +126,9 @@ def test_only_the_columns_of_the_model_settle_the_decimal_mark(read, content, va
         ("id,dose,Y1\n1,1,2\nTotal,1,2\n", 3, "summary"),
         ("dose,Y1\n1,2\nsecond site\n3,4\n", 3, "a record or a note"),
         ("dose,id,Y1\n1,a,2\n1,Total,2\n", 3, "summary"),
+        ("id,dose,Y1\n1,1,2\n2,1,2\nTotal given,2,4\n", 4, "summary"),
+        ("who,dose,Y1\na,10,1.5\nb,20,2\nc,40,3\nTotal given,70,6.5\n", 5, "the sum of those above"),
+        ("id,dose,Y1\n1,1,2\nRemarks,,\n", 3, "a record or a note"),
         ("dose,Y1\n1,inf\n", 2, "infinite"),
         ("dose,Y1\n1,2\nNA,3\n", 3, "covariate dose is missing"),
         ("dose,Y1,Y1\n1,2,3\n", 1, "columns 2 and 3"),
@@ -144,6 +147,10 @@ def test_what_is_refused(read, content, line, message):
 @pytest.mark.parametrize(("mark", "value"), [(".", 1.234), (",", 1234)])
 def test_the_decimal_mark_can_be_stated(read, mark, value):
     assert read("dose;Y1\n1;1.234\n", decimal=mark)[0].values["Y1"] == [value]
+
+
+def test_small_whole_numbers_may_add_up_by_chance(read):
+    assert len(read("dose,Y1\n1,1\n2,2\n3,3\n6,6\n")[0]) == 4
 
 
 def test_a_numeric_code_for_missing(read):

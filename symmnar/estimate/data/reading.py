@@ -1,5 +1,6 @@
 """From a table to the records of a model."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -47,6 +48,8 @@ def read_records(compiler: Compiler, data: Data) -> tuple[Records, list[str]]:
     if not (is_kept := is_kept & (records.weights > 0)).any():
         raise InputError("this table has no rows", table.place)
     records = complete(compiler, records.take(np.flatnonzero(is_kept)))
+    if records.has_lines:
+        _check_total(description, records)
     notes += [note for name in values if (note := _sentinel(name, records.values[name]))]
     return records, [*table.notes, *reader.notes, *notes]
 
@@ -73,6 +76,19 @@ def _rows_kept(
         cause = "the last rows are empty: write NA in them if they are records, or delete them"
         raise records.error(final % len(empty), cause)
     return np.ones(len(empty), dtype=bool), [f"{empty.sum()} empty row(s) count as records with every value missing."]
+
+
+def _check_total(description: Description, records: Records) -> None:
+    """A row of totals under a label of any kind, or none, is known by its sums."""
+    measured = [column for name, column in records.values.items() if not description.variables[name].values]
+    filled = [column for column in measured if not np.isnan(column[-1])]
+    if filled and all(_is_sum(column[-1], column[:-1][np.nan_to_num(column[:-1]) != 0]) for column in filled):
+        raise records.error(-1, "this row is the sum of those above; delete it, or if it is a record, move it up")
+
+
+def _is_sum(total: float, terms: Array) -> bool:
+    """Small whole numbers may add up by chance."""
+    return len(terms) > 2 and (total > 50 or bool((terms % 1).any())) and math.isclose(total, terms.sum(), rel_tol=1e-9)
 
 
 def _sentinel(name: str, column: Array) -> str | None:

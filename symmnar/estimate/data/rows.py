@@ -13,7 +13,7 @@ _NOTE = re.compile(r"((data )?sources?|(foot)?notes?|abbreviations?|legend|key|n
 _TOTAL = r"((grand |sub-?)?totals?|sum|mean|average)(\W*|\s*[(:].*| (all|of|for|n)\b.*)"
 _SUMMARY = re.compile(f"{_TOTAL}|{_NOTE.pattern}.*", re.IGNORECASE)
 _NUMBERED = re.compile(r"[^\s\d]*\d\S*")
-_WORDS, _SENTENCE = re.compile(r"(?=.*[^\W\d]{3})\S+ "), re.compile(r"[*†(]|.*\.$|(\S+ +){7}")
+_SENTENCE = re.compile(r"[*†(]|.*\.$|(\S+ +){7}")
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -36,7 +36,7 @@ def header_of(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, bool], Ro
 
 
 def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Survey:
-    (top, headings), found, last, gap = header, Survey([], [], [], []), 0, 0
+    (top, headings), found, last, gap, label = header, Survey([], [], [], []), 0, 0, ""
     used = {at: name for name, at in wanted.positions(headings, Place(file, top)).items()}
     width = max(at + 1 for at, heading in enumerate(headings) if heading)
     other = min({*range(width)} - used.keys(), default=None)  # where a row of totals has its label
@@ -47,7 +47,7 @@ def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Surve
             found.empty.extend([line] * (line > top and max(len(row), 1) >= width))
         elif line < top or _is_remark(row, filled, headings, is_first=not last):
             passed.append((line, row))
-        elif width > 1 and len(filled) == 1 and filled[0] < width and _WORDS.match(row[filled[0]].strip()):
+        elif len(filled) == 1 < width and (at := filled[0]) < width and _is_words(row[at].strip(), is_used=at in used):
             lone.append((line, row))
         elif len(row) < width or filled[-1] >= len(headings):
             cause = f"this row has {len(row)} cell{'s' * (len(row) > 1)}, but the header has {len(headings)}"
@@ -59,12 +59,14 @@ def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Surve
             label = row[other].strip() if other is not None else ""
             if _SUMMARY.fullmatch(label) and (other == filled[0] or "total" in label.lower()):
                 totals.append((line, row))
+    columns = [[cell for row in found.sample if (cell := row[at].strip())] for at in range(width)]
+    is_numbered = [all(map(_NUMBERED.fullmatch, x)) if x else not headings[at] for at, x in enumerate(columns)]
+    if other == 0 and label.lower().startswith("total ") and all(map(_NUMBERED.fullmatch, columns[0][:-1])):
+        totals.append((last, []))  # such as `Total sales`, below identifiers
     # A word that comes first, or recurs without ending the table, is a label.
     if totals and totals[0][0] != found.lines[0] and (len(totals) == 1 or totals[-1][0] == last):
         raise InputError("this row looks like a summary, not a record; delete or rename it", Place(file, totals[-1][0]))
     # Words alone in a row are a record with gaps if nothing says otherwise, and a final note if two things do.
-    columns = [[cell for row in found.sample if (cell := row[at].strip())] for at in range(width)]
-    is_numbered = [all(map(_NUMBERED.fullmatch, x)) if x else not headings[at] for at, x in enumerate(columns)]
     for line, row in lone:
         at, text = next((at, cell.strip()) for at, cell in enumerate(row) if cell.strip())
         signs = sum((len(row) < width, is_numbered[at], last < gap < line, bool(_SENTENCE.match(text))))
@@ -75,7 +77,7 @@ def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Surve
             raise InputError(cause, Place(file, line))
         else:
             found.lines.append(line)
-            final += [(line, row)] * (line > last)
+            final += [(line, row)] * (line > last and " " in text)
     # An empty row is no record in a table that has a code for gaps, or another column that is always filled in.
     codes = (x for at, name in used.items() for x in columns[at] if x.casefold() not in wanted.worded.get(name, ()))
     others = (column for at, column in enumerate(columns) if at not in used)
@@ -84,6 +86,13 @@ def survey(rows: Iterable[Row], header: Row, wanted: Wanted, file: str) -> Surve
         found.empty.clear()
     notes = [*listed("Passed over", sorted(passed)), *listed("Counted as records, with one cell filled in", final)]
     return found._replace(lines=sorted(found.lines + found.empty), notes=notes)
+
+
+def _is_words(text: str, *, is_used: bool) -> bool:
+    """In a column of the model one word is a value, and is checked as one."""
+    if is_used:
+        return " " in text and bool(re.search(r"[^\W\d]{3}", text))
+    return any(map(str.isalpha, text)) and not _NUMBERED.fullmatch(text) and not is_missing(text)
 
 
 def _is_remark(row: list[str], filled: list[int], headings: list[str], *, is_first: bool) -> bool:
