@@ -1,14 +1,16 @@
 """The patterns of a model, and what each of them records."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
 
 from symmnar.errors import LimitError
 from symmnar.model import Description, Point, Value
 from symmnar.model.description import Case, Deterministic, Named, TableLaw
 from symmnar.model.events import possible
+from symmnar.model.recording import can_indicate, is_defined
 from symmnar.model.tables import event_text
 from symmnar.model.terms import conjunction, conjuncts, equalities, negation, restrict, value_of
 from symmnar.syntax.notation.tree import Node, free_names
@@ -29,45 +31,44 @@ class Pattern:
         return ", ".join(map(event_text, self.events)) or "complete"
 
 
-def is_defined(description: Description, name: str) -> bool:
-    factor = description.factor_of.get(name)
-    return bool(factor and all(isinstance(case.law, Deterministic) for case in factor.cases))
-
-
 def indicators(description: Description) -> tuple[str, ...]:
     """The finite variables that say what is recorded, parents first.
 
     They are those of the `observe` lines, those that define them (a dropout time), and those that they define.
     """
-
-    def can_indicate(name: str) -> bool:
-        variable = description.variables.get(name)
-        is_finite = variable is not None and variable.role == "stated" and variable.values is not None
-        return is_finite and name not in description.observed_if and name not in description.latent
-
-    found = {name for event in description.observed_if.values() for name in free_names(event) if can_indicate(name)}
-    definitions = [factor for factor in description.factors if is_defined(description, factor.variables[0])]
-    for factor in reversed(definitions):
-        if factor.variables[0] in found and all(map(can_indicate, factor.parents)):
+    is_fit = partial(can_indicate, description)
+    found = {name for event in description.observed_if.values() for name in free_names(event) if is_fit(name)}
+    for factor in reversed(description.factors):
+        if (
+            factor.variables[0] in found
+            and is_defined(description, factor.variables[0])
+            and all(map(is_fit, factor.parents))
+        ):
             found.update(factor.parents)
-    for factor in definitions:
-        if factor.parents and found.issuperset(factor.parents) and can_indicate(factor.variables[0]):
-            found.add(factor.variables[0])
+    return with_defined(description, found)
+
+
+def with_defined(description: Description, flags: Collection[str]) -> tuple[str, ...]:
+    """Some indicators and those that they define, parents first."""
+    found = set(flags)
+    for name, factor in description.factor_of.items():
+        if factor.parents and found.issuperset(factor.parents) and is_defined(description, name):
+            found |= {name} if can_indicate(description, name) else set()
     return tuple(name for name in description.factor_of if name in found)
 
 
-def data_variables(description: Description) -> tuple[str, ...]:
+def data_variables(description: Description, flags: tuple[str, ...] | None = None) -> tuple[str, ...]:
     """What a complete record holds besides the indicators: the covariates, then the others with parents first."""
-    left_out = {*indicators(description), *description.latent}
+    left_out = {*(indicators(description) if flags is None else flags), *description.latent}
     covariates = [name for name, variable in description.variables.items() if variable.role in ("covariate", "random")]
     stated = [name for name in description.factor_of if description.variables[name].role == "stated"]
     return tuple(name for name in covariates + stated if name not in left_out)
 
 
-def patterns(description: Description) -> list[Pattern]:
+def patterns(description: Description, flags: tuple[str, ...] | None = None) -> list[Pattern]:
     """Fullest first. A pattern that the laws rule out as they are written, like a return after dropout, is left out."""
-    data = data_variables(description)
-    points = _points(description, indicators(description))
+    flags = indicators(description) if flags is None else flags
+    data, points = data_variables(description, flags), _points(description, flags)
     found = list(islice((item for point in points for item in _at(description, point, data)), MOST_PATTERNS + 1))
     if len(found) > MOST_PATTERNS:
         raise LimitError(f"the model has more than {MOST_PATTERNS:,} patterns")

@@ -119,6 +119,7 @@ class Description:
     independences: tuple[Independent, ...] = ()
     observed_if: Mapping[str, Node] = field(default_factory=dict)
     latent: frozenset[str] = frozenset()
+    references: frozenset[str] = frozenset()  # the variables in the events of `like`
     integers: frozenset[str] = frozenset()  # the parameters that count, as the n of a Binomial does
 
     @cached_property

@@ -83,6 +83,7 @@ class _ModelReader:
         self.independences: list[Independent] = []
         self.observed_if: dict[str, Node] = {}
         self.latent: set[str] = set()
+        self.references: set[str] = set()
         rules, later = [], []
         for statement in statements:
             with located(statement.place):
@@ -107,6 +108,7 @@ class _ModelReader:
             independences=tuple(self.independences),
             observed_if=self.observed_if,
             latent=frozenset(self.latent),
+            references=frozenset(self.references),
             integers=frozenset(properness.integers),
         )
 
@@ -155,7 +157,8 @@ class _ModelReader:
             assert not isinstance(base, Free)
             return Departure(law.kind, base, self._expression(law.amount))
         if isinstance(law, Like):
-            return Like(self._event(law.event))
+            self.references |= free_names(event := self._event(law.event)) & self.variables.keys()
+            return Like(event)
         return law if isinstance(law, Free) else change_nodes(law, self._expression)
 
     def _expression(self, written: Node) -> Node:

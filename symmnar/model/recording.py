@@ -7,11 +7,34 @@ from symmnar.model.terms import conjunction, random_names
 from symmnar.syntax.notation.tree import Not, free_names
 
 
+def can_indicate(description: Description, name: str) -> bool:
+    """Whether a variable is finite, has a law, and is always recorded."""
+    variable = description.variables.get(name)
+    is_finite = variable is not None and variable.role == "stated" and variable.values is not None
+    return is_finite and name not in description.observed_if and name not in description.latent
+
+
+def deciding_variables(description: Description) -> list[str]:
+    """The finite, always recorded variables of the `observe` lines and of their definitions, parents first."""
+    found = {name for event in description.observed_if.values() for name in free_names(event)}
+    for factor in reversed(description.factors):
+        name = factor.variables[0]
+        if name in found and can_indicate(description, name) and is_defined(description, name):
+            found.update(factor.parents)
+    return [name for name in description.factor_of if name in found and can_indicate(description, name)]
+
+
+def is_defined(description: Description, name: str) -> bool:
+    factor = description.factor_of.get(name)
+    return bool(factor and all(isinstance(case.law, Deterministic) for case in factor.cases))
+
+
 def check_recording(description: Description) -> None:
     """Refuse a definition that would leak: some pattern hides one of its variables and records all the others."""
-    observed_if = description.observed_if
+    observed_if, rules = description.observed_if, set(deciding_variables(description))
     for factor in description.factors:
-        defined = factor.variables[0]
+        if (defined := factor.variables[0]) in rules:
+            continue  # a rule for dropout, or censoring: the gaps themselves tell as much
         for case in factor.cases:
             if not isinstance(case.law, Deterministic) or not _can_be_recorded(description, defined):
                 continue
@@ -20,8 +43,6 @@ def check_recording(description: Description) -> None:
             if not all(_can_be_recorded(description, name) for name in members):
                 continue
             for hidden in (name for name in members if name in observed_if):
-                if sources == {hidden} and defined in free_names(observed_if[hidden]):
-                    continue  # censoring: the indicator is all that is left of the hidden value
                 others = [name for name in members if name != hidden]
                 pattern = conjunction(case.when, Not(observed_if[hidden]), *map(observed_if.get, others))
                 if possible(pattern, description.variables):
@@ -43,7 +64,7 @@ def _sources(description: Description, names: set[str]) -> set[str]:
     while pending:
         name = pending.pop()
         factor = description.factor_of.get(name)
-        if factor and name in description.latent and all(isinstance(case.law, Deterministic) for case in factor.cases):
+        if factor and name in description.latent and is_defined(description, name):
             pending += {*factor.parents} - seen
             seen.update(factor.parents)
         else:

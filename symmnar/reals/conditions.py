@@ -187,9 +187,11 @@ def jumps(expression: Expr, symbol: Symbol) -> list[Expr]:
 
 
 def _slope(expression: Expr, symbol: Symbol) -> Expr:
-    if jumps(expression, symbol):
+    if not jumps(expression, symbol):
+        return sympy.diff(expression, symbol)
+    if not algebra.is_zero(expression - expression.xreplace({symbol: algebra.symbol(f"other {symbol.name}")})):
         raise Undecided(f"cannot tell whether a function that jumps is constant in {symbol}")
-    return sympy.diff(expression, symbol)
+    return sympy.S.Zero
 
 
 def vanishing(expression: Expr, symbols: Sequence[Symbol]) -> list[Expr]:

@@ -4,13 +4,18 @@ import math
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, stats
 from scipy.special import expit
 
+from symmnar import Data
 from symmnar.errors import LimitError
+from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.fitting.trust_region import accurate_level
+from symmnar.estimate.likelihood.observed import Likelihood
 from symmnar.estimate.numerics import sums
+from symmnar.model import read_model, read_settings
 from tests.estimate.helpers import NA, SELECTION, objective_at, selected
 
 LOGISTIC = "\nR ~ Bernoulli(expit(u + v Y))\nobserve Y if R = 1"
@@ -189,3 +194,29 @@ def test_identical_rows_are_one_and_chunks_change_nothing(monkeypatch):
     whole = objective.jet(x)
     monkeypatch.setattr(sums, "CHUNK_CELLS", 7)
     assert objective.jet(x).hessian == pytest.approx(whole.hessian)
+
+
+TWO_HIDDEN = """Y1 ~ Normal(m, 1)
+Y2 ~ Normal(Y1, 1)
+R ~ Bernoulli(expit(u + {}))
+observe Y1, Y2 if R = 1"""
+
+
+@pytest.mark.parametrize(
+    ("terms", "settings", "held"),
+    [
+        ("v (Y2 - Y1)", [], []),
+        ("v Y1 + w Y2", ["v=0", "w=0"], []),
+        ("v Y1 + w Y2", ["v=0"], ["w"]),
+        ("v Y1 + w Y2", [], ["v", "w"]),
+    ],
+)
+def test_selection_whose_coefficients_are_zero_is_no_selection(terms, settings, held):
+    description = read_model(TWO_HIDDEN.format(terms))
+    likelihood = Likelihood(description, read_settings(description, settings), held)
+    records, _ = read_records(likelihood.compiler, Data(pd.DataFrame({"Y1": [0.5, NA], "Y2": [2, NA]})))
+    x = np.array([{"m": 1, "u": 0.3}.get(item.name, 0.0) for item in likelihood.compiler.space.coordinates])
+    expected = np.log([normal(0.5, 1) * normal(2, 0.5) * expit(0.3), expit(-0.3)])
+    objective = likelihood.of(records)
+    assert objective.each(x) == pytest.approx(expected)
+    assert objective.jet(x).gradient[:2] == pytest.approx([-0.5, expit(-0.3) - expit(0.3)])

@@ -27,7 +27,21 @@ Y3 | D<3 ~ like(D=3)
 observe Y2 if D >= 2
 observe Y3 if D = 3
 """
+FIRST = "pain1 ~ Bernoulli(0.4)\npain2 ~ Bernoulli(0.3 + 0.5 pain1)\n"
+SECOND = FIRST + "R ~ any\nobserve pain2 if R = 1\n"
+VISITS = "Y1 ~ Normal(0, 1)\nY2 ~ Normal(Y1, 1)\nY3 ~ Normal(Y2, 1)\nobserve Y2 if R2 = 1\n"
 MODELS = [
+    (FIRST + "observe pain2 if pain1 = 1", "MAR", []),
+    (FIRST + "R1 ~ Bernoulli(0.9 - b pain2)\nR = R1 pain1\nobserve pain2 if R = 1", "MNAR", ["b = 0"]),
+    ("Y ~ Bernoulli(p)\nscreen ~ Bernoulli(0.1 + 0.8 Y)\nR = screen" + OBSERVE, "MAR", []),
+    ("score ~ Binomial(3, 1/2)\nY ~ Poisson(1 + score)\nobserve Y if score < 2", "MAR", []),
+    ("work ~ Bernoulli(1/2)\nY ~ Poisson(1 + b work)\nobserve Y if work = 1", "MNAR", ["b = 0"]),
+    ("M ~ Bernoulli(1/2)\nY ~ Bernoulli(0.3 + b M)\nR = 1 - M" + OBSERVE, "MNAR", ["b = 0"]),
+    ("last in {1, 2}\nlast ~ any\nY ~ Bernoulli(0.3 + b last)\nR = last - 1" + OBSERVE, "MNAR", ["b = 0"]),
+    ("coin ~ Bernoulli(1/2)\nY ~ Bernoulli(p)\nR = 1 - coin" + OBSERVE, "MCAR", []),
+    (VISITS + "R2 = 1[Y1 < 0]\nR3 = R2 * 1[Y2 < 0]\nobserve Y3 if R3 = 1", "MAR", []),
+    (SECOND + "Y ~ any\nR3 ~ Bernoulli(0.2 + pain2/2)\nobserve Y if R = 1 and R3 = 1", "MAR", []),
+    (VISITS + "R2 ~ Bernoulli(1/2)\nobserve Y3 if Y2 < 0", "MNAR", []),
     (SELECTION, "MNAR", ["b = a"]),
     ("Y ~ Poisson(2)\nP(R=1 | Y<40) = 1/2\nP(R=1 | Y>=40) = 1/3" + OBSERVE, "MNAR", []),
     ("(X, Y, R) ~ any\nR indep X | Y" + OBSERVE, "MNAR", ["P(R=0 | x, y) = P(R=0 | x)"]),

@@ -5,13 +5,14 @@ formulas.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symmnar.estimate.likelihood.compiler import Compiler
 from symmnar.estimate.likelihood.vectors import is_plain_vector, regressions
-from symmnar.model import Description
+from symmnar.model import Description, Point
 from symmnar.model.description import Case, Deterministic, Factor
-from symmnar.model.rules import change_nodes
+from symmnar.model.rules import change_nodes, names_in, written_nodes
+from symmnar.model.terms import plug
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation.tree import Node, free_names
 
@@ -23,9 +24,12 @@ class LikelihoodComponent:
     events: tuple[Node, ...]  # what is known to have held, such as the reason that a value is missing
 
 
-def components(compiler: Compiler, known: frozenset[str], events: Sequence[Node]) -> list[LikelihoodComponent]:
-    """Of the records in which some variables are known and some events held."""
-    factors, known, events = _without_definitions(compiler.description, known, events)
+def components(
+    compiler: Compiler, known: frozenset[str], events: Sequence[Node], numbers: Point
+) -> list[LikelihoodComponent]:
+    """Of the records in which some variables are known and some events held, with `numbers` for some parameters."""
+    factors = [_with_numbers(factor, numbers) for factor in compiler.description.factors]
+    factors, known, events = _without_definitions(compiler.description, factors, known, events)
     needed = {*known, *(name for event in events for name in free_names(event))}
     members: list[tuple[set[str], Factor | Node]] = [(free_names(event), event) for event in events]
     for factor in reversed([part for whole in factors for part in _split(compiler, whole, known)]):
@@ -42,6 +46,15 @@ def components(compiler: Compiler, known: frozenset[str], events: Sequence[Node]
     return [_component(hidden, [members[at][1] for at in sorted(own)]) for hidden, own in tied]
 
 
+def _with_numbers(factor: Factor, numbers: Point) -> Factor:
+    """A term whose coefficient is 0 goes, and with it the tie to its variable."""
+    if numbers.keys().isdisjoint(names_in(*(node for case in factor.cases for node in written_nodes(case.law)))):
+        return factor
+    cases = tuple(replace(case, law=change_nodes(case.law, lambda node: plug(node, numbers))) for case in factor.cases)
+    used = names_in(*(node for case in cases for node in (case.when, *written_nodes(case.law))))
+    return Factor(factor.variables, tuple(name for name in factor.parents if name in used), cases)
+
+
 def _component(hidden: set[str], members: list[Factor | Node]) -> LikelihoodComponent:
     factors = tuple(member for member in members if isinstance(member, Factor))
     return LikelihoodComponent(
@@ -56,13 +69,13 @@ def _split(compiler: Compiler, factor: Factor, known: frozenset[str]) -> list[Fa
 
 
 def _without_definitions(
-    description: Description, known: frozenset[str], events: Sequence[Node]
+    description: Description, stated: Sequence[Factor], known: frozenset[str], events: Sequence[Node]
 ) -> tuple[list[Factor], frozenset[str], list[Node]]:
     """A variable that is defined from known ones tells nothing new, and is written out where it is used."""
     written: dict[str, Node] = {}
     sources: dict[str, tuple[str, ...]] = {}
     given, factors = set(known), []
-    for factor in description.factors:
+    for factor in stated:
         if not written.keys().isdisjoint(factor.parents):
             parents = (source for name in factor.parents for source in sources.get(name, (name,)))
             cases = tuple(_substituted(case, written) for case in factor.cases)

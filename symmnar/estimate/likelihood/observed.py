@@ -1,6 +1,8 @@
 """The observed-data log-likelihood."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, partial
 from types import MappingProxyType
 
 import numpy as np
@@ -13,9 +15,11 @@ from symmnar.estimate.numerics.graph import Array
 from symmnar.estimate.numerics.sums import Jet, RowFormula, Rows
 from symmnar.model import Description, Point, check_recording
 from symmnar.model.terms import negation
+from symmnar.routes.exact import algebra
 from symmnar.syntax.notation.tree import Node, free_names
 
 Pattern = tuple[frozenset[str], tuple[tuple[str, bool], ...]]  # what is known, and which `observe` events held
+Zeros = tuple[str, ...]  # the held parameters that are 0
 
 
 class Likelihood:
@@ -27,16 +31,16 @@ class Likelihood:
         check_recording(description)
         self.description, self.compiler = description, Compiler(description, settings, held)
         self._components: dict[LikelihoodComponent, _CompiledComponent] = {}
-        self._patterns: dict[Pattern, list[_CompiledComponent]] = {}
+        self._patterns: dict[tuple[Pattern, Zeros], list[_CompiledComponent]] = {}
 
-    def of(self, records: Records) -> "Objective":
+    def of(self, records: Records, zeros: Zeros = ()) -> "Objective":
         pooled: dict[_CompiledComponent, list[Array]] = {}
         known = {name: records.known(name) for name in records.values}
         varying = [mask for mask in known.values() if mask.any() != mask.all()]
         for rows in groups([*varying, *records.seen.values()], len(records)):
             names = frozenset(name for name, mask in known.items() if mask[rows[0]])
             seen = tuple((name, bool(held[rows[0]])) for name, held in records.seen.items() if held[rows[0]] >= 0)
-            for component in self._parts((names, seen)):
+            for component in self._parts((names, seen), zeros):
                 pooled.setdefault(component, []).append(rows)
         terms = [
             (component.formula(point), rows)
@@ -44,21 +48,22 @@ class Likelihood:
             for point, rows in by_value(component.listed, records.values, np.concatenate(parts))
         ]
         is_summed = any(item.component.hidden for item in pooled)
-        return Objective(
-            self.compiler, records, [t for t in terms if t[0].vertex != self.compiler.graph.zero], is_summed
-        )
+        terms = [term for term in terms if term[0].vertex != self.compiler.graph.zero]
+        return Objective(self.compiler, records, terms, is_summed, None if zeros else cache(partial(self.of, records)))
 
-    def _parts(self, pattern: Pattern) -> list["_CompiledComponent"]:
-        if pattern not in self._patterns:
+    def _parts(self, pattern: Pattern, zeros: Zeros) -> list["_CompiledComponent"]:
+        if (pattern, zeros) not in self._patterns:
+            solved = self.compiler.space.solution.items()
+            numbers = {x.name: algebra.to_fraction(value) for x, value in solved if value.is_Rational}
             (known, seen), observed_if = pattern, self.description.observed_if
             events = (observed_if[name] if held else negation(observed_if[name]) for name, held in seen)
             settled = {name for name in known if self.description.variables[name].values}
             telling = [event for event in dict.fromkeys(events) if not settled.issuperset(free_names(event))]
-            self._patterns[pattern] = [
+            self._patterns[pattern, zeros] = [
                 self._components.setdefault(item, _CompiledComponent(self.compiler, item))
-                for item in components(self.compiler, known, telling)
+                for item in components(self.compiler, known, telling, numbers | dict.fromkeys(zeros, Fraction(0)))
             ]
-        return self._patterns[pattern]
+        return self._patterns[pattern, zeros]
 
 
 class _CompiledComponent:
@@ -78,9 +83,14 @@ class Objective:
     """The log-likelihood of some records, as a function of the coordinates and the level of quadrature."""
 
     def __init__(
-        self, compiler: Compiler, records: Records, terms: Sequence[tuple[RowFormula, Array]], is_summed: bool
+        self,
+        compiler: Compiler,
+        records: Records,
+        terms: Sequence[tuple[RowFormula, Array]],
+        is_summed: bool,
+        with_zeros: Callable[[Zeros], "Objective"] | None,
     ) -> None:
-        self.compiler, self.records = compiler, records
+        self.compiler, self.records, self._with_zeros = compiler, records, with_zeros
         self.is_summed = is_summed  # whether anything hidden is summed out, which is what makes several maxima likely
         self.size = float(records.weights.sum())
         self._sum = compiler.sum([formula for formula, _ in terms])
@@ -93,23 +103,34 @@ class Objective:
             self._origins.append((rows.astype(np.int32), kind.astype(np.int32)))
         self.distinct_rows = sum(len(own.weights) for own in self._rows)
 
+    def _at(self, x: Array) -> "Objective":
+        """An integral over a sum of hidden variables has no value where all their coefficients are 0."""
+        space = self.compiler.space
+        held = zip(space.coordinates[space.free :], x[space.free :], strict=True)
+        zeros = tuple(item.name for item, value in held if not value)
+        return self._with_zeros(zeros) if zeros and self._with_zeros and self.has_integrals else self
+
     @np.errstate(all="ignore")
     def value(self, x: Array, level: int = 0) -> float:
-        return self._sum.value(x, self._rows, level)
+        own = self._at(x)
+        return own._sum.value(x, own._rows, level)
 
     @np.errstate(all="ignore")
     def jet(self, x: Array, level: int = 0) -> Jet:
-        return self._sum.jet(x, self._rows, level)
+        own = self._at(x)
+        return own._sum.jet(x, own._rows, level)
 
     @np.errstate(all="ignore")
     def each(self, x: Array, level: int = 0) -> Array:
         """The log-likelihood of each record, unweighted."""
-        return self._by_record(self._sum.each(x, self._rows, level), ())
+        own = self._at(x)
+        return own._by_record(own._sum.each(x, own._rows, level), ())
 
     @np.errstate(all="ignore")
     def scores(self, x: Array, level: int = 0) -> Array:
         """The gradient of each record's log-likelihood."""
-        return self._by_record(self._sum.slopes(x, self._rows, level), x.shape)
+        own = self._at(x)
+        return own._by_record(own._sum.slopes(x, own._rows, level), x.shape)
 
     def _by_record(self, parts: Sequence[Array], shape: tuple[int, ...]) -> Array:
         total = np.zeros((len(self.records), *shape))

@@ -8,8 +8,9 @@ from itertools import combinations, pairwise, product
 import sympy
 from sympy import Expr
 
-from symmnar.errors import InputError, Undecided, Undefined
+from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.kernel import exact_values, verify
+from symmnar.kernel.coverage import by_symbol
 from symmnar.missing.describe.result import Mechanism
 from symmnar.missing.recorded import Pattern
 from symmnar.model import Description, Value, open_names
@@ -23,10 +24,21 @@ from symmnar.reals.line import real_roots
 from symmnar.reals.ring import factored
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra
-from symmnar.syntax.notation.tree import Name, Node, Probability, free_names, number
+from symmnar.syntax.notation.tree import And, Name, Node, Or, Probability, free_names, number
 
 MOST_UNKNOWNS = 8  # in one nonlinear equation; past this its solution would tell a reader nothing
 Equations = list[tuple[Expr, Expr]]
+
+
+def by_missing(every: Sequence[Pattern]) -> list[Pattern]:
+    """Patterns that leave the same values missing, as one. The mechanism is the law of which values those are."""
+    groups: dict[tuple[str, ...], list[Pattern]] = {}
+    for item in every:
+        groups.setdefault(item.missing, []).append(item)
+    return [
+        replace(own[0], point={}, events=(Or(tuple(And(item.events) for item in own)),)) if own[1:] else own[0]
+        for own in groups.values()
+    ]
 
 
 def markov_blanket(description: Description, pattern: Pattern, data: Sequence[str]) -> list[str]:
@@ -52,6 +64,10 @@ class Selection:
     def node(self) -> Node:
         return Probability(self.pattern.events, tuple(map(Name, self.given)))
 
+    def __str__(self) -> str:
+        is_several = self.pattern.missing and any(isinstance(event, Or) for event in self.pattern.events)
+        return f"the probability of {'missing just ' + ', '.join(self.pattern.missing) if is_several else self.pattern}"
+
     def changes(self, region: Region, varying: Sequence[str]) -> Iterator[Expr]:
         """What is zero throughout exactly if it does not depend on some of its variables."""
         description = region.description
@@ -70,17 +86,18 @@ class Selection:
                     for point, value in zip((first, second), values, strict=True):
                         verify(region, self.node, value, point)
                     return True
-        raise Undecided(f"cannot tell whether the probability of {self.pattern} depends on {name}")
+        raise Undecided(f"cannot tell whether {self} depends on {name}")
 
     def _value(self, region: Region, point: ExactPoint) -> Expr:
         return exact.evaluate(region.description, self.node, exact_values(region.description, point))
 
     def _around_jumps(self, region: Region, name: str, base: ExactPoint) -> Iterator[Value]:
         """Values of a variable on both sides of each threshold, which random ones could miss."""
-        x = algebra.symbol(name)
+        x, parameters = algebra.symbol(name), {key: base[key] for key in base if key not in self.given}
+        others = by_symbol(region.description, {key: base[key] for key in self.given if key in base and key != name})
         with suppress(Undecided, Undefined):
-            for part in jumps(self._value(region, {key: base[key] for key in base if key != name}), x):
-                for root in real_roots(part.args[0], x):
+            for part in jumps(self._value(region, parameters), x):
+                for root in real_roots(put(part.args[0], others), x):
                     near = rational_bounds(root)[0]
                     step = 1 if region.description.variables[name].support.integer else sympy.Rational(1, 100)
                     yield from (algebra.to_fraction((near // step + side) * step) for side in (-1, 0, 1))
@@ -92,12 +109,11 @@ class Selection:
         drawn = region.points(names, 4)
         for base, other in pairwise(drawn):
             options: dict[str, Sequence[Value | Node]] = {
-                item: _values(description, item, base) or (base[item],)
+                item: _values(description, item, base) or (base[item], *self._around_jumps(region, item, base))
                 for item in names
                 if item in description.variables
             }
-            own = options.pop(name)
-            own = own if len(own) > 1 else (base[name], other[name], *self._around_jumps(region, name, base))
+            own = list(dict.fromkeys((*options.pop(name), other[name])))
             for row in product(*options.values()):
                 rest = {**base, **dict(zip(options, row, strict=True))}
                 yield from (({**rest, name: a}, {**rest, name: b}) for a, b in combinations(own, 2))
@@ -116,14 +132,28 @@ def _values(description: Description, name: str, parameters: ExactPoint) -> Sequ
 
 
 def classify(region: Region, selections: Sequence[Selection]) -> tuple[Mechanism, str]:
+    """One dependence settles each question, so a doubt about another matters only if none is found."""
+    doubts: list[Undecided] = []
+
+    def depends(item: Selection, name: str) -> bool:
+        try:
+            return item.depends_on(region, name)
+        except Disagreement:
+            raise
+        except Undecided as doubt:
+            doubts.append(doubt)
+            return False
+
     for item in selections:
-        if names := [name for name in item.given if name in item.pattern.missing and item.depends_on(region, name)]:
-            return "MNAR", f"the probability of {item.pattern} depends on {', '.join(names)}, which is then missing"
+        if names := [name for name in item.given if name in item.pattern.missing and depends(item, name)]:
+            return "MNAR", f"{item} depends on {', '.join(names)}, which is then missing"
     used: dict[str, None] = {}
-    for item in selections:
-        used |= {name: None for name in item.given if name not in used and item.depends_on(region, name)}
+    for item in () if doubts else selections:
+        used |= {name: None for name in item.given if name not in used and depends(item, name)}
     if used:
         return "MAR", f"the pattern depends on {', '.join(used)}, but never on a value that it leaves missing"
+    if doubts:
+        raise doubts[0]
     return "MCAR", "the pattern depends on no variable" if len(selections) > 1 else "there is only one pattern"
 
 

@@ -12,7 +12,8 @@ from sympy import Expr
 from symmnar.errors import Undecided
 from symmnar.missing.identification.observables import covariates, record_events
 from symmnar.missing.identification.problem import PolynomialProblem
-from symmnar.missing.recorded import data_variables, indicators, recorded_cells
+from symmnar.missing.recorded import data_variables, recorded_cells
+from symmnar.missing.roles import response_indicators
 from symmnar.model import NO_MODEL, Point
 from symmnar.model.interventions import set_by, settings_as_events
 from symmnar.model.terms import conjunction, equalities, restrict, value_of
@@ -136,7 +137,7 @@ def _holds(events: Sequence[Node], point: Point) -> bool:
 
 def mar_gaps(problem: PolynomialProblem) -> Iterator[Ratio]:
     """What is zero when each pattern is as likely at all the values that it hides."""
-    cells, pattern = Cells(problem), indicators(problem.description)
+    cells, pattern = Cells(problem), response_indicators(problem.description)
     keys = [tuple(sorted((n, str(v)) for n, v in cell.point.items() if n not in pattern)) for cell in cells.listed]
     totals: dict[object, Ratio] = {}
     for key, chance in zip(keys, cells.chances, strict=True):

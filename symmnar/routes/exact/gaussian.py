@@ -195,8 +195,12 @@ class _Gaussian:
         form = self.fixed_form(expression)
         if form is None:
             return expression.func(*map(self.settled, expression.args))
-        slopes = {x: slope for x, slope in form.items() if x != 1}
-        self._condition(dict.fromkeys(slopes, S.One) if len(slopes) == 1 else slopes, self._fresh)
+        # A common slope is left out of what is exposed, which would have no density where that slope is 0.
+        slopes = {x: slope for x, slope in form.items() if x != 1 and self.covariances[x].get(x)}
+        scales = {slope.as_coeff_Mul()[1] for slope in slopes.values()}
+        if len(scales) == 1:
+            slopes = {x: slope.as_coeff_Mul()[0] if len(slopes) > 1 else S.One for x, slope in slopes.items()}
+        self._condition(slopes, self._fresh)
         return self.field.express(self._mean(form))
 
     def polynomial(self, expression: Expr) -> Expr:
