@@ -12,6 +12,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple, TextIO
 
@@ -51,7 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", SymmnarWarning)
-            warnings.showwarning = lambda message, *_, **__: _say(f"symmnar: warning: {message}")
+            say_once = cache(_say)
+            warnings.showwarning = lambda message, *_, **__: say_once(f"symmnar: warning: {message}")
             try:
                 return _run(list(sys.argv[1:] if arguments is None else arguments))
             finally:
