@@ -18,10 +18,10 @@ from symmnar.reading import Passage, Scope, passages
 from symmnar.reading.facts import Definition, Equation, Mood, Said
 from symmnar.reading.link import Link
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.chains import Member
+from symmnar.syntax.notation.chains import Chain, Member
 from symmnar.syntax.notation.shapes import is_closed
 from symmnar.syntax.notation.tree import Node
-from symmnar.syntax.source import Formula, ModelBlock
+from symmnar.syntax.source import UNKNOWN, Formula, ModelBlock
 from symmnar.verdict import RIGHT, Finding, Step, Verdict
 
 _FLAGGED = frozenset({Verdict.WRONG, Verdict.DOUBTFUL})
@@ -88,7 +88,16 @@ def _check(passage: Passage, scope: Scope, judge: Callable[[Link], Ruling]) -> I
         is_continued = index == 0 and passage.head is not None
         if not is_continued:
             scope.learn(_established(passage.said_by(index), steps))
+        if term := _set_unseen(passage.chains[index], passage.formula):
+            scope.unset(term)
         scope.see(member.tree for member in passage.chains[index].members if member.tree)
+
+
+def _set_unseen(chain: Chain, formula: Formula) -> Node | None:
+    """The left side of a link whose right side is computed, or is left to the words after it."""
+    last = chain.members[-1]
+    is_unseen = last.start == last.end or UNKNOWN in formula.source.text[last.start : last.end]
+    return chain.members[0].tree if is_unseen and [link.sign for link in chain.relations] == ["="] else None
 
 
 def _established(statements: list[Said], steps: list[Step]) -> Iterator[Said]:

@@ -74,6 +74,12 @@ class Scope:
         self._settings = {**({} if resets else self._settings), name: value}
         self._set_by[name] = Hypothesis(f"{name} = {to_plain(value)}", Strength.STATED, place)
 
+    def unset(self, term: Node) -> None:
+        """The text gives it a value that cannot be seen."""
+        self._forget(term, self._here.sentence + 1)
+        for settings in (self._settings, self._stale):
+            settings.pop(self._parameter(term) or "", None)
+
     def learn(self, statements: Iterable[Said]) -> None:
         for said in statements:
             fact, is_passing = said.fact, said.clause.mood in (Mood.IF, Mood.FOR_ALL)

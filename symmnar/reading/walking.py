@@ -19,7 +19,7 @@ from symmnar.reading.worded import worded
 from symmnar.syntax.notation import Lexicon
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import Chain, Member, parse_formula
-from symmnar.syntax.source import Formula
+from symmnar.syntax.source import UNKNOWN, Formula
 
 _LONGEST_SENTENCE = 40  # formulas that one qualifier reaches back over
 
@@ -45,7 +45,10 @@ def _read(
     chains: dict[int, list[Chain]] = {}
     for index in sentence.formulas:
         chains[index], lexicon = _parsed(formulas, index, lexicon)
-    moods = clauses(sentence, list(chains.values()))
+    moods = [
+        Clause(Mood.DENIED, index) if formulas[index].is_distractor else clause
+        for index, clause in zip(sentence.formulas, clauses(sentence, list(chains.values())), strict=True)
+    ]
     found = []
     for index, clause in zip(sentence.formulas, moods, strict=True):
         formula = formulas[index]
@@ -94,7 +97,15 @@ def _parsed(formulas: Sequence[Formula], index: int, lexicon: Lexicon) -> tuple[
         chains[-1] = _with_member(chains[-1], -1, replace(chains[-1].members[-1], is_frayed=True))
     if chains and (last := chains[-1].members[-1]).start == last.end and formula.after.strip(" .\n"):
         chains[-1] = _with_member(chains[-1], -1, replace(last, fault=""))
-    return chains, lexicon
+    return [_without_unknown(chain, text) for chain in chains] if UNKNOWN in text else chains, lexicon
+
+
+def _without_unknown(chain: Chain, text: str) -> Chain:
+    for index, member in enumerate(chain.members):
+        if UNKNOWN in text[member.start : member.end]:
+            fault = "part of it is settled only when the document is built"
+            chain = _with_member(chain, index, Member(member.start, member.end, fault=fault))
+    return chain
 
 
 def _after(previous: Passage | None, passage: Passage) -> Passage:

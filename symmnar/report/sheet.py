@@ -20,8 +20,11 @@ from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import Formula, ModelBlock
 from symmnar.verdict import Step, Verdict
 
+_BLANK = r"\text{\_\_\_\_\_}"
 _LABEL = re.compile(r"\\(label|tag)\s*\{([^{}]*)\}")
-_REFERENCE = re.compile(r"(\()?\\(?:eq|c)?ref\{(?P<label>[^{}]*)\}(?(1)\))")
+_REFERENCE = re.compile(
+    r"(\()?(?:\\(?:eq|c)?ref\{([^{}]*)\}|\\@ref\(([^()]*)\)|\{eq\}`([^`]*)`|@(eq-[\w-]*\w))(?(1)\))"
+)
 
 
 @dataclass(frozen=True)
@@ -51,16 +54,18 @@ class _Sheet:
         formulas = (index for index, part in enumerate(document.parts) if isinstance(part, Formula))
         self.by_index = dict(zip(formulas, checked, strict=True))
         self.numbers = _equation_numbers(document)
-        stated = (read_model(part.source) for part in document.parts if isinstance(part, ModelBlock))
+        self.hidden: set[int] = set()  # the models within solutions that are left out
+        self.outline = document.outline if options.solutions else self.without_solutions()
+        shown = (part for index, part in enumerate(document.parts) if index not in self.hidden)
+        stated = (read_model(part.source) for part in shown if isinstance(part, ModelBlock))
         models = [model for model in stated if model != NO_MODEL]
         self.model_numbers = {model: number for number, model in enumerate(models, 1) if len(models) > 1}
         self.solver = QuestionSolver(NO_MODEL, options.at, options.time_limit)
         self.pending: list[b.Block] = []  # to follow the paragraph, heading or table in hand
 
     def build(self) -> b.Report:
-        outline = self.document.outline if self.options.solutions else self.without_solutions()
         try:
-            prose = read_prose(_REFERENCE.sub(self.reference, outline), self.document.markup)
+            prose = read_prose(_REFERENCE.sub(self.reference, self.outline), self.document.markup)
         except RecursionError:
             raise LimitError("the text is nested too deeply to typeset", Place(self.document.file)) from None
         has_own = any(isinstance(part, ModelBlock) for part in self.document.parts)
@@ -72,19 +77,20 @@ class _Sheet:
         )
 
     def reference(self, found: re.Match[str]) -> str:
-        return self.numbers.get(found["label"], found[0])
+        return self.numbers.get(found[found.lastindex or 0], found[0])
 
     def without_solutions(self) -> str:
         outline, kept, start = self.document.outline, [], 0
-        is_hidden = False
+        depth = 0
         for found in MARKER.finditer(outline):
             part = self.document.parts[int(found[1])]
             if isinstance(part, SolutionMark):
-                kept.append("" if is_hidden else outline[start : found.start()])
-                is_hidden, start = part.opens, found.end()
-            elif isinstance(part, ModelBlock) and is_hidden:  # later questions may need it
+                kept.append("" if depth else outline[start : found.start()])
+                depth, start = depth + 1 if part.opens else max(depth - 1, 0), found.end()
+            elif isinstance(part, ModelBlock) and depth:
+                self.hidden.add(int(found[1]))
                 kept.append(found[0])
-        return "".join(kept) + ("" if is_hidden else outline[start:])
+        return "".join(kept) + ("" if depth else outline[start:])
 
     def enter(self, model: Description) -> list[b.Block]:
         self.solver = QuestionSolver(model, self.options.at, self.options.time_limit)
@@ -142,6 +148,8 @@ class _Sheet:
         match self.document.parts[index]:
             case Formula():
                 yield self.formula(self.by_index[index])
+            case ModelBlock() if index in self.hidden:
+                yield b.ModelSource("")  # the model before it still ends here
             case ModelBlock(source):
                 yield from self.enter(read_model(source))
             case Code(text, display):
@@ -154,7 +162,13 @@ class _Sheet:
     def formula(self, checked: CheckedFormula) -> b.Inline:
         formula, steps = checked.formula, checked.steps if self.options.solutions else ()
         text = formula.source.text
-        math = b.Math(text, claim=True, verdicts={step.offset: step.verdict for step in steps}, origin=formula)
+        if not self.options.solutions:
+            for start, end in reversed(formula.answers):
+                text = text[:start] + _BLANK + text[end:]
+            formula = replace(formula, directive=None) if formula.directive == "expect wrong" else formula
+        verdicts = {step.offset: step.verdict for step in steps}
+        is_claim = not (formula.is_distractor and self.options.solutions)
+        math = b.Math(text, claim=is_claim, verdicts=verdicts, origin=formula)
         math = _typed_question(checked, math) or math
         self.pending += corrections(steps)
         self.pending += [self.solver.solve(step) for step in steps if step.verdict is Verdict.ANSWERED]

@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from symmnar.errors import Place
 
+UNKNOWN = r"\unknown"  # stands in a formula for what only building the document would tell, such as the value of R code
+
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
@@ -52,6 +54,8 @@ class Formula:
     section: int = 0  # formulas under one heading share the number
     exercise: int = 0  # and those of one exercise, example or theorem; 0 before the first of a section
     lead: str = ""  # the paragraph before its own, if that has no formula and this is the first after it
+    is_distractor: bool = False  # a choice of a question that is not marked as the right one
+    answers: tuple[tuple[int, int], ...] = ()  # the stretches of its text that an exercise sheet leaves blank
 
 
 @dataclass(frozen=True, slots=True)

@@ -110,6 +110,29 @@ def test_the_exercise_sheet_gives_nothing_away(report):
     assert "Because" in str(report(text, at={"p": "0.5"}))
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "<!-- symmnar: solution -->\n```model\nSecret ~ Poisson(77)\n```\n<!-- symmnar: end -->"),
+        ("a.md", "```{solution}\nSecret\n```\n::: {.solution}\n::: inner\n:::\n77\n:::\n"),
+        ("a.md", "```{solution-start} one\n```\nSecret 77\n```{solution-end}\n```\n"),
+        (
+            "a.tex",
+            "\\begin{solution}[1in]\n% \\begin{model}\n% Secret ~ Poisson(77)\n% \\end{model}\n\\end{solution}",
+        ),
+        ("a.tex", r"\ifprintanswers\begin{solutionorbox}a\end{solutionorbox} Secret \fi $7 \cdot 11 = \fillin[77]$"),
+        ("a.tex", r"\begin{choices}\choice a \CorrectChoice b\end{choices} \fillin[Secret][1in] \answerline[77]"),
+    ],
+)
+def test_solutions_are_left_out_of_the_sheet_and_of_its_source(report, tmp_path, name, text):
+    sheet = report(f"First.\n\n{text}\n\nLast.", name, solutions=False)
+    for shown in (str(sheet), sheet.save(tmp_path / "sheet.tex")[-1].read_text().partition(r"\begin{document}")[2]):
+        assert not any(word in shown for word in ("Secret", "77", "correct"))
+        assert "First" in shown
+        assert "Last" in shown
+    assert all(word in str(report(text, name)) for word in ("Secret", "77"))
+
+
 def test_a_variant_is_checked_again_at_its_own_numbers(report, tmp_path):
     sheet = report(FENCE + "Find $P(Y=1 | R=1) = ?$", at={"p": "0.25"})
     steps = rechecked(sheet, tmp_path)

@@ -37,9 +37,16 @@ _NOT_TEXT = {
     "cmidrule": "[{",
 }
 _REFERENCES = ("ref", "eqref", "cref", "Cref", "autoref", "pageref", "cite", "citep", "citet")
+_BOXES = ("solutionorbox", "solutionorlines", "solutionordottedlines", "solutionorgrid")
 _TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "longtable": "[{"}
-_LISTS = ("itemize", "enumerate", "description", "questions", "parts")
-_ENVIRONMENTS = {**_TABLES, **dict.fromkeys((*_LISTS, "figure", "table"), "["), "minipage": "[{", "multicols": "{"}
+_CHOICES = ("choices", "oneparchoices", "checkboxes", "oneparcheckboxes")
+_LISTS = ("itemize", "enumerate", "description", "questions", "parts", "subparts", *_CHOICES)
+_ENVIRONMENTS = {
+    **_TABLES,
+    **dict.fromkeys((*_LISTS, "figure", "table", *_BOXES), "["),
+    "minipage": "[{",
+    "multicols": "{",
+}
 _THEOREMS = "theorem lemma proposition corollary definition example exercise problem remark proof abstract solution"
 _ACCENTS = dict(
     zip("`'^~=u.\"rHvck", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
@@ -153,7 +160,7 @@ def _environment(name: str, nodes: Nodes) -> Iterator[b.Inline | b.Block]:
 
 
 def _list(nodes: Nodes, *, numbered: bool) -> Iterator[b.Inline | b.Block]:
-    starts = [index for index, node in enumerate(nodes) if _is_macro(node, "item", "question", "part")]
+    starts = [index for index, node in enumerate(nodes) if _is_macro(node, "item", "question", "part", "subpart")]
     yield from _stream(nodes[: starts[0]] if starts else nodes)
     ends = [*starts[1:], len(nodes)]
     space = walker.LatexCharsNode(" ")

@@ -12,7 +12,6 @@ from symmnar.syntax.documents import MARKER
 from symmnar.syntax.documents.markdown import FRONT_MATTER
 
 _TITLE = re.compile(r"""^title:[ \t]*(["']?)(.+?)\1[ \t]*$""", re.MULTILINE)
-_DIVISION = re.compile(r"^:{3,}.*$", re.MULTILINE)  # Quarto's fenced divisions
 _ATTRIBUTES = re.compile(r"[ \t]*\{(?:[#.][\w-][^{}\n]*|-)\}[ \t]*$", re.MULTILINE)
 
 
@@ -26,7 +25,7 @@ def read_markdown(text: str, *, plain: bool) -> b.Report:
         .enable(["table", "smartquotes"])
         .disable(["code", "emphasis"] * plain)
     )
-    blocks = list(_blocks(SyntaxTreeNode(parser.parse(_DIVISION.sub("", text))).children))
+    blocks = list(_blocks(SyntaxTreeNode(parser.parse(text)).children))
     match blocks:
         case [b.Heading(1, content), *rest] if not title and not any(_is_section(block) for block in rest):
             promoted = [

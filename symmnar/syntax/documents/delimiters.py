@@ -1,17 +1,20 @@
 """Where a formula starts and ends: dollars, brackets and environments, and the dollars that are only prices."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-_ENVIRONMENTS = (
+ENVIRONMENTS = (
     "equation|align|alignat|xalignat|flalign|gather|multline|eqnarray|displaymath|math|dmath|IEEEeqnarray"
-    "|aligned|alignedat|gathered|split"
+    "|aligned|alignedat|gathered|split|empheq|numcases|subnumcases|xxalignat"
 )
-OPENER = rf"\$\$?|\\[\[(]|\\begin\s*\{{(?:{_ENVIRONMENTS})\*?\}}"
+OPENER = rf"\$\$?|\\[\[(]|\\begin\s*\{{(?:{ENVIRONMENTS})\*?\}}"
 RELATION = re.compile(
     r"[=<>≈≠≤≥∼∝⊥]|\\(?:approx|[lg]eq?(?:slant)?|neq?|[lg]t|sim(?:eq)?|propto|perp|equiv|doteq)(?![a-zA-Z])"
 )
 
+_PLAIN_OPENER = re.compile(rf"(?P<opener>{OPENER})|\\.")
+_VARIABLE = re.compile(r"(?<=\n)\$|\$[\w{(]")  # a prompt, or the sign before a name in R, PHP or a shell
 _CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 _BLANK_LINE = r"\n[ \t>]*(?=\n)|\n[ \t>]*(?:```|~~~|\#{1,6}[ ])"
 # Text inside mathematics may hold mathematics of its own.
@@ -49,6 +52,20 @@ def find_formula(text: str, opener: re.Match[str], *, prices: bool) -> Span | No
         if RELATION.search(text, opener.end(), stop) and not is_price
         else None
     )
+
+
+def relation_signs(text: str) -> Iterator[list[int]]:
+    """Where the relation signs of each formula stand, in text that may be code."""
+    position = 0
+    while opener := _PLAIN_OPENER.search(text, position):
+        position = opener.end()
+        if opener["opener"] and (span := find_formula(text, opener, prices=False)):
+            position = max(span.end, position)
+            is_closed = span.end > span.stop or opener[0].startswith(r"\begin")
+            is_code = opener[0] == "$" and _VARIABLE.match(text, span.stop)
+            signs = [sign.start() for sign in RELATION.finditer(text, span.start, span.stop)]
+            if signs and is_closed and not is_code:
+                yield signs
 
 
 def _closer(text: str, opener: re.Match[str]) -> tuple[int, bool]:

@@ -1,11 +1,14 @@
 """A document as a reader leaves it, and the collector that every reader fills."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 from symmnar.errors import InputError, Place
+from symmnar.syntax.documents.typesetting import as_typeset
 from symmnar.syntax.source import Excerpt, Formula, ModelBlock
 
 # Unicode sets these two code points aside for a program's own use; readers remove them from their input.
@@ -33,14 +36,14 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class SolutionMark:
-    """`symmnar: solution`, or the `symmnar: end` that closes it."""
+    """The start or the end of what an exercise sheet leaves out."""
 
     opens: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Code:
-    """Verbatim text of a LaTeX document."""
+    """Verbatim text of a LaTeX document, or code whose value is put in its place."""
 
     text: str
     display: bool
@@ -49,19 +52,47 @@ class Code:
 Part = Formula | ModelBlock | Request | SolutionMark | Code
 
 
+class Inclusion(NamedTuple):
+    """The stretch of an outline that a file fills."""
+
+    path: Path
+    file: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Document:
     file: str
     markup: Markup
     parts: tuple[Part, ...]
     outline: str  # the text, with a MARKER that holds its index in place of each part
-    included: frozenset[Path] = frozenset()
+    included: frozenset[Path] = frozenset()  # every other file that was read
     warnings: tuple[str, ...] = ()  # what could not be read, with its place
+    inclusions: tuple[Inclusion, ...] = ()
 
     @property
     def items(self) -> list[Formula | ModelBlock]:
         """What the checker reads."""
         return [part for part in self.parts if isinstance(part, Formula | ModelBlock)]
+
+    def portion(self, inclusion: Inclusion) -> Self:
+        """What an included file holds, after the model that governs it."""
+        before = [self.parts[int(index)] for index in MARKER.findall(self.outline, 0, inclusion.start)]
+        model = next((part for part in reversed(before) if isinstance(part, ModelBlock)), None)
+        parts: list[Part] = [part for part in before if part is model or isinstance(part, SolutionMark)]
+        opening = "".join(map(marker, range(len(parts))))
+
+        def renumber(found: re.Match[str]) -> str:
+            parts.append(self.parts[int(found[1])])
+            return marker(len(parts) - 1)
+
+        outline = opening + "\n\n" + MARKER.sub(renumber, self.outline[inclusion.start : inclusion.end])
+        within = (inner for inner in self.inclusions if inclusion.start <= inner.start < inner.end <= inclusion.end)
+        places = tuple(f"{inner.file}:" for inner in (inclusion, *within))
+        warnings = tuple(warning for warning in self.warnings if warning.startswith(places))
+        included = self.included | {Path(self.file).resolve()}
+        return type(self)(inclusion.file, self.markup, tuple(parts), outline, included, warnings)
 
 
 _DIRECTIVE = re.compile(r"\s*symmnar\s*:\s*", re.IGNORECASE)
@@ -87,6 +118,10 @@ class Collector:
         self.parts: list[Part] = []
         self.outline: list[str] = []
         self.warnings: list[str] = []
+        self.included: set[Path] = set()
+        self.is_distractor = False  # of the formulas that come next
+        self._open: list[tuple[str, int]] = []  # each file that is being included, and where in `outline` it began
+        self._inclusions: list[tuple[str, int, int]] = []
         self._paragraph = self._section = self._exercise = 0
         self._prose: list[str] = []
         self._previous: int | None = None  # the last formula of this paragraph
@@ -105,6 +140,11 @@ class Collector:
             is_section = found["heading"] and not _NAMES_A_UNIT.match(text, found.end())
             self._exercise = 0 if is_section else self._exercise + 1
 
+    def end_section(self) -> None:
+        """What the text has said so far lapses."""
+        self.end_paragraph()
+        self._section, self._exercise = self._section + 1, 0
+
     def end_paragraph(self) -> None:
         prose = self._take_prose()
         if prose.strip() or self._previous is not None:
@@ -113,13 +153,28 @@ class Collector:
         self._paragraph += 1
 
     def formula(self, source: Excerpt, *, display: bool) -> None:
+        source, answers = as_typeset(source)
+        if not source.text.strip():
+            return
         before = self._take_prose()
         lead = self._lead if self._previous is None else ""
         self._previous = len(self.parts)
-        self.add(
-            Formula(source, self._paragraph, display, before, "", self._directive, self._section, self._exercise, lead)
-        )
+        context = (before, "", self._directive, self._section, self._exercise, lead)
+        self.add(Formula(source, self._paragraph, display, *context, self.is_distractor, answers))
         self._directive = None
+
+    def enter(self, file: str) -> None:
+        self._open.append((file, len(self.outline)))
+
+    def leave(self) -> None:
+        self._inclusions.append((*self._open.pop(), len(self.outline)))
+
+    def warn(self, place: Place, what: str, why: str) -> None:
+        self.warnings.append(f"{place}: {what} not checked: {why}")
+
+    def pass_over(self, places: Sequence[Place], why: str) -> None:
+        if places:
+            self.warn(places[0], f"{len(places)} formulas from here on are" if places[1:] else "this formula is", why)
 
     def add(self, part: Part) -> None:
         if isinstance(part, ModelBlock):
@@ -143,9 +198,14 @@ class Collector:
                 known = ", ".join(("skip", "expect wrong", "solution", "end", *_REQUESTS))
                 self.warnings.append(str(InputError(f"this comment is ignored: `symmnar:` takes {known}", place)))
 
-    def document(self, file: str, markup: Markup, included: frozenset[Path] = frozenset()) -> Document:
+    def document(self, file: str, markup: Markup) -> Document:
         self.end_paragraph()
-        return Document(file, markup, tuple(self.parts), "".join(self.outline), included, tuple(self.warnings))
+        offsets = list(accumulate(map(len, self.outline), initial=0))
+        inclusions = tuple(
+            Inclusion(Path(name).resolve(), name, offsets[start], offsets[end]) for name, start, end in self._inclusions
+        )
+        outline, warnings = "".join(self.outline), tuple(dict.fromkeys(self.warnings))
+        return Document(file, markup, tuple(self.parts), outline, frozenset(self.included), warnings, inclusions)
 
     def _take_prose(self) -> str:
         """The prose since the last formula, which is also what follows that formula."""

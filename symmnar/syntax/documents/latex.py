@@ -1,204 +1,133 @@
-"""LaTeX, in three passes: gather the files without their comments, expand the macros, find the formulas."""
+"""LaTeX: the formulas and prose of the expanded text, and a warning for each formula of the files that is not in it."""
 
-import os
 import re
-from pathlib import Path
-from typing import NamedTuple
+from collections import defaultdict
 
-from symmnar import limits
-from symmnar.errors import InputError, LimitError, Place
-from symmnar.files import read_text
-from symmnar.syntax.documents.delimiters import OPENER, Span, find_formula
-from symmnar.syntax.documents.document import (
-    MARKER,
-    Code,
-    Collector,
-    Document,
-    is_directive,
-    marker,
-    without_markers,
-)
-from symmnar.syntax.documents.macros import MacroCursor, Macros
-from symmnar.syntax.documents.splicing import Splicer, blank, cut
-from symmnar.syntax.source import Excerpt, ModelBlock
+from symmnar.errors import InputError, Place
+from symmnar.syntax.documents.cursor import MacroCursor
+from symmnar.syntax.documents.delimiters import OPENER, RELATION, Span, find_formula, relation_signs
+from symmnar.syntax.documents.document import MARKER, Code, Collector, Document, SolutionMark
+from symmnar.syntax.documents.inclusion import Includer
+from symmnar.syntax.documents.macros import SOLUTIONS
+from symmnar.syntax.documents.splicing import cut, substitute
+from symmnar.syntax.documents.tex import TexReader
+from symmnar.syntax.documents.typesetting import BRANCH, END_BRANCH, END_SOLUTION, IN_DOUBT, MARKS, SOLUTION
+from symmnar.syntax.documents.verbatim import Aside, Comment, Edge, Sifter
+from symmnar.syntax.source import Excerpt
 
-_GATHER = re.compile(
-    r"""(?P<model>^[ \t]*%+[ \t]*\\begin\{model\}[ \t]*(?:[\[{](?P<name>[^\]}\n]*)[\]}])?.*\n?)
-    |(?P<comment>^[ \t]*%.*\n?|%.*)
-    |\\begin\{(?P<verbatim>[vV]erbatim\*?|lstlisting|minted|alltt|comment|filecontents\*?|Sinput|Soutput)\}
-    |(?P<chunk>^<<.*>>=)
-    |(?P<verb>\\(?:verb\*?|lstinline)(?P<fence>[^\w\s{\[])(?P<code>.{0,500}?)(?P=fence))
-    |\\(?:url|path|lstinline)\{(?P<url>[^{}\n]*)\}|(?P<href>\\href\{[^{}\n]*\})
-    |\\(?P<include>input|include|subfile|(?:sub)?import\*?\{(?P<folder>[^{}\n]*)\})
-        (?:\s*\{(?P<file>[^{}\n]*)\}|[ ]+(?P<bare>[\w./-]+))
-    |\\usepackage\s*(?:\[[^\]\[]*\])?\{(?P<packages>[^{}]*)\}
-    |(?P<disabled>(?<![a-zA-Z=])\\iffalse\b)
-    |(?P<last>^[ \t]*\\(?:endinput\b|end\{document\}))
-    |\\.""",
-    re.MULTILINE | re.VERBOSE,
-)
-_MODEL_LINE = re.compile(r"[ \t]*(?:%+[ ]?(?P<end>[ \t]*\\end\{model\})?(?P<statement>.*))?(?:\n|\Z)")
-_CONDITIONAL = re.compile(r"%.*|\\(?:(?P<if>if(?!f\b|thenelse)[a-zA-Z@]*)|(?P<fi>fi|else)\b|.)")
 _TOKEN = re.compile(
-    rf"""(?P<opener>{OPENER})|(?P<ensure>\\ensuremath\b)|(?P<aside>{MARKER.pattern})
-    |(?P<paragraph>\n[ \t]*(?=\n)|\\(?:par|item|chapter|(?:sub)*section|paragraph)(?![a-zA-Z]))
+    rf"""(?P<opener>{OPENER})|(?P<ensure>\\ensuremath\b)|(?P<aside>{MARKER.pattern})|(?P<mark>{MARKS}[ ]?)
+    |(?P<paragraph>\n[ \t]*(?=\n)|\\(?:par|item|chapter|(?:sub)*section|paragraph|question|(?:sub)*part)(?![a-zA-Z]))
+    |(?P<solution>\\(?P<edge>begin|end)\{{{SOLUTIONS}\}})
+    |(?P<choice>\\(?:choice|[cC]orrect[cC]hoice)\b|\\end\{{(?:onepar)?(?:choices|checkboxes)\}})
     |\\.""",
     re.VERBOSE,
 )
-_NOT_MATHEMATICS = re.compile(rf"{MARKER.pattern}|\\ensuremath\b")
-
-
-class _Comment(NamedTuple):
-    text: str
-    place: Place
-
-
-_Aside = _Comment | ModelBlock | Code
 
 
 def read_latex(file: str) -> Document:
-    gatherer = _Gatherer(file)
-    gatherer.gather(file)
+    sifter = Sifter()
+    collector, reader = _expand(file, sifter)
+    if (sifter.listings or sifter.fences) and collector.included:  # one file may declare them for another
+        collector, reader = _expand(file, sifter)
+    finder = _Finder(reader.output.excerpt(), sifter.asides, collector)
+    finder.read()
+    for name, text in reader.files.items():
+        unread: dict[str, list[Place]] = defaultdict(list)
+        for signs in () if name.endswith((".sty", ".cls")) else relation_signs(text.text):
+            if finder.signs.isdisjoint(places := [text.place(sign) for sign in signs]):
+                why = reader.passed_over.get((name, places[0].line), "a macro or the preamble holds it")
+                unread[why].append(places[0])
+        for why in filter(None, unread):
+            collector.pass_over(unread[why], why)
+    return collector.document(file, "latex")
+
+
+def _expand(file: str, sifter: Sifter) -> tuple[Collector, TexReader]:
     collector = Collector()
-    collector.warnings += gatherer.warnings
-    _find_formulas(Macros().expand(gatherer.output.excerpt()), gatherer.asides, collector)
-    return collector.document(file, "latex", frozenset(gatherer.included))
+    reader = TexReader(Includer(file, collector), sifter)
+    reader.read_file(file)
+    return collector, reader
 
 
-class _Gatherer:
-    """Joins a document and the files it includes. What is not TeX is set aside, and a marker left in its place."""
+class _Finder:
+    def __init__(self, source: Excerpt, asides: list[Aside], collector: Collector) -> None:
+        self.source, self.text, self.asides, self.collector = source, source.text, asides, collector
+        self.cursor = MacroCursor(source)
+        self.signs: set[Place] = set()  # the relation signs and macros of the formulas found
+        self.branches: list[int] = []  # how many signs there were as each began
 
-    def __init__(self, file: str) -> None:
-        self.folder = Path(file).parent
-        self.output = Splicer(Place(file))
-        self.asides: list[_Aside] = []
-        self.warnings: list[str] = []
-        self.included: set[Path] = set()
-        self.open: list[Path] = []
-        self.size = 0
-
-    def gather(self, file: str) -> None:
-        source = Excerpt.verbatim(without_markers(read_text(file)), Place(file))
-        self.size += len(source.text) + 1000  # opening a file has a cost too
-        if self.size > limits.FILE_BYTES + 1000:
-            raise LimitError(f"with this file the document is over {limits.FILE_BYTES // 10**6} MB", Place(file))
-        self.open.append(Path(file).resolve())
-        done = position = 0
-        while token := _GATHER.search(source.text, position):
+    def read(self) -> None:
+        done = position = max(self.text.find(r"\begin{document}"), 0)
+        self.collector.markup(re.sub(MARKS, "", MARKER.sub("", self.text[:done])))
+        self._take_asides(0, done)
+        while token := _TOKEN.search(self.text, position):
             position = token.end()
-            if token.lastgroup:
-                self.output.copy(source, done, token.start())
-                done = position = self._replace(token, source)
-        self.output.copy(source, done)
-        self.open.pop()
+            span = find_formula(self.text, token, prices=False) if token["opener"] else self._ensured(token)
+            if span or token.lastgroup not in (None, "opener", "ensure"):
+                self.collector.prose(self.text[done : token.start()])
+                done = position = span.end if span else position
+                self._take_asides(token.start(), position, in_formula=bool(span))
+                self._formula(span) if span else self._structure(token)
+        self.collector.prose(self.text[done:])
 
-    def _replace(self, token: re.Match[str], source: Excerpt) -> int:
-        """Output what stands for a token, and say where the text goes on."""
-        place = source.place(token.start())
-        if token["model"]:
-            return self._model(token, source)
-        if token["verbatim"] or token["chunk"]:
-            return self._verbatim(token, place)
-        if token["disabled"]:
-            return _end_of_conditional(source.text, token.end())
-        if token["last"]:
-            return len(source.text)
-        if token["comment"] and is_directive(text := token[0].lstrip(" \t%")):
-            self._set_aside(_Comment(text, place), place)
-        elif token["verb"] or token["url"]:
-            self._set_aside(Code(token["code"] or token["url"] or "", display=False), place)
-        elif token["include"]:
-            self._include(
-                os.path.join(token["folder"] or "", (token["file"] or token["bare"] or "").strip(' "')), place
-            )
-        elif token["packages"]:
-            for package in token["packages"].split(","):
-                if os.path.isfile(self.folder / (name := f"{package.strip()}.sty")):
-                    self._include(name, place)
-        return token.end()
+    def _formula(self, span: Span) -> None:
+        source = cut(self.source, span.start, span.stop)
+        self.signs.update(source.place(sign.start()) for sign in RELATION.finditer(source.text))
+        self.signs.update(place for _, place in source.anchors)  # where a macro stood, if it is spelt like a sign
+        source = substitute(source, MARKER, lambda found: f"{IN_DOUBT} " if self._is_code(found) else " ")
+        self.collector.formula(source, display=span.display)
 
-    def _set_aside(self, aside: _Aside, place: Place) -> None:
-        self.output.insert(marker(len(self.asides)), place)
-        self.asides.append(aside)
+    def _is_code(self, marker: re.Match[str]) -> bool:
+        return isinstance(self.asides[int(marker[1])], Code)
 
-    def _model(self, opening: re.Match[str], source: Excerpt) -> int:
-        place, position = source.place(opening.start()), opening.end()
-        statements = Splicer(place, tex=False)
-        while (line := _MODEL_LINE.match(source.text, position)) and line[0]:
-            position = line.end()
-            if line["end"]:
-                self._set_aside(ModelBlock(statements.excerpt(), (opening["name"] or "").strip() or None), place)
-                return position
-            statements.copy(source, max(line.start("statement"), line.start()), position)
-        raise InputError(
-            r"this model is not closed: each of its lines starts with %, the last with % \end{model}", place
-        )
-
-    def _verbatim(self, opening: re.Match[str], place: Place) -> int:
-        closer = rf"\end{{{opening['verbatim']}}}" if opening["verbatim"] else "\n@"
-        if (end := opening.string.find(closer, opening.end())) < 0:
-            raise InputError(f"{opening[0]} is never closed", place)
-        if opening["verbatim"] != "comment":
-            first, _, rest = opening.string[opening.end() : end].partition("\n")
-            self._set_aside(Code(rest.rstrip() or first, display=True), place)
-        return end + len(closer)
-
-    def _include(self, name: str, place: Place) -> None:
-        folders = (self.folder, Path(place.file).parent)
-        candidates = [os.path.normpath(folder / (name + suffix)) for folder in folders for suffix in (".tex", "")]
-        file = next(filter(os.path.isfile, candidates), None)
-        if file is None:
-            refusal = "there is no such file"
-        elif not (path := Path(file).resolve()).is_relative_to(self.folder.resolve()):
-            refusal = "it lies outside the document's folder"
-        elif path in self.open or len(self.open) > limits.NESTING:
-            refusal = "it includes itself"
-        else:
-            self.included.add(path)
-            self.gather(file)
-            return
-        self.warnings.append(f"{place}: {name} is not checked: {refusal}")
-
-
-def _end_of_conditional(text: str, start: int) -> int:
-    """Where the text resumes after an `\\iffalse`."""
-    depth = 1
-    for token in _CONDITIONAL.finditer(text, start):
-        depth += bool(token["if"]) - (token["fi"] == "fi" or (token["fi"] == "else" and depth == 1))
-        if not depth:
-            return token.end()
-    return len(text)
-
-
-def _find_formulas(source: Excerpt, asides: list[_Aside], collector: Collector) -> None:
-    def take_asides(start: int, end: int) -> None:
-        for found in MARKER.finditer(text, start, end):
-            aside = asides[int(found[1])]
-            collector.comment(*aside) if isinstance(aside, _Comment) else collector.add(aside)
-
-    text, cursor = source.text, MacroCursor(source)
-    done = position = max(text.find(r"\begin{document}"), 0)
-    collector.markup(MARKER.sub("", text[:done]))
-    take_asides(0, done)
-    while token := _TOKEN.search(text, position):
-        position = token.end()
-        span = find_formula(text, token, prices=False) if token["opener"] else _ensured(token, cursor)
-        if not (span or token["aside"] or token["paragraph"]):
-            continue
-        collector.prose(text[done : token.start()])
-        done = position = span.end if span else position
-        take_asides(token.start(), position)
-        if span:
-            collector.formula(blank(cut(source, span.start, span.stop), _NOT_MATHEMATICS), display=span.display)
+    def _structure(self, token: re.Match[str]) -> None:
+        collector, text = self.collector, token[0]
+        if token["mark"]:
+            self._mark(text.rstrip())
         elif token["paragraph"]:
             collector.end_paragraph()
-            collector.markup(token[0])
-    collector.prose(text[done:])
+            collector.markup(text)
+            collector.is_distractor &= not text.endswith(("question", "part", "section", "chapter"))
+        elif token["edge"] == "begin":
+            collector.add(SolutionMark(opens=True))
+            collector.prose(text)
+        elif token["edge"]:
+            collector.prose(text)
+            collector.add(SolutionMark(opens=False))
+        elif token["choice"]:
+            collector.end_paragraph()
+            collector.is_distractor = text == r"\choice"
+            collector.markup(text if text.startswith(r"\end") else r"\item ")
+            if text.lower() == r"\correctchoice":
+                collector.add(SolutionMark(opens=True))
+                collector.markup(r"\textbf{(correct)}")
+                collector.add(SolutionMark(opens=False))
 
+    def _mark(self, mark: str) -> None:
+        if mark in (SOLUTION, END_SOLUTION):
+            self.collector.add(SolutionMark(opens=mark == SOLUTION))
+        elif mark == BRANCH:
+            self.branches.append(len(self.signs))
+        elif mark == END_BRANCH and self.branches and self.branches.pop() < len(self.signs):
+            self.collector.end_section()  # what a branch says may not be said at all
 
-def _ensured(token: re.Match[str], cursor: MacroCursor) -> Span | None:
-    """The argument of an `\\ensuremath` in prose."""
-    cursor.position = token.end()
-    if token["ensure"] and cursor.peek() == "{" and (argument := cursor.argument()):
-        return Span(cursor.position - len(argument.text) - 1, cursor.position - 1, cursor.position, False)
-    return None
+    def _take_asides(self, start: int, end: int, *, in_formula: bool = False) -> None:
+        for found in MARKER.finditer(self.text, start, end):
+            match aside := self.asides[int(found[1])]:
+                case InputError():
+                    raise aside
+                case Comment(text, place):
+                    self.collector.comment(text, place)
+                case Edge(file):
+                    self.collector.enter(file) if file else self.collector.leave()
+                case _ if not (in_formula and isinstance(aside, Code)):
+                    self.collector.add(aside)
+
+    def _ensured(self, token: re.Match[str]) -> Span | None:
+        """The argument of an `\\ensuremath` in prose."""
+        cursor = self.cursor
+        cursor.position = token.end()
+        if token["ensure"] and cursor.peek() == "{" and (argument := cursor.argument()):
+            return Span(cursor.position - len(argument.text) - 1, cursor.position - 1, cursor.position, False)
+        return None

@@ -2,46 +2,62 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
-from symmnar.errors import InputError, Place
-from symmnar.files import PathLike, read_text
-from symmnar.syntax.documents.document import Collector, Document, without_markers
+from symmnar.errors import InputError, LimitError, Place
+from symmnar.files import PathLike
+from symmnar.syntax.documents.books import Books
+from symmnar.syntax.documents.document import Collector, Document
+from symmnar.syntax.documents.inclusion import LATEX, MARKDOWN, Includer, whole
 from symmnar.syntax.documents.latex import read_latex
 from symmnar.syntax.documents.macros import Macros
-from symmnar.syntax.documents.markdown import MarkdownReader
+from symmnar.syntax.documents.markdown import MarkdownReader, Setting
 from symmnar.syntax.documents.notebook import markdown_cells
+from symmnar.syntax.documents.preambles import read_project
 from symmnar.syntax.source import Excerpt, ModelBlock
 
-_LATEX = (".tex", ".ltx", ".latex", ".rnw")
-_MARKDOWN = (".md", ".markdown", ".qmd", ".rmd")
-SUFFIXES = (*_MARKDOWN, *_LATEX, ".ipynb", ".txt")
+SUFFIXES = (*MARKDOWN, *LATEX, ".ipynb", ".txt")
 
 
 def read_document(path: PathLike) -> Document:
     """Read a file in the format that its suffix names, and otherwise as plain text."""
-    file, suffix = os.fspath(path), Path(path).suffix.lower()
-    if suffix in _LATEX:
+    try:
+        return _read(os.fspath(path), Path(path).suffix.lower())
+    except RecursionError:
+        raise LimitError("the text is nested too deeply to read", Place(os.fspath(path))) from None
+
+
+def _read(file: str, suffix: str) -> Document:
+    if suffix in LATEX:
         return read_latex(file)
-    source, collector, macros = _whole(file), Collector(), Macros()
+    collector = Collector()
     if suffix == ".model":
-        collector.add(ModelBlock(source))
+        collector.add(ModelBlock(whole(file)))
         return collector.document(file, "text")
-    plain = suffix not in (*_MARKDOWN, ".ipynb")
-    for text in markdown_cells(source) if suffix == ".ipynb" else [source]:
-        MarkdownReader(text, collector, macros, plain=plain).read()
-        collector.markup("\n")
+    plain = suffix not in (*MARKDOWN, ".ipynb")
+    setting = Setting(Includer(file, collector), Macros(), plain, indented_code=not plain)
+    with setting.includer.open(file) as source:
+        if not plain:
+            read_project(setting.includer, setting.macros)
+        for text in markdown_cells(source) if suffix == ".ipynb" else [source]:
+            MarkdownReader(text, setting).read()
+            collector.markup("\n")
     return collector.document(file, "text" if plain else "markdown")
 
 
 def read_documents(paths: Iterable[PathLike]) -> list[Document]:
-    """The given files and those in the given folders, once each. A file that another includes is read only there."""
+    """The given files and those in the given folders, once each.
+
+    A file that another includes is read as part of that one, and cut out of it if that one was not given.
+    """
     files = {Path(file).resolve(): file for path in paths for file in find_files(path)}
-    documents = {path: read_document(file) for path, file in files.items()}
+    read = cache(read_document)
+    documents = {path: read(file) for path, file in files.items()}
     for path in files:
-        for included in documents[path].included if path in documents else ():
+        for included in documents[path].included - {path} if path in documents else ():
             documents.pop(included, None)
-    return list(documents.values())
+    return list(Books(read).in_context(list(documents.values())))
 
 
 def find_files(path: PathLike) -> Iterator[str]:
@@ -67,10 +83,10 @@ def find_model(reference: PathLike) -> Excerpt:
     if "#" in file and not os.path.exists(file):
         file, name = file.rsplit("#", 1)
     is_document = file.lower().endswith(SUFFIXES)
-    parts = read_document(file).parts if is_document else [ModelBlock(_whole(file))]
+    parts = read_document(file).parts if is_document else [ModelBlock(whole(file))]
     blocks = [part for part in parts if isinstance(part, ModelBlock) and (part.source.text.strip() or not is_document)]
     if not blocks and name is None and file.lower().endswith(".txt"):
-        return _whole(file)
+        return whole(file)
     chosen = [block for block in blocks if name in (None, block.name)]
     if len(chosen) == 1:
         return chosen[0].source
@@ -82,7 +98,3 @@ def find_model(reference: PathLike) -> Excerpt:
         raise InputError(f"no model here is named {name}; {advice}", Place(file))
     cause = f"two models are named {name}" if name else f"this document holds {len(chosen)} models; {advice}"
     raise InputError(cause, chosen[1].source.place())
-
-
-def _whole(file: str) -> Excerpt:
-    return Excerpt.verbatim(without_markers(read_text(file)), Place(file))

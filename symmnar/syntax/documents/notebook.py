@@ -7,10 +7,11 @@ from typing import Any
 
 from symmnar.errors import InputError, Place
 from symmnar.syntax.documents.document import without_markers
-from symmnar.syntax.documents.splicing import Splicer
+from symmnar.syntax.documents.splicing import Splicer, cut
 from symmnar.syntax.source import Excerpt
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(?P<key>\s*:)?')
+_MAGIC = re.compile(r"%%(?:latex|markdown)\b")  # a code cell that is typeset
 _ESCAPE = re.compile(r"\\ud[89ab]..\\u....|\\u....|\\.", re.IGNORECASE)
 
 
@@ -19,8 +20,12 @@ def markdown_cells(source: Excerpt) -> Iterator[Excerpt]:
         json.loads(source.text)
         # JSON parsers keep no positions, so each string is swapped for its offset, and the structure read from that.
         located = json.loads(_STRING.sub(lambda text: text[0] if text["key"] else f'"{text.start()}"', source.text))
-        cells = [cell for cell in located["cells"] if _string(source, cell["cell_type"]).text == "markdown"]
-        yield from (_string(source, cell["source"]) for cell in cells)
+        for cell in located["cells"]:
+            text = _string(source, cell["source"])
+            if magic := _MAGIC.match(text.text):
+                yield cut(text, magic.end(), len(text.text))
+            elif _string(source, cell["cell_type"]).text == "markdown":
+                yield text
     except json.JSONDecodeError as error:
         place = Place(source.place().file, error.lineno, error.colno)
         raise InputError(f"this notebook is not valid JSON: {error.msg}", place) from None

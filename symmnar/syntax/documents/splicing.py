@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from operator import itemgetter
 
 from symmnar.errors import Place
 from symmnar.syntax.source import Excerpt
 
-_ENDS_IN_COMMAND = re.compile(r"(?<!\\)\\[a-zA-Z]+\Z")
+_ENDS_IN_COMMAND = re.compile(r"(?<!\\)\\[a-zA-Z@]+\Z")
 
 
 class Splicer:
@@ -61,3 +61,16 @@ def cut(source: Excerpt, start: int, end: int) -> Excerpt:
 def blank(source: Excerpt, pattern: re.Pattern[str]) -> Excerpt:
     """The same text with spaces over each match."""
     return Excerpt(pattern.sub(lambda match: " " * len(match[0]), source.text), source.anchors)
+
+
+def substitute(source: Excerpt, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]) -> Excerpt:
+    """The same text with another in place of each match."""
+    if not pattern.search(source.text):
+        return source
+    splicer, done = Splicer(source.place()), 0
+    for match in pattern.finditer(source.text):
+        splicer.copy(source, done, match.start())
+        splicer.insert(new if isinstance(new, str) else new(match), source.place(match.start()))
+        done = match.end()
+    splicer.copy(source, done)
+    return splicer.excerpt()
