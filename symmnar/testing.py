@@ -37,7 +37,8 @@ def assert_matches(
     """The function gives the expression, or with `log` its logarithm. Its arguments are matched to the free names.
 
     `at` fixes names and `where` narrows them, as in "abs(b) < 3". `stable` asks for every digit in the far tails,
-    also where the textbook formula loses them, and `atol` excuses them. `vectorised=True` insists on arrays.
+    also where the textbook formula loses them, and `atol` excuses them. A function that takes arrays must be right on
+    them: `vectorised=True` insists that it takes them, and `False` never tries them.
 
     >>> assert_matches(lambda p: p * (1 - p), "Y ~ Bernoulli(p)", "Var(Y)")
     """
@@ -61,6 +62,7 @@ def assert_gradient(
     rtol: float | None = None,
     atol: float = 0,
     stable: bool = False,
+    vectorised: bool | None = None,
     points: int | None = None,
     seed: int = 0,
 ) -> None:
@@ -76,7 +78,7 @@ def assert_gradient(
     model = _model(model)
     question = _question(model, _tree(model, expression, log), at, where)
     names = None if wrt is None else _several(wrt)
-    _report(match_gradient, function, question, names, MatchOptions(seed, points, rtol, atol, stable))
+    _report(match_gradient, function, question, names, MatchOptions(seed, points, rtol, atol, stable, vectorised))
 
 
 def assert_loglik(

@@ -16,7 +16,7 @@ from symmnar.model.terms import value_of
 from symmnar.reals import ExactPoint, Region, shared_region
 from symmnar.routes import exact, numeric
 from symmnar.routes.exact import algebra
-from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.notation.tree import Node, Series, contains
 from symmnar.verdict import Crosscheck, Quantity
 
 __all__ = ["Answer", "answer", "exact_values", "open_variables", "region_for", "verify"]
@@ -51,7 +51,7 @@ def answer(description: Description, node: Node, settings: Mapping[str, Node] = 
     fixed = open_variables(description, names, settings)
     region = shared_region(description, tuple(settings.items()), ())
     try:
-        value = region.reduce(exact.evaluate(description, node, region.at | fixed, domains=region.domains()))
+        value = region.reduce(_exact(region, node, region.at | fixed))
     except Divergent:
         if names <= settings.keys() and _has_a_value(description, node, {**settings, **fixed}):
             raise Disagreement("the two routes disagree on whether this has a finite value") from None
@@ -59,6 +59,13 @@ def answer(description: Description, node: Node, settings: Mapping[str, Node] = 
     if not value.is_Atom:
         value = algebra.tidy(exact.by_cases(value, region.domains()), region.domains())
     return Answer(value, quantity(value, description), verify(region, node, value, fixed))
+
+
+def _exact(region: Region, node: Node, at: Mapping[str, Any]) -> Any:
+    """A claim about a sum is read as one about its terms, but an answer must hold where there are none too."""
+    if contains(node, Series):
+        return exact.evaluate_with_provisos(region.description, node, at, domains=region.domains())[0]
+    return exact.evaluate(region.description, node, at, domains=region.domains())
 
 
 def _has_a_value(description: Description, node: Node, point: ExactPoint) -> bool:

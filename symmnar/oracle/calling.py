@@ -87,19 +87,18 @@ class Subject:
     is_whole: Callable[[str], bool]
     vectorised: bool | None = None
 
-    def together(self, points: Sequence[Point]) -> list[Result] | None:
-        """From one call with arrays, or None if the code does not take them."""
-        if self.vectorised is False:
-            return None
-        whole = {name: self.is_whole(name) for name in self.spelt}
-        columns = {name: np.array([native(point[name], whole[name]) for point in points]) for name in self.spelt}
+    def together(self, points: Sequence[Point], names: Collection[str]) -> list[Result] | None:
+        """From one call with arrays for some names, in which alone the points differ. None if the code raises."""
+        columns = {name: [native(point[name], self.is_whole(name)) for point in points] for name in self.spelt}
+        values = {name: np.array(column) if name in names else column[0] for name, column in columns.items()}
         try:
-            results = np.asarray(self.call(columns), dtype=float)
-            if results.shape != (len(points),) and columns:
-                raise ValueError(f"arrays of {len(points)} values gave a result of shape {results.shape}")
+            results = np.asarray(self.call(values))
+            results = np.where(np.iscomplex(results), math.nan, np.real(results)).astype(float)
         except Exception as error:
             return [error] * len(points) if self.vectorised else None
-        return list(np.broadcast_to(results, len(points)).tolist())
+        if results.size not in (1, len(points)):
+            return [TypeError(f"arrays of {len(points)} values gave a result of shape {results.shape}")] * len(points)
+        return list(np.broadcast_to(results.ravel(), len(points)).tolist())
 
     def alone(self, point: Point) -> Result:
         values = {name: native(point[name], self.is_whole(name)) for name in self.spelt}

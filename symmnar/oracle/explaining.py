@@ -50,7 +50,7 @@ def _beyond(trial: TrialCall) -> str:
 def _cause(formula: ReferenceFormula, subject: Subject, failure: Discrepancy) -> tuple[str | None, str]:
     witnesses = failure.witnesses
     if failure.is_from_arrays:
-        return None, "it is right when given this point alone, and wrong when given arrays"
+        return None, "it is right when given this point alone, and wrong on arrays; vectorised=False never tries them"
     if failure.is_floor:
         return None, "the tail is clipped: it gives this same value however small the truth becomes"
     if failure.failed > failure.tried / 4 and all(math.isfinite(trial.number) for trial in witnesses):
@@ -58,6 +58,11 @@ def _cause(formula: ReferenceFormula, subject: Subject, failure: Discrepancy) ->
             return found
         if len(witnesses) > 1 and (words := _constant(formula, witnesses) or _sign(formula, subject, witnesses)):
             return None, words
+    if all(formula.is_past_edge(trial.case) for trial in (failure.simplest, *witnesses)):
+        return None, "this point is outside the support, whose edge moves with the other arguments"
+    if failure.is_impossible:
+        lower, upper = failure.simplest.case.possible
+        return None, f"{to_plain(formula.quantity)} cannot be outside [{lower:g}, {upper:g}]"
     truth = abs(failure.simplest.case.value)
     if 0 < truth < 1e-7 and not isinstance(failure.simplest.result, Exception):
         return None, "this is far in a tail: look for 1 - cdf, the log of a density that underflows, or a cut-off"

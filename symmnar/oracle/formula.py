@@ -17,7 +17,9 @@ from symmnar.kernel import open_variables
 from symmnar.kernel.agreement import ROUGHEST
 from symmnar.model import Description, Point, open_names
 from symmnar.model.terms import point_text
+from symmnar.oracle.edges import moving_edges
 from symmnar.oracle.outcomes import outcome_ranges
+from symmnar.oracle.possible import possible_values
 from symmnar.oracle.space import FAR, KINDS, MODERATE, InputSpace
 from symmnar.oracle.stability import by_cases, with_mirrored_links
 from symmnar.oracle.truth import ReferenceCase, Truth
@@ -29,6 +31,7 @@ from symmnar.syntax.notation.tree import Call, Node, Probability, free_names
 
 _POINTS = (160, 40, 8)  # by how deeply the integrals nest
 _DEPTHS = (8, 4, 2)  # so many times as many are in the pool that a seed picks from
+_EDGE_STARTS, _ALONG = (4, 2, 1), (12, 4, 2)
 _CROSSCHECKS, _CROSSCHECK_TRIES = 3, 12
 _AGREEMENT = 1e-11
 
@@ -64,9 +67,9 @@ class ReferenceFormula:
         settings, names = dict(question.settings), open_names(self.description, tree) | question.extra
         self.fixed = open_variables(self.description, names, settings)
         self.region = Region(self.description, settings, question.conditions)
-        self.textbook = self._evaluated(self.description)
+        self.textbook, self.provisos = self._evaluated(self.description)
         mirrored = with_mirrored_links(self.description)
-        self.stable = self.textbook if mirrored is self.description else self._evaluated(mirrored)
+        self.stable = self.textbook if mirrored is self.description else self._evaluated(mirrored)[0]
         if self.stable.free_symbols != self.textbook.free_symbols:  # expit(u) + expit(-u) is not seen to be 1
             self.stable = self.textbook
         self.names = sorted((symbol.name for symbol in self.stable.free_symbols), key=lambda name: (name.lower(), name))
@@ -74,21 +77,25 @@ class ReferenceFormula:
         names = (names | {*self.names}) - self.fixed.keys()
         ranges = outcome_ranges(self.region, tree, names, self.fixed)
         self.space = InputSpace(self.region, names, ranges, MODERATE if self.nesting else FAR)
+        self.listed = frozenset(name for name, own in ranges.items() if own.values)
         self._cases: dict[int, ReferenceCase | None] = {}
+        self._lines: dict[str, list[ReferenceCase]] = {}
 
-    def _evaluated(self, description: Description) -> Expr:
-        region = self.region
-        value = exact.evaluate(description, self.quantity, region.at | self.fixed, domains=region.domains())
+    def _evaluated(self, description: Description) -> tuple[Expr, set[Expr]]:
+        region, at = self.region, self.region.at | self.fixed
+        value, provisos = exact.evaluate_with_provisos(description, self.quantity, at, domains=region.domains())
         if isinstance(value, sympy.MatrixBase):
             raise InputError(f"{to_plain(self.quantity)} is not one number; ask for each entry by itself")
-        return by_cases(algebra.tidy(region.reduce(value), region.domains()), region.domains())
+        return by_cases(algebra.tidy(region.reduce(value), region.domains()), region.domains()), provisos
 
     @cached_property
     def truth(self) -> Truth:
-        ranges = self.space.ranges
-        listed = frozenset(name for name, own in ranges.items() if own.values)
+        listed = self.listed
         real = [name for name in self.names if name not in listed and not self.space.is_whole(name)]
-        return Truth(self.stable, self.textbook, listed, real, self.is_log, self._may_be_complement())
+        return Truth(self.stable, self.textbook, listed, real, self.is_log, self._may_be_complement(), self._possible)
+
+    def _possible(self, point: Point) -> tuple[float, float]:
+        return possible_values(self.description, self.quantity, {**self.region.at, **point})
 
     def _may_be_complement(self) -> bool:
         """Whether correct code might work it out as 1 - p: it has no tails, or it is the chance of a yes or a no."""
@@ -107,15 +114,36 @@ class ReferenceFormula:
     def ordinary_cases(self) -> Iterator[ReferenceCase]:
         return filter(None, map(self.case, range(0, KINDS * _CROSSCHECK_TRIES, KINDS)))
 
+    @cached_property
+    def edge_cases(self) -> list[ReferenceCase]:
+        """On both sides of each moving edge of a support, from a few ordinary points."""
+        edges = moving_edges(self.stable, self.space.ranges, self.listed)
+        starts = islice(self.ordinary_cases(), _EDGE_STARTS[self.nesting] if edges else 0)
+        points = (point for start in starts for edge in edges for point in edge.around(start.point, self.space))
+        return list(filter(None, map(self.truth.at, points)))
+
+    def is_past_edge(self, case: ReferenceCase) -> bool:
+        """There a density is exactly 0, and a distribution function 0 or 1."""
+        return bool(self.edge_cases) and (case.value == 0 or case.value == 1)
+
+    def cases_along(self, name: str) -> list[ReferenceCase]:
+        """Ordinary points that differ in one name alone."""
+        if name not in self._lines:
+            start = next(self.ordinary_cases()).point
+            values = dict.fromkeys(self.space.point(KINDS * number)[name] for number in range(_ALONG[self.nesting]))
+            points = filter(None, (self.space.changed(start, name, value) for value in values))
+            self._lines[name] = list(filter(None, map(self.truth.at, points)))
+        return self._lines[name]
+
     def cases(self, seed: int, count: int | None = None) -> list[ReferenceCase]:
-        """Ordinary points first. Seeds pick from one pool, so that a suite of tests works out each truth once."""
+        """Ordinary points first, and the edge cases last. Seeds pick from one pool, so each truth is found once."""
         count = (count or _POINTS[self.nesting]) if self.names else 1
         random, stride = Random(seed), KINDS * count
         numbers = [place + stride * random.randrange(_DEPTHS[self.nesting]) for place in range(count)]
         found = list(filter(None, map(self.case, sorted(numbers, key=lambda number: number % KINDS))))
         if not found:
             raise Undecided(f"{to_plain(self.question.tree)} has no value at any of the points tried")
-        return found
+        return found + self.edge_cases
 
     def is_confirmed(self, case: ReferenceCase) -> bool:
         """Whether the numeric route gives the same. Raises Disagreement, or Undefined if that finds no value."""

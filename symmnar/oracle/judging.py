@@ -1,7 +1,7 @@
 """Trying code at many points, and finding the simplest at which it fails."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -41,13 +41,17 @@ class Discrepancy:
     tried: int
     is_floor: bool
     is_from_arrays: bool
+    is_impossible: bool
 
 
 def judge(
     formula: ReferenceFormula, subject: Subject, cases: Sequence[ReferenceCase], accuracy: Accuracy
 ) -> Discrepancy | None:
     with quietly():
-        trials = _trials(subject, cases, accuracy)
+        trials = _on_arrays(subject, cases, subject.spelt, accuracy)
+        trials = trials or [TrialCall(case, subject.alone(case.point)) for case in cases]
+        trials += _on_arrays_of_one_outcome(formula, subject, accuracy)
+        trials = [trial for trial in trials if not _is_refusal(formula, trial)]
         failed = [trial for trial in trials if not trial.passes(accuracy)]
         floor = _floor([trial for trial in trials if abs(trial.number - trial.case.double) > accuracy.atol])
         witnesses = list(islice((trial for trial in failed or floor if formula.has_value(trial.case)), _WITNESSES))
@@ -58,20 +62,35 @@ def judge(
         simplest = _shrunk(formula, subject, worst, accuracy) if failed else worst
         is_from_arrays = bool(failed) and TrialCall(simplest.case, subject.alone(simplest.case.point)).passes(accuracy)
     is_floor = bool(floor) and floor[0].result == simplest.result
-    return Discrepancy(simplest, witnesses, len(failed or floor), len(trials), is_floor, is_from_arrays)
+    is_impossible = not simplest.case.is_possible(simplest.number, accuracy.rtol)
+    return Discrepancy(simplest, witnesses, len(failed or floor), len(trials), is_floor, is_from_arrays, is_impossible)
 
 
-def _trials(subject: Subject, cases: Sequence[ReferenceCase], accuracy: Accuracy) -> list[TrialCall]:
-    results = subject.together([case.point for case in cases])
-    if results is None:
-        return [TrialCall(case, subject.alone(case.point)) for case in cases]
-    # Code meant for single numbers can take arrays by accident, and then it is not to blame for what comes out.
-    return [
-        trial
-        if subject.vectorised or trial.passes(accuracy)
-        else TrialCall(trial.case, subject.alone(trial.case.point))
-        for trial in map(TrialCall, cases, results)
-    ]
+def _on_arrays(
+    subject: Subject, cases: Sequence[ReferenceCase], names: Collection[str], accuracy: Accuracy
+) -> list[TrialCall]:
+    """Empty for code that takes single numbers only."""
+    points = [case.point for case in cases]
+    if subject.vectorised is False or not names or (results := subject.together(points, names)) is None:
+        return []
+    trials = list(map(TrialCall, cases, results))
+    if all(trial.passes(accuracy) for trial in trials):
+        return trials
+    # Code for single numbers also runs on arrays that happen to be as long as its own, such as its nodes.
+    return [] if subject.together([*points, points[0]], names) is None else trials
+
+
+def _on_arrays_of_one_outcome(formula: ReferenceFormula, subject: Subject, accuracy: Accuracy) -> Iterator[TrialCall]:
+    """An array of data beside single parameters, which is all that much code takes."""
+    outcomes = {*formula.names} - {*formula.description.parameters}
+    for name in sorted(outcomes) if len(subject.spelt) > 1 and subject.vectorised is not False else ():
+        if len(along := formula.cases_along(name)) > 1:
+            yield from _on_arrays(subject, along, [name], accuracy)
+
+
+def _is_refusal(formula: ReferenceFormula, trial: TrialCall) -> bool:
+    """Past a moving edge of the support, code may raise as `math.factorial(n - k)` does. That is no wrong number."""
+    return isinstance(trial.result, ValueError) and formula.is_past_edge(trial.case)
 
 
 def _floor(trials: Sequence[TrialCall]) -> list[TrialCall]:
@@ -107,7 +126,12 @@ def _shrunk(formula: ReferenceFormula, subject: Subject, trial: TrialCall, accur
             point = formula.space.changed(trial.case.point, name, value)
             case = formula.truth.at(point) if point else None
             attempt = TrialCall(case, subject.alone(case.point)) if case else None
-            if attempt and _is_like(attempt, first) and not attempt.passes(accuracy):
+            if (
+                attempt
+                and _is_like(attempt, first)
+                and not attempt.passes(accuracy)
+                and not _is_refusal(formula, attempt)
+            ):
                 trial = attempt
                 break
     return trial if trial is first or formula.has_value(trial.case) else first

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from symmnar.errors import InputError
 from symmnar.model import open_names
 from symmnar.oracle.calling import Subject, UserFunction
@@ -82,7 +84,8 @@ def match_gradient(
     for position, name in enumerate(names):
         formula = formula_for(replace(question, tree=Derivative(Name(name), question.tree)))
         entry = partial(_entry, function, [function.spelt[name] for name in names], position)
-        require_match(formula, Subject(function.title, entry, function.spelt, formula.space.is_whole, False), options)
+        subject = Subject(function.title, entry, function.spelt, formula.space.is_whole, options.vectorised)
+        require_match(formula, subject, options)
 
 
 def _bound(code: Callable[..., Any], question: ReferenceQuestion) -> tuple[UserFunction, ReferenceQuestion]:
@@ -100,7 +103,13 @@ def _argument(function: UserFunction, word: str) -> str:
 
 
 def _entry(function: UserFunction, arguments: Sequence[str], position: int, values: Mapping[str, Any]) -> Any:
-    gradient = function(values)
+    entry = _chosen(function(values), arguments, position)
+    if np.size(entry) == 1 < max(map(np.size, values.values())):
+        raise TypeError("it returned one derivative for arrays of values")  # as the score of a whole sample does
+    return entry
+
+
+def _chosen(gradient: Any, arguments: Sequence[str], position: int) -> Any:
     if isinstance(gradient, Mapping):
         return gradient[
             next((key for key in gradient if meaning(key, arguments) == arguments[position]), arguments[position])

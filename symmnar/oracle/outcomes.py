@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from symmnar import model
 from symmnar.errors import SymmnarError, Undecided
 from symmnar.model import Description, Value
 from symmnar.model.description import Support
@@ -35,9 +36,10 @@ def outcome_ranges(
         *_compared(description, question),
         *((name, Name(name), ()) for name in variables),
     ]
+    counts = {name: own for name, own in model.outcome_ranges(description, question).items() if own.integer}
     for name, quantity, given in meanings:
         if name in free and name not in ranges:
-            own = _support(region, quantity)
+            own = _support(region, quantity, counts.get(name, Support()))
             known = frozenset({*description.parameters, *ranges} & names)
             listed = frozenset(other for other in ranges if ranges[other].values)
             spread = None if own.values else _spread(region, quantity, given, fixed, known, listed)
@@ -56,15 +58,18 @@ def _compared(description: Description, question: Node) -> Iterator[tuple[str, N
                         yield own.id, other, query.given[:position]
 
 
-def _support(region: Region, quantity: Node) -> InputRange:
+def _support(region: Region, quantity: Node, otherwise: Support) -> InputRange:
     variable = region.description.variables.get(quantity.id) if isinstance(quantity, Name) else None
     if variable and variable.values:
         if any(isinstance(value, tuple) for value in variable.values):
             raise Undecided(f"the values of {variable.name} are tuples, which no argument can take; ask about one")
         is_whole = all(isinstance(value, Fraction) and value.denominator == 1 for value in variable.values)
         return InputRange(variable.values, is_whole)
-    support = variable.support if variable else Support()
-    return InputRange(None, support.integer, _plain(region, support.lower), _plain(region, support.upper))
+    support = variable.support if variable else otherwise
+    ends = (support.lower, support.upper)
+    lower, upper = (_plain(region, end) for end in ends)
+    moving = tuple(own for own, end in zip((lower, upper), ends, strict=True) if own and end and free_names(end))
+    return InputRange(None, support.integer, lower, upper, moving_ends=moving)
 
 
 def _plain(region: Region, end: Node | None) -> Enclosure | None:

@@ -64,7 +64,8 @@ class _Likelihood:
         spelt = {name: name for name in pattern.recorded if name in self.data} | self._shown()
         title = f"{self.function.title}, on one record" + (f" with {pattern}," if pattern.events else ",")
         subject = Subject(title, partial(self._of_one, pattern), spelt, formula.space.is_whole, vectorised=False)
-        cases = [case for case in formula.cases(options.seed, options.points) if not case.value.is_zero()]
+        cases = formula.cases(options.seed, options.points)
+        cases = [case for case in cases if not case.value.is_zero() or case in formula.edge_cases]
         if failure := judge(formula, subject, cases, options.accuracy(formula)):
             raise mismatch(formula, subject, failure)
 

@@ -5,7 +5,7 @@ Every drawn value is a double with few binary digits, so the code under test and
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from random import Random
 from typing import NamedTuple
@@ -53,6 +53,12 @@ class InputRange:
     upper: Enclosure | None = None
     mean: Enclosure | None = None
     variance: Enclosure | None = None
+    moving_ends: tuple[Enclosure, ...] = ()  # those of `lower` and `upper` that the model's parameters set
+
+    @property
+    def fixed(self) -> "InputRange":
+        lower, upper = (None if end in self.moving_ends else end for end in (self.lower, self.upper))
+        return replace(self, lower=lower, upper=upper)
 
 
 class InputSpace:
@@ -89,7 +95,7 @@ class InputSpace:
         return walk.completed(point)
 
     def changed(self, point: Point, name: str, value: Value) -> Point | None:
-        """The point with one value replaced, if that is valid."""
+        """The point with one value replaced, if that is valid. An outcome may pass a moving end of its support."""
         moved = {**point, name: value}
         for walk in self._walks:
             if name in walk.names and all(self._is_valid(walk, moved, other) for other in walk.names):
@@ -100,7 +106,7 @@ class InputSpace:
         own, value = self.ranges.get(name, InputRange()), point[name]
         if own.values or not isinstance(value, Fraction):
             return value in (own.values or ())
-        low, high = walk.bounds(point, name, own)
+        low, high = walk.bounds(point, name, own.fixed)
         inside = low <= value <= high and value.denominator == 1 if own.is_whole else low < value < high
         return inside and walk.allows(point, name, own.is_whole)
 

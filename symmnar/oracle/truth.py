@@ -1,7 +1,7 @@
 """The true value at a point, and how far from it correct code in double precision can be."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -39,12 +39,19 @@ class Accuracy:
 
 
 class Truth:
-    """`real` lists the arguments that a double only approximates."""
+    """`real` lists the arguments that a double only approximates, and `possible` bounds the quantity at a point."""
 
     def __init__(
-        self, stable: Expr, textbook: Expr, listed: frozenset[str], real: Sequence[str], is_log: bool, is_chance: bool
+        self,
+        stable: Expr,
+        textbook: Expr,
+        listed: frozenset[str],
+        real: Sequence[str],
+        is_log: bool,
+        is_chance: bool,
+        possible: Callable[[Point], tuple[float, float]],
     ) -> None:
-        self.is_log, self._is_chance = is_log, is_chance
+        self.is_log, self._is_chance, self.possible = is_log, is_chance, possible
         self._value, self._textbook, self._listed, self._real = Enclosure(stable, listed), textbook, listed, real
         self._has_integrals = stable.has(sympy.Integral)
         self.rtol = 1e-6 if self._has_integrals else 1e-8
@@ -107,6 +114,11 @@ class Truth:
         is_zero = abs(case.value) < _ZERO
         return any(size > _HUGE or (not is_zero and 0 < size < _TINY) for size in (*sizes, abs(case.value)))
 
+    def may_overflow(self, case: "ReferenceCase") -> bool:
+        """Whether a part of the textbook formula is huge, or is so small that its reciprocal is."""
+        sizes = (abs(part(case.point)) for part in self._parts if not _is_reciprocal(part.expression))
+        return any(size > _HUGE or _ZERO < size < _TINY for size in sizes)
+
     @cached_property
     def _noisy(self) -> Enclosure:
         return Enclosure(_with_noise(self._textbook), self._listed, _by_quadrature)
@@ -116,6 +128,10 @@ class Truth:
         free, parts = self._textbook.free_symbols, self._textbook.atoms(sympy.Function, sympy.Pow)
         closed = (part for part in parts if part.free_symbols <= free and enclosures.has_closed_form(part))
         return [Enclosure(part, self._listed) for part in closed]
+
+
+def _is_reciprocal(part: Expr) -> bool:
+    return bool(part.is_Pow and part.exp.is_negative)
 
 
 def _with_noise(expression: Expr) -> Expr:
@@ -168,6 +184,23 @@ class ReferenceCase:
         gap = abs(self.plain(result) - self.value.mid()) - accuracy.rtol * abs(self.value) - self.value.rad()
         if not self._truth.is_log and gap < (_TINY if accuracy.stable and abs(self.value) > _ZERO else _SMALLEST):
             return True
+        return self._is_excused(result, gap, accuracy) and self.is_possible(result, accuracy.rtol)
+
+    def is_possible(self, result: float, rtol: float) -> bool:
+        """Whether the quantity could be that, but for rounding. NaN, or an overflow, does not claim to be its value."""
+        if math.isnan(result):
+            return True
+        (lower, upper), number = self.possible, self.plain(result)
+        slack = ROUNDING * (upper - lower) if math.isfinite(upper - lower) else 0
+        if lower - rtol * abs(lower) - slack <= float(number) <= upper + rtol * abs(upper) + slack:
+            return True
+        return math.isinf(result) and (not self._cancellation.is_finite() or self._truth.may_overflow(self))
+
+    @cached_property
+    def possible(self) -> tuple[float, float]:
+        return self._truth.possible(self.point)
+
+    def _is_excused(self, result: float, gap: arb, accuracy: Accuracy) -> bool:
         if gap < self._conditioning:
             return True
         if accuracy.stable:

@@ -8,7 +8,17 @@ The fitter and the exporter each subclass `StableRewriter`, to build a graph of 
 Phi(-u)
 """
 
-from symmnar.stable.rewriter import Scaled, StableRewriter, split_indicators
-from symmnar.stable.tails import TAILS, gamma_head, with_complements
+from symmnar.stable.rewriter import GAMMA_RATIOS, Scaled, StableRewriter, split_indicators
+from symmnar.stable.tails import TAILS, ends_of_difference, gamma_head, with_complements, with_differences
 
-__all__ = ["TAILS", "Scaled", "StableRewriter", "gamma_head", "split_indicators", "with_complements"]
+__all__ = [
+    "GAMMA_RATIOS",
+    "TAILS",
+    "Scaled",
+    "StableRewriter",
+    "ends_of_difference",
+    "gamma_head",
+    "split_indicators",
+    "with_complements",
+    "with_differences",
+]

@@ -8,13 +8,12 @@ import sympy
 from sympy import Expr, S, oo
 
 from symmnar.routes.exact.algebra import Above, Indicator
-from symmnar.routes.exact.algebra.functions import Sigmoid
-from symmnar.stable.tails import TAILS, complemented
+from symmnar.stable.tails import TAILS, complemented, ends_of_difference
 
 T = TypeVar("T")  # what a subclass builds
 
 # The arguments of the gamma functions above and below the line.
-_GAMMA_RATIOS: Mapping[type, Callable[..., tuple[list[Expr], list[Expr]]]] = {
+GAMMA_RATIOS: Mapping[type, Callable[..., tuple[list[Expr], list[Expr]]]] = {
     sympy.gamma: lambda x: ([x], []),
     sympy.factorial: lambda n: ([n + 1], []),
     sympy.binomial: lambda n, k: ([n + 1], [k + 1, n - k + 1]),
@@ -23,7 +22,7 @@ _GAMMA_RATIOS: Mapping[type, Callable[..., tuple[list[Expr], list[Expr]]]] = {
     sympy.FallingFactorial: lambda x, k: ([x + 1], [x - k + 1]),
 }
 _BINDERS = (sympy.Integral, sympy.Sum)
-_UNBOUNDED = (sympy.exp, *_GAMMA_RATIOS, *_BINDERS)
+_UNBOUNDED = (sympy.exp, *GAMMA_RATIOS, *_BINDERS)
 
 
 class Scaled(NamedTuple, Generic[T]):
@@ -160,7 +159,7 @@ class StableRewriter(ABC, Generic[T]):
             return self.value(function.exp)
         if issubclass(function.func, self.LOGARITHMS):
             return self.call(f"log_{type(function).__name__}", *map(self.value, function.args))
-        sides = _GAMMA_RATIOS[function.func](*function.args)
+        sides = GAMMA_RATIOS[function.func](*function.args)
         above, below = ([self.call("log_gamma", self.value(x)) for x in side] for side in sides)
         return self.add(*above, *map(self.negative, below))
 
@@ -182,8 +181,8 @@ class StableRewriter(ABC, Generic[T]):
             first, second = (self.call("expm1", self.add(x, self.negative(top))) for x in (self.zero, exponent))
             size = self.multiply(self.atom(total.as_coeff_Add()[0]), self.add(first, self.negative(second)))
             return Scaled(size, top)
-        if _is_between(total):
-            terms = self._between(total)
+        if ends := ends_of_difference(total):
+            terms = self._between(*ends)
         elif self.IS_THOROUGH or any(map(_has_unbounded_factor, total.args)):
             terms = [self.scaled(term) for term in total.args]
         else:
@@ -193,12 +192,10 @@ class StableRewriter(ABC, Generic[T]):
         top = self.named(self.largest(*logs), "top") if len(logs) > 1 else logs[0]
         return Scaled(self.add(*(self.unscaled(term, top) for term in terms)), top)
 
-    def _between(self, total: Expr) -> list[Scaled[T]]:
+    def _between(self, function: type, a: Expr, b: Expr) -> list[Scaled[T]]:
         """Phi(b) - Phi(a) is Phi(-a) - Phi(-b), and the one with the smaller terms keeps its digits."""
-        upper, lower = sorted(total.args, key=lambda term: term.is_Mul)
-        a, b = (-lower).args[0], upper.args[0]
         side = self.named(self.add(self.one, self.multiply(self.atom(S(-2)), self.value(Above(a + b)))), "side")
-        at_b, at_a = (self.call(f"log_{type(upper).__name__}", self.multiply(side, self.value(end))) for end in (b, a))
+        at_b, at_a = (self.call(f"log_{function.__name__}", self.multiply(side, self.value(end))) for end in (b, a))
         return [Scaled(side, at_b), Scaled(self.negative(side), at_a)]
 
     def _power(self, base: Expr, exponent: Expr, is_thorough: bool) -> Scaled[T]:
@@ -220,14 +217,6 @@ def split_indicators(expression: Expr) -> tuple[list[Expr], Expr]:
 
 def _is_reciprocal(factor: Expr) -> bool:
     return bool(factor.is_Pow and factor.exp.is_negative)
-
-
-def _is_between(total: Expr) -> bool:
-    """Whether it is Phi(b) - Phi(a), or the same with expit."""
-    if not total.is_Add or len(total.args) != 2:
-        return False
-    upper, lower = sorted(total.args, key=lambda term: term.is_Mul)
-    return isinstance(upper, Sigmoid) and type(-lower) is type(upper)
 
 
 def _taken_from_one(total: Expr) -> Expr | None:
@@ -254,6 +243,6 @@ def _can_leave_range(expression: Expr) -> bool:
 def _needs_logs(expression: Expr) -> bool:
     """A product with only one factor that can leave the range does not: that factor is as large as the result."""
     if not (expression.is_Mul or expression.is_Pow or isinstance(expression, _BINDERS)):
-        return _is_between(expression)
+        return ends_of_difference(expression) is not None
     risky = [factor for factor in sympy.Mul.make_args(expression) if _can_leave_range(factor)]
     return len(risky) > 1 or any(_is_reciprocal(factor) or isinstance(factor, _BINDERS) for factor in risky)

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import shutil
+import subprocess
 from fractions import Fraction
 
 import numpy as np
@@ -15,6 +16,7 @@ from symmnar import Model
 from symmnar.cli import main
 from symmnar.errors import InputError, Undecided
 from symmnar.model import read_settings, resolve
+from symmnar.oracle import formula
 from symmnar.oracle.export import exporting, languages, running
 from tests.oracle.planted import HEIGHT, LOGIT, MIXTURE, PROBIT, SURVEY, TRIALS, VISITS, WAITING
 
@@ -100,13 +102,94 @@ def test_the_users_text_stays_a_comment():
 
 
 def test_code_that_fails_its_check_is_not_given(monkeypatch):
-    monkeypatch.setitem(languages.NUMPY.calls, "log_Phi", "np.log(special.ndtr({0}))")
+    monkeypatch.setitem(languages.NUMPY.helpers, "LogPhi", "LogPhi = elementary(lambda x: np.log(special.ndtr(x)))")
     with pytest.raises(Undecided, match=r"gives -inf .* not written"):
         export(HEIGHT, "log(P(Y <= y))")
 
 
-def test_code_that_cancels_in_a_tail_says_where():
-    assert "its terms cancel" in export(HEIGHT, "Var(Y | Y > c)")
+NAN = math.nan
+# For each question, arguments and the value there. The first terms of a series give those that SciPy cannot.
+HARD = {
+    "a truncated variance": (
+        Model("Y ~ Normal(0, s^2)"),
+        "Var(Y | a < Y < b)",
+        [
+            ((5, 5.5, 1), stats.truncnorm.var(5, 5.5)),
+            ((-20, -18, 2), 4 * stats.truncnorm.var(9, 10)),
+            ((2, 2 + 2**-24, 1), 2**-48 / 12),
+            ((3000, 3001, 1), 3000**-2 - 6 * 3000**-4),
+            ((2, 1, 1), NAN),
+            ((1, 2, -1), NAN),
+        ],
+    ),
+    "a sum that may be empty": (
+        TRIALS,
+        r"\sum_{j=4}^n j p",
+        [((1, 0.5), 0), ((5, 1), 9), ((10**5, 1), 10**5 * (10**5 + 1) // 2 - 6), ((4.5, 1), NAN), ((5, 2), NAN)],
+    ),
+    "a mass of many trials": (
+        TRIALS,
+        "P(K=k)",
+        [((2, 2 * 10**9, 1e-9), stats.binom.pmf(2, 2 * 10**9, 1e-9)), ((3, 2, 0.5), 0), ((2, 2, 1), 1)],
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def few_points_in_r(monkeypatch):
+    monkeypatch.setattr(exporting, "_POINTS_IN_R", 1)
+
+
+@pytest.mark.parametrize("target", ["numpy", pytest.param("r", marks=needs_r)])
+@pytest.mark.parametrize("name", HARD)
+def test_code_is_right_where_terms_cancel_and_nan_where_a_point_is_invalid(name, target):
+    model, expression, rows = HARD[name]
+    points, expected = zip(*rows, strict=True)
+    run = running.run_numpy if target == "numpy" else running.run_r
+    found = run(export(model, expression, target), list(zip(*points, strict=True)))
+    assert found == pytest.approx(expected, rel=1e-8, abs=0, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("model", "expression", "arguments", "expected"),
+    [
+        (WAITING, "E[T | T < c]", (1e-100, 1), 0.5e-100),
+        (Model("Y ~ Gamma(4, 1)"), "P(Y < y)", (1e-20,), 1e-80 / 24),
+        (GAMMA, "E[Y - c | Y > c]", (2, 1, 1e9), 1 + 1 / (1 + 1e9)),
+        (BETA, "E[log(Y)]", (1, 1e-12), -1e-12 * math.pi**2 / 6),
+        (BETA, "P(Y < y)", (2, 1e-12, 1 - 2**-10), 1e-12 * (10 * math.log(2) - 1 + 2**-10)),
+        (HEIGHT, "d/dmu log(P(a < Y < b))", (7, 7 + 2**-40, 0, 1), 7),
+        (HEIGHT, "P(a < Y < b)", (1, math.inf, 0, 1), special.ndtr(-1)),
+        (HEIGHT, "log(P(a < Y < b))", (-12, 12, 0, 1), -2 * special.ndtr(-12)),
+        (HEIGHT, "log(P(a < Y < b))", (2, 1, 0, 1), -math.inf),
+        (SURVEY, "P(Y=1 | R=1)", (1e-200, 1e-300, 1e-200), 1e-100),
+        (GAMMA, "E[1/Y^2]", ([4, 0.5, NAN], 3), [1.5, NAN, NAN]),
+        (SURVEY, "P(Y=1 | R=1)", (0.5, 0, 0), NAN),
+        (LOGIT, "P(R=1)", (0, 1, 0, -1), NAN),
+        (Model("X ~ Poisson(2)\nY ~ Poisson(3)"), "E[X | X + Y = n]", ([5, 2.5, -5],), [2, NAN, NAN]),
+        (VISITS, r"\sum_{j=0}^\infty x^j", ([-0.5, 2],), [2 / 3, NAN]),
+        (VISITS, r"\prod_{j=4}^n j", ([1, 5],), [1, 20]),
+        (VISITS, "k^3 + 10^30 - 1/3", (np.array([10**10]),), [2e30]),
+    ],
+)
+def test_cancellations_and_invalid_points(model, expression, arguments, expected):
+    assert function(model, expression)(*arguments) == pytest.approx(expected, rel=1e-8, abs=0, nan_ok=True)
+
+
+def test_a_variance_with_no_closed_form_keeps_its_digits_far_from_zero(monkeypatch):
+    monkeypatch.setattr(formula, "_POINTS", (160, 1, 1))
+    monkeypatch.setattr(formula, "_CROSSCHECKS", 1)
+    # So far out, the chance of a response is 1.
+    assert function(Model("Y ~ Normal(m, 1)\nR ~ Bernoulli(expit(Y))"), "Var(Y | R=1)")(1e6) == pytest.approx(
+        1, rel=1e-8
+    )
+
+
+@needs_r
+def test_r_takes_integers_as_doubles_and_defines_nothing_else():
+    code = export(TRIALS, "n k", "r") + "cat(ls(), dim(value(matrix(1:6, 2), 1L)), value(100000L, 100000L))"
+    done = subprocess.run(["Rscript", "--vanilla", "-"], input=code, capture_output=True, text=True, check=True)
+    assert done.stdout == "value 2 3 1e+10"
 
 
 def test_vectors_hold_exact_values_and_30_digits():
@@ -118,6 +201,11 @@ def test_vectors_hold_exact_values_and_30_digits():
         assert Fraction(vector["exact"]) == truth and vector["value"] == float(truth)
         assert abs(Fraction(vector["digits"]) / truth - 1) < 1e-29
         assert Fraction(vector["exact_point"]["p"]) == p
+
+
+def test_vectors_lie_on_both_sides_of_a_moving_edge():
+    vectors = json.loads(export(Model("Y ~ Uniform(1, top)"), "f(y)", "json"))["vectors"]
+    assert {vector["value"] == 0 for vector in vectors if vector["point"]["y"] > vector["point"]["top"]} == {True}
 
 
 def test_vectors_leave_out_where_an_integral_diverges():

@@ -19,6 +19,8 @@ from tests.oracle.planted import (
     METHODS,
     MIXTURE,
     SURVEY,
+    TRIALS,
+    WAITING,
     hermite,
     posterior,
     responsibility,
@@ -172,15 +174,93 @@ def test_an_exception_is_a_failure_with_its_cause():
     assert "not one number" in str(failure(lambda p: None, SURVEY, "P(Y=1)"))
 
 
-def test_vectorised_insists_on_arrays():
-    assert_matches(lambda p: np.max(p), SURVEY, "P(Y=1)")
-    assert "shape" in str(failure(lambda p: np.max(p), SURVEY, "P(Y=1)", vectorised=True))
-    assert "arrays" in str(failure(lambda p: p + np.ptp(p), SURVEY, "P(Y=1)", vectorised=True))
+def test_code_that_takes_arrays_must_be_right_on_them():
+    for function in (lambda p: np.max(p), lambda p: p + np.ptp(p), lambda p: np.sort(np.ravel(p))):
+        assert "wrong on arrays" in str(failure(function, SURVEY, "P(Y=1)"))
+        assert_matches(function, SURVEY, "P(Y=1)", vectorised=False)
+
+
+def test_an_array_of_outcomes_is_tried_beside_single_parameters():
+    def density(t, r):
+        return math.exp(math.log(r)) * np.exp(-r * np.max(t))
+
+    assert "wrong on arrays" in str(failure(density, WAITING, "f(t)"))
+    assert_matches(lambda t, r: math.exp(math.log(r)) * np.exp(-r * t), WAITING, "f(t)")
+
+
+def test_code_that_raises_on_arrays_passes_unless_they_are_insisted_on():
+    assert_matches(lambda p: float(p), SURVEY, "P(Y=1)")
+    assert isinstance(failure(lambda p: float(p), SURVEY, "P(Y=1)", vectorised=True).result, TypeError)
+    assert_matches(lambda p: np.mean(p * np.ones(16)), SURVEY, "P(Y=1)", points=16)  # as many nodes as points
+
+
+@pytest.mark.parametrize(
+    ("expression", "change", "possible", "impossible"),
+    [
+        ("P(Z=1 | Y=y)", lambda p: p, 1, [1.001, -0.001, math.inf]),
+        ("E[3 Z + 1 | Y=y]", lambda p: 3 * p + 1, 4, [0]),
+        ("P(Z=1 | Y=y) - P(Z=0 | Y=y)", lambda p: 2 * p - 1, -1, [2]),
+    ],
+)
+def test_where_accuracy_is_excused_a_value_must_still_be_possible(expression, change, possible, impossible):
+    def filled(value):
+        return lambda y, w, m, v: np.nan_to_num(change(responsibility(y, w, m, v)), nan=value)
+
+    assert_matches(filled(possible), MIXTURE, expression)
+    for value in impossible:
+        assert "cannot be outside" in str(failure(filled(value), MIXTURE, expression))
+
+
+def test_a_variance_is_not_negative_and_a_mean_meets_its_condition():
+    def hazard(c):
+        return stats.norm.pdf(c) / stats.norm.sf(c)
+
+    def variance(c):
+        return 1 + c * hazard(c) - hazard(c) ** 2
+
+    for function, expression in ((hazard, "E[Y | Y > c]"), (variance, "Var(Y | Y > c)")):
+        assert_matches(function, "Y ~ Normal(0, 1)", expression)
+        filled = lambda c, function=function: np.nan_to_num(function(c), nan=-1)  # noqa: E731
+        assert "cannot be outside" in str(failure(filled, "Y ~ Normal(0, 1)", expression))
+
+
+@pytest.mark.parametrize(
+    ("model", "expression", "right", "wrong"),
+    [
+        ("Y ~ Uniform(a, b)", "f(y)", lambda y, a, b: (a < y < b) / (b - a), lambda y, a, b: (y < b) / (b - a)),
+        ("Y ~ Uniform(-h, h)", "P(Y < y)", lambda y, h: np.clip(0.5 + y / h / 2, 0, 1), lambda y, h: 0.5 + y / h / 2),
+        (
+            TRIALS,
+            "P(K=k)",
+            lambda k, n, p: math.factorial(n) / (math.factorial(k) * math.factorial(n - k)) * p**k * (1 - p) ** (n - k),
+            lambda k, n, p: stats.binom.pmf(np.minimum(k, n), n, p),
+        ),
+        ("X ~ Exponential(1)\nY | X ~ Uniform(0, X)", "f(y | x)", lambda x, y: (y < x) / x, lambda x, y: 1 / x),
+        (
+            "X ~ Uniform(0, t)\nY = X^2",
+            "f(y)",
+            lambda t, y: (y < t * t) / (2 * t * y**0.5),
+            lambda t, y: (y < 1.01 * t * t) / (2 * t * y**0.5),
+        ),
+    ],
+)
+def test_both_sides_of_a_moving_edge_are_tried(model, expression, right, wrong):
+    assert_matches(right, model, expression, points=40)
+    assert "outside the support" in str(failure(wrong, model, expression, points=40))
+
+
+def test_where_keeps_the_points_inside_a_moving_edge_and_at_does_not():
+    assert_matches(lambda y, top: 1 / top, "Y ~ Uniform(0, top)", "f(y)", where="y < top")
+    assert failure(lambda y: 0.5, "Y ~ Uniform(0, top)", "f(y)", at={"top": 2}).point["y"] > 2
+
+
+def test_a_sum_is_tried_where_it_has_no_terms():
+    assert_matches(lambda n: sum(range(4, n + 1)), SURVEY, r"\sum_{j=4}^n j")
+    assert failure(lambda n: n * (n + 1) / 2 - 6, SURVEY, r"\sum_{j=4}^n j").point["n"] < 3
 
 
 def test_a_formula_that_the_numeric_route_disputes_judges_nobody(monkeypatch):
-    evaluate = exact.evaluate
-    monkeypatch.setattr(exact, "evaluate", lambda *given, **named: evaluate(*given, **named) * (2 if named else 1))
+    monkeypatch.setattr(exact, "evaluate_with_provisos", lambda *given, **named: (2 * exact.evaluate(*given), set()))
     with pytest.raises(Disagreement):
         assert_matches(lambda u: 2 * u, "V ~ Bernoulli(u)", "P(V=1)")
 
@@ -195,6 +275,7 @@ def test_gradients():
     assert_gradient(lambda y, mu, v: {"v": score(y, mu, v)[1], "mu": (y - mu) / v}, HEIGHT, "log(f(y))")
     assert_gradient(lambda y, mu, v: (mu - y) / v, HEIGHT, "log(f(y))", wrt="y")
     assert_gradient(lambda y, a, b: (np.log(b * y) - special.digamma(a), a / b - y), "Y ~ Gamma(a, b)", "log(f(y))")
+    assert_gradient(lambda y, mu, v: [np.sum(part) for part in score(y, mu, v)], HEIGHT, "log(f(y))")
     logistic = lambda y, a, b: (1 - special.expit(a + b * y)) * np.array([1, y])  # noqa: E731
     assert_gradient(logistic, LOGIT, "log(P(R=1 | Y=y))")
 
@@ -204,4 +285,6 @@ def test_wrong_gradients():
     assert "dv" in str(failure(in_sd, HEIGHT, "log(f(y))", check=assert_gradient))
     negated = failure(lambda y, mu, v: -np.array(score(y, mu, v)), HEIGHT, "log(f(y))", check=assert_gradient)
     assert "-1 times" in str(negated)
+    pooled = lambda y, mu, v: score(y, mu, v * np.mean(v) / v)  # noqa: E731
+    assert "wrong on arrays" in str(failure(pooled, HEIGHT, "log(f(y))", check=assert_gradient))
     assert "each of mu, v" in str(failure(lambda y, mu, v: y, HEIGHT, "log(f(y))", check=assert_gradient))

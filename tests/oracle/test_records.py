@@ -51,3 +51,10 @@ def test_a_mean_for_a_sum_is_caught():
 def test_a_likelihood_must_take_the_data():
     with pytest.raises(InputError, match="no argument for Y"):
         assert_loglik(lambda p, q1, q0: 0.0, SURVEY)
+
+
+def test_a_record_outside_a_moving_support_has_no_likelihood():
+    model = "Y ~ Uniform(0, top)"
+    assert_loglik(lambda y, top: stats.uniform.logpdf(y, 0, top), model)
+    with pytest.raises(Mismatch, match="outside the support"):
+        assert_loglik(lambda y, top: -len(y) * np.log(top), model)

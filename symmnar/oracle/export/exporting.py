@@ -1,5 +1,6 @@
 """Writing code for a question, and holding it to the oracle before anyone else does."""
 
+import math
 from collections.abc import Mapping, Sequence
 from textwrap import wrap
 
@@ -7,22 +8,27 @@ from symmnar.errors import Undecided
 from symmnar.model import Description
 from symmnar.oracle.calling import native
 from symmnar.oracle.explaining import arguments_text
+from symmnar.oracle.export.arranging import arranged
+from symmnar.oracle.export.decimals import in_decimals
 from symmnar.oracle.export.languages import NUMPY, Language, R
-from symmnar.oracle.export.lowering import lower
+from symmnar.oracle.export.lowering import lower, lower_conditions
 from symmnar.oracle.export.printing import source
 from symmnar.oracle.export.result import Details, Export
 from symmnar.oracle.export.running import run_numpy, run_r
+from symmnar.oracle.export.validity import conditions, valid_cases
 from symmnar.oracle.export.vectors import vectors
 from symmnar.oracle.formula import ReferenceFormula, ReferenceQuestion, formula_for
 from symmnar.oracle.naming import identifiers
+from symmnar.oracle.space import InputRange
 from symmnar.oracle.truth import Accuracy, ReferenceCase
 from symmnar.routes.exact import algebra
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation.tree import Node
 
-_STABLE = Accuracy(1e-9, stable=True)
+_STABLE = Accuracy(1e-8, stable=True)
 _MOST_MODEL_LINES = 60
 _WIDTH = 100
+_POINTS_IN_R = 48  # its numbers with many digits are slow
 
 
 def export(description: Description, tree: Node, settings: Mapping[str, Node], target: str) -> Export:
@@ -33,7 +39,11 @@ def export(description: Description, tree: Node, settings: Mapping[str, Node], t
         return Export.of(vectors(formula), Details(target, {name: name for name in formula.names}, True, check))
     language = NUMPY if target == "numpy" else R
     code, words = _code(formula, language)
-    cases = formula.cases(seed=0)
+    cases = list(
+        valid_cases(
+            formula, formula.cases(seed=0, count=None if language is NUMPY or formula.nesting else _POINTS_IN_R)
+        )
+    )
     columns = [[native(case.point[name], False) for case in cases] for name in formula.names]
     results = run_numpy(code, columns) if language is NUMPY else run_r(code, columns)
     if results is None:
@@ -46,35 +56,35 @@ def export(description: Description, tree: Node, settings: Mapping[str, Node], t
 
 
 def _code(formula: ReferenceFormula, language: Language) -> tuple[str, dict[str, str]]:
-    words, ranges = identifiers(formula.names, language.reserved), formula.space.ranges
+    words, known = identifiers(formula.names, language.reserved), algebra.Known(formula.region.domains())
     symbols = {algebra.symbol(name): words[name] for name in formula.names}
-    labels = [
-        symbol
-        for symbol in symbols
-        if symbol.name in ranges and any(isinstance(value, str) for value in ranges[symbol.name].values or ())
+    values = {symbol: formula.space.ranges.get(symbol.name, InputRange()).values or () for symbol in symbols}
+    labels = {symbol: texts for symbol, own in values.items() if (texts := [x for x in own if isinstance(x, str)])}
+    expression = arranged(formula.stable, known)
+    routines = [
+        lower_conditions(conditions(formula), list(symbols), known),
+        *lower(expression, list(symbols), known, is_log=formula.is_log),
+        *filter(None, [in_decimals(expression, list(symbols), is_log=formula.is_log)]),
     ]
-    routines = lower(formula.stable, list(symbols), algebra.Known(formula.region.domains()), is_log=formula.is_log)
-    return source(routines, language, symbols, labels), words
+    return source(routines, language, symbols, labels, is_log=formula.is_log), words
 
 
 def _check(formula: ReferenceFormula, cases: Sequence[ReferenceCase], results: Sequence[float]) -> str:
-    """A sentence on how well the code did, if it passes what is asked of anyone's."""
-    trials = zip(cases, results, strict=True)
-    rough = [(case, result) for case, result in trials if not case.accepts(result, _STABLE) and formula.has_value(case)]
-    for case, result in rough:
-        if not case.accepts(result, Accuracy(formula.truth.rtol)):
+    """A sentence on how the code did. Raises Undecided if it gave a wrong number, or none at all."""
+    question = to_plain(formula.question.tree)
+    numbers = [(case, result) for case, result in zip(cases, results, strict=True) if not math.isnan(result)]
+    for case, result in numbers:
+        if not case.accepts(result, _STABLE) and formula.has_value(case):
             raise Undecided(
-                f"the code for {to_plain(formula.question.tree)} gives {result!r} at {_where(formula, case)}, where "
+                f"the code for {question} gives {result!r} at {_where(formula, case)}, where "
                 f"the truth is {case.double!r}, so it is not written; `--to json` gives test vectors"
             )
-    if not rough:
-        where = f" at {len(cases)} points, far tails among them" if formula.names else ""
-        return f"Agrees with the exact value{where}, to 9 digits or as many as rounding the arguments leaves."
-    case, result = max(rough, key=lambda trial: trial[0].error(trial[1]))
-    return (
-        f"Agrees with the exact value to 9 digits at {len(cases) - len(rough)} of {len(cases)} points. At the others "
-        f"its terms cancel; at worst it gives {result:.10g} for {case.double:.10g}, at {_where(formula, case)}."
-    )
+    if not numbers:
+        raise Undecided(f"the code for {question} gives only NaN, so it is not written; `--to json` gives test vectors")
+    if not formula.names:
+        return "Agrees with the exact value to 8 digits."
+    others = f", and gives NaN at {len(cases) - len(numbers)} more" * (len(numbers) < len(cases))
+    return f"Agrees with the exact value to 8 digits at {len(numbers)} points, far tails among them{others}."
 
 
 def _where(formula: ReferenceFormula, case: ReferenceCase) -> str:
@@ -92,6 +102,7 @@ def _header(formula: ReferenceFormula, details: Details) -> str:
         *["    ..."] * (len(model) > _MOST_MODEL_LINES),
         *(f"with {name} = {to_plain(value)}" for name, value in formula.question.settings),
         *(f"{word} is {name}" for word, name in details.arguments.items() if word != name),
+        "It bounds its own rounding error, and gives NaN at an invalid point or where it cannot keep 8 digits.",
         *wrap(details.check, _WIDTH),
     ]
     printable = ("".join(letter if letter.isprintable() else " " for letter in line) for line in lines)

@@ -3,7 +3,7 @@
 The steps of a routine are SymPy expressions in functions that `languages` knows by name.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,7 @@ from sympy import Expr, S, Symbol
 from symmnar.errors import Undecided
 from symmnar.routes.exact.algebra import Known, expit
 from symmnar.routes.exact.algebra.binders import standardised
-from symmnar.stable import TAILS, Scaled, StableRewriter, with_complements
+from symmnar.stable import GAMMA_RATIOS, TAILS, Scaled, StableRewriter, with_complements
 
 _TIMES_LOG = {"log": "xlogy", "log1p": "xlog1py"}
 
@@ -30,20 +30,30 @@ class Routine:
     arguments: list[Symbol]
     steps: list[tuple[tuple[Symbol, ...], Expr]] = field(default_factory=list)
     results: tuple[Expr, ...] = ()
+    is_long: bool = False  # it works on numbers with many digits, and not on doubles
 
 
 def lower(expression: Expr, arguments: list[Symbol], known: Known, *, is_log: bool) -> list[Routine]:
-    """The integrands and summands, innermost first, and then `value`."""
+    """The integrands and summands, innermost first, and then `in_doubles`."""
     routines: list[Routine] = []
-    builder = _RoutineBuilder(Routine(Symbol("value"), arguments), known, routines)
-    expression = with_complements(expression)
+    builder = _RoutineBuilder(Routine(Symbol("in_doubles"), arguments), known, routines)
     builder.finish(builder.log(expression) if is_log else builder.value(expression))
     return routines
 
 
+def lower_conditions(indicators: Sequence[Expr], arguments: list[Symbol], known: Known) -> Routine:
+    routine = Routine(Symbol("is_valid"), arguments)
+    routine.results = (conjunction(indicators, _RoutineBuilder(routine, known, []).value),)
+    return routine
+
+
+def conjunction(indicators: Sequence[Expr], value: Callable[[Expr], Expr]) -> Expr:
+    return call("all", *(call(item.RELATION, *map(value, _sides(item.args[0]))) for item in indicators))
+
+
 class _RoutineBuilder(StableRewriter[Expr]):
     IS_THOROUGH = True
-    LOGARITHMS = (*TAILS, sympy.binomial, sympy.beta)
+    LOGARITHMS = TAILS
 
     def __init__(self, routine: Routine, known: Known, routines: list[Routine]) -> None:
         self._routine, self._known, self._routines = routine, known, routines
@@ -58,7 +68,14 @@ class _RoutineBuilder(StableRewriter[Expr]):
         return atom
 
     def apply(self, function: Any, *arguments: Expr) -> Expr:
-        return function(*arguments)
+        if function in GAMMA_RATIOS and function is not sympy.gamma:
+            above, below = GAMMA_RATIOS[function](*arguments)
+            return sympy.exp(sum(call("log_gamma", x) for x in above) - sum(call("log_gamma", x) for x in below))
+        if function is sympy.ceiling:
+            return -call("floor", -arguments[0])
+        if function is sympy.harmonic:
+            return sympy.polygamma(0, arguments[0] + 1) + S.EulerGamma
+        return call("log_gamma", *arguments) if function is sympy.loggamma else function(*arguments)
 
     def add(self, *terms: Expr) -> Expr:
         """A sum that has a name goes by it, so that it cancels exactly against that name."""
@@ -69,8 +86,7 @@ class _RoutineBuilder(StableRewriter[Expr]):
         return S.Zero if name == "log" and arguments[0] == 1 else call(name, *arguments)
 
     def where(self, indicators: Sequence[Expr], inside: Expr, outside: Expr) -> Expr:
-        tests = [call(indicator.RELATION, *map(self.value, _sides(indicator.args[0]))) for indicator in indicators]
-        return call("where", call("all", *tests), inside, outside)
+        return call("where", conjunction(indicators, self.value), inside, outside)
 
     def largest(self, *logs: Expr) -> Expr:
         return call("largest", *logs)
@@ -97,7 +113,7 @@ class _RoutineBuilder(StableRewriter[Expr]):
         inner = _RoutineBuilder(routine, self._known, self._routines)
         inner.finish(*inner.scaled(body))
         names = sympy.Dummy("size", real=True), sympy.Dummy("log", real=True)
-        rule = call("add_up" if is_sum else "integrate_line", routine.name, *map(self.value, ends), *arguments)
+        rule = call("sum" if is_sum else "integral", routine.name, *map(self.value, ends), *arguments)
         self._routine.steps.append((names, rule))
         size, log = self.scaled(outside)
         return Scaled(size * names[0], log + names[1])

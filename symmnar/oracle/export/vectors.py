@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import sympy
 
@@ -12,6 +12,7 @@ from symmnar.errors import LimitError, Undecided, Undefined
 from symmnar.kernel import quantity
 from symmnar.model.terms import value_text
 from symmnar.oracle.calling import native
+from symmnar.oracle.export.validity import valid_cases
 from symmnar.oracle.formula import ReferenceFormula
 from symmnar.oracle.truth import ReferenceCase
 from symmnar.routes import exact
@@ -40,7 +41,9 @@ def vectors(formula: ReferenceFormula) -> str:
 
 def _vectors(formula: ReferenceFormula, most: int) -> Iterator[dict[str, object]]:
     seen = set()
-    for case in filter(None, map(formula.case, range(most))):
+    drawn = filter(None, map(formula.case, range(most)))
+    edges = formula.edge_cases[: most // 12]  # a third of the vectors at most
+    for case in valid_cases(formula, chain(islice(drawn, 1), edges, drawn)):
         if (key := tuple(case.point[name] for name in formula.names)) not in seen:
             seen.add(key)
             try:

@@ -6,11 +6,11 @@ import sympy
 from sympy import Expr, S
 
 from symmnar.errors import Undecided, Undefined
-from symmnar.routes.exact.algebra import Above, AtLeast, Indicator, Known, is_zero
+from symmnar.routes.exact.algebra import Above, AtLeast, Equal, Indicator, Known, is_zero
 from symmnar.routes.exact.algebra.field import linear
 from symmnar.routes.exact.algebra.symbols import INTEGER, NON_NEGATIVE, POSITIVE
 from symmnar.routes.exact.antiderivatives import checked_antiderivative
-from symmnar.routes.exact.arithmetic import exponential, gamma, power
+from symmnar.routes.exact.arithmetic import exponential, gamma, power, substitute
 from symmnar.routes.exact.limiting import may_be_real
 from symmnar.routes.exact.regions import integrate_out
 from symmnar.routes.exact.terms import NoClosedForm, between, compact, powers
@@ -50,6 +50,7 @@ def _away_from_singularities(body: Expr, x: Expr, ends: tuple[Expr, Expr], known
         values = [base.xreplace({x: end}) for end in ends]
         side = -1 if any(known.sign(value) == -1 for value in values) else 1
         unsure = [v for v in values if {-1, 1} <= known.signs(v) and not v.has(sympy.Dummy, S.Infinity, -S.Infinity)]
+        known.provided(*(AtLeast(side * value) for value in unsure))
         known = known.assuming(*((side * value, POSITIVE) for value in unsure))
     return known
 
@@ -64,15 +65,32 @@ def _counting(lower: Expr, upper: Expr, known: Known) -> Known:
     """Limits are whole numbers. Where parameters set them, the range is not shorter than empty."""
     facts = [(end, INTEGER) for end in (lower, upper)]
     gap = upper - lower
+    known.provided(*(Equal(end - sympy.floor(end)) for end in (lower, upper) if not end.is_number))
     return known.assuming(*facts, *([] if gap.has(sympy.Dummy, S.Infinity) else [(gap, NON_NEGATIVE)]))
 
 
+def _or_empty(closed: Expr, empty: Expr, gap: Expr, known: Known) -> Expr:
+    """A closed form with the range in which it holds. Only a result that lists no provisos leaves that unsaid."""
+    if known.provisos is None or gap.has(sympy.Dummy, S.Infinity) or known.nonnegative(gap):
+        return closed
+    with suppress(Undefined, Undecided):
+        # A name that counts the terms is not negative, and most formulas are right for no terms too.
+        if gap.is_Symbol or ((gap + 1).is_Symbol and is_zero(substitute(closed, gap + 1, S.Zero) - empty, known)):
+            known.provided(*map(AtLeast, gap.free_symbols))
+            return closed
+    return AtLeast(gap) * closed + Above(-gap) * empty
+
+
 def summation(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
-    return integrate_out(body * AtLeast(k - lower) * AtLeast(upper - k), [k], _counting(lower, upper, known))
+    closed = integrate_out(body * AtLeast(k - lower) * AtLeast(upper - k), [k], _counting(lower, upper, known))
+    return _or_empty(closed, S.Zero, upper - lower, known)
 
 
 def product(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
-    known = _counting(lower, upper, known)
+    return _or_empty(_product(body, k, lower, upper, _counting(lower, upper, known)), S.One, upper - lower, known)
+
+
+def _product(body: Expr, k: Expr, lower: Expr, upper: Expr, known: Known) -> Expr:
     inside, count, result = known.assuming(*between(k, lower, upper)), upper - lower + 1, S.One
     for base, exponent in powers(body, inside):
         line = linear(base, k)

@@ -1,12 +1,12 @@
 """The entry points of the exact route."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import Any
 
-from sympy import Expr, S
+from sympy import Dummy, Expr, S
 
 from symmnar.errors import SymmnarError, Undecided
 from symmnar.model.description import Description, Value
@@ -38,6 +38,22 @@ def evaluate(
     return within_limits(engine.known.refine(engine.scope(_values(at)).value(node)))
 
 
+def evaluate_with_provisos(
+    description: Description, node: Node, at: Mapping[str, Any] | None = None, *, domains: Domains | None = None
+) -> tuple[Any, set[Expr]]:
+    """As `evaluate`, but a sum may be empty, and the value comes with indicators that are all 1 where it holds.
+
+    >>> from symmnar.model import read_model, read_question, resolve
+    >>> model = read_model("Y ~ Exponential(r)")
+    >>> evaluate_with_provisos(model, resolve(model, read_question(model, "E[exp(t Y)]")))
+    (r/(r - t), {Above(r - t)})
+    """
+    provisos: set[Expr] = set()
+    known = _facts(description, (domains or {}).items(), provisos)
+    value = within_limits(known.refine(Engine(description, known).scope(_values(at)).value(node)))
+    return value, {item for item in provisos if item.free_symbols and not item.has(Dummy)}
+
+
 def joint_table(
     description: Description, variables: Sequence[str], at: Mapping[str, Any] | None = None
 ) -> dict[tuple[Value, ...], Expr]:
@@ -67,7 +83,12 @@ def _values(at: Mapping[str, Any] | None) -> dict[str, Any]:
 
 @lru_cache(maxsize=32)
 def _engine(description: Description, domains: frozenset[tuple[Any, Domain]]) -> Engine:
-    return Engine(description, _stated_facts(description).assuming(*(_keyed(*item) for item in domains)))
+    return Engine(description, _facts(description, domains))
+
+
+def _facts(description: Description, domains: Iterable[tuple[Any, Domain]], provisos: set[Expr] | None = None) -> Known:
+    whole = Known(dict.fromkeys(description.integers, INTEGER), provisos)
+    return whole.assuming(*_stated_facts(description), *(_keyed(*item) for item in domains))
 
 
 def _keyed(key: Any, domain: Domain) -> tuple[Expr, Domain]:
@@ -75,8 +96,8 @@ def _keyed(key: Any, domain: Domain) -> tuple[Expr, Domain]:
 
 
 @lru_cache(maxsize=32)
-def _stated_facts(description: Description) -> Known:
-    return Known(dict.fromkeys(description.integers, INTEGER)).assuming(*_inequalities(description))
+def _stated_facts(description: Description) -> tuple[tuple[Expr, Domain], ...]:
+    return tuple(_inequalities(description))
 
 
 def _inequalities(description: Description) -> Iterator[tuple[Expr, Domain]]:

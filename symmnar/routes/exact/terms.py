@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from symmnar.errors import Divergent
 from symmnar.routes.exact import arithmetic
-from symmnar.routes.exact.algebra import Domain, Field, Known, expit
+from symmnar.routes.exact.algebra import Above, Domain, Field, Known, expit
 from symmnar.routes.exact.algebra.binders import bound_symbol
 from symmnar.routes.exact.algebra.field import coefficients
 from symmnar.routes.exact.algebra.readable import cancel, oriented, size
@@ -35,6 +35,7 @@ def converges_if_positive(quantity: Expr, known: Known) -> None:
         raise Divergent("a sum or an integral has no finite value")
     if signs != {1} and (quantity.has(sympy.Dummy) or quantity.is_number):
         raise NoClosedForm
+    known.provided(Above(quantity))
 
 
 def nonzero(quantity: Expr, known: Known) -> Expr:

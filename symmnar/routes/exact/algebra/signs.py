@@ -53,9 +53,13 @@ def _of_domain(domain: Domain) -> Interval[End]:
 
 
 class Known:
-    """Facts about symbols and expressions, and what can be deduced from them by interval arithmetic."""
+    """Facts about symbols and expressions, and what can be deduced from them by interval arithmetic.
 
-    def __init__(self, domains: Domains | None = None) -> None:
+    If there is a set of `provisos`, it collects an indicator of each thing that a result takes for granted.
+    """
+
+    def __init__(self, domains: Domains | None = None, provisos: set[Expr] | None = None) -> None:
+        self.provisos = provisos
         self._facts: dict[Expr, Interval[End]] = {}
         self._integers: set[Expr] = set()
         self._sums: dict[Expr, tuple[Expr, ...]] = {}  # the facts about sums, by their terms
@@ -68,11 +72,15 @@ class Known:
     def assuming(self, *facts: tuple[Expr, Domain]) -> "Known":
         if not facts:
             return self
-        more = Known()
+        more = Known(provisos=self.provisos)
         more._facts, more._integers, more._sums = dict(self._facts), set(self._integers), dict(self._sums)
         for expression, domain in facts:
             more._learn(expression, domain)
         return more
+
+    def provided(self, *indicators: Expr) -> None:
+        if self.provisos is not None:
+            self.provisos.update(map(self.refine, indicators))
 
     def _learn(self, expression: Expr, domain: Domain) -> None:
         if expression.is_number:
