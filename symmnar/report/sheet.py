@@ -20,7 +20,7 @@ from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import Formula, ModelBlock
 from symmnar.verdict import Step, Verdict
 
-_BLANK = r"\text{\_\_\_\_\_}"
+_BLANK = r"\text{_____}"
 _LABEL = re.compile(r"\\(label|tag)\s*\{([^{}]*)\}")
 _REFERENCE = re.compile(
     r"(\()?(?:\\(?:eq|c)?ref\{([^{}]*)\}|\\@ref\(([^()]*)\)|\{eq\}`([^`]*)`|@(eq-[\w-]*\w))(?(1)\))"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 ENVIRONMENTS = (
     "equation|align|alignat|xalignat|flalign|gather|multline|eqnarray|displaymath|math|dmath|IEEEeqnarray"
-    "|aligned|alignedat|gathered|split|empheq|numcases|subnumcases|xxalignat"
+    "|aligned|alignedat|gathered|split|empheq|numcases|subnumcases|xxalignat|array"
 )
 OPENER = rf"\$\$?|\\[\[(]|\\begin\s*\{{(?:{ENVIRONMENTS})\*?\}}"
 RELATION = re.compile(
@@ -97,7 +97,9 @@ def _environment(text: str, opener: re.Match[str]) -> Span:
     depth, end = 1, None
     for edge in re.compile(rf"\\(begin|end)\s*\{{{re.escape(name)}\}}").finditer(text, opener.end()):
         depth += 1 if edge[1] == "begin" else -1
-        if depth == 0 or depth > (3 if name.endswith("ed") else 1):  # only `aligned` and its like nest
+        if depth == 0 or depth > (
+            3 if name.endswith("ed") or name == "array" else 1
+        ):  # only `aligned` and its like nest
             end = edge.end() if depth == 0 else None
             break
     if end is None:

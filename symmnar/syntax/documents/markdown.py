@@ -57,6 +57,18 @@ _SOLUTION = re.compile(
 _UNIT = re.compile(rf"(?:^|[\s{{]\.|prf:)(?P<name>{'|'.join(UNITS.values())})\b|#(?P<short>{'|'.join(UNITS)})-")
 # `25%` is a percentage here, since Markdown's authors seldom escape it.
 _TEX_COMMENT = re.compile(r"(?:(?<![\\\d])(?<!\d )|(?<=\\\\)|(?<=\d )(?=%+ *[A-Za-z]))%.*")
+# What shows that a block holds mathematics with no delimiters round it.
+_BARE = {
+    "eval-rst": re.compile(r"\.\. math::|:math:`"),
+    **dict.fromkeys(
+        ("latex", "tex", "katex"), re.compile(rf"\A(?!(?s:.*)(?:{OPENER}|\\use|\\incl))(?s:.*?)(?:{RELATION.pattern})")
+    ),
+}
+_MYST = re.compile(
+    r"^(?:`{3,}|:{3,})\{(?:math|code-cell|note|admonition|figure|prf:\w+)\}|\{(?:math|eq)\}`|format_name: myst",
+    re.MULTILINE,
+)
+_MYST_COMMENT = re.compile(r"%.*")
 _TABLE_ESCAPE = re.compile(r"\\(?=\|)")
 _GITHUB_TICKS = re.compile(r"\A`(?=[^`]*`\Z)|`\Z")
 _NOT_WORDS = re.compile(r"\\(?:text\w*|math\w*|operatorname|mbox|begin|end|label)\s*\{[^{}]*\}|\\[a-zA-Z]+|_\{[^{}]*\}")
@@ -71,6 +83,7 @@ class Setting:
     macros: Macros
     plain: bool = False  # a line of LaTeX is a display
     indented_code: bool = True
+    is_myst: bool = False  # a line that starts with `%` is a comment
     depth: int = 0
 
 
@@ -79,7 +92,8 @@ class MarkdownReader:
         # Every line, the first too, is recognised by the newline before it.
         self.source = Excerpt("\n" + source.text, tuple((offset + 1, place) for offset, place in source.anchors))
         self.text = self.source.text
-        self.setting, self.macros = setting, setting.macros
+        self.setting = replace(setting, is_myst=True) if _MYST.search(self.text) else setting
+        self.macros = setting.macros
         self.collector: Collector = setting.includer.collector
         self.cursor = MacroCursor(self.source)
         self.done = 0  # the text before this is in the collector
@@ -162,6 +176,10 @@ class MarkdownReader:
         self.line = token[0]
         if token["division"] is not None:
             self._division(token)
+        elif self.setting.is_myst and not token["block"] and (comment := _MYST_COMMENT.match(self.text, token.end())):
+            self._flush(token.start(), resume=comment.end())
+            self.collector.comment(comment[0].lstrip("% "), self.source.place(comment.start()))
+            return comment.end()
         elif self.setting.plain and (span := self._bare_latex(token.end())):
             return self._formula(span.start, span)
         return token.end()
@@ -266,6 +284,8 @@ class MarkdownReader:
         self.collector.markup(self.text[block.start : block.end])
         if not block.is_closed:
             self._pass_over(block.content, f"the code block of line {place.line} is never closed")
+        elif block.name in _BARE and (bare := _BARE[block.name].search(block.content.text)):
+            self.collector.pass_over([block.content.place(bare.end() - 1)], "it is in a code block")
         elif block.kind == "listing":
             self._pass_over(
                 block.content, "it is in a code block" if self.text[block.start] in "`~:" else "it is indented as code"

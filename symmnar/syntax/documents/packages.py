@@ -52,7 +52,8 @@ _BEAMER = (
     _each(r"\NewDocumentCommand\NAME{d<>m}{#2}", "alert uncover visible invisible structure action")
     + r"""
     \NewDocumentCommand\pause{o}{} \NewDocumentCommand\onslide{st+d<>G{}}{#4}
-    \NewDocumentCommand\only{D<>{-}m}{\@choose\ifmmode{\@slides<#1>#2\@endslides}{#2 }}
+    \NewDocumentCommand\only{d<>m}{\IfValueTF{#1}{\@only{#2}<#1>}{\@only{#2}}}
+    \NewDocumentCommand\@only{mD<>{-}}{\@choose\ifmmode{\@slides<#2>#1\@endslides}{#1 }}
     \NewDocumentCommand\alt{D<>{-}mm}{\only<#1>{#2}\only<!#1>{#3}}
     \NewDocumentCommand\temporal{D<>{-}mmm}{\@choose\ifmmode{\alt<#1>{#3}{#4}}{#2 #3 #4}}
     \NewDocumentCommand\mode{sd<>G{}}{#3}

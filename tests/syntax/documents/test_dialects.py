@@ -18,6 +18,8 @@ from tests.syntax.documents.views import signs, texts
         ("$$a$$ {#eq-x}\n\n$$b\n$$ (mine)\n\n$$c$$ (false)", [r"a\label{eq-x}", r"b \label{mine}", "c"]),
         ("$a = `r d$x`$, `r d$y`, $b = `{python} x`$", [r"a = \unknown", r"b = \unknown"]),
         ("```{math}\n:label: x\n\na\n\nb\n```\n:::{math} c\n:::\n```MATH\nd\n```", [r"a \label{x}", "b", "c", "d"]),
+        ("% $x$\n{math}`a`", ["a"]),
+        ("% $a$\n\\begin{array}{l}b\\end{array}", ["a", r"\begin{array}{l}b\end{array}"]),
         ("{math}`a` and `b` and :math:`c`", ["a", "c"]),
         ("````{prf:theorem} On $a$\n---\nname: $x$\n---\n```{code-cell}\n$y$\n```\n$b$\n````", ["a", "b"]),
         ("::::{note}\n:::{code-block} sh\n$x=1$\n:::\n$a$\n::::\n$b$", ["a", "b"]),
@@ -96,6 +98,8 @@ def test_a_chapter_has_the_macros_of_its_book(read, tmp_path, files):
     [
         ("Text\n\n    So $a=1$.", "3:10: this formula is not checked: it is indented as code"),
         ("```latex\n$a=1$ and $b=2$\n```", "2:3: 2 formulas from here on are not checked: it is in a code block"),
+        ("```latex\na = 1\n```", "2:3: this formula is not checked: it is in a code block"),
+        ("```{eval-rst}\n.. math:: a = 1\n```", "2:9: this formula is not checked: it is in a code block"),
         ("```r\nx\n\n$a=1$", "4:3: this formula is not checked: the code block of line 1 is never closed"),
         ("---\nabstract: So $a=1$\n---\n", "2:16: this formula is not checked: it is in the front matter"),
         ("```{r, child=files}\n```", "1:1: files is not checked: there is no such file"),

@@ -40,7 +40,7 @@ def compact(document):
         (r"\begin{numcases}{f=}a\end{numcases}", r"f=\begin{cases}a\end{cases}"),
         (r"\begin{IEEEeqnarray}{rCl}a\end{IEEEeqnarray}", r"\begin{IEEEeqnarray}a\end{IEEEeqnarray}"),
         (BEAMER + r"\item<2-> $a \pause = \alert<2>{b} \uncover<3->{+ c} \onslide<4-> + d$", "a=b+c+d"),
-        (BEAMER + r"$\only<1>{1}\only<2>{2}$ $\alt<-2>{3}{4}\only<3->{!}$ $\only<+>{5}\only<+>{6}$", "2 4! 6"),
+        (BEAMER + r"$\only{1}<1>\only<2>{2}$ $\alt<-2>{3}{4}\only<3->{!}$ $\only<+>{5}\only<+>{6}$", "2 4! 6"),
         (r"\begin{frame}<2>[fragile]{On $a$}\only<1>{$b$}\only<2>{$c$}\end{frame}", "a b c"),
         (r"$\alert{a}$ $\cos[2](x)$ $\dv{f}{x}$", r"\alert{a} \cos[2](x) \dv{f}{x}"),
         (PHYSICS + r"$\cos[2](x)$ $\sin[x]$ $\ln x$ $\log_2(x)$", r"\cos^{2}(x) \sin[x] \lnx \log_2(x)"),
