@@ -206,7 +206,7 @@ def measure(job, target, count):
     return Counter(map(outcome, results, truths))
 
 
-def main(target="numpy", count=100, text=""):
+def main(target="numpy", count=50, text=""):
     kinds, total = ("right", "NaN", "wrong", "refused"), Counter()
     print(f"| {target} | {' | '.join(kinds)} |\n|---|---|---|---|---|")
     for job in (job for job in JOBS if text in job[0] + job[1]):

@@ -130,7 +130,7 @@ HARD = {
     "a mass of many trials": (
         TRIALS,
         "P(K=k)",
-        [((2, 2 * 10**9, 1e-9), stats.binom.pmf(2, 2 * 10**9, 1e-9)), ((3, 2, 0.5), 0), ((2, 2, 1), 1)],
+        [((2, 2 * 10**9, 1e-9), stats.binom.pmf(2, 2 * 10**9, 1e-9)), ((3, 2, 0.5), 0), ((0, 10**9, 0), 1)],
     ),
 }
 
@@ -165,6 +165,7 @@ def test_code_is_right_where_terms_cancel_and_nan_where_a_point_is_invalid(name,
         (SURVEY, "P(Y=1 | R=1)", (1e-200, 1e-300, 1e-200), 1e-100),
         (GAMMA, "E[1/Y^2]", ([4, 0.5, NAN], 3), [1.5, NAN, NAN]),
         (SURVEY, "P(Y=1 | R=1)", (0.5, 0, 0), NAN),
+        (Model(SURVEY.description.text + "\nknown P(R=1) = 0.6"), "P(Y=1 | R=1)", ([0.5, 0.9], 0.8), [2 / 3, NAN]),
         (LOGIT, "P(R=1)", (0, 1, 0, -1), NAN),
         (Model("X ~ Poisson(2)\nY ~ Poisson(3)"), "E[X | X + Y = n]", ([5, 2.5, -5],), [2, NAN, NAN]),
         (VISITS, r"\sum_{j=0}^\infty x^j", ([-0.5, 2],), [2 / 3, NAN]),

@@ -70,7 +70,9 @@ def _possible_conditions(formula: ReferenceFormula) -> Iterator[Expr]:
     for given in {part.given for part in walk(formula.quantity) if isinstance(part, Query) and part.given}:
         with suppress(SymmnarError):
             at, domains = region.at | formula.fixed, region.domains()
-            yield _support(region.reduce(exact.evaluate(formula.description, Density(given), at, domains=domains)))
+            density = region.reduce(exact.evaluate(formula.description, Density(given), at, domains=domains))
+            for factor in sympy.Mul.make_args(density):
+                yield Above(abs(factor)) if factor.free_symbols and factor.is_polynomial() else _support(factor)
 
 
 def _support(density: Expr) -> Expr:
