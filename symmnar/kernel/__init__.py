@@ -3,6 +3,7 @@
 from symmnar.kernel.agreement import confirm
 from symmnar.kernel.answering import Answer, answer, exact_values, open_variables, region_for, verify
 from symmnar.kernel.comparing import decide_condition
+from symmnar.kernel.convergence import value_with_needs
 from symmnar.kernel.deciding import decide
 from symmnar.kernel.evidence import Counterexample, Evidence, Proof, Unknown, Values
 from symmnar.kernel.obligation import Obligation, Shape
@@ -26,5 +27,6 @@ __all__ = [
     "quantity",
     "region_for",
     "tree_of",
+    "value_with_needs",
     "verify",
 ]

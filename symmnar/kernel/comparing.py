@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from symmnar.errors import Disagreement, Divergent, InputError, Undecided, Undefined
 from symmnar.kernel.both_routes import At, BothRoutes, at_text, order_of
+from symmnar.kernel.convergence import value_with_needs
 from symmnar.kernel.evidence import Counterexample, Evidence, Proof, Unknown, Values
 from symmnar.kernel.obligation import Obligation
 from symmnar.kernel.points import Points
@@ -15,10 +16,11 @@ from symmnar.kernel.ranges import own_names, routes_for
 from symmnar.kernel.seal import SEAL
 from symmnar.kernel.showing import quantity
 from symmnar.routes.exact import algebra
+from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.arithmetic import HOLDS
 from symmnar.syntax.notation.shapes import literal
-from symmnar.verdict import Crosscheck, Hypothesis
+from symmnar.verdict import Crosscheck, Hypothesis, Strength
 
 _CONFIRMING = 3  # generic points for a proof, and the least for a test
 _TESTING = 8
@@ -271,7 +273,8 @@ def decide_condition(obligation: Obligation) -> Evidence:
     routes = routes_for(obligation, solves_all=True)
     if obligation.sign == "=" and is_identity(obligation, routes):
         return _identity(obligation, routes)
-    decision = routes.region.decide(obligation.sign, routes.exact(obligation.left) - routes.exact(obligation.right))
+    gap = routes.exact(obligation.left) - routes.exact(obligation.right)
+    decision = routes.region.decide(obligation.sign, gap)
     if decision.kind == "always":
         return _always(obligation, routes)
     if decision.kind == "never":
@@ -282,6 +285,16 @@ def decide_condition(obligation: Obligation) -> Evidence:
         return Counterexample(SEAL, reason, hypotheses=proof.hypotheses, value=proof.value, crosscheck=proof.crosscheck)
     if decision.kind == "unknown" and decision.holds_at is None:
         return Unknown("could not tell whether any valid values meet this condition")
-    return Unknown(
-        f"it holds for {decision.description}" if decision.description else "a condition on the parameters", is_met=True
-    )
+    where = decision.description
+    if needs := _needs(obligation, routes):
+        within = (Hypothesis(to_plain(need), Strength.MODEL, event=need) for need in needs)
+        decision = routes_for(obligation.assuming(*within), solves_all=True).region.decide(obligation.sign, gap)
+        if decision.holds_at is None:
+            return Unknown("no values were found that meet this and leave its sums and integrals finite")
+        where = decision.description or " and ".join(map(to_plain, needs))
+    return Unknown(f"it holds for {where}" if where else "a condition on the parameters", is_met=True)
+
+
+def _needs(obligation: Obligation, routes: BothRoutes) -> list[t.Node]:
+    sides = (side for side in obligation.sides if t.contains(side, t.Query | t.Binder))
+    return [need for side in sides for need in value_with_needs(routes.region, side, routes.fixed)[1]]

@@ -34,7 +34,8 @@ def decide_infinite(obligation: Obligation) -> Evidence | None:
 def decide_divergent(obligation: Obligation, error: Divergent) -> Counterexample:
     """A sum or integral with no finite value is no number, once both routes have found that."""
     routes = BothRoutes(obligation.model, obligation.settings)
-    if obligation.sign != "=" or obligation.open_names or any(side in t.INFINITIES for side in obligation.sides):
+    is_open = obligation.open_names - routes.settings.keys()
+    if obligation.sign != "=" or is_open or any(side in t.INFINITIES for side in obligation.sides):
         raise error
     divergent = [side for side in obligation.sides if _diverges(partial(routes.exact, side))]
     if len(divergent) != 1 or not _diverges(partial(routes.numeric, divergent[0], {})):

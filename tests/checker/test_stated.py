@@ -108,3 +108,10 @@ def test_a_condition_says_which_values_meet_it():
 
 def test_at_sets_a_parameter_throughout():
     assert verdicts("$P(D=1, T=1) = 0.45$\n\n$P(D=1, T=1) = 0.6$", SCREENING, at={"p": "0.5"}) == "proved wrong"
+
+
+def test_a_closed_form_does_not_stand_where_its_integral_diverges():
+    text = "$E[1/Y] < 0$\n\n$E[1/Y] < 1$\n\nLet $k = 1/2$. Then $E[1/Y] = -4$."
+    found = steps(text, "Y ~ Gamma(k, 2)")
+    assert [step.verdict for step in found] == ["unchecked", "given", "given", "wrong"]
+    assert found[1].reason == "it holds for k > 3"

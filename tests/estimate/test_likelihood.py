@@ -15,7 +15,7 @@ from symmnar.estimate.data.reading import read_records
 from symmnar.estimate.fitting.trust_region import accurate_level
 from symmnar.estimate.likelihood.observed import Likelihood
 from symmnar.estimate.numerics import sums
-from symmnar.model import read_model, read_settings
+from symmnar.model import read_model, read_question, read_settings
 from tests.estimate.helpers import NA, SELECTION, objective_at, selected
 
 LOGISTIC = "\nR ~ Bernoulli(expit(u + v Y))\nobserve Y if R = 1"
@@ -220,3 +220,10 @@ def test_selection_whose_coefficients_are_zero_is_no_selection(terms, settings, 
     objective = likelihood.of(records)
     assert objective.each(x) == pytest.approx(expected)
     assert objective.jet(x).gradient[:2] == pytest.approx([-0.5, expit(-0.3) - expit(0.3)])
+
+
+def test_a_quantity_has_no_value_where_its_integral_diverges():
+    compiler = Likelihood(read_model("Y ~ Gamma(k, 2)")).compiler
+    node = read_question(compiler.description, "E[1/Y]")
+    found = [compiler.evaluate(node, np.log([k]), {}, np.arange(1))[0] for k in (0.75, 5)]
+    assert found == pytest.approx([np.nan, 0.5], nan_ok=True)

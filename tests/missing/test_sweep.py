@@ -148,3 +148,34 @@ def test_the_command(tmp_path, capsys):
 def test_an_interpolated_zero_is_not_shown_as_noise():
     curve = Interpolant(lambda x: math.sin(x - 0.3), -1, 2)
     assert (curve(0.3), curve(0.3001)) == (0, pytest.approx(1e-4))
+
+
+INVERSE = "Y ~ Gamma(k, 2)"  # E[1/Y] is 2/(k - 1) above k = 1
+
+
+def test_there_is_no_height_and_no_tipping_point_where_the_target_diverges():
+    found = run(INVERSE, "E[1/Y]", "k=0.5:2.5", "-8")
+    assert found.heights[::25] == (None, None, 4, 2, pytest.approx(4 / 3))
+    assert not found.tipping
+    assert "It has a value only where k > 1." in found.notes
+    assert not run(INVERSE, "E[1/Y]", "k=2:3").notes
+
+
+def test_a_map_is_cut_to_where_the_target_converges():
+    found = run("Y ~ Gamma(k, r)", "E[1/Y]", {"k": (0.5, 2.5), "r": (1, 2)}, "-4")
+    assert (found.heights[0], found.heights[-1], found.line) == (None, pytest.approx(4 / 3), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "vary", "note"),
+    [
+        ("Y ~ Bernoulli(p)\nR ~ Bernoulli(q)\n0 < q < p", "p", "p=0:1", "It has no value at p = 0."),
+        ("Y ~ Bernoulli(p)", "p E[Y | Y=1]", "p=0:1", "It has no value at p = 0."),
+        ("Y ~ Normal(p, 1)\np != 0", "p", "p=-1:1", "has no value where it would cross."),
+        ("Y ~ Normal(p, 1)", "1[p > 0] - 1/2", "p=-1:1", "by a jump, without equalling it."),
+    ],
+)
+def test_a_missing_value_at_the_threshold_is_no_jump(text, target, vary, note):
+    found = run(text, target, vary, "0")
+    assert not found.tipping
+    assert found.notes[-1].endswith(note)

@@ -9,8 +9,8 @@ from symmnar.errors import InputError, Place
 from symmnar.estimate.data.formats import read_table
 from symmnar.estimate.data.source import Data
 from symmnar.estimate.data.table import DataTable, Wanted
-from symmnar.missing.recorded import is_defined
 from symmnar.model import Description
+from symmnar.model.recording import is_defined
 
 _SUBJECTS = """id pid ptid uid usubjid subjid subj sub subject patient pat participant person individual respondent unit
 case child pupil student animal rat mouse cluster family household litter school clinic hospital firm"""

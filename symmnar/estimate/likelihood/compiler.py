@@ -21,7 +21,7 @@ from symmnar.model.terms import random_names
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra
 from symmnar.syntax.notation import to_plain
-from symmnar.syntax.notation.tree import Name, Node
+from symmnar.syntax.notation.tree import Binder, Name, Node, Query, contains
 
 CAREFUL_LEVEL = 3  # of quadrature, for an integral inside a law
 
@@ -72,10 +72,7 @@ class Compiler:
         return name
 
     def expression(self, node: Node, point: Point = MappingProxyType({})) -> Expr:
-        found = exact.evaluate(self.description, node, point)
-        if found.is_Matrix:
-            raise InputError(f"{to_plain(node)} is not one number")
-        return found
+        return _one_number(node, exact.evaluate(self.description, node, point))
 
     def slope(self, node: Node, name: str) -> Node:
         """The derivative of a tree. It holds the name unless the tree is linear in it."""
@@ -87,7 +84,13 @@ class Compiler:
         )
 
     def vertex(self, node: Node, point: Point = MappingProxyType({})) -> Vertex:
-        return self.builder.value(self.expression(node, point))
+        """NaN where a sum or an integral diverges, though its closed form would give a number."""
+        if not contains(node, Query | Binder):
+            return self.builder.value(self.expression(node, point))
+        found, provisos = exact.evaluate_with_provisos(self.description, node, point)
+        graph = self.graph
+        holds = graph.multiply(*map(self.builder.value, sympy.ordered(provisos)))
+        return graph.multiply(self.builder.value(_one_number(node, found)), holds, graph.power(holds, -1))
 
     def formula(self, vertex: Vertex) -> RowFormula:
         if vertex not in self._formulas:
@@ -123,3 +126,9 @@ class Compiler:
             with np.errstate(all="ignore"):
                 (found[group],) = self.sum([formula]).each(x, [own], CAREFUL_LEVEL)
         return found
+
+
+def _one_number(node: Node, value: Expr) -> Expr:
+    if value.is_Matrix:
+        raise InputError(f"{to_plain(node)} is not one number")
+    return value

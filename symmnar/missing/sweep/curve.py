@@ -61,7 +61,7 @@ class Curve:
     def roots(self, level: Expr) -> list[Root]:
         """Every valid value at which the curve equals the level, ascending."""
         gap = self.expression - level
-        if self.x not in gap.free_symbols:
+        if self.x not in gap.free_symbols or not self.valid:
             return []
         with suppress(Undecided):
             return [_solved(root) for root in real_roots(gap, self.x) if self.contains(root)]

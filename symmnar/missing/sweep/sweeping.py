@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from types import MappingProxyType
 
 import sympy
@@ -12,9 +12,9 @@ from sympy import Expr
 
 from symmnar.errors import Disagreement, InputError, Undecided, Undefined
 from symmnar.intervals import Interval
-from symmnar.kernel import open_variables, quantity, tree_of, verify
+from symmnar.kernel import open_variables, quantity, tree_of, value_with_needs, verify
 from symmnar.missing.sweep.curve import Curve, Root, height_of
-from symmnar.missing.sweep.result import Sweep, SweepRange, TippingPoint
+from symmnar.missing.sweep.result import Heights, Sweep, SweepRange, TippingPoint
 from symmnar.model import Description, open_names, resolve
 from symmnar.reals import Region
 from symmnar.reals.atoms import ZERO, Atom, Conjunction, put, rational_bounds, sign_of
@@ -54,11 +54,11 @@ class _Sweeper:
         self.symbols = [algebra.symbol(item.name) for item in ranges]
         self.ends = [self._ends(item, settings) for item in ranges]
         self.region = self._region(settings)
-        domains = self.region.domains()
-        value = exact.evaluate(description, self.node, self.region.at | self.fixed, domains=domains)
+        value, self.needs = value_with_needs(self.region, self.node, self.fixed)
         if not isinstance(value, Expr) or isinstance(value, sympy.MatrixBase):
             raise InputError(f"{to_plain(target)} is not one number")
-        self.expression = algebra.tidy(self.region.reduce(value), domains)
+        self.region = self._region(settings, self.needs) if self.needs else self.region
+        self.expression = algebra.tidy(self.region.reduce(value), self.region.domains())
         self.others = sorted(symbol.name for symbol in self.expression.free_symbols - {*self.symbols})
 
     def _number(self, node: Node) -> Expr:
@@ -75,7 +75,7 @@ class _Sweeper:
             raise InputError(f"the range of {item.name} must run from a lower to a higher value")
         return lower, upper
 
-    def _region(self, settings: Mapping[str, Node]) -> Region:
+    def _region(self, settings: Mapping[str, Node], needs: Sequence[Node] = ()) -> Region:
         names = [item.name for item in self.ranges]
         whole = Region(self.description, settings, free=names)
         for name in names:
@@ -85,21 +85,31 @@ class _Sweeper:
             Compare("<=", *pair) for r in self.ranges for pair in ((r.lower, Name(r.name)), (Name(r.name), r.upper))
         ]
         try:
-            return Region(self.description, settings, bounds, free=names)
+            return Region(self.description, settings, [*bounds, *needs], free=names)
         except InputError:
-            raise InputError(f"no value with {' and '.join(map(str, self.ranges))} is valid") from None
+            span = " and ".join(map(str, self.ranges))
+            if needs:
+                raise InputError(f"{to_plain(self.target)} has no value for {span}: it needs {_all(needs)}") from None
+            raise InputError(f"no value with {span} is valid") from None
 
     def result(self, threshold: Node | None) -> Sweep:
         shown = quantity(self.expression, self.description)
         formula = tree_of(self.expression, self.description) if shown.exact else None
         crosscheck = verify(self.region, self.node, self.expression, self.fixed)
         found = Sweep(self.target, self.ranges, shown, formula, crosscheck)
+        notes = [f"It has a value only where {_all(self.needs)}."] if self.needs else []
         if self.others:
             if threshold is not None:
                 raise InputError(f"the target also depends on {', '.join(self.others)}; set each with --at NAME=VALUE")
-            return replace(found, notes=(f"Set {', '.join(self.others)} to see numbers.",))
+            return replace(
+                found,
+                notes=(
+                    *notes,
+                    f"Set {', '.join(self.others)} to see numbers.",
+                ),
+            )
         level = None if threshold is None else self._level(threshold)
-        notes = [f"It does not depend on {x.name}." for x in self.symbols if x not in self.expression.free_symbols]
+        notes += [f"It does not depend on {x.name}." for x in self.symbols if x not in self.expression.free_symbols]
         if level is not None and algebra.is_zero(self.expression - level, self.region.domains()):
             level, threshold, notes = None, None, [*notes, "It equals the threshold throughout."]
         found = replace(
@@ -139,7 +149,12 @@ class _Sweeper:
             is_proved = self.region.confirms_never(exceptions=[within(x, i) for i in curve.valid], in_general=True)
             note = f"Only {intervals_text(x.name, curve.valid)} {'is' if is_proved else 'was found to be'} valid."
             found = replace(found, notes=(*found.notes, note))
-        found = replace(found, grid=(tuple(map(float, axis)),), heights=tuple(map(curve.height, axis)))
+        holes = [at for at in axis[:: CURVE_STEPS // 4] if curve.height(at) is not None and not self._has_value(at)]
+        heights = tuple(None if value in holes else curve.height(value) for value in axis)
+        found = replace(found, grid=(tuple(map(float, axis)),), heights=heights)
+        if holes:
+            places = " or ".join(f"{float(value):.6g}" for value in holes)
+            found = replace(found, notes=(*found.notes, f"It has no value at {x.name} = {places}."))
         if level is None:
             return found
         roots, error = curve.roots(level), _ROOT_ERROR * (upper - lower)
@@ -148,10 +163,20 @@ class _Sweeper:
         found = self._with_second_opinion(
             replace(found, tipping=tuple(self._tipping_points(curve, roots, level))), level, near
         )
-        sides = {height > found.level for height in found.heights if height is not None and found.level is not None}
-        if len(sides) > 1 and not found.tipping and _MISSED not in found.notes:
-            found = replace(found, notes=(*found.notes, "It passes the threshold by a jump, without equalling it."))
-        return found
+        if found.tipping or _MISSED in found.notes:
+            return found
+        return replace(found, notes=(*found.notes, *_passing(heights, height_of(level) or 0.0, has_root=bool(roots))))
+
+    def _has_value(self, value: Expr) -> bool:
+        """A formula may cancel the zero probability of a condition, as at the end of a range."""
+        try:
+            there = self.region.setting({self.ranges[0].name: tree_of(value, self.description)})
+            exact.evaluate(self.description, self.node, there.at | self.fixed, domains=self.region.domains())
+        except (InputError, Undefined):
+            return False
+        except Undecided:
+            pass
+        return True
 
     def _with_second_opinion(self, found: Sweep, level: Expr, known: Sequence[Conjunction]) -> Sweep:
         """With whether z3 agrees that the target meets the level nowhere else."""
@@ -212,6 +237,20 @@ class _Sweeper:
                         tree = tree_of(value, self.description)
                         verify(self.region.setting({x.name: tree}), self.node, level, self.fixed)
                         yield TippingPoint(x.name, quantity(value, self.description), tree)
+
+
+def _all(events: Sequence[Node]) -> str:
+    return " and ".join(map(to_plain, events))
+
+
+def _passing(heights: Heights, level: float, *, has_root: bool) -> list[str]:
+    """How a curve that never equals the level gets from one side of it to the other, if it does."""
+    sides = [None if height is None else height > level for height in heights if height != level]
+    if not {True, False} <= {*sides}:
+        return []
+    if has_root or not any({*pair} == {True, False} for pair in pairwise(sides)):
+        return ["It is on both sides of the threshold, and has no value where it would cross."]
+    return ["It passes the threshold by a jump, without equalling it."]
 
 
 def approximate(value: Expr) -> Quantity:

@@ -18,7 +18,18 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.model.description import Description
 from symmnar.model.interventions import can_take, cannot_take, check_order, intervened, set_by, without_settings
 from symmnar.model.terms import conjuncts
-from symmnar.routes.exact.algebra import Equal, Field, Known, Ratio, Word, from_value, is_zero, symbol, to_tree
+from symmnar.routes.exact.algebra import (
+    Equal,
+    Field,
+    Indicator,
+    Known,
+    Ratio,
+    Word,
+    from_value,
+    is_zero,
+    symbol,
+    to_tree,
+)
 from symmnar.routes.exact.algebra.field import by_power
 from symmnar.routes.exact.algebra.readable import cancel, readable, square_root
 from symmnar.routes.exact.algebra.tidying import collected
@@ -130,8 +141,10 @@ class Engine:
         settings, scope = set_by(query), self.scope(values)
         for name, value in settings.items():
             variable = self.description.variables[name]
-            if (allowed := can_take(variable, value)) and self.known.refine(scope.event(allowed)) == 0:
+            holds = self.known.refine(scope.event(allowed)) if (allowed := can_take(variable, value)) else S.One
+            if holds == 0:
                 raise NullCondition(cannot_take(variable))
+            self.known.provided(*(part for part in sympy.Mul.make_args(holds) if isinstance(part, Indicator)))
         values = values | {name: scope.term(value) for name, value in settings.items()}
         return _Ratios(self.model(values, frozenset(settings)), self.scope(values), without_settings(query)).answer()
 
