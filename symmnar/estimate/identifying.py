@@ -25,7 +25,7 @@ from symmnar.reals import Region
 from symmnar.routes import exact
 from symmnar.routes.exact import algebra
 from symmnar.syntax.notation import parse_expression, to_plain
-from symmnar.syntax.notation.tree import Moment, Node, Number, Probability, Tuple, free_names, rewrite
+from symmnar.syntax.notation.tree import Moment, Name, Node, Number, Probability, Query, Tuple, free_names, rewrite
 from symmnar.verdict import Quantity
 
 Facts = Sequence[tuple[Node, Fraction]]
@@ -162,7 +162,17 @@ class Identifier:
                 return _rounded(replace(self.ask(question, settings, ()), target=target)), f"{_FITTED}."
         if found.verdict is Identifiability.NOT_IDENTIFIED:
             return self._valued(found), "This verdict is the general one: its evidence is not tied to these data."
+        if found.formula and (loose := ", ".join(self._open_covariates(found.formula))):
+            found = replace(found, formula=rewrite(found.formula, self._given_covariates))
+            return self._valued(found), f"{_FITTED}. The formula holds at each {loose}; the value is over the rows."
         return self._valued(found), f"{_FITTED}."
+
+    def _given_covariates(self, node: Node) -> Node | None:
+        """With data, a query that does not name a covariate would average over it."""
+        if not isinstance(node, Query):
+            return None
+        unnamed = (name for name in self._open_covariates(node) if Name(name) not in node.given)
+        return replace(node, given=(*node.given, *map(Name, unnamed)))
 
     def _valued(self, found: Identification) -> Identification:
         found = replace(found, parts=tuple(map(self._valued, found.parts)))

@@ -49,6 +49,14 @@ def test_a_bar_averages_over_the_rows_that_meet_it_and_do_over_all():
         assert (bounds.lower.end.value, bounds.upper.end.value) == pytest.approx((lower, lower + 1 / 4))
 
 
+def test_a_formula_names_the_covariate_that_its_value_averages_over():
+    model = symmnar.Model("covariate A\nY ~ Normal(m + t A, s)\nR ~ Bernoulli(expit(c A))\nobserve Y if R = 1")
+    frame = selected(100)
+    found = model.identify("E[Y]", data=frame)
+    assert "E[Y] = E[Y | R=1, A]" in str(found)
+    assert found.value.value == pytest.approx(frame.groupby("A").Y.transform("mean").mean(), rel=1e-5)
+
+
 def test_a_continuous_outcome():
     frame, model = selected(100), symmnar.Model(SHIFT + "\n0 <= delta <= 2")
     mean, gone = frame.Y.mean(), frame.Y.isna().mean()
