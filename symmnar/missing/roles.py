@@ -12,7 +12,7 @@ from symmnar.model.recording import can_indicate, deciding_variables, is_defined
 from symmnar.model.terms import restrict, value_of
 from symmnar.syntax.notation.tree import Compare, Name, free_names, walk
 
-_INDICATOR = re.compile(r"[RMDrmd](_?[A-Za-z]?\d*|_\w+)|(?i:.*(miss|drop|obs|resp|cens|seen|pattern).*)")
+_INDICATOR = re.compile(r"[RMDrmd](_?[A-Za-z]?\d*|_\w+)|(?i:(.*_)?(miss|drop|obs|respond|cens|seen|pattern).*)")
 
 
 def response_indicators(description: Description) -> tuple[str, ...]:

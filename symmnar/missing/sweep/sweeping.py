@@ -101,13 +101,7 @@ class _Sweeper:
         if self.others:
             if threshold is not None:
                 raise InputError(f"the target also depends on {', '.join(self.others)}; set each with --at NAME=VALUE")
-            return replace(
-                found,
-                notes=(
-                    *notes,
-                    f"Set {', '.join(self.others)} to see numbers.",
-                ),
-            )
+            return replace(found, notes=(*notes, f"Set {', '.join(self.others)} to see numbers."))
         level = None if threshold is None else self._level(threshold)
         notes += [f"It does not depend on {x.name}." for x in self.symbols if x not in self.expression.free_symbols]
         if level is not None and algebra.is_zero(self.expression - level, self.region.domains()):
@@ -175,7 +169,7 @@ class _Sweeper:
         except (InputError, Undefined):
             return False
         except Undecided:
-            pass
+            pass  # the formula stands
         return True
 
     def _with_second_opinion(self, found: Sweep, level: Expr, known: Sequence[Conjunction]) -> Sweep:
