@@ -43,5 +43,6 @@ def identify(
     found, basis = Identifier(fitted, settings, ask).verdict(target)
     fit = Fit(**vars(checked(fitted, description.place.file, notes)))
     caution = "No allowance is made for sampling error; `fit` gives that."
+    changed = fitted.changed_meanings([target] if target else [], has_values=False)
     own = {item.name: getattr(found, item.name) for item in fields(found)}
-    return FittedIdentification(**own, fit=fit, notes=tuple(filter(None, (basis, *fit.notes, caution))))
+    return FittedIdentification(**own, fit=fit, notes=tuple(filter(None, (basis, *fit.notes, *changed, caution))))

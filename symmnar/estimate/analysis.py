@@ -60,7 +60,8 @@ def checked_starts(starts: int | None) -> int | None:
 
 
 def all_notes(fitted: Fitted, of_reading: Sequence[str], *, has_values: bool = True) -> tuple[str, ...]:
-    return (*[_IGNORABLE] * fitted.is_ignorable, *of_reading, *fitted.changed_meanings(has_values))
+    changed = fitted.changed_meanings((item.written for item in fitted.fitter.targets.values()), has_values=has_values)
+    return (*[_IGNORABLE] * fitted.is_ignorable, *of_reading, *changed)
 
 
 @np.errstate(all="ignore")

@@ -104,7 +104,7 @@ def test_a_map_has_lines_where_significance_tips(tmp_path):
     lines = found.to_json()
     assert (lines["tipping_line"], lines["tipping_upper"]) == ((), ())
     assert [u + 2 * w for u, w in lines["tipping_lower"]] == pytest.approx([half - 3] * len(lines["tipping_lower"]))
-    assert "Its lower confidence limit equals 0 along a line" in str(found)
+    assert "It stays above 0 in this range.\nIts lower confidence limit equals 0 along a line" in str(found)
     found.plot(tmp_path / "map.svg")
     assert "lower limit = 0" in (tmp_path / "map.svg").read_text()
     upright = model.sweep("m + u", {"u": (-2.5, 0), "w": (0, 1)}, threshold=0, data=frame).bands["lower"].line

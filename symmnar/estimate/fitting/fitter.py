@@ -1,7 +1,7 @@
 """A model and its targets, ready to be fitted to any number of data sets."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -147,17 +147,15 @@ class Fitted:
         spread = 0.0 if self.fitter.has_fixed_covariates else bound.sampling_error(self.x, own)
         return self._estimate(function, target.range, spread, is_target=True)
 
-    def value(self, target: TargetFunction) -> float:
-        return self._bound(target).value(self.x)
-
-    def changed_meanings(self, has_values: bool) -> Iterator[str]:
+    def changed_meanings(self, targets: Iterable[Node], *, has_values: bool) -> Iterator[str]:
         """A note for each target that would have another value with `do()` for its conditions on covariates."""
-        for target in self.fitter.targets.values():
-            if other := with_covariates_set(self.fitter.description, target.written):
+        for target in targets:
+            if other := with_covariates_set(self.fitter.description, target):
                 with suppress(SymmnarError):
-                    value = self.value(TargetFunction(self.fitter.compiler, other))
-                    if not math.isclose(value, self.value(target), rel_tol=1e-9, abs_tol=1e-12):
-                        yield changed_meaning(target.written, other, f"{value:.6g}" * has_values)
+                    functions = (TargetFunction(self.fitter.compiler, node) for node in (target, other))
+                    own, value = (function.on(self.records).value(self.x) for function in functions)
+                    if not math.isclose(value, own, rel_tol=1e-9, abs_tol=1e-12):
+                        yield changed_meaning(target, other, f"{value:.6g}" * has_values)
 
     def _bound(self, target: TargetFunction) -> BoundTarget:
         if target not in self._bound_targets:

@@ -13,7 +13,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from symmnar import __version__, worker
+from symmnar import worker
 from symmnar.errors import InputError, LimitError, SymmnarWarning
 
 REPLICATES = "symmnar.estimate.study.replicates"
@@ -102,22 +102,22 @@ def _await_worker(client: Any, address: str, known: set[str]) -> None:
 
 def _check_release(machine: str, there: object) -> None:
     if there != _release():
-        found = f"symmnar {there}" if isinstance(there, str) else "no symmnar, or an older version"
+        found = f"the build {there} of symmnar" if isinstance(there, str) else "no symmnar, or an older version"
         raise InputError(f"{machine} has {found}, but this is {_release()}; install the same version, and restart it")
 
 
 @cache
 def _release() -> str:
-    """The version, with a digest of the source, since checkouts of one version can give other replicates."""
+    """A digest of the source, since checkouts of one version can give other replicates."""
     package, digest = Path(__file__).parents[2], hashlib.sha256()
     for file in sorted((file for file in package.rglob("*") if file.suffix in (".py", ".lark")), key=Path.as_posix):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return f"{__version__} ({digest.hexdigest()[:8]})"
+    return digest.hexdigest()[:8]
 
 
 def _run_there(task: tuple[str, bytes]) -> Any:
     """A worker may be given a batch before it has been checked, so it opens none from another release."""
     release, batch = task
     if release != _release():
-        raise InputError(f"a worker has symmnar {_release()}, but this is {release}; install the same version")
+        raise InputError(f"a worker has the build {_release()} of symmnar, but this is {release}; install the same version")
     return import_module(REPLICATES).run_batch(*pickle.loads(batch))

@@ -109,13 +109,13 @@ class Sweep:
         curve = f"{target} = {self.curve.exact}" if self.curve.exact else f"{target} {source}"
         lines = [f"{curve}, for {' and '.join(map(str, self.ranges))}", *self._table()]
         if self.threshold is not None:
-            lines.append(self._tipping("It", self.tipping, self.line))
-            limits = self.bands.items()
-            lines += [self._tipping(f"Its {side} confidence limit", band.tipping, band.line) for side, band in limits]
+            lines.append(self._tipping("It", Band(self.heights, self.tipping, self.line)))
+            lines += [self._tipping(f"Its {side} confidence limit", band) for side, band in self.bands.items()]
         return "\n".join((*lines, *self.notes))
 
-    def _tipping(self, subject: str, tips: Sequence[TippingPoint], line: Line) -> str:
+    def _tipping(self, subject: str, band: Band) -> str:
         assert self.threshold is not None
+        tips, line = band.tipping, band.line
         name, start = self.ranges[-1].name, f"{subject} equals {to_plain(self.threshold)}"
         if tips:
             places = (f"{tip.name} = {tip.quantity}" + " (without crossing)" * tip.touches for tip in tips)
@@ -124,7 +124,11 @@ class Sweep:
             shown = dict.fromkeys(line[(len(line) - 1) * quarter // 4] for quarter in range(5))
             points = ", ".join(f"({x:.4g}, {y:.4g})" for x, y in shown)
             return f"{start} along a line through ({self.ranges[0].name}, {name}) = {points}."
-        if not (self.tipping_complete or self.bands):
+        if self.bands:
+            sides = {"above" if x > (self.level or 0) else "below" for x in band.heights if x is not None}
+            how = f"stays {sides.pop()}" if len(sides) == 1 else "was not found to equal"
+            return f"{subject} {how} {to_plain(self.threshold)} in this range."
+        if not self.tipping_complete:
             return f"No tipping point at {to_plain(self.threshold)} was found in this range."
         return f"{subject} has no tipping point at {to_plain(self.threshold)} in this range."
 
