@@ -165,11 +165,11 @@ def test_a_cluster_with_no_worker(empty_cluster, monkeypatch):
 def test_a_cluster_with_another_release(empty_cluster, monkeypatch):
     empty_cluster.scale(1)
     empty_cluster.wait_for_workers(1)
-    monkeypatch.setattr("distributed.Client.run", lambda *_, workers, **__: dict.fromkeys(workers, "0.1.0 (other)"))
-    with pytest.raises(InputError, match=r"the worker tcp://127.0.0.1:\d+ has symmnar 0.1.0 \(other\), but this is"):
+    monkeypatch.setattr("distributed.Client.run", lambda *_, workers, **__: dict.fromkeys(workers, "abc"))
+    with pytest.raises(InputError, match=r"the worker tcp://127.0.0.1:\d+ has the build abc of symmnar, but this is"):
         next(pools.on_cluster([()], empty_cluster.scheduler_address))
-    monkeypatch.setattr("distributed.Client.run_on_scheduler", lambda *_: "0.0.9 (other)")
-    with pytest.raises(InputError, match=r"the scheduler .* has symmnar 0.0.9"):
+    monkeypatch.setattr("distributed.Client.run_on_scheduler", lambda *_: "def")
+    with pytest.raises(InputError, match=r"the scheduler .* has the build def of symmnar"):
         next(pools.on_cluster([()], empty_cluster.scheduler_address))
 
 
