@@ -138,7 +138,7 @@ def _resolved(claim: Claim) -> Claim | None:
         return None
     names = {name for side in sides for name in t.free_names(side)}
     parts = [part for side in sides for part in outside_queries(side)]
-    if any(contains(side, t.Apply) for side in sides) or any(isinstance(part, t.Label) for part in parts):
+    if any(contains(side, t.Apply | t.Aggregate) for side in sides) or any(isinstance(part, t.Label) for part in parts):
         return None
     if any(model.variables[name].role == "random" for name in names & model.variables.keys()):
         return None
@@ -177,6 +177,8 @@ def _with_lines(claim: Claim) -> Claim:
 
 def _for_every_law(claim: Claim) -> Ruling | None:
     if not any(contains(side, t.Query | t.Apply) for side in claim.sides) or multiplies_matrices(claim):
+        return None
+    if any(contains(side, t.Aggregate) for side in claim.sides):
         return None
     from symmnar.checker.general.judging import judge_general  # most documents with a model never need it
 

@@ -22,6 +22,7 @@ class Claim:
     right: Node
     link: Link
     assumes: tuple[Hypothesis, ...] = ()
+    is_trial: bool = False  # all that matters is whether it is right, so a failure need not be looked into
 
     @property
     def context(self) -> Context:
@@ -68,6 +69,5 @@ class Claim:
         return replace(self, assumes=tuple(dict.fromkeys((*self.assumes, *hypotheses))))
 
     def obligation(self, **more: Any) -> Obligation:
-        return Obligation(
-            self.left, "=" if self.is_equality else self.sign, self.right, self.assumes, self.model, **more
-        )
+        sign, more = "=" if self.is_equality else self.sign, {"seeks_counterexample": not self.is_trial, **more}
+        return Obligation(self.left, sign, self.right, self.assumes, self.model, **more)

@@ -10,7 +10,10 @@ def abstract_uninterpreted(node: Node, bound: tuple[str, ...] = ()) -> Node:
     """Each such part becomes a name spelt as the part is. A part that varies with a sum's index keeps that index."""
     if isinstance(node, t.Series) and node.over is None and not _acts_on_unknown(node):
         return t.map_children(node, lambda child: abstract_uninterpreted(child, (*bound, node.variable.id)))
-    if not (isinstance(node, t.Apply | t.Query | t.Label) or (isinstance(node, t.Binder) and _acts_on_unknown(node))):
+    if not (
+        isinstance(node, t.Apply | t.Query | t.Label | t.Aggregate)
+        or (isinstance(node, t.Binder) and _acts_on_unknown(node))
+    ):
         return t.map_children(node, lambda child: abstract_uninterpreted(child, bound))
     indices = [name for name in bound if mentions(node, name)]
     if not indices:
@@ -28,7 +31,9 @@ def _acts_on_unknown(binder: t.Binder) -> bool:
     variable = binder.variable.id
     if isinstance(binder, t.Derivative) and variable not in t.free_names(binder.body) and t.free_names(binder.body):
         return True
-    unknown = (part for part in t.walk(binder.body) if isinstance(part, t.Apply | t.Query | t.Label | t.Name))
+    unknown = (
+        part for part in t.walk(binder.body) if isinstance(part, t.Apply | t.Query | t.Label | t.Aggregate | t.Name)
+    )
     varying = [part for part in unknown if mentions(part, variable) and part != binder.variable]
     if not isinstance(binder, t.Series):
         return bool(varying) or (isinstance(binder, t.Limit) and not mentions(binder.body, variable))

@@ -119,5 +119,7 @@ def _run_there(task: tuple[str, bytes]) -> Any:
     """A worker may be given a batch before it has been checked, so it opens none from another release."""
     release, batch = task
     if release != _release():
-        raise InputError(f"a worker has the build {_release()} of symmnar, but this is {release}; install the same version")
+        raise InputError(
+            f"a worker has the build {_release()} of symmnar, but this is {release}; install the same version"
+        )
     return import_module(REPLICATES).run_batch(*pickle.loads(batch))

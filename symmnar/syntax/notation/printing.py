@@ -59,7 +59,7 @@ class _Plain:
                 return _Binding.SUM
             case t.Number(value) if value < 0:
                 return _Binding.SUM
-            case t.Series() | t.Integral() | t.Derivative() | t.Limit():
+            case t.Series() | t.Integral() | t.Derivative() | t.Limit() | t.Aggregate():
                 return _Binding.OPERATOR
             case t.Mul() | t.Div():
                 return _Binding.PRODUCT
@@ -155,6 +155,11 @@ class _Plain:
     def limit_(self, node: t.Limit) -> str:
         script = self.name_(node.variable) + self.words["to"] + self.show(node.point)
         return f"{self.words['lim']}_{{{script}}} {self.show(node.body, _Binding.POWER)}"
+
+    def aggregate_(self, node: t.Aggregate) -> str:
+        head = self.words.get(node.operator.replace("integral", "int")) or self.upright(node.operator)
+        below = ": ".join(filter(None, (self.listed(node.variables), node.over and self.show(node.over))))
+        return f"{head}{self.scripts(below, None)} {self.show(node.body, _Binding.POWER)}"
 
     def tuple_(self, node: t.Tuple) -> str:
         return self.bracket(self.listed(node.items))

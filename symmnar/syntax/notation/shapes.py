@@ -50,7 +50,7 @@ def literals(node: Node) -> Iterator[t.Number]:
 
 def is_closed(node: Node) -> bool:
     """Whether it is a number however it is written: no names, no quantities of a law."""
-    return not t.free_names(node) and not contains(node, t.Query | t.Apply | t.Label)
+    return not t.free_names(node) and not contains(node, t.Query | t.Apply | t.Label | t.Aggregate)
 
 
 def is_term(node: Node) -> bool:

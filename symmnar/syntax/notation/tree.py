@@ -162,6 +162,20 @@ class Limit(Node):
 
 
 @dataclass(frozen=True)
+class Aggregate(Node):
+    """An operator over something that is only named: `\\sum_{x \\in D}`, `\\int_A`, `E_{q(z)}`, `\\max_\\theta`.
+
+    No route evaluates one, and its variables count as free. `over` is the set, or the law of a mean, or a condition,
+    or None for every value. The variables may hold dots, and for `E_q` there are none.
+    """
+
+    operator: Literal["sum", "product", "integral", "mean", "max", "min", "argmax", "argmin"]
+    variables: tuple[Node, ...]
+    over: Node | None
+    body: Node
+
+
+@dataclass(frozen=True)
 class Tuple(Node):
     items: tuple[Node, ...]  # (a, b) or [a, b]
 
