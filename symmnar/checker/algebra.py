@@ -17,7 +17,7 @@ from symmnar.reading import calculus, matrices, ranges, sums
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import custom
 from symmnar.reading.purpose import purpose
-from symmnar.reading.uninterpreted import abstract_uninterpreted, is_abstracted
+from symmnar.reading.uninterpreted import abstract_uninterpreted, is_abstracted, with_indexed_heads
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.series import indexed_series
@@ -34,7 +34,8 @@ def judge_algebra(written: Claim) -> Ruling:
 
 
 def _judge(claim: Claim, written: Claim) -> Ruling:
-    abstract = sums.with_data(claim.between(*map(abstract_uninterpreted, claim.sides)))
+    sides = t.children(with_indexed_heads(t.Tuple(claim.sides)))
+    abstract = sums.with_data(claim.between(*map(abstract_uninterpreted, sides)))
     abstract = abstract.assuming(*calculus.held_fixed(abstract))
     claim, arrays = matrices.with_shapes(calculus.without_antiderivatives(abstract))
     claim = claim if arrays else claim.assuming(*matrices.commuting_capitals(claim))
@@ -48,7 +49,7 @@ def _judge(claim: Claim, written: Claim) -> Ruling:
     ruling = _where_it_has_values(claim, obligation, evidence)
     if any(map(is_abstracted, claim.names)):
         ruling = annotated(ruling, value=None)
-    if ruling.is_right or (isinstance(evidence, Proof) and evidence.is_complete):
+    if ruling.is_right or (isinstance(evidence, Proof) and evidence.is_complete) or claim.is_trial:
         return ruling
     if mended := next(filter(None, (if_it_holds(other) for other in assuming_more(claim, obligation))), None):
         return mended

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from symmnar.checker.definitions import through_definitions
+from symmnar.checker.mending import may_hide_slip, with_slip_named
 from symmnar.checker.relations import judge_relation
 from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, doubted, given, unchecked, unverified
@@ -89,6 +90,12 @@ def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
     from symmnar.checker.explaining import explained
 
     return explained(_claim(_unpacked(packed_model), link, FIRST, FIRST), ruling)
+
+
+def seek_slip(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
+    """For a link that is unchecked. Like `explain`, it is a call of its own."""
+    claim = _claim(_unpacked(packed_model), link, FIRST, FIRST)
+    return with_slip_named(claim, ruling, _with_text) if may_hide_slip(claim) else ruling
 
 
 def _base(link: Link) -> Convention | None:

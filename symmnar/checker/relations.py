@@ -10,6 +10,7 @@ from symmnar.checker.entries import both_signs, entrywise, has_entries
 from symmnar.checker.numbers import to_its_digits
 from symmnar.checker.ruling import Ruling
 from symmnar.checker.stated import judge_stated
+from symmnar.checker.unknown_parts import judge_unknown_parts
 from symmnar.checker.verdicts import annotated, answered, doubted, given, unverified, worst
 from symmnar.errors import InputError, Undecided
 from symmnar.model.description import NO_MODEL
@@ -153,6 +154,8 @@ def _scalar(claim: Claim) -> Ruling:
         return to_its_digits(claim, replace(claim, model=NO_MODEL).obligation())
     other = with_variances(claim)
     ruling = _for_every_law(other) or judge_algebra(other)
+    if not (ruling.is_right or ruling.is_flagged or claim.model.factors):
+        ruling = judge_unknown_parts(other) or ruling
     if other is not claim and ruling.is_flagged and judge_algebra(claim).is_right:
         return doubted(ruling, "it holds if sigma^2 is a factor")
     if claim.model.factors and not _is_random(claim) and not ruling.is_right:

@@ -72,4 +72,7 @@ class LinkScheduler:
         if self._hints and ruling.verdict is Verdict.WRONG:
             with suppress(LimitError, RuntimeError):
                 ruling = worker.run(f"{_MODULE}:explain", model, link, ruling, seconds=self._seconds)
+        if ruling.verdict is Verdict.UNCHECKED:
+            with suppress(LimitError, RuntimeError):
+                ruling = worker.run(f"{_MODULE}:seek_slip", model, link, ruling, seconds=self._seconds)
         return ruling

@@ -91,6 +91,24 @@ def doubted(ruling: Ruling, why: str, *, before: str = "") -> Ruling:
     return replace(ruling, finding=replace(ruling.finding, verdict=Verdict.DOUBTFUL))
 
 
+def only_tested(ruling: Ruling, reason: str) -> Ruling:
+    """For a right ruling on some instances of what was claimed."""
+    assert ruling.is_right
+    return Ruling(Finding(Verdict.TESTED, reason, assumes=ruling.finding.assumes))
+
+
+def mended(changed: Ruling, slip: str) -> Ruling:
+    """For a link that is right after one small change, and could not be shown as it stands."""
+    assert changed.is_right
+    return Ruling(
+        Finding(
+            Verdict.DOUBTFUL,
+            f"it could not be shown as printed, and one change mends it: {slip}",
+            assumes=changed.finding.assumes,
+        )
+    )
+
+
 def worst(rulings: Iterable[Ruling]) -> Ruling:
     """The ruling on several things claimed at once. It stops at the first that is wrong."""
     seen = []

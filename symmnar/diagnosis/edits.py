@@ -1,6 +1,6 @@
 """The small changes to a tree that undo a slip of the pen, the likeliest first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -156,6 +156,31 @@ def _quantities(part: Node, parent: Node | None, parts: Sequence[Node]) -> Itera
             yield should_be(part, replace(part, events=part.events + part.given, given=()))
         for place in range(1, len(items := [event for item in part.events for event in conjuncts(item)])):
             yield should_be(part, replace(part, events=tuple(items[:place]), given=(*items[place:], *part.given)))
+
+
+def _counts(part: Node, parent: Node | None) -> Iterator[Change]:
+    """A whole number that is one out, or a factor that should not be there."""
+    if isinstance(part, t.Number) and _is_whole(part) and part.value and not isinstance(parent, t.Compare):
+        yield from (should_be(part, t.number(other)) for other in (part.value - 1, part.value + 1) if other)
+    elif isinstance(part, t.Mul):
+        for place, factor in enumerate(part.factors):
+            if isinstance(factor, t.Number) and factor.value > 1:
+                yield (
+                    multiply(*part.factors[:place], *part.factors[place + 1 :]),
+                    f"the factor {to_plain(factor)} should go",
+                )
+
+
+def slips_of_the_pen(link: t.Tuple, untouched: Collection[Node]) -> Iterator[Edit]:
+    """Only signs and whole numbers. A change of anything else may stand in for a fact that the step has used."""
+    found = [item for item in places(link) if item[1] not in untouched][::-1]
+    seen: set[Node] = {link}
+    for rank, rule in enumerate((lambda part, parent: _signs(part, parent, ()), _counts)):
+        for part, parent, put in found:
+            for other, words in rule(part, parent) if parent else ():
+                if (tree := put(other)) not in seen:
+                    seen.add(tree)
+                    yield Edit(tree, words, rank)
 
 
 _RULES = (_signs, _operands, _conditions, _stray_conditions, _events, _exponents, _quantities, _arrangement)

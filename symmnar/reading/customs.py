@@ -26,6 +26,7 @@ class Custom(Enum):
     SCALAR = r"[nkcN]|(sigma|lambda|tau)(?!.*_bf).*", "{} is a number"  # even there
     IDENTITY = r"I(_bf)?(_?[nmpkdD\d])?", "{} is the identity matrix"
     COVARIANCE = r"Sigma.*", "{} is symmetric and positive definite"
+    DENSITY = r"[pq](_?\d|_(?!tilde|star|hat).*)?|f_[A-Z{].*", "{} is a density"
     ABSORBING = r"O|o|O_cal|C", "{} absorbs other terms"
     DIFFERENTIAL = r"d|Delta|partial", "{} is a differential or a difference"
 

@@ -1,5 +1,10 @@
 """Parts that no route can open, such as `g(x)` or `P(A)` with no model, as names of their own."""
 
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from symmnar.errors import Undecided
 from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed, mentions
@@ -8,11 +13,11 @@ from symmnar.syntax.notation.tree import Node
 
 def abstract_uninterpreted(node: Node, bound: tuple[str, ...] = ()) -> Node:
     """Each such part becomes a name spelt as the part is. A part that varies with a sum's index keeps that index."""
-    if isinstance(node, t.Series) and node.over is None and not _acts_on_unknown(node):
+    if isinstance(node, t.Series) and node.over is None and not acts_on_unknown(node):
         return t.map_children(node, lambda child: abstract_uninterpreted(child, (*bound, node.variable.id)))
     if not (
         isinstance(node, t.Apply | t.Query | t.Label | t.Aggregate)
-        or (isinstance(node, t.Binder) and _acts_on_unknown(node))
+        or (isinstance(node, t.Binder) and acts_on_unknown(node))
     ):
         return t.map_children(node, lambda child: abstract_uninterpreted(child, bound))
     indices = [name for name in bound if mentions(node, name)]
@@ -26,7 +31,7 @@ def is_abstracted(name: str) -> bool:
     return name.startswith("[")
 
 
-def _acts_on_unknown(binder: t.Binder) -> bool:
+def acts_on_unknown(binder: t.Binder) -> bool:
     """Whether an operator acts on something unknown. `dy/dx` does: nobody means it to be 0."""
     variable = binder.variable.id
     if isinstance(binder, t.Derivative) and variable not in t.free_names(binder.body) and t.free_names(binder.body):
@@ -42,3 +47,33 @@ def _acts_on_unknown(binder: t.Binder) -> bool:
     return bool(varying) and any(
         isinstance(part, t.Constant) for part in (*t.walk(binder.upper), *t.walk(binder.lower or binder.upper))
     )
+
+
+def bound_names(link: Node) -> set[str]:
+    binders = (part.variable for part in t.walk(link) if isinstance(part, t.Series | t.Integral))
+    listed = (name for part in t.walk(link) if isinstance(part, t.Aggregate) for name in part.variables)
+    return {name.id for name in (*binders, *listed) if isinstance(name, t.Name)}
+
+
+def with_indexed_heads(link: Node) -> Node:
+    """The `k` of `p_k(x)` goes after the bar, in a Tuple, where an index can reach it."""
+    return _with_indexed_heads(link, bound_names(link))
+
+
+def _with_indexed_heads(node: Node, bound: Collection[str]) -> Node:
+    node = t.map_children(node, lambda child: _with_indexed_heads(child, bound))
+    if not isinstance(node, t.Query):
+        return node
+    if isinstance(node, t.Moment):
+        if set(re.split(r"[\W_]+", node.subscript)) & {*bound} & {*"ijklmnt"}:
+            raise Undecided("it sums over laws")
+        return node
+    letter, _, subscript = node.head.partition("_")
+    letters = {
+        *re.split(r"[\W_]+", subscript),
+        *({*subscript} & {*"ijklmntc"} if len(subscript.strip("{}")) < 4 else ()),
+    }
+    if indices := [t.Name(name) for name in sorted(letters & {*bound}) if t.Name(name) not in node.events]:
+        is_plain = subscript == indices[0].id
+        return replace(node, head=letter if is_plain else node.head, given=(*node.given, t.Tuple(tuple(indices))))
+    return node

@@ -11,7 +11,7 @@ from time import perf_counter
 
 import symmnar
 from benchmarks.soundness.campaign import FORBIDDEN
-from benchmarks.soundness.documents import arithmetic, chains, matrices, models
+from benchmarks.soundness.documents import arithmetic, chains, matrices, models, operators
 from benchmarks.soundness.documents.pages import LAYOUTS, ONE_ROW, Document, Link, Style, any_style, write
 from benchmarks.soundness.documents.passages import Passage
 
@@ -24,7 +24,7 @@ class Kind:
 
 
 KINDS = {
-    "arithmetic chains": Kind(arithmetic.chains, 12),
+    "arithmetic chains": Kind(arithmetic.chains, 8),
     "carried roundings": Kind(arithmetic.roundings, 5),
     "tables and lists": Kind(arithmetic.rows, 5, ("cell", "cell", "list", "clauses")),
     "not asserted": Kind(arithmetic.unasserted, 5, ONE_ROW),
@@ -37,6 +37,7 @@ KINDS = {
     "branches": Kind(partial(chains.alone, "branches"), 6),
     "laws in cases": Kind(partial(chains.alone, "laws in cases"), 3),
     "sums and dots": Kind(partial(chains.alone, "sums and dots"), 5),
+    "operators and densities": Kind(operators.chains, 4),
     "two readings": Kind(partial(chains.alone, "two readings"), 5),
     "functions like products": Kind(partial(chains.alone, "functions like products"), 4),
     "chains under a model": Kind(models.chains, 3),

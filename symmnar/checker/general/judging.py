@@ -72,7 +72,7 @@ def _equality(claim: Claim, link: GeneralLink) -> Ruling | None:
         narrower = link.with_independences()
         if next(narrower.steps()).separations != step.separations:
             return _equality(claim, narrower)
-        return judge_failure(claim, link, found, _hypotheses(claim, link, step))
+        return None if claim.is_trial else judge_failure(claim, link, found, _hypotheses(claim, link, step))
     if not isinstance(found, Proof):
         return None
     if step.left == step.right and type(link.written[0]) is not type(link.written[1]) and not link.model.variables:

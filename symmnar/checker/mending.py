@@ -1,0 +1,47 @@
+"""A step that could not be decided as it is printed, but would be right after one small change."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import mended
+from symmnar.diagnosis.edits import Edit, slips_of_the_pen
+from symmnar.reading.claim import Claim
+from symmnar.reading.purpose import purpose
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.shapes import is_closed, is_term
+from symmnar.syntax.notation.tree import Node
+
+_MOST_EDITS = 48
+
+
+def may_hide_slip(claim: Claim) -> bool:
+    """An equation to solve, such as `2x = x`, is one slip from an identity too. So it must be a step or a result."""
+    link = claim.link
+    is_step = not claim.is_first or link.goes_on or (link.is_conclusion and not link.among_equations)
+    is_whole = not (link.left.is_frayed or link.right.is_frayed or link.other_meaning or link.is_congruence)
+    return claim.sign == "=" and is_step and is_whole and not link.is_supposed and not purpose(claim)
+
+
+def with_slip_named(claim: Claim, ruling: Ruling, judge: Callable[[Claim], Ruling]) -> Ruling:
+    def tried(left: Node, right: Node) -> Ruling:
+        return judge(replace(claim.between(left, right), is_trial=True))
+
+    for edit in islice(_edits(claim), _MOST_EDITS):
+        if (changed := tried(*t.children(edit.tree))).is_right:
+            pairs = zip(claim.sides, t.children(edit.tree), strict=True)
+            old, new = next(pair for pair in pairs if pair[0] != pair[1])
+            # The side as printed must be one that can be worked with, and the change must alter its value.
+            is_slip = tried(old, t.Neg(t.Neg(old))).is_right and not tried(old, new).is_right
+            return mended(changed, edit.words) if is_slip else ruling
+    return ruling
+
+
+def _edits(claim: Claim) -> Iterator[Edit]:
+    """What stands on both sides was copied rightly."""
+    shared = set(t.walk(claim.left)) & set(t.walk(claim.right))
+    for edit in slips_of_the_pen(t.Tuple(claim.sides), shared):
+        left, right = t.children(edit.tree)
+        if left != right or not (is_term(left) or is_closed(left)):  # `-x = x` is how one shows that x is 0
+            yield edit

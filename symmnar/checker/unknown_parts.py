@@ -1,0 +1,83 @@
+"""A link with parts that no route can open. It is verified by what holds whatever they are, and is never flagged."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+
+from symmnar.checker.algebra import judge_algebra
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated, only_tested, worst
+from symmnar.errors import Disagreement, SymmnarError
+from symmnar.reading.claim import Claim
+from symmnar.reading.operators import finite_instances
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.tree import Node
+
+_MOST_PAIRS = 8
+
+
+def judge_unknown_parts(claim: Claim) -> Ruling | None:
+    if claim.sign != "=" or not t.contains(t.Tuple(claim.sides), t.Apply | t.Query | t.Binder | t.Aggregate):
+        return None
+    claim = replace(claim, is_trial=True)
+    return _by_linearity(claim) or _by_equal_arguments(claim, _either)
+
+
+def _right(claim: Claim) -> Ruling | None:
+    try:
+        ruling = judge_algebra(claim)
+    except Disagreement:
+        raise
+    except SymmnarError:
+        return None
+    return annotated(ruling, value=None) if ruling.is_right else None
+
+
+def _either(claim: Claim) -> Ruling | None:
+    return _right(claim) or _by_linearity(claim)
+
+
+def _by_linearity(claim: Claim) -> Ruling | None:
+    for has_laws in (False, True):
+        instances: list[Claim] = []
+        with suppress(SymmnarError):
+            instances = finite_instances(claim, has_laws=has_laws)
+        rulings = []
+        for instance in instances:
+            if not (ruling := _right(instance) or _by_equal_arguments(instance, _right)):
+                break
+            rulings.append(ruling)
+        if instances and len(rulings) == len(instances):
+            is_shortened = len(instances) > 1
+            return only_tested(worst(rulings), "it holds for short weighted sums") if is_shortened else rulings[0]
+    return None
+
+
+def _by_equal_arguments(claim: Claim, judge: Callable[[Claim], Ruling | None]) -> Ruling | None:
+    """`g(a + b)` on one side is the `g(b + a)` of the other."""
+    same: dict[Node, Node] = {}
+    rulings = []
+    for first, second in islice(_alike(claim), _MOST_PAIRS):
+        pairs = [pair for pair in zip(t.children(first), t.children(second), strict=True) if pair[0] != pair[1]]
+        if second not in same and len(pairs) == 1 and (ruling := judge(claim.between(*pairs[0]))):
+            same[second] = first
+            rulings.append(ruling)
+    ruling = judge(claim.between(claim.left, t.rewrite(claim.right, same.get))) if same else None
+    return ruling and worst([ruling, *rulings])
+
+
+def _alike(claim: Claim) -> Iterator[tuple[Node, Node]]:
+    left, right = ([*dict.fromkeys(filter(_is_function, t.walk(side)))] for side in claim.sides)
+    for first, second in product((x for x in left if x not in right), [x for x in right if x not in left]):
+        if t.have_same_form(first, second) and getattr(first, "head", None) == getattr(second, "head", None):
+            yield first, second
+
+
+def _is_function(node: Node) -> bool:
+    """Of its children, which are no events and no names of its own."""
+    if isinstance(node, t.Aggregate):
+        return node.operator in ("max", "min", "argmax", "argmin")
+    is_applied = isinstance(node, t.Apply | t.Density | t.Moment | t.Limit)
+    is_of_names = all(isinstance(child, t.Name | t.Tuple | t.Compare | t.Number) for child in t.children(node))
+    return is_applied and not is_of_names and not any(isinstance(child, t.Compare) for child in t.children(node))

@@ -1,0 +1,151 @@
+"""Every operator on something unknown as an `Aggregate`, with the variables that it runs over."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symmnar.model.terms import multiply, square, subtract
+from symmnar.reading.claim import Claim
+from symmnar.reading.customs import WHOLE_LINE, Custom
+from symmnar.reading.facts import NUMBERS, Definition, Law, Sort, declarations
+from symmnar.reading.matrices import shows_matrices
+from symmnar.reading.uninterpreted import acts_on_unknown, bound_names
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.series import is_indexed
+from symmnar.syntax.notation.shapes import names_in
+from symmnar.syntax.notation.tree import Node
+
+
+def with_ranges(link: Node) -> Node:
+    """Its sums and integrals, if they act on something unknown or share a range with one that does. Else all."""
+    binders = [part for part in t.walk(link) if isinstance(part, t.Series | t.Integral) and _can_run_over(part)]
+    is_any_unknown = any(map(acts_on_unknown, binders))
+    ranges = {_range(part) for part in binders if acts_on_unknown(part) or not is_any_unknown}
+
+    def converted(node: Node) -> Node:
+        is_wanted = node in binders
+        node = t.map_children(node, converted)
+        if is_wanted and isinstance(node, t.Series | t.Integral) and _range(node) in ranges:
+            operator = node.operator if isinstance(node, t.Series) else "integral"
+            return t.Aggregate(operator, (node.variable,), _range(node), node.body)
+        return node
+
+    return converted(link)
+
+
+def with_densities(node: Node) -> Node:
+    """The parser knows `p(x)` and `f(x)`. Here `q(x)` is one too."""
+    node = t.map_children(node, with_densities)
+    is_call = isinstance(node, t.Apply) and all(isinstance(item, t.Name) for item in node.arguments)
+    if is_call and isinstance(node, t.Apply) and Custom.DENSITY.fits(node.head.id):
+        return t.Density(node.arguments, node.given, node.head.id)
+    return node
+
+
+def with_means(claim: Claim) -> Claim:
+    """A mean that names no variable runs over all that may be random. Its `over` is a Tuple of what tells it apart."""
+    link: Node = t.Tuple(claim.sides)
+    link = link if shows_matrices(claim) else _in_means(link)
+    constants = _constants(claim, link)
+    # A Greek letter that the link differentiates by is a parameter of the law, too.
+    slopes = [part.variable for part in t.walk(link) if isinstance(part, t.Derivative) and len(part.variable.id) > 2]
+    held: set[t.Name] = set()
+
+    def over_all_random(key: Sequence[Node], body: Node, given: Sequence[Node]) -> Node:
+        held.update(name for name in _letters(body) if name in constants)
+        random = (name for name in _letters(link) if name not in constants and name not in given)
+        return t.Aggregate("mean", tuple(random), t.Tuple((*key, *given, *dict.fromkeys(slopes))), body)
+
+    def converted(node: Node) -> Node:
+        node = t.map_children(node, converted)
+        if isinstance(node, t.Moment) and node.kind == "E":
+            if not node.given and (law := _law_named(node.subscript, link)):
+                return t.Aggregate("mean", law.events, law, node.arguments[0])
+            key = [t.Label(node.subscript), *map(t.Name, re.findall(r"[^\W_]+", node.subscript))]
+            return over_all_random(key[1:] if len(key) < 3 else key, node.arguments[0], node.given)
+        if not (isinstance(node, t.Aggregate) and node.operator == "mean"):
+            return node
+        if not node.variables or not all(isinstance(item, t.Name) for item in node.variables):
+            return over_all_random([node.over or t.ELLIPSIS], node.body, ())
+        if isinstance(node.over, t.Name):
+            return replace(node, over=t.Density(node.variables, (), node.over.id))
+        is_own_law = isinstance(node.over, t.Density) and node.over.events == node.variables
+        return node if is_own_law else replace(node, over=t.Set((node.over or t.ELLIPSIS,)))
+
+    sides, bound = t.children(converted(link)), bound_names(link)
+    names = sorted(name.id for name in held if name.id not in bound and not claim.declared(name, *NUMBERS))
+    return claim.between(*sides).assuming(*map(Custom.COEFFICIENT.hypothesis, names))
+
+
+def _can_run_over(node: t.Series | t.Integral) -> bool:
+    """The kernel writes out a sum with an index, or a listed one. An antiderivative has no range."""
+    if isinstance(node, t.Integral):
+        return not t.is_antiderivative(node)
+    has_ends = node.upper is not None and node.upper not in t.INFINITIES
+    return not (is_indexed(node) or has_ends or isinstance(node.over, t.Set))
+
+
+def _range(node: t.Series | t.Integral) -> Node | None:
+    if node.lower is None or node.upper is None or (node.lower, node.upper) == WHOLE_LINE:
+        return getattr(node, "over", None)
+    return t.Tuple((node.lower, node.upper))
+
+
+def _in_means(node: Node) -> Node:
+    node = t.map_children(node, _in_means)
+    if not (isinstance(node, t.Moment) and node.kind in ("Var", "Cov")):
+        return node
+
+    def mean(argument: Node) -> Node:
+        return replace(node, kind="E", arguments=(argument,))
+
+    a, b = node.arguments[0], node.arguments[-1]
+    return subtract(mean(square(a) if a == b else multiply(a, b)), multiply(mean(a), mean(b)))
+
+
+def _law_named(subscript: str, link: Node) -> t.Density | None:
+    """The `q` of `E_q`, if the link shows it as a density of one list of variables."""
+    laws = {part for part in t.walk(link) if isinstance(part, t.Density) and part.head == subscript}
+    law = laws.pop() if len(laws) == 1 else None
+    return law if law and all(isinstance(item, t.Name) for item in law.events) else None
+
+
+def _is_open_mean(node: Node) -> bool:
+    return isinstance(node, t.Moment) or (
+        isinstance(node, t.Aggregate) and node.operator == "mean" and not node.variables
+    )
+
+
+def _letters(node: Node) -> list[t.Name]:
+    """The head of `Y(1)` may be as random as a name."""
+    parts = (part.head if isinstance(part, t.Apply) else part for part in t.walk(node))
+    return list(dict.fromkeys(part for part in parts if isinstance(part, t.Name)))
+
+
+def _constants(claim: Claim, link: Node) -> set[t.Name]:
+    """A letter that also stands outside every mean is a constant, unless it looks random or the text says so."""
+    outside = t.rewrite(link, lambda part: t.number(0) if _is_open_mean(part) else None)
+    shown = {*_letters(outside), *map(t.Name, bound_names(link))}
+    varied = {part.variable for part in t.walk(link) if isinstance(part, t.Derivative)}
+    alone = {item for part in t.walk(link) if isinstance(part, t.Moment) for item in part.arguments}
+    laws = {name for lapsed in (False, True) for fact in claim.facts(Law, lapsed=lapsed) for name in fact.subjects}
+
+    def is_random(name: t.Name) -> bool:
+        facts = declarations(claim.context.facts, name)
+        if name in laws or any(fact.sort is Sort.RANDOM or "random" in fact.properties for fact in facts):
+            return True
+        if claim.declared(name, *NUMBERS, Sort.MATRIX, Sort.VECTOR) or name.id in bound_names(link):
+            return False
+        values = (fact.value for fact in claim.facts(Definition) if name in fact.subjects)
+        parts = (x for value in values for x in names_in(t.rewrite(value, _without_queries)) if x != name)
+        return name in alone or _looks_random(name) or any(map(_looks_random, parts))
+
+    return {name for name in shown if not is_random(name)} | varied
+
+
+def _without_queries(node: Node) -> Node | None:
+    return t.number(0) if isinstance(node, t.Query) else None
+
+
+def _looks_random(name: t.Name) -> bool:
+    return Custom.RANDOM.fits(name.id) or Custom.RANDOM_IF_NEEDED.fits(name.id[0].lower() + name.id[1:])

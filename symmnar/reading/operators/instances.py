@@ -1,0 +1,62 @@
+"""A claim about operators on unknown things, as claims of plain algebra."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from symmnar.reading.calculus import held_fixed, with_operators
+from symmnar.reading.claim import Claim
+from symmnar.reading.customs import Custom, custom
+from symmnar.reading.facts import Declaration, Definition, Fact, family
+from symmnar.reading.matrices import shows_matrices
+from symmnar.reading.operators.aggregates import with_densities, with_means, with_ranges
+from symmnar.reading.operators.atoms import Atoms
+from symmnar.reading.operators.slopes import with_slopes
+from symmnar.reading.sums import with_data
+from symmnar.reading.uninterpreted import with_indexed_heads
+from symmnar.syntax.notation import series
+from symmnar.syntax.notation import tree as t
+
+_SIZES = ((3, 2), (2, 3))  # terms of an indexed sum, and values of a variable: neither may pass for a number
+
+
+def finite_instances(claim: Claim, *, has_laws: bool) -> list[Claim]:
+    r"""The claim is borne out if all of these hold. There are none if it has no such operator.
+
+    >>> from symmnar.model import NO_MODEL
+    >>> from symmnar.reading.link import Link
+    >>> from symmnar.syntax.notation import parse_expression as parse, to_plain
+    >>> claim = Claim(NO_MODEL, parse(r"\sum_x g(x)"), "=", parse("1"), Link(None, None, None))
+    >>> [to_plain(instance.left) for instance in finite_instances(claim, has_laws=False)]
+    ['g(x) + g(x#2)', 'g(x) + g(x#2) + g(x#3)']
+    """
+    claim = with_data(with_operators(claim))
+    link = with_ranges(with_indexed_heads(with_densities(t.Tuple(claim.sides))))
+    if not t.contains(link, t.Aggregate | t.Moment | t.Derivative | t.Density):
+        return []
+    found = []
+    for length, count in _SIZES:
+        short = series.written_out(link, series.lengths(t.children(link), length), length)
+        if not (instance := _instance(with_means(claim.between(*t.children(short))), count, has_laws=has_laws)):
+            return []
+        found.append(instance.assuming(*held_fixed(claim)))
+    return found[:1] if found[0].sides == found[1].sides else found
+
+
+def _instance(claim: Claim, count: int, *, has_laws: bool) -> Claim | None:
+    link, defined_by = t.Tuple(claim.sides), {x.subjects[0]: t.free_names(x.value) for x in claim.facts(Definition)}
+    atoms = Atoms(link, count, has_laws, defined_by)
+    sides = t.children(with_slopes(atoms.written_out(link, {}), has_matrices=shows_matrices(claim)))
+    if has_laws and not atoms.laws:
+        return None
+    laws = map(Custom.DENSITY.hypothesis, sorted(atoms.laws))
+    finite = [custom("the sums, integrals and means are finite")] * t.contains(link, t.Aggregate)
+    facts = tuple(_with_copies(fact, atoms.copies) for fact in claim.context.facts)
+    claim = replace(claim, link=replace(claim.link, context=replace(claim.context, facts=facts)))
+    return claim.between(*sides).assuming(*laws, *finite)
+
+
+def _with_copies(fact: Fact, copies: Mapping[t.Name, t.Name]) -> Fact:
+    if not isinstance(fact, Declaration):
+        return fact
+    more = (copy for copy, name in copies.items() if name in fact.subjects or family(name) in fact.subjects)
+    return replace(fact, subjects=(*fact.subjects, *more))

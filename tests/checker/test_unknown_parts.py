@@ -1,0 +1,44 @@
+"""Steps with parts that no route can open. Each rule has a row that it accepts and one that it rejects."""
+
+import pytest
+
+from tests.checker.checking import steps, table, verdicts
+
+OPERATORS = r"""
+$\int g(u) \log \frac{g(u)}{h(u)} du = \int g(u) \log g(u) du - \int g(u) \log h(u) du$ ::: tested
+$\sum_u a(u,v) b(w,v) = b(w,v) \sum_u a(u,v)$ ::: tested
+$\sum_u a(u,v) b(u,v) = b(u,v) \sum_u a(u,v)$ ::: unchecked
+$\sum_u u_1 g(u) = u_1 \sum_u g(u)$ ::: unchecked
+Let $w = h(u)$. Then $\sum_u w g(u) = w \sum_u g(u)$. ::: given unchecked
+$\sum_{k=1}^K c_k p_k(u) = p_k(u) \sum_{k=1}^K c_k$ ::: unchecked
+$\int_0^1 g(u) du = \int_0^1 g(v) dv$ ::: tested
+$\int_0^1 g(u) du = \int_0^2 g(u) du$ ::: unchecked
+$\sum_v q(v) \log \frac{q(v)}{p(v|u)} = \sum_v q(v) \log \frac{q(v)}{p(u,v)} + \log p(u)$ ::: tested
+$\sum_v q(v) \log \frac{q(v)}{p(v|u)} = \sum_v q(v) \log \frac{q(v)}{p(u,v)} + \log p(v)$ ::: unchecked
+$\int c\, g(u) du + 1 = c + 1$ ::: unchecked
+$E_q[\log (c\, p(u))] + E_r[u] = \log c + E_q[\log p(u)] + E_r[u]$ ::: tested
+$E_q[XY] + E_r[X] = X E_q[Y] + E_r[X]$ ::: unchecked
+$E_q[Y(1) Y(0)] + E_r[X] = E_q[Y(1)] E_q[Y(0)] + E_r[X]$ ::: unchecked
+$E_q[\prod_{i=1}^n u_i] + E_r[X] = \prod_{i=1}^n E_q[u_i] + E_r[X]$ ::: unchecked
+$\frac{d}{du} g(h(u)) = g'(h(u)) h'(u)$ ::: proved
+$\frac{d}{du} g(h(u)) = g'(u) h'(u)$ ::: unchecked
+$\frac{d}{ds} E[g(s - Y)] = E[\frac{d}{ds} g(s - Y)]$ ::: tested
+$\frac{d}{d\theta} E[g(\theta, Y)] = E[\frac{d}{d\theta} g(\theta, Y)]$ ::: unchecked
+$g(2(a+b)) + 1 = 1 + g(2a + 2b)$ ::: proved
+$g(2(a+b)) + 1 = 1 + g(2a + b)$ ::: unchecked
+"""
+SLIPS = r"""
+$J = \sum_u (g(u) - h(u)) = \sum_u g(u) + \sum_u h(u)$ ::: given doubtful
+$J = \sum_u (g(u) + g(u)) = 3 \sum_u g(u)$ ::: given doubtful
+$J = \sum_u g(u) h(u) = \sum_u g(u)$ ::: given unchecked
+Solve $\sum_u (g(u) - h(u)) = \sum_u g(u) + \sum_u h(u)$. ::: given
+"""
+
+
+@pytest.mark.parametrize(("text", "expected"), table(OPERATORS) + table(SLIPS))
+def test_verdicts(text, expected):
+    assert verdicts(text) == expected
+
+
+def test_the_slip_is_named():
+    assert steps(table(SLIPS)[1][0])[-1].reason.endswith("3 should be 2")
