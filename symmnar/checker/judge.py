@@ -64,8 +64,8 @@ def _softened(ruling: Ruling, claim: Claim, units: set[str]) -> Ruling:
         return given("it is false, and the text does not assert it")
     if left.is_frayed or right.is_frayed:
         return unchecked("a side seems to go on outside this line or formula")
-    if link.other_meaning:
-        return unchecked(link.other_meaning)
+    if meaning := link.other_meaning or left.caveat or right.caveat:
+        return unchecked(meaning)
     if term := absorbing_term(claim):
         return unverified(claim, f"nothing says which terms {term} absorbs")
     is_conversion = left.units and not right.units and isinstance(left.tree, t.Number)

@@ -20,6 +20,7 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.facts import Definition, Law, Mood
 from symmnar.reading.matrices import matrix_names, multiplies_matrices
 from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.means import as_moments
 from symmnar.syntax.notation.shapes import is_closed, is_term, items_of, outside_queries, written_names
 from symmnar.syntax.notation.tree import contains
 from symmnar.verdict import Verdict
@@ -179,6 +180,7 @@ def _with_lines(claim: Claim) -> Claim:
 
 
 def _for_every_law(claim: Claim) -> Ruling | None:
+    claim = claim.between(*map(as_moments, claim.sides))
     if not any(contains(side, t.Query | t.Apply) for side in claim.sides) or multiplies_matrices(claim):
         return None
     if any(contains(side, t.Aggregate) for side in claim.sides):

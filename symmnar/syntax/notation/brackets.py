@@ -7,7 +7,7 @@ from symmnar import limits
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.forks import Fork, Reading
-from symmnar.syntax.notation.heads import Head, applied, called
+from symmnar.syntax.notation.heads import Head, called
 from symmnar.syntax.notation.scanning import MATRICES, Piece, Unreadable, split
 from symmnar.syntax.notation.tree import And, Call, Compare, Matrix, Node, Not, Or, Tuple
 
@@ -58,8 +58,6 @@ def _last_term(pieces: list[Piece]) -> int:
 def bracket_for(group: Piece) -> Head:
     if group.text in ("abs", "floor", "ceil"):
         return called(group.text, group.offset)
-    if group.text == "angle":
-        return applied(tree.Name("angle", offset=group.offset))
     has_pairs = any(piece.is_symbol(":") for piece in group.items)
 
     def build(inside: Listing) -> Node:

@@ -16,6 +16,8 @@ from symmnar.syntax.notation.numbers import scaled
 from symmnar.syntax.notation.scanning import Unreadable
 from symmnar.syntax.notation.tree import Add, And, Compare, Div, Mul, Neg, Node, Not, Number, Or, Pow, Tuple
 
+_SUMS = tree.Series | tree.Aggregate
+
 
 class Listing(NamedTuple):
     """What stands between two brackets: `items | given`."""
@@ -36,10 +38,18 @@ class Prefix:
     apply: Callable[[Node], Node]
     offset: int
     variables: tuple[str, ...] = ()
-    kind: str = "function"  # or "sum", "product", "limit", "derivative", "moment"
+    kind: str = "function"  # or "sum", "product", "limit", "derivative", "moment", "max", ...
 
     def depends(self, node: Node) -> bool:
-        return any(mentions(node, variable) for variable in self.variables)
+        outside = tree.rewrite(node, self._unless_bound) if tree.contains(node, tree.Aggregate) else node
+        return any(mentions(outside, variable) for variable in self.variables)
+
+    def _unless_bound(self, node: Node) -> Node | None:
+        """An Aggregate binds the variables that it names, and if it names none it may bind any."""
+        if not isinstance(node, tree.Aggregate):
+            return None
+        names = {variable.id for variable in node.variables if isinstance(variable, tree.Name)}
+        return tree.number(0) if not names or names.issuperset(self.variables) else None
 
 
 class _Factor(NamedTuple):
@@ -211,7 +221,8 @@ class _Builder:
         return node
 
     def integral(self, sign: Token, body: Node, differential: Token) -> Node:
-        return tree.Integral(differential.value, self.settle(body), *sign.value, offset=sign.start_pos or 0)
+        node: Node = sign.value(differential.value, self.settle(body))
+        return node
 
     def as_term(self, node: Node) -> _Term:
         return node if isinstance(node, _Term) else _Term((_Factor("", node),), offset=node.offset)
@@ -253,7 +264,7 @@ class _Builder:
 
     def reach(self, prefix: Prefix, factors: list[_Factor]) -> int:
         """How many factors an operator takes: up to the last with its variable, or `log`'s plain run of them."""
-        if prefix.kind == "sum":
+        if prefix.kind in ("sum", "max", "min", "argmax", "argmin"):
             return len(factors)
         if prefix.kind == "product":
             return self.reach_of_product(prefix, factors)
@@ -270,16 +281,17 @@ class _Builder:
         """Up to the next sum or product that lacks its index, or else up to the last factor that has the index."""
         parts = [self.operand(factor) for factor in factors]
         needed = max((n for n, part in enumerate(parts, 1) if prefix.depends(part)), default=1)
-        count = next(
-            (n for n, part in enumerate(parts) if n >= needed and tree.contains(part, tree.Series)), len(parts)
-        )
+        later = (n for n, part in enumerate(parts) if n >= needed and tree.contains(part, _SUMS))
+        count = next(later, len(parts))
         return needed if count > needed and self.reading.takes(Fork.NARROW) else count
 
     def terms_reached(self, prefix: Prefix, later: list[Node]) -> int:
         count = max((n for n, term in enumerate(reversed(later), 1) if prefix.depends(term)), default=0)
-        if prefix.kind == "sum" and count < len(later) and not isinstance(later[-count - 1], tree.Series):
+        if prefix.kind == "sum" and count < len(later) and not isinstance(later[-count - 1], _SUMS):
             count = len(later) if self.reading.takes(Fork.LATER_TERMS) else count
-        if count and prefix.kind != "derivative":
+        if prefix.kind in ("argmax", "argmin"):
+            return len(later)
+        if count and prefix.kind not in ("derivative", "moment"):
             return 0 if self.reading.takes(Fork.NARROW) else count
         return count if count and self.reading.takes(Fork.WIDE) else 0
 

@@ -10,12 +10,13 @@ from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.forks import Fork, Lexicon, Reading
 from symmnar.syntax.notation.heads import letters_by_use
+from symmnar.syntax.notation.indices import has_unstated_range, with_open_indices
 from symmnar.syntax.notation.layout import Role, Statement, statements
 from symmnar.syntax.notation.numbers import join_thousands
 from symmnar.syntax.notation.parsing import unbracketed
 from symmnar.syntax.notation.scanning import Piece, Unreadable, first_relation, scan, spelling_of, split
 from symmnar.syntax.notation.terminals import read
-from symmnar.syntax.notation.tree import Add, Compare, Label, Mul, Node, Pow, Tuple, contains
+from symmnar.syntax.notation.tree import Add, Compare, Label, Mul, Node, Pow, Series, Tuple, contains
 
 Choice = frozenset[Fork]
 FIRST: Choice = frozenset()
@@ -35,6 +36,7 @@ class Member:
     is_question: bool = False
     is_list: bool = False  # `1, 2, 3` with no brackets, or the odds `1:2`
     is_frayed: bool = False  # a line break beside it may have cut it short
+    caveat: str = ""  # why it may mean something else, so that a link which fails is not flagged
 
     @property
     def tree(self) -> Node | None:
@@ -110,9 +112,18 @@ def _chain(statement: Statement, blank: Reading) -> Chain:
         else:
             edge = signs[0].offset if index == 0 else signs[index - 1].end
             members.append(Member(edge, edge, fault="" if index == 0 else "nothing follows the sign"))
+    trees = [member.tree for member in members if member.tree]
     return Chain(
-        tuple(members), tuple(Relation(sign.text, sign.offset, sign.is_cited) for sign in signs), statement.role
+        tuple(_with_indices(member, trees) for member in members),
+        tuple(Relation(sign.text, sign.offset, sign.is_cited) for sign in signs),
+        statement.role,
     )
+
+
+def _with_indices(member: Member, formula: list[Node]) -> Member:
+    trees = {choice: with_open_indices(tree, formula) for choice, tree in member.trees.items()}
+    is_vague = FIRST in trees and contains(trees[FIRST], Series) and has_unstated_range(trees[FIRST])
+    return replace(member, trees=trees, caveat="nothing says how far its indices run" if is_vague else member.caveat)
 
 
 def _with_remark(member: Member, pieces: list[Piece], blank: Reading) -> Member:

@@ -62,6 +62,7 @@ class Cursor:
         self.scope = scope
         self.parse = parse
         self.last = END
+        self.subscript: list[Piece] = []  # of the last name
 
     def peek(self, ahead: int = 0) -> Piece:
         return self.pending[-1 - ahead] if ahead < len(self.pending) else END
@@ -137,6 +138,7 @@ class Cursor:
                     base, subscript = f"{base}_{spelling_of(subscript)}", None
             else:
                 break
+        self.subscript = subscript or []
         if self.scope.functions and (function := self._function_of_variables(base, subscript, offset)):
             return function
         if not self.scope.document and self._at_index(base) and subscript is None:

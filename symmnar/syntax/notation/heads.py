@@ -7,8 +7,9 @@ from typing import Any, cast
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.forks import Fork, Reading
+from symmnar.syntax.notation.names import as_name
 from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of, split
-from symmnar.syntax.notation.tree import And, Call, Constant, Name, Node, Not, Or
+from symmnar.syntax.notation.tree import And, Call, Name, Node, Not, Or
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION, PROBABILITY
 
 Head = Callable[[Listing], Node]
@@ -154,15 +155,10 @@ def moment(name: Name) -> Head:
         if len(inside.items) != (2 if kind in ("Cov", "Corr") else 1):
             wanted = "two arguments" if kind in ("Cov", "Corr") else "one argument"
             raise Unreadable(f"{kind} takes {wanted}", name.offset)
-        arguments = tuple(map(_as_name, inside.items))
+        arguments = tuple(map(as_name, inside.items))
         return tree.Moment(cast(Any, kind), arguments, _events(inside.given), subscript, offset=name.offset)
 
     return build
-
-
-def _as_name(node: Node) -> Node:
-    """In `E[e]` or `P(\\pi)` only a name makes sense."""
-    return Name(node.name, offset=node.offset) if isinstance(node, Constant) and node.name != "oo" else node
 
 
 def _events(items: tuple[Node, ...]) -> tuple[Node, ...]:
@@ -180,4 +176,4 @@ def _event(node: Node) -> Node:
             return Not(_event(event), offset=node.offset)
         case Name(id) if id[0].isupper() and id[1:5] == "_bar":
             return Not(Name(id.replace("_bar", "", 1), offset=node.offset), offset=node.offset)
-    return _as_name(node)
+    return as_name(node)

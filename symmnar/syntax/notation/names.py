@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.printing import to_plain
-from symmnar.syntax.notation.tree import Binder, Name, Node, Number, free_names, map_children, walk
+from symmnar.syntax.notation.tree import Binder, Constant, Name, Node, Number, free_names, map_children, walk
 
 
 def subscripted(base: str, subscript: str) -> str:
@@ -20,6 +20,11 @@ def indexed(base: str, index: tuple[Node, ...], offset: int = 0) -> Name:
     values = [rational_value(part) for part in index]
     parts = [to_plain(part) if value is None else str(value) for part, value in zip(index, values, strict=True)]
     return Name(subscripted(base, ",".join(parts).replace(" ", "")), base, index, offset=offset)
+
+
+def as_name(node: Node) -> Node:
+    """In `E[e]`, `P(\\pi)` or `\\sum_e` only a name makes sense."""
+    return Name(node.name, offset=node.offset) if isinstance(node, Constant) and node.name != "oo" else node
 
 
 def index_names(node: Node) -> set[str]:

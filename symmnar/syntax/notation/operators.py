@@ -1,65 +1,17 @@
-"""Sums, products, limits, derivatives and quantiles, from the scripts that they carry."""
+"""Limits, derivatives and quantiles, from the scripts that they carry."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from typing import Literal
 
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Prefix
 from symmnar.syntax.notation.forks import Fork, Reading
-from symmnar.syntax.notation.names import index_names, mentions, substitute
+from symmnar.syntax.notation.names import substitute
 from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of, split
-from symmnar.syntax.notation.tree import Add, Call, Compare, Name, Neg, Node, Number, Or, number
+from symmnar.syntax.notation.tree import Add, Call, Compare, Name, Neg, Node, Number, number
 
 _LEVELS = {Fraction(level) for level in ("0.1", "0.05", "0.025", "0.01", "0.005", "0.001")}
-
-
-def series(operator: Literal["sum", "product"], below: Node | None, above: Node | None, offset: int) -> Prefix:
-    def over(variable: Name, **limits: Node | None) -> Prefix:
-        return Prefix(
-            lambda body: tree.Series(operator, variable, body, offset=offset, **limits),
-            offset,
-            (variable.id,),
-            operator,
-        )
-
-    match below:
-        case None:
-            return Prefix(
-                lambda body: tree.Series(operator, _implied_index(body), body, offset=offset), offset, ("i",), operator
-            )
-        case Name():
-            return over(below, lower=above and number(1), upper=above)
-        case Compare("=", Name() as variable, lower) if above:
-            return over(variable, lower=lower, upper=above)
-        case Compare(">=" | ">" as sign, Name() as variable, lower) if not above:
-            return over(variable, lower=lower if sign == ">=" else Add((lower, number(1))), upper=tree.Constant("oo"))
-        case Or((Compare("=", Name() as variable), *_) as choices):
-            return over(variable, over=tree.Set(tuple(tree.children(choice)[1] for choice in choices)))
-        case tree.Apply(Name("in"), (Name() as variable, Name() as space)) if is_whole_range(space, variable):
-            return over(variable)
-        case tree.Tuple(variables) if all(isinstance(variable, Name) for variable in variables):
-            first, rest = (
-                series(operator, part, None, offset)
-                for part in (variables[0], variables[1] if len(variables) == 2 else tree.Tuple(variables[1:]))
-            )
-            return replace(first, apply=lambda body: first.apply(rest.apply(body)))
-    raise Unreadable(f"cannot tell what this {operator} runs over", offset)
-
-
-def is_whole_range(space: Node, variable: Name | None = None) -> bool:
-    """Whether a set is named as all the values of a variable, as `\\mathcal X` is."""
-    return (
-        isinstance(space, Name)
-        and space.base.endswith("_cal")
-        and (not variable or space.id[0].lower() == variable.id[0])
-    )
-
-
-def _implied_index(body: Node) -> Name:
-    indices = index_names(body)
-    return Name(min(indices) if len(indices) == 1 else "i" if indices or not mentions(body, "x") else "x")
 
 
 def limit(script: list[Piece] | None, parse: Callable[[list[Piece]], Node], offset: int) -> Prefix:

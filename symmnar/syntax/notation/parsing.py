@@ -6,6 +6,7 @@ from dataclasses import replace
 from symmnar.errors import InputError, LimitError, Place
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.forks import Lexicon, Reading
+from symmnar.syntax.notation.indices import with_open_indices
 from symmnar.syntax.notation.scanning import Piece, Unreadable, scan
 from symmnar.syntax.notation.terminals import read
 from symmnar.syntax.notation.tree import Constant, Distributed, Independent, Name, Node, Tuple
@@ -56,7 +57,8 @@ def _statement(pieces: list[Piece], reading: Reading) -> Node:
 def _located(text: str | Excerpt, scope: Lexicon, parse: Callable[[list[Piece], Reading], Node]) -> Node:
     source = text if isinstance(text, Excerpt) else Excerpt.verbatim(text, Place("<argument>"))
     try:
-        return parse(scan(source.text, document=scope.document), Reading(scope))
+        node = parse(scan(source.text, document=scope.document), Reading(scope))
+        return with_open_indices(node, [node])
     except Unreadable as error:
         raise (LimitError if error.past_limit else InputError)(error.cause, source.place(error.offset)) from None
     except RecursionError:

@@ -157,9 +157,19 @@ class _Plain:
         return f"{self.words['lim']}_{{{script}}} {self.show(node.body, _Binding.POWER)}"
 
     def aggregate_(self, node: t.Aggregate) -> str:
-        head = self.words.get(node.operator.replace("integral", "int")) or self.upright(node.operator)
-        below = ": ".join(filter(None, (self.listed(node.variables), node.over and self.show(node.over))))
-        return f"{head}{self.scripts(below, None)} {self.show(node.body, _Binding.POWER)}"
+        over, variables = self.show(node.over) if node.over else "", self.listed(node.variables)
+        if node.operator == "integral":
+            shown = (self.show(item, _Binding.ATOM) for item in node.variables)
+            ends = (self.words[" "] + ("" if item == t.ELLIPSIS else "d") for item in node.variables)
+            body = self.show(node.body, _Binding.OPERATOR) + "".join(map(str.__add__, ends, shown))
+            return f"{self.words['int']}{self.scripts(over, None)} {body}"
+        is_condition = isinstance(node.over, t.Compare | t.And | t.Or | t.Not)
+        joint = self.words["~"] if node.operator == "mean" else ": " if is_condition else self.words["in"]
+        below = self.scripts(joint.join(filter(None, (variables, over))), None)
+        if node.operator == "mean":
+            return "E" + below + self.bracket(self.show(node.body), "[]")
+        head = self.words.get(node.operator) or self.upright(node.operator)
+        return f"{head}{below} {self.show(node.body, _Binding.POWER)}"
 
     def tuple_(self, node: t.Tuple) -> str:
         return self.bracket(self.listed(node.items))

@@ -79,6 +79,7 @@ _LEFT_OR_RIGHT = re.compile(
     r"\\(?:(?P<left>left)(?![a-z])(?P<dot>\s*\.)?|right(?![a-z])(?P<bar>\s*(?:\||\\r?vert)(?=\s*[_^]))?)"
 )
 _BRACE = re.compile(r"\\.|[{}]")
+_TAKE_LIMITS = words("limit lim max min sup inf argmax argmin sum product bbE")
 _WRAPPERS = words(
     r"\boxed \cancel \mathrm \mathit \mathsf \mathop \mathrel \mathbin \mathord \operatorname \smash "
     r"\ensuremath \underline \mathclap \lefteqn \num"
@@ -261,6 +262,16 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
                 kept.append(replace(letter, text=letter.text[:-1]))
                 letter = replace(letter, text=letter.text[-1])
             kept += [replace(letter, kind="accent", text=piece.text), letter]
+        elif command == r"\substack" and pending:
+            rows = pending.pop().items
+            pending += [replace(item, kind="symbol", text=",") if item.kind == "row" else item for item in rows[::-1]]
+        elif _spelt(piece) in ("argmax", "argmin"):
+            kept.append(replace(piece, kind="symbol", text=_spelt(piece), items=[]))
+        elif _spelt(piece) in ("max", "min") and kept and _spelt(kept[-1]) == "arg":
+            kept[-1] = replace(kept[-1], kind="symbol", text="arg" + _spelt(piece), items=[])
+        elif command == r"\underset" and len(pending) > 1 and _spelt(pending[-2]) in _TAKE_LIMITS:
+            script, subject = pending.pop(), pending.pop()
+            pending += [script, replace(script, kind="symbol", text="_", items=[]), *(subject.items or [subject])[::-1]]
         elif command in (r"\overset", r"\stackrel", r"\underset", r"\textcolor") and len(pending) > 1:
             remark, subject = spelling_of(pending.pop().items), pending.pop()
             if subject.is_group("{") and len(subject.items) == 1 and subject.items[0].kind == "relation":
@@ -272,6 +283,8 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
             del pending[-3:-1]
         elif command == r"\underline" and len(pieces) == 2 and is_exponent:
             kept.append(piece)  # a falling power
+        elif command == r"\operatorname" and pending and pending[-1].is_symbol("*"):
+            pending.pop()
         elif command in _WRAPPERS or command in (r"\underbrace", r"\overbrace"):
             if pending and pending[-1].is_group("{") and any(item.kind == "relation" for item in pending[-1].items):
                 pending += pending.pop().items[::-1]
@@ -280,6 +293,12 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
         else:
             kept.append(piece)
     return kept[:-1] if len(kept) > 1 and kept[-1].is_symbol(".") else kept
+
+
+def _spelt(piece: Piece) -> str:
+    """The word that a piece is, however it is typeset."""
+    is_short = piece.kind != "group" or (piece.text == "{" and len(piece.items) < 3)
+    return spelling_of([piece]) if is_short else ""
 
 
 def _is_transparent(group: Piece, before: Piece) -> bool:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
+from typing import Any
 
 from lark import Token
 
@@ -12,14 +13,18 @@ from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.brackets import bracket_for, environment, membership
 from symmnar.syntax.notation.building import Listing, Prefix, build, terminal
 from symmnar.syntax.notation.forks import Fork, Reading
-from symmnar.syntax.notation.heads import Head, holds_event, indicator
+from symmnar.syntax.notation.heads import Head, applied, holds_event, indicator
+from symmnar.syntax.notation.indices import parsed_or_text, ranging
+from symmnar.syntax.notation.integrals import Region, at_differential, differentials
+from symmnar.syntax.notation.means import mean, named_laws
+from symmnar.syntax.notation.names import subscripted
 from symmnar.syntax.notation.numbers import join_thousands, percentage, read_number
-from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of
+from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import ELLIPSIS, Call, Constant, Label, Name, Node, number
 from symmnar.syntax.notation.vocabulary import (
     CONNECTIVES,
+    EXTREMES,
     FUNCTION_WORDS,
-    GREEK,
     MOMENTS,
     NAME_OR_FUNCTION,
     PLAIN_OPERATORS,
@@ -65,9 +70,10 @@ class _Terminals(Words):
         while self.cursor.pending:
             self.previous = self.cursor.last
             piece = self.cursor.peek()
-            if self.open_integrals and (variable := self.differential()):
+            if self.open_integrals and at_differential(self.cursor):
                 self.open_integrals -= 1
-                yield terminal("DIFFERENTIAL", variable, piece.offset, "d")
+                variables = differentials(self.cursor, is_last=not self.open_integrals)
+                yield terminal("DIFFERENTIAL", variables, piece.offset, "d")
             elif piece.kind in ("letters", "word", "accent", "text", "command"):
                 yield from self.worded(piece)
             else:
@@ -91,16 +97,6 @@ class _Terminals(Words):
         if is_call or group.text == "set":
             return items
         return items if len(items) == 3 and (group.text != "(" or self.reading.takes(Fork.LIST)) else joined
-
-    def differential(self) -> Name | None:
-        cursor = self.cursor
-        rest = operators.after_differential([cursor.peek(), cursor.peek(1)])
-        if not rest or rest[0].kind not in ("letters", "word", "accent") or cursor.peek().text in GREEK:
-            return None
-        if cursor.peek().text in self.reading.scope.names and len(cursor.peek().text) > 1:
-            return None
-        cursor.take_characters(1)
-        return cursor.name()
 
     def number(self, piece: Piece) -> Iterator[Token]:
         cursor = self.cursor
@@ -140,6 +136,8 @@ class _Terminals(Words):
         cursor = self.cursor
         if node := environment(piece, self.parse_number):
             yield self.leaf(node)
+        elif piece.is_group("angle"):
+            yield from self.angled(piece)
         elif piece.is_group("[") and cursor.peek().is_symbol("_"):
             below, above = (script and self.parse(script) for script in cursor.limits(self.takes_one_digit))
             yield self.leaf(operators.evaluated(self.parse(piece.items), below or Label(""), above or None))
@@ -151,6 +149,17 @@ class _Terminals(Words):
             cursor.last = self.previous
         else:
             yield from self.enclosed("OPEN", bracket_for(piece), piece)
+
+    def angled(self, group: Piece) -> Iterator[Token]:
+        """An inner product of two things, or the mean of one."""
+        script = self.cursor.script() if self.cursor.take_symbol("_") else []
+        if any(piece.is_symbol(",") for piece in group.items):
+            name = subscripted("inner", spelling_of(script)) if script else "inner"
+            head = applied(Name(name, offset=group.offset))
+        else:
+            name = subscripted("E", spelling_of(script)) if script else "E"
+            head = mean(Name(name, "E", offset=group.offset), named_laws(script, self.parse_law))
+        yield from self.enclosed("HEAD", head, group)
 
     def is_invisible(self, group: Piece) -> bool:
         """`{2x}^3` is set as `2x^3`."""
@@ -193,8 +202,8 @@ class _Terminals(Words):
             degree = [self.parse(cursor.take().items)] if cursor.peek().is_group("[") else []
             radicand = self.parse_number(cursor.script())
             yield self.leaf(Call("root" if degree else "sqrt", (radicand, *degree), offset=offset))
-        elif text in PLAIN_OPERATORS.values():
-            yield self.operator(text, offset)
+        elif text in (*PLAIN_OPERATORS.values(), "argmax", "argmin"):
+            yield from self.operator(text, piece)
         else:
             yield from self.unknown(piece)
 
@@ -258,31 +267,63 @@ class _Terminals(Words):
             yield terminal("PAIRED", partial(_paired, piece), piece.offset, piece.text)
             yield from (self.leaf(self.parse_number(half)) for half in (top, bottom))
 
-    def operator(self, kind: str, offset: int) -> Token:
+    def operator(self, kind: Any, sign: Piece) -> Iterator[Token]:
+        if kind == "integral":
+            yield from self.integral(sign)
+            return
+        offset = sign.offset
         below, above = self.cursor.limits(self.takes_one_digit)
         if kind == "limit":
-            return terminal("PREFIX", operators.limit(below, self.parse, offset), offset, kind)
-        if below and below[0].text.strip() == "all":
-            below = below[1:]
+            yield terminal("PREFIX", operators.limit(below, self.parse, offset), offset, kind)
+            return
+        upper = self.parse_number(above) if above else None
+        yield terminal("PREFIX", ranging(kind, below or [], upper, self.parse_number, offset), offset)
+
+    def parse_law(self, pieces: list[Piece], is_named: bool) -> Node:
+        """In the subscript of a mean, a letter before a bracket is never a factor."""
+        return read(pieces, Reading(self.reading.scope), law=is_named).single()
+
+    def integral(self, sign: Piece) -> Iterator[Token]:
+        cursor = self.cursor
+        signs = next(n for n in count() if cursor.peek(n).offset != sign.offset or cursor.peek(n).kind != "symbol")
+        if cursor.peek(signs).is_symbol("_"):  # `\iint_A` is one integral
+            del cursor.pending[len(cursor.pending) - signs :]
+        region = self.region(sign.offset)
+        while cursor.peek().is_symbol("...") and cursor.peek(1).is_symbol("integral"):
+            cursor.take(), cursor.take()
+            last = self.region(sign.offset)
+            if region.lower and last.lower and region != last:
+                raise Unreadable("cannot tell which limits the dots stand for", sign.offset)
+            region = last if last.lower else region
+        if at_differential(cursor):
+            variables = differentials(cursor, is_last=not self.open_integrals)
+            after = cursor.peek()
+            is_over = after is END or after.kind == "relation" or after.is_symbol("+", "-", ",")
+            if is_over or (self.open_integrals and at_differential(cursor)):
+                yield self.leaf(region.integral(variables, number(1)))
+            else:  # the integrand comes after the differential
+                names = tuple(sorted(tree.free_names(tree.Tuple(variables))))
+                yield terminal("PREFIX", Prefix(partial(region.integral, variables), sign.offset, names), sign.offset)
+        else:
+            self.open_integrals += 1
+            yield terminal("INTEGRAL", region.integral, sign.offset, "integral")
+
+    def region(self, offset: int) -> Region:
+        below, above = self.cursor.limits(self.takes_one_digit)
+        if below and not above:
+            return Region(parsed_or_text(below, self.parse), None, offset)
         lower, upper = (self.parse_number(script) if script else None for script in (below, above))
-        if kind != "integral":
-            return terminal(
-                "PREFIX", operators.series("sum" if kind == "sum" else "product", lower, upper, offset), offset
-            )
-        self.open_integrals += 1
-        if lower and not upper and operators.is_whole_range(lower):
-            lower = None
-        elif lower and not upper:
-            if lower != Name("R_bb"):
-                raise Unreadable("an integral over a set is not understood", offset)
-            lower, upper = tree.Neg(Constant("oo")), Constant("oo")
-        return terminal("INTEGRAL", (lower, upper), offset, kind)
+        if isinstance(lower, tree.Compare) and lower.sign == "=":  # from `x = 0`
+            lower, upper = lower.right, upper.right if isinstance(upper, tree.Compare) else upper
+        return Region(lower, upper, offset)
 
     def worded(self, piece: Piece) -> Iterator[Token]:
         cursor, names, word = self.cursor, self.reading.scope.names, piece.text.strip()
         if piece.kind == "command":
             word = {r"\Var": "Var", r"\SD": "SD"}.get(word, word[1:])
-            if word not in {*FUNCTION_WORDS, *MOMENTS, "Pr", "P", "Prob"}:
+            if word not in {*FUNCTION_WORDS, *MOMENTS, "Pr", "P", "Prob"} and not (
+                word in EXTREMES and cursor.peek(1).is_symbol("_")
+            ):
                 if not (self.document and self.event and cursor.peek(1).kind != "group"):
                     yield from self.unknown(piece)
                 yield self.leaf(Label(word, offset=cursor.take().offset))  # such as P(\heartsuit)
@@ -296,7 +337,9 @@ class _Terminals(Words):
             cursor.take()
             yield from self.enclosed("DO", Listing.single, replace(cursor.take(), offset=piece.offset))
         elif word in PLAIN_OPERATORS and word not in names and self.is_operator(word):
-            yield self.operator(PLAIN_OPERATORS[word], cursor.take().offset)
+            yield from self.operator(PLAIN_OPERATORS[word], cursor.take())
+        elif word in EXTREMES and word not in names and self.document and cursor.peek(1).is_symbol("_"):
+            yield from self.operator(EXTREMES[word], cursor.take())
         elif word == "d" and cursor.peek(1).is_symbol("/") and re.fullmatch("d[a-zA-Z]*", cursor.peek(2).text):
             yield self.slashed_derivative()
         elif self.document and word.lower().rstrip(".") in ("const", "constant", "cst") and word not in names:

@@ -109,6 +109,7 @@ MOMENTS = _spellings({
 })  # fmt: skip
 PROBABILITY = words("P Pr Prob P_bb P_bf")
 PLAIN_OPERATORS = {"sum": "sum", "prod": "product", "int": "integral", "lim": "limit"}
+EXTREMES = {"max": "max", "min": "min", "sup": "max", "inf": "min"}
 CONNECTIVES = {"and": "and", "or": "or", "not": "not", "given": "given"}
 
 # Prose that ends one statement of a formula. After a qualifier come the conditions of the statement before it.

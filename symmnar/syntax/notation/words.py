@@ -11,7 +11,8 @@ from symmnar.syntax.notation.brackets import conditional_bars
 from symmnar.syntax.notation.building import Listing, Prefix, terminal
 from symmnar.syntax.notation.cursor import Cursor
 from symmnar.syntax.notation.forks import Fork, Reading
-from symmnar.syntax.notation.heads import Head, applied, called, head_for, moment
+from symmnar.syntax.notation.heads import Head, applied, called, head_for
+from symmnar.syntax.notation.means import mean, named_laws
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import Constant, Name, Node, Pow, number
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS
@@ -32,6 +33,10 @@ class Words(ABC):
     @abstractmethod
     def parse(self, pieces: list[Piece]) -> Node:
         """The tree of a script or an argument."""
+
+    @abstractmethod
+    def parse_law(self, pieces: list[Piece], is_named: bool) -> Node:
+        """The tree of what the subscript of a mean holds."""
 
     @abstractmethod
     def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
@@ -105,6 +110,8 @@ class Words(ABC):
     def name(self) -> Iterator[Token]:
         cursor, scope = self.cursor, self.reading.scope
         name = cursor.name()
+        is_mean = self.document and MOMENTS.get(name.base) == "E"
+        laws = named_laws(cursor.subscript, self.parse_law) if is_mean else []
         exponent = None
         if cursor.peek().is_symbol("^") and cursor.peek(2).is_symbol("_") and name.id == name.base:
             # `s^2_x` is `s_x^2`: move the subscript to the front and read the name again.
@@ -125,12 +132,14 @@ class Words(ABC):
         head: Callable[[Listing], Node] | None = None
         if group.is_group("(", "[", "set"):
             head = called("qnorm", name.offset) if name.id == "Phi_inv" else head_for(name, group, self.reading)
+            head = mean(name, laws) if laws else head
         if head and not quantile:
             yield from self.enclosed("HEAD", head, cursor.take())
             if exponent:
                 yield from (terminal("_POWER", None, name.offset), self.leaf(exponent))
-        elif self.is_bare_moment(name):
-            prefix = Prefix(lambda body: moment(name)(Listing((body,))), name.offset, kind="moment")
+        elif (laws and group.kind not in ("end", "relation")) or self.is_bare_moment(name):
+            outcomes = tuple(item.id for law in laws for item in law.outcomes if isinstance(item, Name))
+            prefix = Prefix(lambda body: mean(name, laws)(Listing((body,))), name.offset, outcomes, "moment")
             yield terminal("PREFIX", prefix, name.offset, name.id)
         elif exponent:
             yield self.leaf(Pow(name, exponent, offset=name.offset))
@@ -144,6 +153,8 @@ class Words(ABC):
         scope, after = self.reading.scope, self.cursor.peek()
         if not self.document or name.base not in MOMENTS or name.id in scope.names | scope.factors:
             return False
+        if after.kind == "command" and after.text[1:] in FUNCTION_WORDS:
+            return name.base not in ("E", "E_bf") or after.text in (r"\log", r"\ln")
         if name.base in ("E", "E_bf"):
             return name.id == "E" and not self.event_letters and after.kind == "letters" and after.text[0].isupper()
         return self.cursor.at_name() or after.is_group("abs") or after.is_symbol("sum", "frac")

@@ -63,6 +63,29 @@ def test_two_readings(text, first, fork, second):
     assert (to_plain(member.tree), to_plain(member.under(frozenset({fork})))) == (first, second)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"s = \sum_{i \ne j} a_{ij}", "s = sum_{i} sum_{j} a_ij*1[i != j]"),
+        (r"s_j = \sum_{i \ne j} a_{ij}", "s_j = sum_{i} a_ij*1[i != j]"),
+        (r"s = \sum_{i=1}^m \prod_{j < i} a_j", "s = sum_{i=1}^{m} prod_{j=1}^{m} a_j^(1[j < i])"),
+        (r"s = \sum_{1 \le i < j \le n} a_{ij}", "s = sum_{i=1}^{n} sum_{j=1}^{n} a_ij*1[i < j]"),
+        (r"s = \sum_{\substack{l=1 \\ l \ne k}}^n a_l", "s = sum_{l=1}^{n} a_l*1[l != k]"),
+        (r"s = \sum_{0 \le k < n} k", "s = sum_{k=0}^{n - 1} k"),
+        (r"s = \sum_{0 \le k < n/2} k", "s = sum_{k: 0 <= k < n/2} k"),
+        (r"s = \sum_{x \in D} x + \sum_{x \in D} 1", "s = sum_{x in D} x + sum_{x in D} 1"),
+        (r"s = \sum_{h_1} \cdots \sum_{h_m} g(h)", "s = sum_{h1, ..., h_m} g(h)"),
+        (r"s = \operatorname*{arg\,max}_t g(t) + 1", "s = argmax_{t} (g(t) + 1)"),
+        (r"s = \iint_A xy \, dx \, dy + \int_0^1 dx", "s = int_{A} x*y dx dy + int_{0}^{1} 1 dx"),
+        (r"s = \int g(y) \, dy_1 \dots dy_t", "s = int g(y) dy1 ... dy_t"),
+        (r"s = \int_0^1 x \, d(ax)", "s = int_{(0, 1)} x d(a*x)"),
+        (r"\langle x \rangle_q = \mathbb{E}_{q(x; t)} \log x - x", "E_{q}[x] = E_{x ~ q(x, t)}[log(x)] - x"),
+    ],
+)
+def test_what_an_operator_runs_over(text, expected):
+    assert outline(text) == [expected]
+
+
 def test_plain_notation_has_one_reading():
     assert not any(member.forks for member in chains(r"\frac{8}{2}(1+1) = n(n - 1) + \ln 3")[0].members)
 
