@@ -1,7 +1,6 @@
 """A link with parts that no route can open. It is verified by what holds whatever they are, and is never flagged."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
@@ -40,18 +39,24 @@ def _either(claim: Claim) -> Ruling | None:
 
 def _by_linearity(claim: Claim) -> Ruling | None:
     for has_laws in (False, True):
-        instances: list[Claim] = []
-        with suppress(SymmnarError):
-            instances = finite_instances(claim, has_laws=has_laws)
-        rulings = []
+        if rulings := _on_instances(finite_instances(claim, has_laws=has_laws)):
+            return only_tested(worst(rulings), "it holds for short weighted sums") if rulings[1:] else rulings[0]
+    return None
+
+
+def _on_instances(instances: Iterator[Claim]) -> list[Ruling]:
+    """Empty unless every one is right."""
+    rulings = []
+    try:
         for instance in instances:
             if not (ruling := _right(instance) or _by_equal_arguments(instance, _right)):
-                break
+                return []
             rulings.append(ruling)
-        if instances and len(rulings) == len(instances):
-            is_shortened = len(instances) > 1
-            return only_tested(worst(rulings), "it holds for short weighted sums") if is_shortened else rulings[0]
-    return None
+    except Disagreement:
+        raise
+    except SymmnarError:
+        return []
+    return rulings
 
 
 def _by_equal_arguments(claim: Claim, judge: Callable[[Claim], Ruling | None]) -> Ruling | None:

@@ -221,6 +221,19 @@ def binary_fraction(mantissa: int, exponent: int) -> Fraction:
     return mantissa * Fraction(2) ** exponent
 
 
+def apart(left: Any, right: Any) -> int:
+    """The sign of `left - right` in a test, where 200 equal digits will do and a proof would be dear."""
+    pair = sympy.Tuple(left, right)
+    if not (left.is_Rational and right.is_Rational) and not pair.has(
+        sympy.Sum, sympy.Integral, sympy.Product, sympy.oo
+    ):
+        with suppress(Undecided):
+            first, second = enclosures.enclose(left, 200), enclosures.enclose(right, 200)
+            if first.overlaps(second) and min(first.rel_accuracy_bits(), second.rel_accuracy_bits()) > 600:
+                return 0
+    return order_of(left, right) or 0
+
+
 def order_of(left: Any, right: Any) -> int | None:
     """The sign of `left - right` for two numbers. It is 0 only with a proof, and None if they cannot be told apart."""
     if left == right:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from symmnar.errors import Disagreement, Divergent, InputError, Undecided, Undefined
-from symmnar.kernel.both_routes import At, BothRoutes, at_text, order_of
+from symmnar.kernel.both_routes import At, BothRoutes, apart, at_text, order_of
 from symmnar.kernel.convergence import value_with_needs
 from symmnar.kernel.evidence import Counterexample, Evidence, Proof, Unknown, Values
 from symmnar.kernel.obligation import Obligation
@@ -79,7 +79,8 @@ def _confirm_sides(obligation: Obligation, routes: BothRoutes, point: At) -> Cro
 
 
 def _order_at(obligation: Obligation, routes: BothRoutes, point: At) -> int:
-    return order_of(*(routes.exact_at(side, point) for side in obligation.sides)) or 0
+    left, right = (routes.exact_at(side, point) for side in obligation.sides)
+    return apart(left, right) if obligation.sign == "=" else order_of(left, right) or 0
 
 
 def is_identity(obligation: Obligation, routes: BothRoutes) -> bool:
@@ -91,7 +92,18 @@ def is_identity(obligation: Obligation, routes: BothRoutes) -> bool:
     return bool(left == right or algebra.is_zero(left - right, routes.domains))
 
 
+def _plainly_fails(obligation: Obligation, routes: BothRoutes) -> bool:
+    """By the numeric route at one point, which costs far less than a normal form."""
+    if not any(t.contains(side, t.Binder | t.Query) for side in obligation.sides):
+        with suppress(Undecided, Undefined):
+            point = next(Points(obligation, routes).drawn(), None)
+            return bool(point and routes.numeric_order(*obligation.sides, point, digits=8))
+    return False
+
+
 def _identity(obligation: Obligation, routes: BothRoutes) -> Evidence:
+    if not obligation.seeks_counterexample and _plainly_fails(obligation, routes):
+        return Unknown("it fails")
     if is_identity(obligation, routes):
         points = Points(obligation, routes)
         check = _confirmed(

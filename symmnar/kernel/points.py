@@ -39,15 +39,18 @@ class Points:
 
     @cached_property
     def generic(self) -> list[At]:
+        return list(self.drawn())
+
+    def drawn(self) -> Iterator[At]:
         generator, own, routes = random.Random(0), own_names(self._obligation), self._routes
-        found: list[At] = []
-        for base in routes.parameter_points((*self._obligation.sides, *self._events), _GENERIC * (1 + self._is_test)):
+        bases = routes.parameter_points((*self._obligation.sides, *self._events), _GENERIC * (1 + self._is_test))
+        for place, base in enumerate(bases):
             names = [name for name in own if name not in base]
             draws = ({**base, **{n: _draw(routes.domains[n], generator) for n in names}} for _ in range(_TRIES))
-            found += islice(filter(self._meets, draws), 1)
-            if not found or not found[0]:
+            found = list(islice(filter(self._meets, draws), 1))
+            yield from found
+            if not place and not any(found):
                 break
-        return found
 
     def _meets(self, point: At) -> bool:
         wholes = (value for name, value in point.items() if self._is_whole(name))

@@ -1,6 +1,6 @@
 """A claim about operators on unknown things, as claims of plain algebra."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from symmnar.reading.calculus import held_fixed, with_operators
@@ -19,7 +19,7 @@ from symmnar.syntax.notation import tree as t
 _SIZES = ((3, 2), (2, 3))  # terms of an indexed sum, and values of a variable: neither may pass for a number
 
 
-def finite_instances(claim: Claim, *, has_laws: bool) -> list[Claim]:
+def finite_instances(claim: Claim, *, has_laws: bool) -> Iterator[Claim]:
     r"""The claim is borne out if all of these hold. There are none if it has no such operator.
 
     >>> from symmnar.model import NO_MODEL
@@ -31,23 +31,21 @@ def finite_instances(claim: Claim, *, has_laws: bool) -> list[Claim]:
     """
     claim = with_data(with_operators(claim))
     link = with_ranges(with_indexed_heads(with_densities(t.Tuple(claim.sides))))
-    if not t.contains(link, t.Aggregate | t.Moment | t.Derivative | t.Density):
-        return []
-    found = []
+    if not t.contains(link, t.Density if has_laws else t.Aggregate | t.Moment | t.Derivative):
+        return
+    last = None
     for length, count in _SIZES:
         short = series.written_out(link, series.lengths(t.children(link), length), length)
-        if not (instance := _instance(with_means(claim.between(*t.children(short))), count, has_laws=has_laws)):
-            return []
-        found.append(instance.assuming(*held_fixed(claim)))
-    return found[:1] if found[0].sides == found[1].sides else found
+        instance = _instance(with_means(claim.between(*t.children(short))), count, has_laws=has_laws)
+        if instance.sides != last:
+            yield instance.assuming(*held_fixed(claim))
+        last = instance.sides
 
 
-def _instance(claim: Claim, count: int, *, has_laws: bool) -> Claim | None:
+def _instance(claim: Claim, count: int, *, has_laws: bool) -> Claim:
     link, defined_by = t.Tuple(claim.sides), {x.subjects[0]: t.free_names(x.value) for x in claim.facts(Definition)}
     atoms = Atoms(link, count, has_laws, defined_by)
     sides = t.children(with_slopes(atoms.written_out(link, {}), has_matrices=shows_matrices(claim)))
-    if has_laws and not atoms.laws:
-        return None
     laws = map(Custom.DENSITY.hypothesis, sorted(atoms.laws))
     finite = [custom("the sums, integrals and means are finite")] * t.contains(link, t.Aggregate)
     facts = tuple(_with_copies(fact, atoms.copies) for fact in claim.context.facts)
