@@ -86,7 +86,7 @@ def _where_it_has_values(claim: Claim, obligation: Obligation, evidence: Evidenc
     """If no real values fail it, the proof may still need the range in which both sides have values."""
     is_open = isinstance(evidence, Unknown) and evidence.lacks_values
     is_tested = isinstance(evidence, Proof) and not (
-        evidence.is_complete or obligation.matrices or indexed_series(claim.sides)
+        evidence.is_complete or claim.is_trial or obligation.matrices or indexed_series(claim.sides)
     )
     link = t.Tuple(claim.sides)
     has_pieces = t.contains(link, t.Indicator) or calls(link, "abs", "sign", "min", "max", "floor", "ceil")

@@ -24,6 +24,7 @@ from symmnar.verdict import Crosscheck, Hypothesis, Strength
 
 _CONFIRMING = 3  # generic points for a proof, and the least for a test
 _TESTING = 8
+_NO_VALUES = "found too few values at which both sides can be worked out"
 _BRANCHES = 12  # further points for a proof
 
 
@@ -92,18 +93,23 @@ def is_identity(obligation: Obligation, routes: BothRoutes) -> bool:
     return bool(left == right or algebra.is_zero(left - right, routes.domains))
 
 
-def _plainly_fails(obligation: Obligation, routes: BothRoutes) -> bool:
+def _screened_out(obligation: Obligation, routes: BothRoutes) -> Unknown | None:
     """By the numeric route at one point, which costs far less than a normal form."""
-    if not any(t.contains(side, t.Binder | t.Query) for side in obligation.sides):
-        with suppress(Undecided, Undefined):
-            point = next(Points(obligation, routes).drawn(), None)
-            return bool(point and routes.numeric_order(*obligation.sides, point, digits=8))
-    return False
+    if any(t.contains(side, t.Binder | t.Query) for side in obligation.sides):
+        return None
+    for point in Points(obligation, routes).drawn():
+        try:
+            return Unknown("it fails") if routes.numeric_order(*obligation.sides, point, digits=8) else None
+        except Undecided:
+            return None
+        except Undefined:
+            continue
+    return Unknown(_NO_VALUES, lacks_values=True)
 
 
 def _identity(obligation: Obligation, routes: BothRoutes) -> Evidence:
-    if not obligation.seeks_counterexample and _plainly_fails(obligation, routes):
-        return Unknown("it fails")
+    if not obligation.seeks_counterexample and (failure := _screened_out(obligation, routes)):
+        return failure
     if is_identity(obligation, routes):
         points = Points(obligation, routes)
         check = _confirmed(
@@ -136,7 +142,7 @@ def _identity(obligation: Obligation, routes: BothRoutes) -> Evidence:
         return Unknown("no proof was found, and a test could not reach every branch")
     generic = [point for point in held if point in points.generic]
     if len(generic) < _CONFIRMING:
-        return Unknown("found too few values at which both sides can be worked out", lacks_values=True)
+        return Unknown(_NO_VALUES, lacks_values=True)
     check = _confirmed(obligation, routes, generic, _TESTING, (point for point in held if point not in generic))
     value, used = routes.shown(obligation.left), obligation.hypotheses
     return Proof(SEAL, "no proof was found", hypotheses=used, value=value, crosscheck=check, is_complete=False)
@@ -183,7 +189,7 @@ def _confirmed(
         if len(checks) == wanted:
             break
     if not checks:
-        raise Undecided("found too few values at which both sides can be worked out")
+        raise Undecided(_NO_VALUES)
     for point in critical:
         with suppress(Undefined):
             checks.append(check(point))
