@@ -5,7 +5,9 @@ from dataclasses import replace
 from symmnar import kernel
 from symmnar import model as models
 from symmnar.checker import laws
+from symmnar.checker.absorbed import judge_absorbed, judge_proportion
 from symmnar.checker.algebra import judge_algebra
+from symmnar.checker.densities import judge_by_formulas
 from symmnar.checker.entries import both_signs, entrywise, has_entries
 from symmnar.checker.numbers import to_its_digits
 from symmnar.checker.ruling import Ruling
@@ -20,7 +22,6 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.facts import Definition, Law, Mood
 from symmnar.reading.matrices import matrix_names, multiplies_matrices
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.means import as_moments
 from symmnar.syntax.notation.shapes import is_closed, is_term, items_of, outside_queries, written_names
 from symmnar.syntax.notation.tree import contains
 from symmnar.verdict import Verdict
@@ -37,7 +38,7 @@ def judge_relation(claim: Claim) -> Ruling:
         case "indep":
             return _independence(claim)
         case "propto":
-            return laws.judge_proportion(claim, _comparison)
+            return judge_proportion(claim, _comparison)
         case "in" | "notin":
             return _membership(claim)
         case ":=":
@@ -45,7 +46,7 @@ def judge_relation(claim: Claim) -> Ruling:
             return ruling if ruling.is_right or ruling.setting else given("a definition")
     if any(contains(side, t.PlusMinus) for side in claim.sides):
         return _two_values(claim)
-    return _comparison(claim)
+    return judge_absorbed(claim, _comparison) or _comparison(claim)
 
 
 def _two_values(claim: Claim) -> Ruling:
@@ -154,6 +155,8 @@ def _scalar(claim: Claim) -> Ruling:
     if all(map(is_closed, claim.sides)):
         return to_its_digits(claim, replace(claim, model=NO_MODEL).obligation())
     other = with_variances(claim)
+    if ruling := judge_by_formulas(other, _scalar):
+        return ruling
     ruling = _for_every_law(other) or judge_algebra(other)
     if not (ruling.is_right or ruling.is_flagged or claim.model.factors):
         ruling = judge_unknown_parts(other) or ruling
@@ -180,10 +183,7 @@ def _with_lines(claim: Claim) -> Claim:
 
 
 def _for_every_law(claim: Claim) -> Ruling | None:
-    claim = claim.between(*map(as_moments, claim.sides))
-    if not any(contains(side, t.Query | t.Apply) for side in claim.sides) or multiplies_matrices(claim):
-        return None
-    if any(contains(side, t.Aggregate) for side in claim.sides):
+    if not any(contains(side, t.Query | t.Apply | t.Aggregate) for side in claim.sides) or multiplies_matrices(claim):
         return None
     from symmnar.checker.general.judging import judge_general  # most documents with a model never need it
 

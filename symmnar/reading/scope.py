@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 
 from symmnar.errors import LimitError, Place
 from symmnar.model.description import Description
+from symmnar.reading.assumptions import is_standing
 from symmnar.reading.facts import (
     Declaration,
     Definition,
@@ -58,7 +59,9 @@ class Scope:
 
     def enter(self, passage: Passage) -> None:
         if passage.position.section != self._here.section:
-            self._said.clear()
+            for kept in self._said.values():
+                for said in [said for said in kept if not is_standing(said)]:
+                    kept.remove(said)
             self._declared.clear()
             self._seen.clear()
         if passage.formula.paragraph != self._paragraph:
@@ -185,6 +188,8 @@ class Scope:
         fact, there, mood = said.fact, said.position, said.clause.mood
         if isinstance(fact, Declaration) and fact.sort not in (Sort.ANY, Sort.DESCRIBED, Sort.REAL, Sort.WHOLE):
             return True  # to the end of the section
+        if is_standing(said):
+            return True
         if mood in (Mood.IF, Mood.FOR_ALL):
             return there.sentence == self._here.sentence
         if mood in (Mood.LET, Mood.WHERE) or isinstance(fact, Declaration | Law):

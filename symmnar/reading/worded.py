@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from symmnar.reading import prose
+from symmnar.reading.assumptions import assumed
 from symmnar.reading.declarations import Mention, declared
 from symmnar.reading.facts import BASES, Clause, Convention, Independence, Mood, Said, Unread
 from symmnar.reading.passage import Passage
@@ -29,6 +30,7 @@ def worded(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[Cl
     end = 0
     for place, (passage, clause) in enumerate(zip(passages, clauses, strict=True)):
         said = [*_within(passage), *(_of_whole_sentence(sentence, passages) if place == 0 else ())]
+        said += assumed(sentence, passages, clauses) if place == 0 else ()
         if (first := mentions[place]) and place >= end and clause.mood is not Mood.DENIED:
             stops = (later for later in range(place + 1, len(passages)) if not goes_on(first, later, clause))
             end = next(stops, len(passages))

@@ -13,7 +13,7 @@ Let $w = h(u)$. Then $\sum_u w g(u) = w \sum_u g(u)$. ::: given unchecked
 $\sum_{k=1}^K c_k p_k(u) = p_k(u) \sum_{k=1}^K c_k$ ::: unchecked
 $\int_0^1 g(u) du = \int_0^1 g(v) dv$ ::: tested
 $\int_0^1 g(u) du = \int_0^2 g(u) du$ ::: unchecked
-$\sum_v q(v) \log \frac{q(v)}{p(v|u)} = \sum_v q(v) \log \frac{q(v)}{p(u,v)} + \log p(u)$ ::: tested
+$\sum_v q(v) \log \frac{q(v)}{p(v|u)} = \sum_v q(v) \log \frac{q(v)}{p(u,v)} + \log p(u)$ ::: proved
 $\sum_v q(v) \log \frac{q(v)}{p(v|u)} = \sum_v q(v) \log \frac{q(v)}{p(u,v)} + \log p(v)$ ::: unchecked
 $\int c\, g(u) du + 1 = c + 1$ ::: unchecked
 $E_q[\log (c\, p(u))] + E_r[u] = \log c + E_q[\log p(u)] + E_r[u]$ ::: tested

@@ -78,8 +78,8 @@ Let $U \sim N(5, 2)$. Then $\mathrm{Var}(U) = 2$ and $\mathrm{Var}(U) = 4$. ::: 
 NOTATION = r"""
 $\int e^{-u^2/2} du = \sqrt{2\pi}$ and $\int e^{-2u} du = 1/2$ and $\int e^{-u^2} du = 3$ ::: proved given unchecked
 $z = d(u^3) = u^2\,du$ ::: given unchecked
-$z = (u+h)^2 = u^2 + 2uh + O(h^2)$ ::: given unchecked
-$z = (u-m)^2 + \text{const} = u^2 - 2um + \text{const}$ ::: given unchecked
+$z = (u+h)^2 = u^2 + 2uh + O(h^2)$ ::: given proved
+$z = (u-m)^2 + \text{const} = u^2 - 2um + \text{const}$ ::: given proved
 $1 + u + u^2 + \dots + u^m = \frac{1 - u^{m+1}}{1-u}$ ::: proved
 $1 + 3 + 9 + \dots + 243 = 364$ and $1 + 3 + 9 + \dots + 243 = 365$ ::: proved wrong
 $\int_0^13u^2\,du = 1$ and $\int_0^13u^2\,du = 2$ ::: proved wrong

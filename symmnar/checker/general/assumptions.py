@@ -15,7 +15,7 @@ from symmnar.kernel.wording import listed
 from symmnar.model.graphoid import Separation, follows, subsets
 from symmnar.model.terms import random_names
 from symmnar.reading.general.roles import capitalised
-from symmnar.routes.general.laws import Cell, FiniteLaw, Trial
+from symmnar.routes.general.laws import Cell, FiniteLaw, Trial, meets
 from symmnar.routes.general.step import OPEN, WIDTH, GeneralStep
 from symmnar.routes.numeric.general.evaluation import Evaluator, are_close
 from symmnar.routes.numeric.general.trials import NOTHING, Assumption, Names, holds, special_trials, trials
@@ -80,7 +80,14 @@ def _strength(assumption: Assumption) -> tuple[int, int]:
 
 
 def _mends(assumption: Assumption, step: GeneralStep) -> bool:
-    return holds(step, tried_under(step, assumption)) and not _makes_idle(assumption, step)
+    is_enough = holds(step, tried_under(step, assumption)) and not _makes_idle(assumption, step)
+    return is_enough and not _breaks_independence(assumption, step)
+
+
+def _breaks_independence(assumption: Assumption, step: GeneralStep) -> bool:
+    """Events that are said to be independent are not also disjoint."""
+    laws = (trial.law for trial in trials(step, 2, assumption))
+    return not all(meets(law.variables, law.weights, line) for law in laws for line in step.separations)
 
 
 def _makes_idle(assumption: Assumption, step: GeneralStep) -> bool:

@@ -15,7 +15,7 @@ from symmnar.routes.exact.general.proving import constant_gap
 from symmnar.routes.general.step import GeneralStep
 from symmnar.routes.numeric.general.trials import Assumption, holds
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import queries
+from symmnar.syntax.notation.shapes import is_term, queries
 from symmnar.verdict import Hypothesis
 
 
@@ -42,6 +42,7 @@ class _Failed:
         is_ranged = any(
             t.free_names(t.Tuple(fact.subjects)) & {*self.step.constants} for fact in self.claim.facts(Range)
         )
+        is_told |= bool(self.step.separations and self.link.used(self.step))
         if assumption and (is_told or (is_ranged and not assumption.is_about_law)):
             return unverified(self.claim, f"needs {assumption.words}; a model of what the text says would decide it")
         if assumption:
@@ -56,6 +57,8 @@ def judge_failure(
     left, right = (set(queries(side)) for side in step.sides)
     if link.has_stated_variables:
         return None
+    if link.is_lowered or link.read_by:
+        return _as_read(failed)
     if not (left and right):
         return _against_number(failed)
     if left == right and not step.has(t.Series):
@@ -68,6 +71,20 @@ def judge_failure(
     if not is_rewriting or (needed and not needed.is_about_law):
         return failed.needing(needed)
     return (_under_closed_assumptions if link.is_closed else _under_open_assumptions)(failed, needed)
+
+
+def _as_read(failed: _Failed) -> Ruling | None:
+    """Definitions may be stale, and several laws may be related, so it takes a slip that mends it to cast doubt."""
+    step, link = failed.step, failed.link
+    left, right = link.written
+    is_plain = isinstance(right, t.Query) and not t.contains(right, t.Mul | t.Div | t.Add | t.Pow | t.Call)
+    if failed.claim.is_first and is_term(left) and is_plain and not isinstance(left, t.Query):
+        return None  # it may be defined anew
+    if slip := slips.slip(step, link):
+        ruling = failed.doubted(slip.words)
+        is_shown = link.laws < 2 or not ruling.is_flagged  # the variable that picks a law is nothing to the reader
+        return ruling if is_shown else annotated(ruling, reason=f"{slip.words}; as printed, some laws fail it")
+    return None
 
 
 def _against_number(failed: _Failed) -> Ruling | None:
@@ -109,7 +126,7 @@ def _under_open_assumptions(failed: _Failed, needed: Assumption | None) -> Rulin
         return failed.needing(needed)
     innocent = "it may be a fact about this one law"
     if slip := slips.slip(step, link):
-        is_sure = slip.is_enough and not (link.independences or slips.has_hidden_meaning(step, link))
+        is_sure = slip.is_enough and not (link.used(step) or slips.has_hidden_meaning(step, link))
         return failed.refuted(slip.words) if is_sure else failed.doubted(slip.words, innocent)
     if slips.reads_as_rule(step, link) and not slips.has_hidden_meaning(step, link):
         return failed.doubted(f"it is no general rule, but {innocent}")

@@ -1,6 +1,8 @@
 """The verdict on a link between probabilities, densities or moments of a law that nobody has stated."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from symmnar.checker.general.failures import judge_failure
 from symmnar.checker.general.values import judge_value, may_be_other_function
@@ -9,11 +11,12 @@ from symmnar.checker.verdicts import annotated, doubted, given, ruling_on
 from symmnar.errors import Disagreement, Undecided, Undefined
 from symmnar.kernel import Counterexample, Proof, general, wording
 from symmnar.reading.claim import Claim
+from symmnar.reading.general.defined import definitions
 from symmnar.reading.general.link import GeneralLink
 from symmnar.reading.general.steps import separation
 from symmnar.routes.general.step import GeneralStep
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import queries
+from symmnar.syntax.notation.shapes import calls, queries
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis
 
@@ -25,23 +28,52 @@ def judge_general(claim: Claim) -> Ruling | None:
     """None for a link that is no general step: it has no probability in it, or only gives one a value or a name."""
     model, (left, right) = claim.model, claim.sides
     parts = list(t.walk(t.Tuple(claim.sides)))
-    is_about_law = any(isinstance(part, t.Query | t.Apply if model.functions else t.Query) for part in parts)
-    if not (claim.is_equality or claim.sign[0] in "<>") or not is_about_law or len(parts) > _MOST_NODES:
+    if not (claim.is_equality or claim.sign[0] in "<>") or len(parts) > _MOST_NODES:
         return None
+    is_setting = claim.is_equality and not model.functions and (_is_setting(left, right) or _is_setting(right, left))
+    last: Callable[[], Ruling | None] = partial(judge_value, claim) if claim.is_equality else lambda: None
+    tried: list[GeneralStep] = []
+    for link in _readings(claim):
+        with _unless_undecided():
+            if not (link.model.variables and queries(t.Tuple(link.plain))) and not _shows_probability(link):
+                continue
+            if (step := next(link.steps())) in tried:
+                continue
+            tried.append(step)
+            if not claim.is_equality:
+                if ruling := _inequality(claim, link, step):
+                    return ruling
+            elif not is_setting or link.used(step) or link.read_by:
+                found = general.decide_equality(
+                    _steps(link), _hypotheses(claim, link, step), has_open_length=link.has_open_length
+                )
+                if isinstance(found, Proof):
+                    return _proved(link, step, found)
+                if isinstance(found, general.Failure) and not (is_setting or claim.is_trial):
+                    last = partial(judge_failure, claim, link, found, _hypotheses(claim, link, step))
+    with _unless_undecided():
+        return last()
+    return judge_value(claim) if claim.is_equality else None
+
+
+@contextmanager
+def _unless_undecided() -> Iterator[None]:
     try:
-        link = GeneralLink.of(model, left, right, claim.context)
-        is_setting = (
-            claim.is_equality and not model.functions and (_is_setting(left, right) or _is_setting(right, left))
-        )
-        if not link.model.variables and not _shows_probability(parts):
-            return None
-        if is_setting:
-            return judge_value(claim)
-        return _equality(claim, link) if claim.is_equality else _inequality(claim, link)
+        yield
     except Disagreement:
         raise
     except (Undecided, Undefined):
-        return judge_value(claim) if claim.is_equality else None
+        pass
+
+
+def _readings(claim: Claim) -> Iterator[GeneralLink]:
+    """For every law, and then for those that meet what the text assumes; as written, and then with its definitions."""
+    for chosen in dict.fromkeys(((), *definitions(claim))):
+        with _unless_undecided():
+            link = GeneralLink.of(claim.model, claim.left, claim.right, claim.context, chosen)
+            yield link
+            if (narrower := link.with_assumptions()).assumed:
+                yield narrower
 
 
 def _is_setting(quantity: Node, value: Node) -> bool:
@@ -53,9 +85,17 @@ def _is_setting(quantity: Node, value: Node) -> bool:
     return is_simple and not (isinstance(quantity, t.Moment) and t.free_names(value) & t.free_names(quantity))
 
 
-def _shows_probability(parts: list[Node]) -> bool:
+def _shows_probability(link: GeneralLink) -> bool:
     """`f(x, y) = f(y, x)` may be about any function. A bar, a subscript or a marginal shows that it is a density."""
-    found = [part for part in parts if isinstance(part, t.Query)]
+    written = t.Tuple(link.written)
+    if not queries(t.Tuple(link.plain)):
+        return False
+    if (link.read_by and not queries(written)) or (link.is_lowered and calls(t.Tuple(link.plain), "log")):
+        return True
+    parts = list(t.walk(written))
+    if any(getattr(part, "given", None) or getattr(part, "operator", "") == "mean" for part in parts):
+        return True
+    found = queries(written)
     plain = [part for part in found if isinstance(part, t.Density) and not part.given and "_" not in part.head]
     return len(plain) < len(found) or len({len(part.events) for part in plain}) > 1
 
@@ -64,21 +104,13 @@ def _hypotheses(claim: Claim, link: GeneralLink, step: GeneralStep) -> tuple[Hyp
     return (*claim.assumes, *link.hypotheses(step))
 
 
-def _equality(claim: Claim, link: GeneralLink) -> Ruling | None:
-    """For every law, and failing that for those that meet the independences of the text."""
-    step = next(link.steps())
-    found = general.decide_equality(_steps(link), _hypotheses(claim, link, step), has_open_length=link.has_open_length)
-    if isinstance(found, general.Failure):
-        narrower = link.with_independences()
-        if next(narrower.steps()).separations != step.separations:
-            return _equality(claim, narrower)
-        return None if claim.is_trial else judge_failure(claim, link, found, _hypotheses(claim, link, step))
-    if not isinstance(found, Proof):
-        return None
-    if step.left == step.right and type(link.written[0]) is not type(link.written[1]) and not link.model.variables:
+def _proved(link: GeneralLink, step: GeneralStep, found: Proof) -> Ruling:
+    is_respelt = type(link.written[0]) is not type(link.written[1]) and not (link.read_by or link.is_lowered)
+    if step.left == step.right and is_respelt and not link.model.variables:
         return given("two ways to write one thing")
     ruling = ruling_on(found)
-    return annotated(ruling, reason=", ".join([ruling.finding.reason, *wording.provisos(step, link.plain)]))
+    provisos = [] if link.is_lowered else wording.provisos(step, link.plain)
+    return annotated(ruling, reason=", ".join([ruling.finding.reason, *provisos]))
 
 
 def _steps(link: GeneralLink) -> Iterator[GeneralStep]:
@@ -88,15 +120,18 @@ def _steps(link: GeneralLink) -> Iterator[GeneralStep]:
             yield step
 
 
-def _inequality(claim: Claim, link: GeneralLink) -> Ruling | None:
-    parts = list(t.walk(t.Tuple(link.plain)))
-    if link.has_open_length or any(isinstance(part, t.Density) or may_be_other_function(part) for part in parts):
+def _inequality(claim: Claim, link: GeneralLink, step: GeneralStep) -> Ruling | None:
+    sides = t.Tuple(link.plain)
+    if link.has_open_length or any(map(may_be_other_function, t.walk(sides))):
         return None
-    step = next(link.steps())
+    if t.contains(sides, t.Density) and not calls(sides, "log"):
+        return None
     found = general.decide_inequality(step, claim.sign, _hypotheses(claim, link, step))
     if not isinstance(found, Counterexample):
         return ruling_on(found) if isinstance(found, Proof) else None
     reason = "the reverse holds for every law"
+    if link.is_lowered or link.read_by or link.assumed:
+        return annotated(doubted(ruling_on(found), ""), reason=reason) if all(map(queries, step.sides)) else None
     if claim.sign[-1] != "=":
         return annotated(ruling_on(found), before=reason)
     if not all(map(queries, step.sides)):

@@ -97,7 +97,7 @@ def _backgrounds(step: GeneralStep) -> Iterator[Assumption]:
 def slip(step: GeneralStep, link: GeneralLink) -> Slip | None:
     """The small change that would make the link a rule, if there is one."""
     changed = list(islice(_changed(step, link), _MOST_EDITS))
-    for background in _backgrounds(step):
+    for background in [NOTHING] if link.is_lowered or link.read_by else _backgrounds(step):
         if holds(step, assumptions.tried_under(step, background)):
             continue  # these laws cannot tell a change that mends it from one that does nothing
         if edit := next((edit for edit, other in changed if _is_rule(other, background)), None):
@@ -119,7 +119,9 @@ def _is_rule(step: GeneralStep, background: Assumption) -> bool:
 
 def _changed(step: GeneralStep, link: GeneralLink) -> Iterator[tuple[Edit, GeneralStep]]:
     """A change must keep every variable and constant, and must not merely copy the other side."""
-    sides = link.written if link.model.variables else with_plain_heads(link.written)[0]
+    sides = (
+        link.written if link.model.variables or link.is_lowered or link.read_by else with_plain_heads(link.written)[0]
+    )
     for edit in edits(t.Tuple(tuple(sides))):
         if any(isinstance(part, t.Pow) and part.exponent == t.number(0) for part in t.walk(edit.tree)):
             continue  # that only turns a moment into the 1 that was put in for it

@@ -11,22 +11,43 @@ from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Node
 
 _VARIABLES = re.compile(r"\{?([A-Z]\w*(?:[,|] ?[A-Z]\w*)*)\}?")
+LAW = "Law"  # any few laws are the conditional laws of one, given a variable that picks among them
 
 
-def with_plain_heads(sides: Sequence[Node]) -> tuple[list[Node], bool]:
-    """The sides with no subscripts on their heads, and whether all of them named one and the same other law."""
+def with_plain_heads(sides: Sequence[Node]) -> tuple[list[Node], list[str]]:
+    """The sides in terms of one law, and the laws that they name. The plain one is named by the empty string."""
     parts = [part for side in sides for part in t.walk(side)]
     functions = {part.head for part in _inside_moments(parts) if isinstance(part, t.Density) and _is_function(part)}
     plain = [_indexed_variables(_plain(side, functions)) for side in sides]
     queries = [part for side in plain for part in t.walk(side) if isinstance(part, t.Query)]
-    laws = {query.subscript if isinstance(query, t.Moment) else _split(query.head)[1] for query in queries}
     heads = {query for query in queries if isinstance(query, t.Density)}
-    if len(laws) > 1 or len(heads) > len({(query.events, query.given) for query in heads}):
-        raise Undecided("it speaks of more than one law")
+    shapes = {(query.events, query.given, _law(query, by_letter=False)) for query in heads}
+    by_letter = len(shapes) < len(heads)
+    laws = sorted({_law(query, by_letter=by_letter) for query in queries})
     indices = {part.variable.id for part in parts if isinstance(part, t.Binder)}
     if any(indices.intersection(re.split(r"[\W_]+", law)) for law in laws):
         raise Undecided("it sums over laws")
-    return plain, laws != {""}
+    if len(laws) < 2:
+        return plain, laws
+    if any(isinstance(part, t.Query) for part in _inside_moments(list(queries))):
+        raise Undecided("a mean under one law may leave random what another law is of")
+
+    def picked(node: Node) -> Node:
+        if not isinstance(node, t.Query):
+            return t.map_children(node, picked)
+        place = t.number(1 + laws.index(_law(node, by_letter=by_letter)))
+        return replace(node, given=(*node.given, t.Compare("=", t.Name(LAW), place)))
+
+    return list(map(picked, plain)), laws
+
+
+def _law(query: t.Query, *, by_letter: bool) -> str:
+    """`f`, `p` and `P` are of one law, unless two of them stand before the same bracket. `q` is of another."""
+    if isinstance(query, t.Moment):
+        return query.subscript
+    letter, subscript = _split(query.head)
+    is_usual = letter in ("p", "P") or (letter in ("f", "pi") and not by_letter)
+    return subscript if is_usual else query.head
 
 
 def _indexed_variables(node: Node, *, inside: bool = False) -> Node:

@@ -1,23 +1,25 @@
 """A link as it is written, and the steps that it stands for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from symmnar.errors import InputError, Undecided
 from symmnar.model import resolve
 from symmnar.model.description import NO_MODEL, Description
-from symmnar.model.graphoid import Separation
 from symmnar.reading.customs import Custom, custom
-from symmnar.reading.facts import NUMBERS, Fact, Independence, Range, family, of_kind, sort_of
-from symmnar.reading.general.heads import with_plain_heads
-from symmnar.reading.general.steps import read, separations_of
+from symmnar.reading.facts import NUMBERS, Fact, Range, Sort, of_kind, sort_of
+from symmnar.reading.general.assumed import assumptions, bears_on, disjoint_events, listed_values, separations
+from symmnar.reading.general.defined import defined_functions, put_in
+from symmnar.reading.general.heads import LAW, with_plain_heads
+from symmnar.reading.general.information import as_integrals
+from symmnar.reading.general.steps import Stated, read, separations_of
 from symmnar.reading.link import Context
 from symmnar.reading.sums import over_values
 from symmnar.routes.general.step import GeneralStep
 from symmnar.syntax.notation import rational_value, series
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.names import index_names
 from symmnar.syntax.notation.shapes import names_in, queries
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis
@@ -29,23 +31,40 @@ class GeneralLink:
     model: Description  # NO_MODEL unless the model has every variable of the link, and the link means its law
     plain: tuple[Node, ...]  # with the model's names expanded, and no subscripts on heads
     context: Context
-    independences: tuple[Independence, ...] = ()  # those of the text that its steps are to meet
+    laws: int = 1  # how many it speaks of
+    read_by: tuple[Hypothesis, ...] = ()  # the definitions that were put in, and the customs of its notation
+    definitions: tuple[Fact, ...] = ()  # those of the text that are to be put in
+    assumed: tuple[Fact, ...] = ()  # what the text says of the law, which its steps are to meet
+    is_lowered: bool = False  # it holds an entropy, a divergence or a named law
 
     @classmethod
-    def of(cls, model: Description, left: Node, right: Node, context: Context) -> "GeneralLink":
-        sides = [left, right]
+    def of(
+        cls, model: Description, left: Node, right: Node, context: Context, definitions: tuple[Fact, ...] = ()
+    ) -> "GeneralLink":
+        defined, used = put_in((left, right), definitions)
+        lowered, customs = as_integrals(defined, defined_functions(context))
+        sides = lowered
         try:
             sides = [resolve(model, side) for side in sides] if model.text else sides
         except InputError:
             model = NO_MODEL
-        plain, is_other_law = with_plain_heads(sides)
-        return cls((left, right), NO_MODEL if is_other_law else model, tuple(map(over_values, plain)), context)
+        plain, laws = with_plain_heads(sides)
+        return cls(
+            (left, right),
+            model if laws == [""] else NO_MODEL,
+            tuple(map(over_values, plain)),
+            context,
+            len(laws),
+            (*used, *customs),
+            definitions,
+            is_lowered=lowered != defined or len(laws) > 1,
+        )
 
     def between(self, left: Node, right: Node) -> "GeneralLink":
-        return replace(self.of(self.model, left, right, self.context), independences=self.independences)
+        return replace(self.of(self.model, left, right, self.context, self.definitions), assumed=self.assumed)
 
-    def with_independences(self) -> "GeneralLink":
-        return replace(self, independences=tuple(of_kind(self.context.facts, Independence)))
+    def with_assumptions(self) -> "GeneralLink":
+        return replace(self, assumed=tuple(assumptions(self.context, names_in(*self.plain))))
 
     @property
     def has_open_length(self) -> bool:
@@ -80,9 +99,24 @@ class GeneralLink:
             sides = [series.written_out(side, values, length, lambda _: True) for side in self.plain]
             names = names_in(*sides)
             sorts = {name.id: fact.sort for name in names if (fact := sort_of(self.context.facts, name))}
-            lines = [line for fact in self.independences for line in _separations(fact, names)]
-            step = read(self.model, sides, sorts, lines)
+            step = read(self.model, sides, self._stated(names, sorts, values))
             yield replace(step, positive=frozenset(name for name in step.names if self._positivity(name)))
+
+    def _stated(self, names: list[t.Name], sorts: Mapping[str, Sort], lengths: Mapping[str, Node]) -> Stated:
+        """Nothing says which of several laws an independence is of."""
+        facts = [fact for fact in self.assumed if self.laws < 2 or isinstance(fact, Range)]
+        values = {name: listed for fact in facts for name, listed in listed_values(fact, names)}
+        if self.laws > 1:  # the exact route writes the mass of a first value as what the others leave, so none has it
+            values[LAW] = tuple(map(Fraction, range(self.laws + 1)))
+        lines = [line for fact in facts for line in separations(fact, names)]
+        return Stated(
+            sorts, lines, values, dict(group for fact in facts for group in disjoint_events(fact, names, lengths))
+        )
+
+    def used(self, step: GeneralStep) -> list[Fact]:
+        """The assumptions of the text that bear on a step."""
+        shown = {*step.variables, *step.words.values()}
+        return [fact for fact in self.assumed if bears_on(fact, shown, step)]
 
     def _positivity(self, name: str) -> Hypothesis | None:
         for fact in of_kind(self.context.facts, Range):
@@ -106,17 +140,5 @@ class GeneralLink:
         yield from filter(None, said.values())
         if (silent := [name for name, fact in said.items() if not fact]) and not self.model.variables:
             yield custom(f"{', '.join(silent)} {'are constants' if silent[1:] else 'is a constant'}")
-        yield from self.independences
-
-
-def _separations(fact: Independence, names: list[t.Name]) -> Iterator[Separation]:
-    """`X_1, ..., X_n are independent` is said of all the terms that a sum was written out in."""
-    ids = [name.id for name in fact.subjects if isinstance(name, t.Name)]
-    given = frozenset(name.id for name in fact.given if isinstance(name, t.Name))
-    if fact.split:
-        if len({*ids, *given}) == len(ids) + len(given) and not index_names(t.Tuple(fact.subjects)):
-            yield Separation(frozenset(ids[: fact.split]), frozenset(ids[fact.split :]), given)
-        return
-    families = {family(name) for name in fact.subjects if isinstance(name, t.Name) and index_names(name)}
-    shown = [name.id for name in names if name.id in ids or (family(name) in families and not index_names(name))]
-    yield from (Separation(frozenset(shown[:place]), frozenset({shown[place]})) for place in range(1, len(shown)))
+        yield from self.read_by
+        yield from self.used(step)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from symmnar.errors import Undecided
 from symmnar.model import graphoid
@@ -19,6 +20,7 @@ from symmnar.syntax.notation.tree import ELLIPSIS, Node
 
 _BINARY = (Fraction(0), Fraction(1))
 _MOST_VARIABLES = 8  # past this, only the independences among those of the link are used
+_WHICH = "Which of "
 _FIRST_CODE = 1000  # labels become numbers from here on
 
 
@@ -33,24 +35,31 @@ def separation(statement: t.Independent) -> Separation | None:
     return Separation(*names) if len(frozenset().union(*names)) == sum(map(len, groups)) else None
 
 
-def read(
-    description: Description, sides: Sequence[Node], sorts: Mapping[str, Sort], stated: Sequence[Separation]
-) -> GeneralStep:
-    """The sides have plain heads, and their indexed sums are written out. `sorts` and `stated` come from the text."""
-    reader = _Reader(description, roles_of(sides, description.variables, sorts), sides)
+class Stated(NamedTuple):
+    """What the text says of the letters of a step."""
+
+    sorts: Mapping[str, Sort]
+    separations: Sequence[Separation]
+    values: Mapping[str, tuple[Fraction, ...]]
+    disjoint: Mapping[tuple[str, ...], bool]  # events, and whether one of them must occur
+
+
+def read(description: Description, sides: Sequence[Node], stated: Stated) -> GeneralStep:
+    """The sides have plain heads, and their indexed sums are written out."""
+    reader = _Reader(description, roles_of(sides, description.variables, stated.sorts), sides, stated)
     left, right = (reader.expression(side, frozenset(), inside=False) for side in sides)
     named = (t.free_names(left) | t.free_names(right)) & reader.variables
     named |= {name.removesuffix(OPEN) for side in (left, right) for name in t.free_names(side) if name.endswith(OPEN)}
     indices = {part.variable.id for side in (left, right) for part in t.walk(side) if isinstance(part, t.Series)}
     if any(name + "'" in indices for side in (left, right) for name in t.free_names(side) if name.endswith(OPEN)):
         raise Undecided("an outcome is random in one place and fixed in another")
-    known = [Separation(*(frozenset(map(capitalised, group)) for group in line)) for line in stated]
-    if any(_outer_names(side) & reader.variables for side in (left, right)):
-        raise Undecided("a letter is both a variable and a value")
+    known = [Separation(*(frozenset(map(capitalised, group)) for group in line)) for line in stated.separations]
     separations = graphoid.bearing_on(named, [*separations_of(description), *known])
     is_whole = len(named.union(*(item.names for item in separations))) <= _MOST_VARIABLES or not separations
     separations = separations if is_whole else graphoid.within(frozenset(named), separations)
     variables = {name: reader.values_of(name) for name in sorted(named.union(*(item.names for item in separations)))}
+    if any(_outer_names(side) & {*reader.variables, *variables} for side in (left, right)):
+        raise Undecided("a letter is both a variable and a value")
     words = {code: value_text(value) for value, code in reader.codes.items()}
     return GeneralStep(
         left,
@@ -81,8 +90,9 @@ def _equalities(query: t.Probability | t.Density, roles: Roles) -> Iterator[tupl
 class _Reader:
     """`inside` is whether a query encloses the node, so that a variable there is random and not a value."""
 
-    def __init__(self, description: Description, roles: Roles, sides: Sequence[Node]) -> None:
+    def __init__(self, description: Description, roles: Roles, sides: Sequence[Node], stated: Stated) -> None:
         self._description, self._roles = description, roles
+        self._values, self._disjoint = dict(stated.values), stated.disjoint
         self.variables = set(roles.variables)
         self.events = set(roles.events)
         self.integers: set[str] = set()
@@ -94,13 +104,15 @@ class _Reader:
         self._continuous |= {part.variable.id for part in binders if isinstance(part, t.Integral)}
         self._discrete = {self._range(part) for part in binders if isinstance(part, t.Series)}
         self._discrete |= {v for part in parts if isinstance(part, t.Probability) for v, _ in _equalities(part, roles)}
-        self._discrete |= {name for name, variable in description.variables.items() if variable.values}
+        self._discrete |= {name for name, variable in description.variables.items() if variable.values} | {
+            *self._values
+        }
 
     def values_of(self, name: str) -> tuple[Fraction, ...] | None:
         if name in self.events:
             return _BINARY
         variable = self._description.variables.get(name)
-        return tuple(map(self._code, variable.values)) if variable and variable.values else None
+        return tuple(map(self._code, variable.values)) if variable and variable.values else self._values.get(name)
 
     def _code(self, value: Value) -> Fraction:
         if isinstance(value, Fraction):
@@ -135,7 +147,7 @@ class _Reader:
 
     def _name(self, name: str, bound: frozenset[str], *, inside: bool) -> Node:
         if (event := indicated(name)) in self.events and event and inside:
-            return t.Name(event)
+            return t.Indicator(self._letter(event)) if self._group(event) else t.Name(event)
         if name in self.events:
             raise Undecided("an event is used as a number")
         if name in self._roles.variables:
@@ -157,7 +169,7 @@ class _Reader:
         if len(set(events)) < len(events):
             raise Undecided("a repeated outcome, so its place may say which variable it is of")
         fixed = list(_equalities(node, self._roles)) if isinstance(node, t.Density) else []
-        if isinstance(node, t.Density) and not _is_density_of_variables(events, fixed, self.events):
+        if isinstance(node, t.Density) and not _is_density_of_variables(events, fixed, {*self.events, *self._which}):
             raise Undecided("a density that may need a Jacobian")
         return divide(
             _at_random_outcome(t.Probability(events, given)), multiply(*(self._width(name) for name, _ in fixed))
@@ -185,10 +197,7 @@ class _Reader:
             case t.Name(name) if name.endswith("_prime") and name.removesuffix("_prime") in self.events:
                 return t.Not(self._event(t.Name(name.removesuffix("_prime")), bound))
             case t.Name(name) | t.Label(name) if node != ELLIPSIS and name not in self._roles.variables:
-                letter = name if isinstance(node, t.Name) else f'"{name}"'
-                self.events.add(letter)
-                self.variables.add(letter)
-                return t.Compare("=", t.Name(letter), t.number(1))
+                return self._letter(name if isinstance(node, t.Name) else f'"{name}"')
             case t.Mul(factors) if not self._is_sequence(factors):
                 return t.And(tuple(self._event(factor, bound) for factor in factors))
             case t.And() | t.Or() | t.Not():
@@ -196,6 +205,24 @@ class _Reader:
             case t.Compare():
                 return self._comparison(node, bound, inside=inside)
         raise Undecided("not an event")
+
+    @property
+    def _which(self) -> set[str]:
+        return {name for name in self._values if name.startswith(_WHICH)}
+
+    def _group(self, event: str) -> tuple[str, ...]:
+        return next((group for group in self._disjoint if event in group), ())
+
+    def _letter(self, event: str) -> Node:
+        """Disjoint events are the values of one variable, which says which of them occurs."""
+        self.events.add(event)
+        if not (group := self._group(event)):
+            self.variables.add(event)
+            return t.Compare("=", t.Name(event), t.number(1))
+        variable = _WHICH + "/".join(group)
+        self.variables.add(variable)
+        self._values[variable] = tuple(map(self._code, group if self._disjoint[group] else ("none", *group)))
+        return t.Compare("=", t.Name(variable), t.Number(self._code(event)))
 
     def _is_sequence(self, factors: tuple[Node, ...]) -> bool:
         """`HHT`, or `HT` beside `TH`, lists the results of several trials; `rain` is a word."""

@@ -54,8 +54,8 @@ def call(function: str, *arguments: Polynomial) -> Polynomial:
         return _root(arguments[0])
     if function == "exp" or (function == "power" and arguments[0].text == call("e").text):
         return _exponential(arguments[-1])
-    if function == "log" and len(arguments) == 1:
-        return _logarithm(arguments[0])
+    if function == "log":
+        return _logarithm(arguments[0]) / p.product(map(_logarithm, arguments[1:]))
     return p.atom("call", (function,), *arguments)
 
 

@@ -8,11 +8,12 @@ from math import prod
 
 from symmnar.errors import Undecided, Undefined
 from symmnar.routes.exact.general import polynomials as p
+from symmnar.routes.exact.general.jensen import jensen_gaps
 from symmnar.routes.exact.general.proving import OnCells, constant_gap
 from symmnar.routes.general.step import GeneralStep
 from symmnar.syntax.notation import rational_value
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import queries
+from symmnar.syntax.notation.shapes import calls, queries
 from symmnar.syntax.notation.tree import Node
 
 _MOST_CELLS = 32
@@ -37,6 +38,8 @@ def is_at_least(step: GeneralStep) -> bool:
     upper = rational_value(step.right) if greatest is None else Fraction(greatest)
     if lower is not None and upper is not None and lower >= upper:
         return True
+    if calls(t.Tuple(step.sides), "log"):
+        return any(constant_gap(replace(step, right=t.Add((step.right, gap)))) == 0 for gap in jensen_gaps(step))
     if step.has(t.Moment):
         return any(constant_gap(replace(step, right=t.Add((step.right, gap)))) == 0 for gap in _spreads(step))
     return _holds_cell_by_cell(step)

@@ -1,0 +1,168 @@
+"""Links that leave terms or factors out: `+ const`, proportions, and `O(...)`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from itertools import islice, product
+
+from symmnar.checker import laws
+from symmnar.checker.laws import Judge
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import annotated, worst
+from symmnar.errors import Undecided, Undefined
+from symmnar.reading.claim import Claim
+from symmnar.reading.customs import custom
+from symmnar.reading.expansions import in_powers, remainder, small_quantity
+from symmnar.reading.facts import Mood
+from symmnar.reading.general.roles import capitalised
+from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.shapes import names_in
+from symmnar.syntax.notation.tree import Node
+
+_MOST_NAMES = 5
+_MOST_PARTS = 64
+
+
+def judge_absorbed(claim: Claim, judge: Judge) -> Ruling | None:
+    link = t.Tuple(claim.sides)
+    if not claim.is_equality or claim.link.is_supposed:
+        return None
+    if any(map(remainder, t.walk(claim.right))):
+        return _to_order(claim, judge)
+    if t.CONST not in t.walk(link):
+        return None
+    plain = claim.between(*(t.rewrite(side, _without_const) for side in claim.sides))
+    if ruling := _identity(plain, *plain.sides, judge):
+        return ruling
+    return _up_to(plain, judge, t.Add, list(_terms(plain.left)), list(_terms(plain.right)))
+
+
+def judge_proportion(claim: Claim, judge: Judge) -> Ruling:
+    """Only what the head of the chain is of can show that a proportion fails."""
+    found = None
+    if not (claim.model.factors or claim.link.is_supposed):
+        found = _up_to(claim, judge, t.Mul, list(_factors(claim.left)), list(_factors(claim.right)))
+    return found or laws.judge_proportion(claim, judge)
+
+
+def _without_const(node: Node) -> Node | None:
+    if isinstance(node, t.Add) and {t.CONST, t.Neg(t.CONST)} & {*node.terms}:
+        kept = [t.rewrite(term, _without_const) for term in node.terms if term not in (t.CONST, t.Neg(t.CONST))]
+        return t.Add(tuple(kept)) if kept[1:] else kept[0] if kept else t.number(0)
+    return t.number(0) if node == t.CONST else None
+
+
+def _identity(claim: Claim, left: Node, right: Node, judge: Judge) -> Ruling | None:
+    """The ruling on an equation that was made up here, if it is right."""
+    link = replace(claim.link, head=left, mood=Mood.ASSERTED)
+    with suppress(Undecided, Undefined):
+        if (ruling := judge(replace(claim, left=left, sign="=", right=right, link=link, is_trial=True))).is_right:
+            return replace(annotated(ruling, value=None), setting=None)
+    return None
+
+
+def _to_order(claim: Claim, judge: Judge) -> Ruling | None:
+    if not (found := small_quantity(t.Tuple(claim.sides))):
+        return None
+    small, is_large = found
+    with suppress(Undecided):
+        limit = custom(f"{small.id} tends to {'infinity' if is_large else 0}, and the functions are smooth there")
+        return _identity(claim.assuming(limit), *in_powers(claim.sides, small, is_large=is_large), judge)
+    return None
+
+
+def _terms(node: Node) -> Iterator[Node]:
+    """With brackets multiplied out, and sums, means and logarithms taken apart."""
+    match node:
+        case t.Add(terms):
+            yield from (term for child in terms for term in _terms(child))
+        case t.Neg(operand):
+            yield from map(t.Neg, _terms(operand))
+        case t.Mul(factors):
+            yield from map(t.Mul, islice(product(*map(_terms, factors)), _MOST_PARTS + 1))
+        case t.Div(numerator, denominator):
+            yield from (t.Div(term, denominator) for term in _terms(numerator))
+        case t.Call("log", (argument, *_)):
+            yield from (t.Call("log", (factor,)) for factor in _factors(argument))
+        case t.Series("sum", body=body) | t.Aggregate("mean" | "sum" | "integral", body=body):
+            yield from (replace(node, body=term) for term in _terms(body))
+        case _:
+            yield node
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    match node:
+        case t.Mul(factors):
+            yield from (factor for child in factors for factor in _factors(child))
+        case t.Div(numerator, denominator):
+            yield from (*_factors(numerator), *(t.Div(t.number(1), factor) for factor in _factors(denominator)))
+        case t.Call("exp", (exponent,)):
+            yield from (t.Call("exp", (term,)) for term in _terms(exponent))
+        case t.Pow(base, exponent):
+            yield from (t.Pow(factor, term) for factor in _factors(base) for term in _terms(exponent))
+        case t.Series("product", body=body):
+            yield from (replace(node, body=factor) for factor in _factors(body))
+        case _:
+            yield node
+
+
+def _subjects(claim: Claim) -> list[t.Name]:
+    """What the density or the function at the head of the chain is of."""
+    head = claim.link.head or claim.left
+    match head.arguments[0] if isinstance(head, t.Call) and head.function == "log" else head:
+        case t.Density(events) | t.Probability(events) | t.Apply(_, (_,) as events):
+            return names_in(*(event.right if isinstance(event, t.Compare) else event for event in events))
+    return []
+
+
+def _at_another_value(side: Node, name: t.Name) -> Node:
+    """`p(x)` at another value is still the density of X."""
+    other = t.Name(name.id + "_other")
+
+    def renamed(items: tuple[Node, ...]) -> tuple[Node, ...]:
+        return tuple(t.Compare("=", t.Name(capitalised(name.id)), item) if item == other else item for item in items)
+
+    def of_same_variable(node: Node) -> Node | None:
+        if isinstance(node, t.Density | t.Probability) and name.id[0].islower():
+            return replace(node, events=renamed(node.events), given=renamed(node.given))
+        return None
+
+    return t.rewrite(substitute(side, {name.id: other}), of_same_variable)
+
+
+def _up_to(
+    claim: Claim, judge: Judge, join: type[t.Add] | type[t.Mul], before: list[Node], kept: list[Node]
+) -> Ruling | None:
+    """What is left out varies with nothing in the head of the chain, nor with some name of each part that is kept.
+
+    A slip in a kept part would make it vary with every name of that part. The commonest name is the variable.
+    """
+    shown = [set(names_in(side)) for side in claim.sides]
+
+    @cache
+    def unchanged_by(name: t.Name) -> Ruling | None:
+        left, right = (_at_another_value(side, name) for side in claim.sides)
+        return _identity(claim, join((claim.left, right)), join((left, claim.right)), judge)
+
+    varying = [name for name in _subjects(claim) if name in shown[0] | shown[1]]
+    if len(kept) > _MOST_PARTS or not all(map(unchanged_by, varying)):
+        return None
+    while parts := [
+        names
+        for part in kept
+        if (names := names_in(part)) and not {*names} & {*varying} and not (varying and part in before)
+    ]:
+        counts = Counter(name for names in parts for name in names)
+        commonest = [name for name in counts if counts[name] == max(counts.values()) and name in shown[0]]
+        if not (name := next(filter(unchanged_by, commonest[:_MOST_NAMES]), None)):
+            return None
+        varying.append(name)
+    if not varying:
+        return None
+    ruling = worst(filter(None, map(unchanged_by, varying)))
+    said = custom(f"what is left out need only be constant in {', '.join(name.id for name in varying)}")
+    assumes = (item for item in ruling.finding.assumes if "_other" not in item.text)
+    return annotated(ruling, assumes=(*assumes, said))

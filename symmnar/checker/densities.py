@@ -1,0 +1,29 @@
+"""Links that hold a named density, by its formula."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from symmnar.checker.mending import may_hide_slip, with_slip_named
+from symmnar.checker.ruling import Ruling
+from symmnar.checker.verdicts import doubted, unchecked
+from symmnar.errors import Undecided, Undefined
+from symmnar.reading.claim import Claim
+from symmnar.reading.densities import is_plainly_named, with_formulas
+
+
+def judge_by_formulas(claim: Claim, judge: Callable[[Claim], Ruling]) -> Ruling | None:
+    """Books differ on the arguments, and may mean a law of their own, so such a link is at worst doubtful."""
+    rulings = []
+    for reading in with_formulas(claim):
+        with suppress(Undecided, Undefined):
+            rulings.append(judge(reading))
+            if rulings[-1].is_right:
+                return rulings[-1]
+    if not rulings or claim.link.is_supposed or claim.is_trial:
+        return None
+    if all(ruling.is_flagged for ruling in rulings):
+        return doubted(rulings[0], "the density may be meant in another way")
+    if is_plainly_named(claim.left) and claim.is_first and not (may_hide_slip(claim) or rulings[0].finding.assumes):
+        ruling = unchecked("it could not be shown to be the usual formula for this density")
+        return with_slip_named(claim, ruling, judge)
+    return None

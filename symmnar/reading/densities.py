@@ -1,0 +1,189 @@
+r"""Named densities such as `N(x; \mu, \sigma^2)` and `Gam(x \mid a, b)`, as their formulas."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+from symmnar.model.families import FAMILIES, Family, Need, find_family
+from symmnar.model.terms import filled
+from symmnar.reading.claim import Claim
+from symmnar.reading.customs import OTHER_ARGUMENT, WHOLE_LINE, custom
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import indexed
+from symmnar.syntax.notation.shapes import calls, is_closed, whole
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Hypothesis, Strength
+
+_MOST_READINGS = 4
+_SPELLINGS = {"gam": "Gamma", "ga": "Gamma", "g": "Gamma", "bet": "Beta", "be": "Beta", "poiss": "Poisson"}
+_SPELLINGS |= {"po": "Poisson", "norm": "Normal", "gauss": "Normal", "chi2": "ChiSquare", "t": "StudentT"}
+_SPELLINGS |= {"st": "StudentT", "student": "StudentT", "ig": "InverseGamma", "invgamma": "InverseGamma"}
+_SPELLINGS |= {"invgam": "InverseGamma", "lap": "Laplace", "laplace": "Laplace", "dir": "Dirichlet"}
+_GAMMA = FAMILIES["Gamma"]
+_STUDENT = "Gamma((n + 1)/2)/(Gamma(n/2) sqrt(n pi v)) (1 + (x - m)^2/(n v))^(-(n + 1)/2)"
+# Laws that no model takes, by their number of arguments: their letters, the positive ones, and the formula.
+_OTHERS: Mapping[tuple[str, int], tuple[str, str, str]] = {
+    ("StudentT", 1): ("n", "n", "Gamma((n + 1)/2)/(Gamma(n/2) sqrt(n pi)) (1 + x^2/n)^(-(n + 1)/2)"),
+    ("StudentT", 3): ("m v n", "v n", _STUDENT),
+    ("InverseGamma", 2): ("a b", "a b x", "b^a x^(-a - 1) exp(-b/x)/Gamma(a)"),
+    ("Laplace", 2): ("m b", "b", "exp(-abs(x - m)/b)/(2 b)"),
+}
+
+
+@dataclass(frozen=True)
+class _Density:
+    formula: Node
+    words: str
+    needs: tuple[Node, ...] = ()  # of its arguments
+    lower: Node | None = None
+    upper: Node | None = None
+    is_discrete: bool = False
+
+    def support(self, value: Node) -> list[Node]:
+        sign: t.Sign = "<=" if self.is_discrete else "<"
+        pairs = ((self.lower, value), (value, self.upper))
+        return [*(t.Compare(sign, a, b) for a, b in pairs if a and b), *([whole(value)] if self.is_discrete else [])]
+
+
+def _law_of(node: Node) -> str | None:
+    """A single letter names a law only if it is ornate or usual, since `G(x, a, b)` may be any function."""
+    if not isinstance(node, t.Apply) or not node.arguments or (node.given and node.arguments[1:]):
+        return None
+    word = node.head.id.removesuffix("_cal").removesuffix("_bf")
+    if word == node.head.id and len(word) == 1 and word not in "NUt":
+        return None
+    family = find_family(word)
+    return family.name if family else _SPELLINGS.get(word.lower())
+
+
+def is_plainly_named(node: Node) -> bool:
+    """Whether nobody would take its name for a function of their own."""
+    return isinstance(node, t.Apply) and bool(_law_of(node)) and len(node.head.id) > 1
+
+
+def with_formulas(claim: Claim) -> Iterator[Claim]:
+    """Under each way in which books give the arguments, the commonest first. One link keeps to one way for a law."""
+    found = {part: list(_densities(part, claim)) for part in t.walk(t.Tuple(claim.sides)) if _law_of(part)}
+    if not (found := {part: readings for part, readings in found.items() if readings}):
+        return
+    laws = {_law_of(part): 0 for part in found}
+    for part, readings in found.items():
+        laws[_law_of(part)] = max(laws[_law_of(part)], len(readings))
+    for choice in islice(product(*map(range, laws.values())), _MOST_READINGS):
+        ways = dict(zip(laws, choice, strict=True))
+        chosen = {part: readings[min(ways[_law_of(part)], len(readings) - 1)] for part, readings in found.items()}
+        needs: list[Node] = []
+        sides = [_lowered(side, chosen, needs, frozenset()) for side in claim.sides]
+        events = (event for event in dict.fromkeys(needs) if t.free_names(event))
+        ranges = [Hypothesis(to_plain(event), Strength.USE, event=event) for event in events]
+        yield claim.between(*sides).assuming(*(custom(item.words) for item in chosen.values()), *ranges)
+
+
+def _lowered(node: Node, chosen: Mapping[Node, _Density], needs: list[Node], bound: frozenset[str]) -> Node:
+    """A density of a free name is claimed where that lives. Of a bound one it is zero elsewhere."""
+    if density := chosen.get(node):
+        value = t.children(node)[0]
+        needs += [event for event in density.needs if not t.free_names(event) & bound]
+        support = density.support(value)
+        if support and (is_closed(value) or t.free_names(value) & bound):
+            return t.Mul((t.Indicator(t.And(tuple(support))), density.formula))
+        needs += support
+        return density.formula
+    if not isinstance(node, t.Integral | t.Series):
+        return t.map_children(node, lambda child: _lowered(child, chosen, needs, bound))
+    index = node.variable
+    own = {part: item for part, item in chosen.items() if t.children(part)[0] == index and part in t.walk(node.body)}
+    factors = node.body.factors if isinstance(node.body, t.Mul) else (node.body,)
+    weight = next((own[part] for part in factors if part in own), None)
+    lower, upper = node.lower or WHOLE_LINE[0], node.upper or WHOLE_LINE[1]
+    is_integral = isinstance(node, t.Integral)
+    is_plain_sum = isinstance(node, t.Series) and node.operator == "sum" and node.over is None
+    if weight and (is_plain_sum if weight.is_discrete else is_integral):
+        least, greatest = weight.lower or WHOLE_LINE[0], weight.upper or WHOLE_LINE[1]
+        lower, upper = least if lower == WHOLE_LINE[0] else lower, greatest if upper == WHOLE_LINE[1] else upper
+        node = replace(node, lower=lower, upper=upper)
+        if (lower, upper) == (least, greatest):  # it never leaves the support
+            alike = (part for part, item in own.items() if item.support(index) == weight.support(index))
+            chosen = {**chosen, **{part: _Density(own[part].formula, "", own[part].needs) for part in alike}}
+    elif is_integral and not t.is_antiderivative(node):
+        node = replace(node, lower=lower, upper=upper)
+    return t.map_children(node, lambda child: _lowered(child, chosen, needs, bound | {index.id}))
+
+
+def _densities(node: Node, claim: Claim) -> Iterator[_Density]:
+    assert isinstance(node, t.Apply)
+    law, (value, *arguments) = _law_of(node) or "", t.children(node)
+    if any(isinstance(item, t.Compare | t.Tuple | t.Label) for item in (value, *arguments)):
+        return
+    name = node.head.id.removesuffix("_cal")
+    if law == "Normal" and len(arguments) == 2 and _is_of_vectors(claim):
+        yield _Density(_multivariate(value, *arguments), f"{name} is the multivariate normal density")
+    if law == "Dirichlet" and len(arguments) == 1:
+        yield from _dirichlet(value, arguments[0], claim)
+    if law == "ChiSquare" and len(arguments) == 1:
+        halves = (t.Div(arguments[0], t.number(2)), t.Div(t.number(1), t.number(2)))
+        yield _of_family(_GAMMA, value, halves, f"{name} is the chi-square density")
+    elif (family := FAMILIES.get(law)) and len(arguments) == len(family.arguments):
+        words = f"{name} is the {law} {'mass function' if family.is_discrete else 'density'}, given its "
+        yield _of_family(family, value, tuple(arguments), words + " and ".join(family.arguments))
+        key = OTHER_ARGUMENT.get(law)
+        if key and not (key == "sd" and _is_square(arguments[-1])):
+            last = filled(family.parse(family.keywords[key][1]), {"x": arguments[-1]})
+            names = " and ".join([*list(family.arguments)[:-1], key])
+            other = _of_family(family, value, (*arguments[:-1], last), words + names)
+            yield replace(other, needs=(*other.needs[:-1], t.Compare(">", arguments[-1], t.number(0))))
+    elif (law, len(arguments)) in _OTHERS:
+        letters, positive, formula = _OTHERS[law, len(arguments)]
+        values = dict(zip(["x", *letters.split()], [value, *arguments], strict=True))
+        needs = tuple(t.Compare(">", values[letter], t.number(0)) for letter in positive.split() if letter != "x")
+        lower = t.number(0) if "x" in positive else None
+        yield _Density(filled(_parsed(formula), values), f"{name} is the {law} density", needs, lower)
+
+
+def _parsed(formula: str) -> Node:
+    return replace(_GAMMA, letters=tuple("abmnv")).parse(formula)
+
+
+def _is_square(node: Node) -> bool:
+    """Whether it is plainly a variance or its inverse."""
+    return any(isinstance(part, t.Pow) for part in t.walk(node)) or bool(calls(node, "transpose"))
+
+
+def _of_family(family: Family, value: Node, arguments: tuple[Node, ...], words: str) -> _Density:
+    needs: list[Node] = []
+    conditions = ((family.at(formula, arguments), need) for formula, need in family.conditions.values())
+    for argument, need in (*zip(arguments, family.arguments.values(), strict=True), *conditions):
+        needs += [t.Compare(">", argument, t.number(0))] if need else []
+        needs += [t.Compare("<", argument, t.number(1))] if need is Need.PROBABILITY else []
+        needs += [whole(argument)] if need is Need.COUNT else []
+    support, formula = family.support(*arguments), family.at(family.density, arguments, x=value)
+    if family.name == "Normal":  # so that its logarithm and its products are plain algebra
+        formula = filled(
+            _parsed("exp(-(x - m)^2/(2 v))/sqrt(2 pi v)"), dict(zip("xmv", (value, *arguments), strict=True))
+        )
+    return _Density(formula, words, tuple(needs), support.lower, support.upper, family.is_discrete)
+
+
+def _dirichlet(value: Node, weights: Node, claim: Claim) -> Iterator[_Density]:
+    """Of as many terms as a product of the link has."""
+    products = (part for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Series) and part.upper)
+    if (over := next(products, None)) and isinstance(value, t.Name) and isinstance(weights, t.Name):
+        x, a = (indexed(name.id.removesuffix("_bf"), (over.variable,)) for name in (value, weights))
+        factor = filled(_parsed("x^(a - 1)/Gamma(a)"), {"x": x, "a": a})
+        total = t.Call("Gamma", (replace(over, operator="sum", body=a),))
+        needs = tuple(t.Compare(">", name, t.number(0)) for name in (x, a))
+        yield _Density(
+            t.Mul((total, replace(over, operator="product", body=factor))), "Dir is the Dirichlet density", needs
+        )
+
+
+def _is_of_vectors(claim: Claim) -> bool:
+    return bool(calls(t.Tuple(claim.sides), "transpose", "det", "trace"))
+
+
+def _multivariate(value: Node, mean: Node, covariance: Node) -> Node:
+    gap = value if mean == t.number(0) else t.Add((value, t.Neg(mean)))
+    square = t.Mul((t.Call("transpose", (gap,)), t.Pow(covariance, t.Neg(t.number(1))), gap))
+    volume = t.Call("det", (t.Mul((t.number(2), t.Constant("pi"), covariance)),))
+    return t.Div(t.Call("exp", (t.Neg(t.Div(square, t.number(2))),)), t.Call("sqrt", (volume,)))

@@ -1,0 +1,77 @@
+"""Named densities, several laws at once, and terms that are left out. Each rule has a true row and a false one."""
+
+import pytest
+
+from tests.checker.checking import steps, table, verdicts
+
+NAMED = r"""
+$\mathcal N(u; m, s^2) = \frac{1}{\sqrt{2\pi} s} e^{-(u-m)^2/(2s^2)}$ ::: proved
+$\mathcal N(u; m, s^2) = \frac{1}{\sqrt{2\pi} s} e^{-(u+m)^2/(2s^2)}$ ::: doubtful
+$\mathrm{Exp}(u \mid b) = e^{-u/b}/b$ ::: proved
+$\int u\, \mathrm{Gam}(u; 2, b) du = 2/b$ ::: proved
+$\int_{-1}^1 \mathrm{Exp}(u; 1) du + 0 = e - 1/e$ ::: doubtful
+"""
+LEFT_OUT = r"""
+$-(u-m)^2/2 = um - u^2/2 + \text{const}$ ::: proved
+$-(u-m)^2/2 = 2um - u^2/2 + \text{const}$ ::: unchecked
+$u^2 + uv + v^2 = u^2 + uv - v^2 + \text{const}$ ::: unchecked
+$3 c u^a u^{b-1} \propto u^{a+b-1}$ ::: proved
+$3 c u^a u^{b-1} \propto u^{a+b+1}$ ::: unchecked
+$p(\theta \mid y) \propto p(y \mid \theta) p(\theta)$ ::: proved
+$\log(1+u) = u - u^2/2 + O(u^3)$ ::: proved
+$\log(1+u) = u + O(u^3)$ ::: unchecked
+$\log(1+u) = u + u^2/2 + O(u^2)$ ::: unchecked
+$\frac{g(u+h) - g(u-h)}{2h} = g'(u) + O(h^2)$ ::: proved
+$\frac{g(u+h) - g(u)}{h} = g'(u) + O(h^2)$ ::: unchecked
+$1 + u + O(u^2) = u + 1 + O(u^3)$ ::: unchecked
+$n(n+1)/2 = n^2/2 + O(n)$ ::: proved
+$n^3 + n = n + O(n^2)$ ::: unchecked
+"""
+INFORMATION = r"""
+$I(U;V) = H(U) - H(U \mid V)$ ::: proved
+$I(U;V) = H(U) + H(U \mid V)$ ::: doubtful
+$H(U \mid V) \le H(U)$ ::: proved
+$H(U \mid V) \ge H(U)$ ::: doubtful
+$\log p(u) \ge E_{q(v)}[\log p(u, v) - \log q(v)]$ ::: proved
+$\log p(u) \ge E_{q(v)}[\log p(u \mid v) - \log q(v)]$ ::: unchecked
+"""
+ASSUMED = r"""
+For independent events $A$ and $B$, $P(A \cup B) = P(A) + P(B)$. ::: doubtful
+If $A$ and $B$ are disjoint, then $P(A \cup B) = P(A) + P(B)$. ::: proved
+If $A$ and $B$ are not disjoint, then $P(A \cup B) = P(A) + P(B)$. ::: given
+Let $B_1, \ldots, B_n$ be a partition. Then $P(A) = \sum_{i=1}^n P(A \cap B_i)$. ::: tested
+Let $B_1, \ldots, B_n$ be disjoint. Then $P(A) = \sum_{i=1}^n P(A \cap B_i)$. ::: unchecked
+Under MAR, $E[Y \mid X, R=1] = E[Y \mid X]$. ::: proved
+Under MAR, $E[Y \mid R=1] = E[Y]$. ::: unchecked
+Under MCAR, $E[Y \mid R=1] = E[Y]$. ::: proved
+"""
+PAPER = r"""
+# Setting
+Let $R$ be the response indicator. We assume that the data are missing at random, $R \perp Y \mid X$.
+Write $w(x) = P(R=1 \mid X=x)$ and $\mu = E[Y]$.
+
+# Weighting
+$$E\left[g(X) + \frac{R (Y - g(X))}{w(X)}\right] = \mu$$
+$$E\left[g(X) + \frac{R (Y + g(X))}{w(X)}\right] = \mu$$
+
+# Tilting
+The data are now not missing at random. Suppose that $f(y \mid R=0) = e^{cy} f(y \mid R=1) / E[e^{cY} \mid R=1]$.
+$$E[Y \mid R=0] = \frac{E[R Y e^{cY}]}{E[R e^{cY}]}$$
+$$E[RY/w(X)] = E[Y] + 0$$
+"""
+
+
+@pytest.mark.parametrize(("text", "expected"), table(NAMED + LEFT_OUT[1:] + INFORMATION[1:] + ASSUMED[1:]))
+def test_verdicts(text, expected):
+    assert verdicts(text) == expected
+
+
+def test_the_reading_of_the_arguments_is_listed():
+    assert "Exponential density, given its mean" in steps(table(NAMED)[2][0])[0].assumes[0].text
+
+
+def test_a_paper_keeps_its_assumptions_until_it_drops_them():
+    *claims, last = [step for step in steps(PAPER) if step.text.startswith("E")]
+    assert [step.verdict for step in claims] == ["proved", "doubtful", "proved"]
+    assert last.verdict in ("given", "unchecked")
+    assert "R indep Y | X" in [item.text for item in claims[0].assumes]
