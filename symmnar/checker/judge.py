@@ -49,6 +49,8 @@ def judge(packed_model: bytes, link: Link) -> Ruling:
     if len(units) > 1:
         return unchecked(f"different units: {', '.join(sorted(left.units | right.units))}")
     ruling = _under_readings(model, link)
+    if (macro := left.macro or right.macro) and not ruling.is_right:
+        return unchecked(f"could not be read: `{macro}` is not understood")
     said = {fact.usage for fact in of_kind(link.context.facts, Convention)}
     is_spoilt = ruling.is_flagged or (ruling.is_right and link.relation.sign == "!=")
     if is_spoilt and (link.is_congruence or Usage.CONGRUENCE in said):

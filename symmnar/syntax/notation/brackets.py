@@ -1,19 +1,23 @@
 """What each kind of bracket makes of its contents, and which bars are brackets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from symmnar import limits
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
+from symmnar.syntax.notation.counting import binomial
 from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.heads import Head, called
-from symmnar.syntax.notation.scanning import MATRICES, Piece, Unreadable, split
+from symmnar.syntax.notation.scanning import END, MATRICES, Piece, Unreadable, split
 from symmnar.syntax.notation.tree import And, Call, Compare, Matrix, Node, Not, Or, Tuple
 
 
 def conditional_bars(pieces: list[Piece], reading: Reading) -> list[Piece]:
     """Pair bare bars up as absolute values. The one left over is a condition's, or with scripts an evaluation's."""
+    if any(piece.is_symbol("||", "given") for piece in pieces):
+        pieces = list(_single_bars(pieces))
     remaining = sum(piece.is_symbol("|") for piece in pieces)
     if not remaining:
         return pieces
@@ -27,12 +31,15 @@ def conditional_bars(pieces: list[Piece], reading: Reading) -> list[Piece]:
         follows_value = last is not None and last.kind != "relation" and (last.kind != "symbol" or last.text in "!%'")
         if follows_value and len(levels) > 1:
             inside = levels.pop()
-            levels[-1].append(Piece("group", "abs", inside[0].offset - 1, piece.end, False, inside, "abs"))
+            if len(inside) == 1 and inside[0].is_group("abs"):
+                levels[-1].append(replace(inside[0], text="norm", end=piece.end))
+            else:
+                levels[-1].append(Piece("group", "abs", inside[0].offset - 1, piece.end, False, inside, "abs"))
         elif follows_value and index + 1 < len(pieces) and pieces[index + 1].is_symbol("_", "^"):
             start = _last_term(levels[-1])
             start = 0 if start and reading.takes(Fork.WHOLE_BAR) else start
             levels[-1][start:] = [
-                Piece("group", "[", levels[-1][start].offset, piece.end, False, levels[-1][start:], "]")
+                Piece("group", "[", levels[-1][start].offset, piece.end, False, levels[-1][start:], "|")
             ]
         elif follows_value and remaining % 2 == 0:
             levels[-1].append(replace(piece, text="given"))
@@ -45,6 +52,16 @@ def conditional_bars(pieces: list[Piece], reading: Reading) -> list[Piece]:
     return levels[0]
 
 
+def _single_bars(pieces: list[Piece]) -> Iterator[Piece]:
+    """A double bar is two, or one if it has no partner, as in `P(A \\| B)`. A `\\mid` with a script evaluates."""
+    count = 2 - sum(piece.is_symbol("||") for piece in pieces) % 2
+    for piece, after in zip(pieces, [*pieces[1:], END], strict=True):
+        if piece.is_symbol("||") or (piece.is_symbol("given") and after.is_symbol("_", "^")):
+            yield from [replace(piece, text="|")] * (count if piece.text == "||" else 1)
+        else:
+            yield piece
+
+
 def _last_term(pieces: list[Piece]) -> int:
     """Where the last term starts, after its sign."""
     signs = (
@@ -55,8 +72,22 @@ def _last_term(pieces: list[Piece]) -> int:
     return max(signs, default=0)
 
 
-def bracket_for(group: Piece) -> Head:
-    if group.text in ("abs", "floor", "ceil"):
+def _between_bars(group: Piece, reading: Reading, inside: Listing) -> Node:
+    node = called("abs", group.offset)(inside)
+    (matrix,) = inside.items
+    if not isinstance(matrix, Matrix) or len(matrix.rows) != len(matrix.rows[0]):
+        return node
+    determinant = Call("det", (matrix,), offset=group.offset)
+    is_size = not group.items[0].is_group("matrix", "array") and reading.takes(Fork.SIZE)
+    return Call("abs", (determinant,), offset=group.offset) if is_size else determinant
+
+
+def bracket_for(group: Piece, reading: Reading) -> Head:
+    if group.text == "abs":
+        return partial(_between_bars, group, reading)
+    if group.text == "norm":
+        return lambda inside: tree.Apply(tree.Name("norm"), (inside.single(),), offset=group.offset)
+    if group.text in ("floor", "ceil"):
         return called(group.text, group.offset)
     has_pairs = any(piece.is_symbol(":") for piece in group.items)
 
@@ -101,8 +132,7 @@ def environment(group: Piece, parse: Callable[[list[Piece]], Node]) -> Node | No
     for command in (r"\choose", r"\over"):
         if len(halves := split(group.items, lambda piece: piece.text == command)) == 2:  # noqa: B023
             top, bottom = map(parse, halves)
-            node = Call("binom", (top, bottom)) if command == r"\choose" else tree.Div(top, bottom)
-            return replace(node, offset=group.offset)
+            return (binomial if command == r"\choose" else tree.Div)(top, bottom, offset=group.offset)
     return None
 
 

@@ -53,7 +53,7 @@ class Prefix:
 
 
 class _Factor(NamedTuple):
-    operator: str  # "*", "/" or, for juxtaposition, ""
+    operator: str  # "*", "/" "" for juxtaposition, or the head of an operation such as "kron"
     operand: Node | Prefix
 
 
@@ -246,7 +246,7 @@ class _Builder:
         if len(factors) == 1 and isinstance(only := factors[0].operand, Node):
             return self.settle(only)
         prefixes = [index for index, factor in enumerate(factors) if isinstance(factor.operand, Prefix)]
-        if len(prefixes) + sum(factor.operator == "/" for factor in factors) > limits.NESTING:
+        if len(prefixes) + sum(factor.operator not in ("", "*") for factor in factors) > limits.NESTING:
             cause = f"nested more than {limits.NESTING} levels deep"
             raise Unreadable(cause, factors[0].operand.offset, past_limit=True)
         for index in reversed(prefixes):
@@ -264,8 +264,10 @@ class _Builder:
 
     def reach(self, prefix: Prefix, factors: list[_Factor]) -> int:
         """How many factors an operator takes: up to the last with its variable, or `log`'s plain run of them."""
-        if prefix.kind in ("sum", "max", "min", "argmax", "argmin"):
+        if prefix.kind in ("sum", "max", "min", "argmax", "argmin", "macro"):
             return len(factors)
+        if prefix.kind == "gradient":
+            return 1
         if prefix.kind == "product":
             return self.reach_of_product(prefix, factors)
         if prefix.variables:
@@ -300,6 +302,10 @@ class _Builder:
         return self.settle(factor.operand)
 
     def divide(self, factors: list[_Factor]) -> Node:
+        cuts = [index for index, factor in enumerate(factors) if index and factor.operator not in ("", "*", "/")]
+        if cuts:
+            halves = self.divide(factors[: cuts[-1]]), self.divide(factors[cuts[-1] :])
+            return tree.Apply(tree.Name(factors[cuts[-1]].operator), halves, offset=halves[0].offset)
         factors = self.join_numbers(factors)
         done, index = [self.operand(factors[0])], 1
         while index < len(factors):

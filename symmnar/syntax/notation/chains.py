@@ -8,9 +8,11 @@ from itertools import combinations
 
 from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.building import Listing
+from symmnar.syntax.notation.faults import with_faulty_rows
 from symmnar.syntax.notation.forks import Fork, Lexicon, Reading
 from symmnar.syntax.notation.heads import letters_by_use
 from symmnar.syntax.notation.indices import has_unstated_range, with_open_indices
+from symmnar.syntax.notation.labels import labels_in
 from symmnar.syntax.notation.layout import Role, Statement, statements
 from symmnar.syntax.notation.numbers import join_thousands
 from symmnar.syntax.notation.parsing import unbracketed
@@ -37,6 +39,7 @@ class Member:
     is_list: bool = False  # `1, 2, 3` with no brackets, or the odds `1:2`
     is_frayed: bool = False  # a line break beside it may have cut it short
     caveat: str = ""  # why it may mean something else, so that a link which fails is not flagged
+    macro: str = ""  # one that nothing defines: a link that holds it is verified, or else unread
 
     @property
     def tree(self) -> Node | None:
@@ -71,7 +74,8 @@ def parse_formula(text: str, scope: Lexicon) -> list[Chain]:
     try:
         if text.startswith(("$", r"\(", r"\[")):
             raise Unreadable("this formula is never closed", 0)
-        pieces = scan(text, document=True)
+        pieces = with_faulty_rows(scan(text, document=True, keeps_faults=True))
+        scope = replace(scope, labels=labels) if (labels := labels_in(pieces)) else scope
         if r"\begin{multline" in text:  # its rows are one formula
             pieces = [piece for piece in pieces if piece.kind != "row"]
         blank = Reading(scope, FIRST, *letters_by_use(pieces), has_inner_power=bool(_INNER_POWER.search(text)))
@@ -162,4 +166,5 @@ def _member(pieces: list[Piece], first: Reading, is_law: bool, names_variables: 
         except Unreadable:
             continue
     is_list = (len(listing.items) > 1 or any(piece.is_symbol(":") for piece in pieces)) and not names_variables
-    return Member(start, end, trees, listing.given, frozenset(first.units), is_list=is_list)
+    caveat, macro = (min(found, default="") for found in (first.caveats, first.macros))
+    return Member(start, end, trees, listing.given, frozenset(first.units), is_list=is_list, caveat=caveat, macro=macro)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from symmnar.syntax.notation.forks import Lexicon
-from symmnar.syntax.notation.names import indexed, subscripted
+from symmnar.syntax.notation.labels import indexing_label, worded_label
+from symmnar.syntax.notation.names import as_name, indexed, subscripted
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import Name, Node, Tuple
 from symmnar.syntax.notation.vocabulary import (
@@ -120,6 +121,7 @@ class Cursor:
         """A name with its accents, primes and subscripts."""
         offset = self.peek().offset
         base, subscript = self._stem()
+        label = None
         while True:
             piece = self.peek()
             if piece.kind == "number" and piece.text.isdigit() and self._is_glued(piece) and subscript is None:
@@ -129,6 +131,8 @@ class Cursor:
             elif piece.is_symbol("^") and (mark := self._superscript_mark(base)):
                 self.take(), self.take()
                 base += "_" + mark
+            elif not label and (label := self._label(base)):
+                self.take(), self.take()
             elif piece.is_symbol("_"):
                 self.take()
                 if subscript is not None:
@@ -139,6 +143,8 @@ class Cursor:
             else:
                 break
         self.subscript = subscript or []
+        if label:
+            return self._labelled(base, subscript, label, offset)
         if self.scope.functions and (function := self._function_of_variables(base, subscript, offset)):
             return function
         if not self.scope.document and self._at_index(base) and subscript is None:
@@ -223,6 +229,8 @@ class Cursor:
         digits = self.peek(1).text if self.peek(1).kind == "number" else ""
         if self.peek(1).is_symbol("_"):
             digits = spelling_of([self.peek(2)])
+        if run in ("KL", "diag") and self.peek(1).kind == "group":
+            return len(run)
         if run in _WORDS or run in GREEK or run == "oo" or (digits and subscripted(run, digits) in self.scope.names):
             return len(run)
         known = self.scope.names | self.scope.functions if len(run) > 1 else ()
@@ -247,19 +255,31 @@ class Cursor:
             return None
         if text == "-1" and after.is_group("(") and base in ("f", "g", "h", "F", "G", "Phi"):
             return "inv"
-        if len(script.items) == 1 and script.items[0].is_group("(") and text[1:-1].isalnum() and base != "e":
-            return f"sup{text[1:-1]}" if len(text) == 3 and self.scope.document else None
-        return _SUPERSCRIPT_MARKS.get(text)
+        return _SUPERSCRIPT_MARKS.get(text) or (worded_label(script) if self.scope.document and base != "e" else None)
+
+    def _label(self, base: str) -> tuple[str, list[Piece]] | None:
+        is_raised = self.scope.document and self.peek().is_symbol("^") and spelling_of([self.peek(1)])
+        return indexing_label(self.peek(1), base, self.scope.labels) if is_raised else None
+
+    def _labelled(self, base: str, subscript: list[Piece] | None, label: tuple[str, list[Piece]], offset: int) -> Name:
+        """The label is the last of the name's indices."""
+        index = self._index(subscript) if subscript else ()
+        base = subscripted(base, spelling_of(subscript)) if subscript and not index else base
+        return indexed(f"{base}_{label[0]}", (*index, as_name(self.parse(label[1]))), offset)
 
     def _index(self, subscript: list[Piece]) -> tuple[Node, ...]:
         """The parts of a subscript that is mathematics; none for one that is a word."""
         if any(piece.kind == "text" or (piece.kind == "word" and piece.text not in GREEK) for piece in subscript):
+            return ()
+        if any(piece.kind == "command" and piece.text[1:] not in _WORDS for piece in subscript):
             return ()
         if len(subscript) == 1 and subscript[0].kind == "letters":
             letters = subscript[0].text
             return tuple(map(Name, letters)) if len(letters) < 3 or letters == "ijk" else (Name(letters),)
         if [piece.kind for piece in subscript] == ["letters", "number"] and len(subscript[0].text) == 1:
             return (Name(subscript[0].text), self.parse(subscript[1:]))
+        if len(subscript) == 2 and subscript[0].text.isdigit() and f"_1{subscript[1].text}" in self.scope.labels:
+            return self.parse(subscript[:1]), self.parse(subscript[1:])
         try:
             index = self.parse(subscript)
         except Unreadable:

@@ -16,6 +16,7 @@ class Lexicon:
     document: bool = False
     applied: frozenset[str] = frozenset()  # letters that the text calls functions
     factors: frozenset[str] = frozenset()  # and those that it calls numbers
+    labels: frozenset[str] = frozenset()  # superscripts that are no powers, and subscripts no products
 
 
 class Fork(Enum):
@@ -41,6 +42,7 @@ class Fork(Enum):
     POWER_OF_DEVIATION = "a power after the mean of a difference is a power of that mean"
     DECIMAL_COMMA = "the comma is a decimal point"
     BRACES = "a power after braces takes the last symbol, as TeX sets it"
+    SIZE = "bars round a matrix are the size of its determinant"
     REMARK = "the last bracket is a remark"
 
 
@@ -55,6 +57,8 @@ class Reading:
     has_inner_power: bool = False  # the formula shows how its writer sets a power inside a mean: `E[(X - Y)^2]`
     met: set[Fork] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
+    caveats: set[str] = field(default_factory=set)  # guesses, on which no link is flagged
+    macros: set[str] = field(default_factory=set)  # those that nothing defines
 
     def afresh(self, chosen: frozenset[Fork] = frozenset()) -> "Reading":
         return Reading(self.scope, chosen, self.factors, self.applied, self.has_inner_power)

@@ -8,20 +8,20 @@ from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.names import as_name
-from symmnar.syntax.notation.scanning import Piece, Unreadable, spelling_of, split
+from symmnar.syntax.notation.scanning import MATRICES, Piece, Unreadable, spelling_of, split
 from symmnar.syntax.notation.tree import And, Call, Name, Node, Not, Or
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION, PROBABILITY
 
 Head = Callable[[Listing], Node]
 
 _FUNCTION_LETTERS = frozenset({*"fghFGHLM", "ell", "psi", "Psi", "pi", "phi", "Lambda"})
-_INDICATORS = frozenset({"I", "I_bb", "I_bf", "1", "Ind"})
+INDICATORS = frozenset({"I", "I_bb", "I_bf", "1", "Ind"})
 
 
 def holds_event(group: Piece) -> bool:
     """Whether a bracket holds a relation or a condition's bar."""
-    bars = sum(piece.is_symbol("|") for piece in group.items)
-    return bars % 2 == 1 or any(
+    bars = (sum(piece.is_symbol(bar) for piece in group.items) for bar in ("|", "||"))
+    return any(count % 2 for count in bars) or any(
         piece.kind == "relation" or piece.is_symbol("given") or (piece.kind == "letters" and piece.text == "in")
         for piece in group.items
     )
@@ -34,20 +34,26 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
     is_known, has_event = name.id in scope.names, holds_event(group)
     has_list = any(piece.is_symbol(",", ";") for piece in group.items)
     has_sum = any(piece.is_symbol("+", "-", "/", "*") for piece in group.items[1:])
+    has_sum = has_sum or any(piece.is_group(*MATRICES) for piece in group.items)  # it too needs its brackets
 
     if base in scope.functions and (subscript or base not in "fp"):
         return applied(name)
     if base in PROBABILITY and (has_event or not (is_known or has_sum)):
         head = f"P_{subscript}" if subscript else "P"
         return lambda inside: tree.Probability(_events(inside.items), _events(inside.given), head, offset=offset)
-    if base in MOMENTS and (not is_known or has_event or group.text == "[" or not group.spaced):
+    is_energy = scope.document and base == "E" and has_list and not has_event
+    if base in MOMENTS and not is_energy and (not is_known or has_event or group.text == "[" or not group.spaced):
         return moment(name)
-    if base in _INDICATORS and has_event:
+    if base in INDICATORS and has_event:
         return indicator
     if name.id in FUNCTION_WORDS and (has_list or not (is_known and name.id in NAME_OR_FUNCTION)):
         if name.id == "phi" and scope.document and not (has_list or scope.names) and reading.takes(Fork.CUMULATIVE):
             return called("Phi", offset)
-        return None if name.id == "Gamma" and has_list else called(FUNCTION_WORDS[name.id], offset)
+        if name.id == "Gamma" and has_list and not scope.document:
+            return None
+        count = 1 + sum(piece.is_symbol(",", ";", "|", "given") for piece in group.items) if has_list else 1
+        is_other = scope.document and name.id in (*GREEK, "Beta") and count not in (tree.FUNCTIONS[name.id] or ())
+        return applied(name) if is_other else called(FUNCTION_WORDS[name.id], offset)
     if name.id == "B" and has_list and not has_event and sum(piece.is_symbol(",") for piece in group.items) == 1:
         return called("Beta", offset)
     if group.text != "(" and not has_event:
@@ -65,7 +71,9 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         return None if reading.takes(Fork.PRODUCT) else applied(name)
     if base == "pi" and has_sum:
         return applied(name) if reading.takes(Fork.FUNCTION) else None
-    is_function = base.split("_")[0] in _FUNCTION_LETTERS or "_prime" in base or (len(base) > 2 and base not in GREEK)
+    stem = base.split("_")[0]
+    is_letter = stem in _FUNCTION_LETTERS and not (stem.isupper() and "_bf" in base)
+    is_function = is_letter or "_prime" in base or "_inv" in base or (len(stem) > 2 and stem not in GREEK)
     if name.id in reading.factors and not (is_function and not has_sum):
         return applied(name) if not has_sum and reading.takes(Fork.FUNCTION) else None
     if is_function or not has_sum:
@@ -84,6 +92,7 @@ def letters_by_use(pieces: list[Piece]) -> tuple[frozenset[str], frozenset[str]]
 
 def _uses(pieces: list[Piece]) -> Iterator[tuple[str, list[Piece] | None]]:
     """Each letter, with the pieces from the bracket after it, if it has one."""
+    pieces = _with_accents(pieces)
     for index, piece in enumerate(pieces):
         if index and pieces[index - 1].is_symbol("_"):
             continue
@@ -103,12 +112,31 @@ def _uses(pieces: list[Piece]) -> Iterator[tuple[str, list[Piece] | None]]:
             yield name, after if has_bracket and not is_script else None
 
 
+def _with_accents(pieces: list[Piece]) -> list[Piece]:
+    """With each accented letter as one word, spelt as its name is."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        letter = piece.items[0] if piece.is_group("{") and len(piece.items) == 1 else piece
+        is_letter = letter.kind == "word" or (letter.kind == "letters" and len(letter.text) == 1)
+        if joined and joined[-1].kind == "accent" and is_letter:
+            joined[-1] = replace(letter, kind="word", text=f"{letter.text}_{joined[-1].text}")
+        else:
+            joined.append(piece)
+    return joined
+
+
 def _is_argument(name: str, after: list[Piece]) -> bool:
     """Whether a product would not need this bracket: `m(t)` and `Y(0)`, but not `m(t + 1)`, `n(0.3)` or `n(xy)^2`."""
     if not after or not after[0].is_group("(") or any(piece.is_symbol("^", "!", "'") for piece in after[1:2]):
         return False
     items = after[0].items
     if any(piece.kind == "symbol" and not piece.is_symbol("_") for piece in items):
+        return False
+    if (
+        name[0].isupper()
+        and "_bf" in name
+        and sum(piece.kind in ("letters", "word") for piece in _with_accents(items)) > 1
+    ):
         return False
     is_state = name[0].isupper() and spelling_of(items) in ("0", "1")
     return is_state or any(piece.kind in ("letters", "word") for piece in items)
@@ -152,6 +180,8 @@ def moment(name: Name) -> Head:
     kind, subscript = MOMENTS[base], name.id.removeprefix(base).lstrip("_")
 
     def build(inside: Listing) -> Node:
+        if kind == "Cov" and len(inside.items) == 1:  # of a vector
+            return moment(replace(name, id=f"Var_{subscript}", base="Var"))(inside)
         if len(inside.items) != (2 if kind in ("Cov", "Corr") else 1):
             wanted = "two arguments" if kind in ("Cov", "Corr") else "one argument"
             raise Unreadable(f"{kind} takes {wanted}", name.offset)

@@ -1,12 +1,13 @@
 """Integral signs with their limits or sets, and the differentials that close them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.cursor import Cursor
 from symmnar.syntax.notation.indices import is_whole_range
 from symmnar.syntax.notation.operators import after_differential
-from symmnar.syntax.notation.scanning import Piece
+from symmnar.syntax.notation.scanning import END, Piece
 from symmnar.syntax.notation.tree import ELLIPSIS, Constant, Name, Node
 from symmnar.syntax.notation.vocabulary import GREEK
 
@@ -46,10 +47,25 @@ def is_differential(pieces: list[Piece], names: frozenset[str]) -> bool:
 def at_differential(cursor: Cursor, ahead: int = 0) -> bool:
     first, second = cursor.peek(ahead), cursor.peek(ahead + 1)
     if after_differential([first]) == [] and second.is_group("(", "["):  # `d(x, y)` may be a function
-        later = (cursor.pending[index : index - 2 if index > 1 else None : -1] for index in range(len(cursor.pending)))
-        is_last = not any(is_differential(pair, cursor.scope.names) for pair in later)
-        return first.kind == "word" or (first.kind == "letters" and is_last)
+        return first.kind == "word" or (first.kind == "letters" and not _has_differential(cursor))
     return is_differential([first, second], cursor.scope.names)
+
+
+def differential_at_end(numerator: list[Piece], cursor: Cursor) -> tuple[list[Piece], list[Piece]] | None:
+    """The numerator of `\\frac{x \\, dx}{1 + x}` in two, unless another differential follows."""
+    if _has_differential(cursor):
+        return None
+    for start in range(max(len(numerator) - 2, 0), len(numerator)):
+        rest = after_differential(numerator[start:])
+        if rest and len(rest) == 1 and is_differential(numerator[start:], cursor.scope.names):
+            one = Piece("number", "1", numerator[0].offset, numerator[0].offset)
+            return numerator[:start] or [one], numerator[start:]
+    return None
+
+
+def _has_differential(cursor: Cursor) -> bool:
+    pairs = pairwise([*cursor.pending[::-1], END])
+    return any(is_differential(list(pair), cursor.scope.names) for pair in pairs)
 
 
 def differentials(cursor: Cursor, *, is_last: bool) -> tuple[Node, ...]:

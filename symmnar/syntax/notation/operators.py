@@ -45,6 +45,7 @@ def after_differential(pieces: list[Piece]) -> list[Piece] | None:
 def derivative(top: list[Piece], bottom: list[Piece], parse: Callable[[list[Piece]], Node]) -> Prefix | Node | None:
     """The derivative that a fraction of differentials stands for, if it is one."""
     body, below = after_differential(top), after_differential(bottom)
+    below = below[0].items if below and len(below) == 1 and below[0].is_group("{") else below
     if body is None or not below or below[0].kind not in ("letters", "word", "accent"):
         return None
     offset = top[0].offset
@@ -92,6 +93,12 @@ def factorial_power(count: Node, base: Node, *, rising: bool) -> Node:
 def evaluated(body: Node, below: Node, above: Node | None) -> Node:
     """`[F(x)]_a^b`, or with one script the value at a point."""
     names = tree.free_names(body)
+    match below:
+        case Compare("=", tree.Tuple(variables), tree.Tuple(values)) if len(variables) == len(values) and not above:
+            point = {name.id: value for name, value in zip(variables, values, strict=True) if isinstance(name, Name)}
+            is_apart = point.keys().isdisjoint(tree.free_names(below.right))
+            if len(point) == len(values) and is_apart and not tree.contains(body, tree.Binder | tree.Aggregate):
+                return substitute(body, point)
     if isinstance(below, Compare) and isinstance(below.left, Name):
         variable, below = below.left, below.right
         above = above.right if isinstance(above, Compare) else above

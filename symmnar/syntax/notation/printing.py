@@ -275,11 +275,15 @@ class _Latex(_Plain):
     def name_(self, node: t.Name) -> str:
         if found := re.fullmatch(r"P\((.*)\)", node.id):  # the parameter of a free table
             return "P(" + re.sub(r"\w+|\|", lambda part: self.token(part[0]), found[1]) + ")"
+        if node.index and node.base.endswith(("_sup", "_row")):
+            *below, label = map(self.show, node.index)
+            label = self.bracket(label, "()" if node.base.endswith("_sup") else "[]")
+            return f"{{{self.name_(t.Name(node.base[:-4]))}}}{self.scripts(','.join(below), None)}^{{{label}}}"
         if re.fullmatch(r"[a-zA-Z]+\d+[a-zA-Z][a-zA-Z\d]*", node.id):
             return rf"\mathrm{{{node.id}}}"
         found = re.fullmatch(r"([^\W\d_]+)(.*)", node.id, re.DOTALL)
         if not found:
-            return self.token(node.id) if node.id.isdigit() else _text(node.id)
+            return self.token(node.id) if node.id.isdigit() else _text(node.id.removeprefix("\\"))
         text, rest, above = self.upright(found[1]), found[2], ""
         while (mark := re.match(r"_([a-z]+)", rest)) and (mark[1] in _ACCENTS or mark[1] in _SUPERSCRIPTS):
             text = rf"\{_ACCENTS[mark[1]]}{{{text}}}" if mark[1] in _ACCENTS else text

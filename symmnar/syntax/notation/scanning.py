@@ -19,7 +19,7 @@ class Unreadable(Exception):
 
 @dataclass(slots=True)
 class Piece:
-    """A number, letters, an upright word, text, a symbol, relation, accent, command, gap, row, amp or group.
+    """A number, letters, an upright word, text, a symbol, relation, accent, command, gap, row, amp, fault or group.
 
     A group's `text` is its opening bracket or its environment.
     """
@@ -50,9 +50,10 @@ MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "sma
 
 _SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])"
 _TOKEN = re.compile(
-    r"(?P<gap>\\q?quad(?![a-zA-Z])|(?:~\s*){3,}|(?:\\[ ;]\s*){4,}|\\hspace\*?\{[^{}]*\}|\\hfill)"
+    r"(?P<gap>\\q?quad(?![a-zA-Z])|(?:~\s*){3,}|(?:\\[ ;]\s*){4,}|\\hspace\*?\{[^{}]*\}|\\hfill"
+    r"|\\h?phantom\s*\{[{}\s]*=[{}\s]*\})"
     r"|(?P<space>\s+|\\[,;:!>\s]|\\\$|[€£\u200b\u2061-\u2063]"
-    r"|\\(?:label|tag\*?|[hv]?phantom|color|vspace\*?|eqref|ref)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|\\(?:label|tag\*?|[hv]?phantom|color|mspace|vspace\*?|eqref|ref)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|\\(?:(?:display|text|script)style|(?:no)?limits|nonumber|notag|strut|mathstrut|allowbreak|qedhere|small"
     r"|(?:neg)?(?:thin|med|thick|en)space|footnotesize|[lL]arge|pounds|euro|rm|bf|it|hline|qed|square|blacksquare)"
     r"(?![a-zA-Z])|\\(?:left|right)\s*\.)"
@@ -69,7 +70,7 @@ _TOKEN = re.compile(
     r"|(?P<text>\\(?:text(?:rm|it|bf|tt|sf|sc|normal|up)?|[mh]box|emph|(?:short)?intertext"
     r"|mathrm(?=\{(?:[a-zA-Z ~/]|\\[ ,;])*\}))\s*\{)"
     rf"|(?P<sized>(?P<size>{_SIZE})\s*(?:\{{(?P<braced>[()\[\]|]|\\[{{}}])\}}|(?P<bar>\||\\vert(?![a-zA-Z])))?)"
-    r"|(?P<indep>\\perp(?:\s|\\!)*\\perp|⊥⊥|_\|\|_)|(?P<unequal>\\not\s*=)"
+    r"|(?P<indep>\\perp(?:\s|\\!)*\\perp|⊥⊥|_\|\|_)|(?P<denied>\\not\s*(?:=|\\in(?![a-zA-Z])))"
     r"|(?P<sign>\\[a-zA-Z]+|\\.|\.\.\.|<=|>=|==|:=|=:|=>|->|\*\*|[₀-₉ᵢⱼₖₙₜ₊₋]+|[⁰¹²³⁴-⁹⁻⁺ⁿᵀᶜ]+|.)",
     re.DOTALL,
 )
@@ -80,15 +81,32 @@ _LEFT_OR_RIGHT = re.compile(
 )
 _BRACE = re.compile(r"\\.|[{}]")
 _TAKE_LIMITS = words("limit lim max min sup inf argmax argmin sum product bbE")
+# Wrappers, with the number of settings that come before what they wrap.
+_SETTINGS = {r"\scaleobj": 1, r"\scalebox": 1, r"\colorbox": 1, r"\raisebox": 1, r"\cancelto": 1, r"\resizebox": 2}
 _WRAPPERS = words(
     r"\boxed \cancel \mathrm \mathit \mathsf \mathop \mathrel \mathbin \mathord \operatorname \smash "
-    r"\ensuremath \underline \mathclap \lefteqn \num"
+    r"\ensuremath \underline \mathclap \lefteqn \num \bcancel \xcancel \fbox"
 )
 
 
-def scan(text: str, *, document: bool) -> list[Piece]:
-    """The pieces of a text. In a document `~` is a space, as in TeX; elsewhere it states a law."""
+def scan(text: str, *, document: bool, keeps_faults: bool = False) -> list[Piece]:
+    """The pieces of a text. In a document `~` is a space, as in TeX; elsewhere it states a law.
+
+    With `keeps_faults`, a round or square bracket that has no partner is a piece that says so.
+    """
     stack = [Piece("group", "", 0, len(text))]
+
+    def fault(bracket: Piece, cause: str) -> Piece:
+        cause = f"`{text[bracket.offset : bracket.end]}` {cause}"
+        if not keeps_faults or bracket.text not in (*"()[]",):
+            raise Unreadable(cause, bracket.offset)
+        return Piece("fault", cause, bracket.offset, bracket.end)
+
+    def drop_unclosed() -> None:
+        while keeps_faults and stack[-1].is_group("(", "["):
+            group = stack.pop()
+            stack[-1].items[-1:] = [fault(group, "is never closed"), *group.items]
+
     for piece in _tokens(text, document):
         if piece.kind == "open":
             if len(stack) > limits.NESTING:
@@ -97,14 +115,21 @@ def scan(text: str, *, document: bool) -> list[Piece]:
             stack[-1].items.append(piece)
             stack.append(piece)
         elif piece.kind == "close":
+            if piece.text not in (")", "]"):
+                drop_unclosed()
             if len(stack) == 1 or not _closes(stack[-1].text, piece.text):
-                raise Unreadable(f"`{text[piece.offset : piece.end]}` closes nothing", piece.offset)
+                stack[-1].items.append(fault(piece, "closes nothing"))
+                continue
             group = stack.pop()
             is_exponent = len(stack[-1].items) > 1 and stack[-1].items[-2].is_symbol("^")
             group.items = _undecorated(group.items, is_exponent=is_exponent)
             group.close, group.end = piece.text, piece.end
         else:
+            before = (item.kind for item in reversed(stack[-1].items) if item.kind != "amp")
+            if piece.kind == "relation" and next(before, "") == "row":  # a new step, so no bracket is still open
+                drop_unclosed()
             stack[-1].items.append(piece)
+    drop_unclosed()
     if len(stack) == 2 and stack[1].text == "set" and (cases := next(iter(stack[1].items), END)).is_group("array"):
         cases.text = "cases"  # a lone brace before an array
         stack[0].items[-1:] = stack.pop().items
@@ -162,6 +187,8 @@ def _evaluation_brackets(text: str) -> dict[int, tuple[str, str, int]]:
 def _spell_text(content: str, document: bool) -> list[tuple[str, str]]:
     if _NUMERIC_TEXT.fullmatch(content):
         return [(piece.kind, piece.text) for piece in _tokens(content, document)]
+    if condition := re.fullmatch(r"\s*(if|for|when)\s*\$([^$]+)\$[\s.,]*", content):
+        return [("text", f"{condition[1]} "), *((piece.kind, piece.text) for piece in _tokens(condition[2], document))]
     prose = re.sub(r"\\[ ,;]|~|\s+", " ", content)
     if joined := re.fullmatch(r"(.*\S)( (?:and|or) )", prose):  # as in P(Y = \text{yes and } X = 1)
         return [*_spell_text(joined[1], document), ("text", joined[2])]
@@ -191,8 +218,8 @@ def _spell(kind: str, found: re.Match[str]) -> list[tuple[str, str]]:
             return _sign(bracket) if (bracket := found["braced"] or found["bar"]) else []
         case "indep":
             return [("relation", "indep")]
-        case "unequal":
-            return [("relation", "!=")]
+        case "denied":
+            return [("relation", "!=" if "=" in found[0] else "notin")]
         case "sign":
             return _sign(found[0])
     return [(kind, found[0])]
@@ -208,6 +235,8 @@ def _sign(sign: str) -> list[tuple[str, str]]:
     for kind, table in tables.items():
         if sign in table:
             return [(kind, table[sign])]
+    if sign in (r"\lVert", r"\rVert"):
+        return [("open" if sign == r"\lVert" else "close", "norm")]
     if sign in (r"\iint", r"\iiint"):
         return [("symbol", "integral")] * sign.count("i")
     if sign in ("~", "&"):
@@ -262,6 +291,13 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
                 kept.append(replace(letter, text=letter.text[:-1]))
                 letter = replace(letter, text=letter.text[-1])
             kept += [replace(letter, kind="accent", text=piece.text), letter]
+        elif command in _SETTINGS and len(pending) > _SETTINGS[command]:
+            del pending[-_SETTINGS[command] :]
+            pending += pending.pop().items[::-1] if is_one_name(pending[-1]) else []
+        elif piece.is_group("{") and not piece.items and pending and pending[-1].is_symbol("_", "^"):
+            pending[-1].spaced = True  # the script of `{}_nC_k` is not that of what comes before
+        elif piece.kind == "accent" and piece.text == "bf" and pending and _is_emphasised(pending[-1]):
+            continue
         elif command == r"\substack" and pending:
             rows = pending.pop().items
             pending += [replace(item, kind="symbol", text=",") if item.kind == "row" else item for item in rows[::-1]]
@@ -299,6 +335,21 @@ def _spelt(piece: Piece) -> str:
     """The word that a piece is, however it is typeset."""
     is_short = piece.kind != "group" or (piece.text == "{" and len(piece.items) < 3)
     return spelling_of([piece]) if is_short else ""
+
+
+def _is_emphasised(group: Piece) -> bool:
+    """Whether bold type is for a result, such as a number or a probability, and not for a vector."""
+    first, text = next(iter(group.items), END), spelling_of(group.items)
+    is_result = first.kind in ("number", "command") or first.is_symbol("frac") or text.startswith("P(")
+    return is_result and not re.fullmatch("[01](_.*)?", text) and (first.kind != "command" or len(group.items) > 1)
+
+
+def is_one_name(group: Piece) -> bool:
+    """`{x}`, `{\\hat\\beta}` or `{\\mu_1}`, whose braces must not part it from its script or its argument."""
+    kinds = " ".join("_" if piece.is_symbol("_") else piece.kind for piece in group.items)
+    is_run = len(group.items) > 1 and any(item.kind == "letters" and len(item.text) > 1 for item in group.items)
+    shape = r"letters|word|text|(accent (group|letters|word)|letters|word)( _ (group|letters|word|number))?"
+    return group.is_group("{") and not is_run and bool(re.fullmatch(shape, kinds))
 
 
 def _is_transparent(group: Piece, before: Piece) -> bool:

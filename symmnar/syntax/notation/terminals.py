@@ -12,15 +12,18 @@ from lark import Token
 from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.brackets import bracket_for, environment, membership
 from symmnar.syntax.notation.building import Listing, Prefix, build, terminal
+from symmnar.syntax.notation.counting import after_prescript, binomial
 from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.heads import Head, applied, holds_event, indicator
 from symmnar.syntax.notation.indices import parsed_or_text, ranging
-from symmnar.syntax.notation.integrals import Region, at_differential, differentials
+from symmnar.syntax.notation.integrals import Region, at_differential, differential_at_end, differentials
 from symmnar.syntax.notation.means import mean, named_laws
 from symmnar.syntax.notation.names import subscripted
 from symmnar.syntax.notation.numbers import join_thousands, percentage, read_number
-from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
+from symmnar.syntax.notation.scanning import END, Piece, Unreadable, is_one_name, spelling_of
+from symmnar.syntax.notation.scripts import filled, gradient, with_subscript
 from symmnar.syntax.notation.tree import ELLIPSIS, Call, Constant, Label, Name, Node, number
+from symmnar.syntax.notation.unknowns import SUITS, as_letter, starts_value, usual_meaning
 from symmnar.syntax.notation.vocabulary import (
     CONNECTIVES,
     EXTREMES,
@@ -30,6 +33,7 @@ from symmnar.syntax.notation.vocabulary import (
     PLAIN_OPERATORS,
 )
 from symmnar.syntax.notation.words import Words
+from symmnar.syntax.source import UNKNOWN
 
 _PUNCTUATION = {
     ",": "_COMMA",
@@ -54,6 +58,7 @@ class _Terminals(Words):
         super().__init__(pieces, reading, event and not any(piece.is_symbol("+", "-") for piece in pieces))
         self.event = event or not self.document
         self.open_integrals = 0
+        self.emitted = "OPEN"  # the kind of the last terminal
         self.last_number: Piece | None = None
 
     def parse(self, pieces: list[Piece]) -> Node:
@@ -65,6 +70,11 @@ class _Terminals(Words):
         return self.parse(join_thousands(pieces) if self.document else pieces)
 
     def all(self, law: bool = False) -> Iterator[Token]:
+        for token in self.tokens(law):
+            self.emitted = token.type
+            yield token
+
+    def tokens(self, law: bool) -> Iterator[Token]:
         if law:
             yield from self.law()
         while self.cursor.pending:
@@ -81,6 +91,12 @@ class _Terminals(Words):
 
     def unknown(self, piece: Piece) -> Iterator[Token]:
         raise Unreadable(f"`{piece.text}` is not understood", piece.offset)
+
+    def fault(self, piece: Piece) -> Iterator[Token]:
+        raise Unreadable(piece.text, piece.offset)
+
+    def prescript(self, piece: Piece) -> Iterator[Token]:
+        yield self.leaf(after_prescript(self.cursor, piece.offset))
 
     def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
         items = self.with_thousands(group, is_call=kind != "OPEN") if self.document else group.items
@@ -103,11 +119,16 @@ class _Terminals(Words):
         if self.previous is self.last_number:
             raise Unreadable("two numbers with nothing between them", piece.offset)
         self.last_number = piece
-        if piece.text == "1" and cursor.take_symbol("_"):
-            if cursor.peek().kind == "group":
-                yield from self.enclosed("HEAD", indicator, cursor.take())
-            else:  # a vector of ones
-                yield self.leaf(Name(f"ones_bf_{spelling_of(cursor.argument())}", offset=piece.offset))
+        if piece.text in ("0", "1") and cursor.take_symbol("_"):
+            script = cursor.peek()
+            if vector := filled(piece.text, spelling_of([script])[: None if script.items else 1], piece.offset):
+                cursor.argument()
+                yield self.leaf(vector)
+            elif piece.text == "1":
+                group = cursor.take() if script.kind == "group" else replace(script, items=cursor.argument())
+                yield from self.enclosed("HEAD", indicator, group)
+            else:
+                yield from self.unknown(piece)
             return
         if piece.text == "1" and cursor.peek().kind == "group" and holds_event(cursor.peek()):
             yield from self.enclosed("HEAD", indicator, cursor.take())
@@ -138,23 +159,28 @@ class _Terminals(Words):
             yield self.leaf(node)
         elif piece.is_group("angle"):
             yield from self.angled(piece)
-        elif piece.is_group("[") and cursor.peek().is_symbol("_"):
+        elif piece.is_group("[") and self.has_limits(piece):
             below, above = (script and self.parse(script) for script in cursor.limits(self.takes_one_digit))
             yield self.leaf(operators.evaluated(self.parse(piece.items), below or Label(""), above or None))
-        elif piece.is_group("{") and len(piece.items) == 1 and piece.items[0].kind in ("letters", "word", "text"):
-            cursor.pending.append(piece.items[0])
-            cursor.last = self.previous
-        elif self.is_invisible(piece) and self.reading.takes(Fork.BRACES):
+        elif is_one_name(piece) or (self.is_invisible(piece) and self.reading.takes(Fork.BRACES)):
             cursor.pending += piece.items[::-1]
             cursor.last = self.previous
         else:
-            yield from self.enclosed("OPEN", bracket_for(piece), piece)
+            yield from self.enclosed("OPEN", bracket_for(piece, self.reading), piece)
+
+    def has_limits(self, group: Piece) -> bool:
+        """`[F(x)]_a^b` and `F(x) |^b_a`, but not the entry `[A]_{ij}`."""
+        marks = "".join(mark.text for mark in (self.cursor.peek(), self.cursor.peek(2)) if mark.is_symbol("_", "^"))
+        is_entry = group.close == "]" and re.fullmatch(
+            r"[ijkl1-9+]|[a-z1-9],?[a-z1-9]", spelling_of([self.cursor.peek(1)])
+        )
+        return marks in ("_^", "^_") if is_entry or not self.cursor.peek().is_symbol("_") else True
 
     def angled(self, group: Piece) -> Iterator[Token]:
         """An inner product of two things, or the mean of one."""
         script = self.cursor.script() if self.cursor.take_symbol("_") else []
-        if any(piece.is_symbol(",") for piece in group.items):
-            name = subscripted("inner", spelling_of(script)) if script else "inner"
+        if commas := sum(piece.is_symbol(",") for piece in group.items):
+            name = subscripted("angle", spelling_of(script)) if script else "inner" if commas == 1 else "angle"
             head = applied(Name(name, offset=group.offset))
         else:
             name = subscripted("E", spelling_of(script)) if script else "E"
@@ -176,9 +202,19 @@ class _Terminals(Words):
         cursor, text, offset = self.cursor, piece.text, piece.offset
         if text in _PUNCTUATION:
             yield terminal(_PUNCTUATION[text], None, offset, text)
+        elif text in ("+", "-") and self.document and self.event and self.stands_alone():
+            yield self.leaf(Label(text, offset=offset))  # the result of a test, as in `P(D | +)`
+        elif text == "partial" and (slash := self.slashed_partial(piece)):
+            cursor.pending += slash
         elif text in ("+", "-", "pm", "mp"):
             yield terminal("ADDITIVE", text, offset, text)
-        elif text in ("*", "/"):
+        elif text == "_" and self.emitted in ("LEAF", "_CLOSE", "POSTFIX"):
+            script = parsed_or_text(cursor.argument() or [piece], self.parse)
+            yield terminal("POSTFIX", partial(with_subscript, script, offset), offset, text)
+        elif text == "nabla" or (text == "partial" and cursor.peek().is_symbol("_")):
+            below, above = (self.parse(script) if script else None for script in cursor.limits(self.takes_one_digit))
+            yield terminal("PREFIX", gradient(below, above, offset), offset, text)
+        elif text in ("*", "/", "hadamard", "kron"):
             if text == "/" and not self.document:
                 self.refuse_open_divisor()
             yield terminal("MULTIPLICATIVE", text, offset, text)
@@ -207,6 +243,23 @@ class _Terminals(Words):
         else:
             yield from self.unknown(piece)
 
+    def stands_alone(self) -> bool:
+        after = self.cursor.peek()
+        is_first = self.emitted in ("OPEN", "_GIVEN", "_COMMA", "_AND", "SIGN")
+        return is_first and (after is END or after.is_symbol("given", ",", "and"))
+
+    def slashed_partial(self, sign: Piece) -> list[Piece]:
+        """The pieces of a fraction for `\\partial f / \\partial x`, last first."""
+        cursor, rest = self.cursor, self.cursor.pending[::-1]
+        cut = next((n for n, piece in enumerate(rest[:8]) if piece.is_symbol("/", "+", "-")), None)
+        if cut is None or spelling_of(rest[cut : cut + 2]) != "/partial" or not cursor.at_name(cut + 2):
+            return []
+        del cursor.pending[-cut - 2 :]
+        cursor.name()
+        bottom = rest[cut + 1 : len(rest) - len(cursor.pending)]
+        halves = (replace(sign, kind="group", text="{", items=half) for half in (bottom, [sign, *rest[:cut]]))
+        return [*halves, replace(sign, text="frac")]
+
     def refuse_open_divisor(self) -> None:
         """A model must mean one thing, and `1/2X` does not."""
         divisor, after = self.cursor.peek(), self.cursor.peek(1)
@@ -232,6 +285,9 @@ class _Terminals(Words):
         elif len(script) > 1 and script[0].text in (r"\underline", "bar") and self.is_factorial_power(script):
             power = partial(operators.factorial_power, self.parse(script[1:]), rising=script[0].text == "bar")
             yield terminal("POSTFIX", power, caret.offset, "^")
+        elif text in ("-top", "-T") and (text == "-top" or script[1].kind != "letters"):
+            inverse = tree.Neg(number(1))
+            yield terminal("POSTFIX", lambda node: _transposed(tree.Pow(node, inverse)), caret.offset, "^")
         elif text == "top" or (text == "T" and (is_upright or not is_scalar)):
             yield terminal("POSTFIX", _transposed, caret.offset, "^")
         else:
@@ -262,10 +318,27 @@ class _Terminals(Words):
         if isinstance(derivative, Prefix):
             yield terminal("PREFIX", derivative, piece.offset, "d/d")
         elif derivative:
-            yield self.leaf(derivative)
+            yield self.leaf(self.at_point(derivative))
+        elif self.open_integrals and piece.text == "frac" and (cut := differential_at_end(top, self.cursor)):
+            braces = (replace(piece, kind="group", text="{", items=half) for half in (bottom, cut[0]))
+            self.cursor.pending += [*cut[1][::-1], *braces, piece]
         else:
             yield terminal("PAIRED", partial(_paired, piece), piece.offset, piece.text)
             yield from (self.leaf(self.parse_number(half)) for half in (top, bottom))
+
+    def at_point(self, derivative: Node) -> Node:
+        """`\\frac{dg}{dx}(x)` is the derivative of `g(x)`."""
+        group = self.cursor.peek()
+        match derivative:
+            case tree.Derivative(variable, Name() as function) if group.is_group("(") and len(group.items) == 1:
+                if group.items[0].text == variable.id:
+                    self.cursor.take()
+                    is_density = function.id in ("f", "p")
+                    value = (
+                        tree.Density((variable,), (), function.id) if is_density else tree.Apply(function, (variable,))
+                    )
+                    return replace(derivative, body=value)
+        return derivative
 
     def operator(self, kind: Any, sign: Piece) -> Iterator[Token]:
         if kind == "integral":
@@ -320,13 +393,10 @@ class _Terminals(Words):
     def worded(self, piece: Piece) -> Iterator[Token]:
         cursor, names, word = self.cursor, self.reading.scope.names, piece.text.strip()
         if piece.kind == "command":
-            word = {r"\Var": "Var", r"\SD": "SD"}.get(word, word[1:])
-            if word not in {*FUNCTION_WORDS, *MOMENTS, "Pr", "P", "Prob"} and not (
-                word in EXTREMES and cursor.peek(1).is_symbol("_")
-            ):
-                if not (self.document and self.event and cursor.peek(1).kind != "group"):
-                    yield from self.unknown(piece)
-                yield self.leaf(Label(word, offset=cursor.take().offset))  # such as P(\heartsuit)
+            word = word[1:]
+            is_extreme = word in EXTREMES and cursor.peek(1).is_symbol("_")
+            if word not in {*FUNCTION_WORDS, *MOMENTS, "Pr", "P", "Prob"} - {"E"} and not is_extreme:
+                yield from self.macro(cursor.take())
                 return
         is_spelt_out = piece.kind != "letters" or not self.document or piece.spaced
         if word in CONNECTIVES and word not in names and (is_spelt_out or word == "not"):
@@ -356,6 +426,46 @@ class _Terminals(Words):
         else:
             yield from self.name()
 
+    def macro(self, piece: Piece) -> Iterator[Token]:
+        """It may be an operator, so it takes in the factors on both sides of it, or the bracket after it."""
+        cursor, head = self.cursor, Name(piece.text, offset=piece.offset)
+        if meaning := usual_meaning(piece):
+            cursor.pending += meaning[::-1]
+            return
+        if not self.document or piece.text == UNKNOWN:
+            yield from self.unknown(piece)
+        follows_value = self.emitted in ("LEAF", "_CLOSE", "POSTFIX", "DIFFERENTIAL")
+        is_alone = not follows_value and not starts_value(cursor.peek()) and not cursor.peek().is_symbol("_", "^")
+        letter = None if cursor.peek().is_group("{") else as_letter(piece)
+        if self.event and not letter and (is_alone or piece.text in SUITS):
+            yield self.leaf(Label(piece.text[1:], offset=piece.offset))
+            return
+        self.reading.macros.add(piece.text)
+        if self.event and piece.text in (r"\setminus", r"\backslash") and follows_value and len(cursor.pending) == 1:
+            yield from (terminal(kind, None, piece.offset, piece.text) for kind in ("_AND", "_NOT"))
+            return
+        if letter:
+            cursor.pending += letter[::-1]
+            return
+        scripts = cursor.limits(lambda: False)
+        parts = [script for script in scripts if script]
+        head = replace(head, id=head.id + "".join(mark for mark, script in zip("_^", scripts, strict=True) if script))
+        while cursor.peek().is_group("{"):
+            parts.append(cursor.take().items)
+        own = tuple(parsed_or_text(part, self.parse) for part in parts)
+
+        def operation(*operands: Node, given: tuple[Node, ...] = ()) -> Node:
+            return tree.Apply(head, (*own, *operands), given, offset=piece.offset) if own or operands else head
+
+        if follows_value:
+            yield terminal("MULTIPLICATIVE", f"{piece.text} between", piece.offset, piece.text)
+        if cursor.peek().is_group("(", "["):
+            yield from self.enclosed("HEAD", lambda inside: operation(*inside.items, given=inside.given), cursor.take())
+        elif starts_value(cursor.peek()):
+            yield terminal("PREFIX", Prefix(operation, piece.offset, kind="macro"), piece.offset, piece.text)
+        else:
+            yield self.leaf(operation())
+
     def is_operator(self, word: str) -> bool:
         """`sum` and `prod` are also fair names, so they need their subscript."""
         return self.cursor.peek(1).is_symbol("_") or (
@@ -373,7 +483,7 @@ class _Terminals(Words):
 def _paired(command: Piece, top: Node, bottom: Node) -> Node:
     if command.text == "frac":
         return tree.Div(top, bottom, offset=command.offset)
-    return Call("binom", (top, bottom), offset=command.offset)
+    return binomial(top, bottom, command.offset)
 
 
 def _factorial(node: Node) -> Node:

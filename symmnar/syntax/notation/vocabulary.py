@@ -41,6 +41,10 @@ SYMBOLS = _spellings({
     "/": r"/ \div \slash ÷ ∕ ⁄",
     "^": "^ **",
     "|": r"| \vert",
+    "||": r"\| \Vert \parallel ‖ ∥",
+    "hadamard": r"\odot ⊙",
+    "kron": r"\otimes ⊗",
+    "nabla": r"\nabla ∇",
     "given": r"\mid ∣",
     "and": r"\cap \land \wedge \& ∩ ∧",
     "or": r"\cup \lor \vee ∪ ∨",
@@ -48,10 +52,10 @@ SYMBOLS = _spellings({
     "%": r"% \%",
     "'": r"' \' \prime ′ ’",
     "_": r"_ \_",
-    "...": r"... \dots \ldots \cdots \dotsc \dotsb \vdots \ddots … ⋯",
+    "...": r"... \dots \ldots \cdots \hdots \dotsm \dotsi \dotso \dotsc \dotsb \vdots \ddots … ⋯",
     "then": r"\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow \therefore ⇒ ⟹ ⇔ ⟺ ∴ =>",
     "to": r"\to \rightarrow \longrightarrow \mapsto -> → ⟶",
-    "forall": r"\forall ∀",
+    "forall": r"\forall ∀ \because ∵",
     "oo": r"\infty ∞",
     "sum": r"\sum ∑",
     "product": r"\prod ∏",
@@ -82,7 +86,7 @@ ACCENTS = _spellings({
     "cal": r"\mathcal \mathscr",
     "bb": r"\mathbb \mathbbm \mathds",
 })  # fmt: skip
-MARKS = frozenset({*ACCENTS.values(), "prime", "star", "plus", "minus", "inv", "sup"})
+MARKS = frozenset({*ACCENTS.values(), "prime", "star", "plus", "minus", "inv", "sup", "row"})
 
 FUNCTION_WORDS = {name: name for name in FUNCTIONS} | _spellings({
     "log": "ln",

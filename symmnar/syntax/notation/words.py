@@ -1,5 +1,6 @@
 """The terminals that start with a letter: names, functions, laws and units."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,11 +10,14 @@ from lark import Token
 from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.brackets import conditional_bars
 from symmnar.syntax.notation.building import Listing, Prefix, terminal
+from symmnar.syntax.notation.counting import lettered, with_prescripts
 from symmnar.syntax.notation.cursor import Cursor
 from symmnar.syntax.notation.forks import Fork, Reading
-from symmnar.syntax.notation.heads import Head, applied, called, head_for
+from symmnar.syntax.notation.heads import INDICATORS, Head, applied, called, head_for, indicator
 from symmnar.syntax.notation.means import mean, named_laws
-from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
+from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of, split
+from symmnar.syntax.notation.scripts import filled
+from symmnar.syntax.notation.shapes import items_of
 from symmnar.syntax.notation.tree import Constant, Name, Node, Pow, number
 from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS
 
@@ -27,7 +31,7 @@ class Words(ABC):
         self.reading = reading
         self.event_letters = event_letters  # as in `P(EF)`
         self.document = reading.scope.document
-        self.cursor = Cursor(conditional_bars(pieces, reading), reading.scope, self.parse)
+        self.cursor = Cursor(conditional_bars(with_prescripts(pieces), reading), reading.scope, self.parse)
         self.previous = END
 
     @abstractmethod
@@ -102,14 +106,21 @@ class Words(ABC):
             call = called(function, offset)(inside._replace(items=inside.items + ((base,) if base else ())))
             return Pow(call, exponent, offset=offset) if exponent else call
 
-        if cursor.peek().is_group("(", "[", "set", "{"):
+        is_split = any(piece.text in (r"\choose", r"\over") for piece in cursor.peek().items)
+        if cursor.peek().is_group("(", "[", "set", "{") and not is_split:
             yield from self.enclosed("HEAD", head, cursor.take())
         else:
             yield terminal("PREFIX", Prefix(lambda body: head(Listing((body,))), offset), offset, word)
 
     def name(self) -> Iterator[Token]:
         cursor, scope = self.cursor, self.reading.scope
+        if choices := lettered(cursor, self.reading):
+            yield self.leaf(choices)
+            return
         name = cursor.name()
+        if self.document and name.id not in scope.names and (special := self.divergence(name) or self.of_digit(name)):
+            yield self.leaf(special)
+            return
         is_mean = self.document and MOMENTS.get(name.base) == "E"
         laws = named_laws(cursor.subscript, self.parse_law) if is_mean else []
         exponent = None
@@ -131,7 +142,9 @@ class Words(ABC):
         group = cursor.peek()
         head: Callable[[Listing], Node] | None = None
         if group.is_group("(", "[", "set"):
-            head = called("qnorm", name.offset) if name.id == "Phi_inv" else head_for(name, group, self.reading)
+            is_density = name.base in ("p", "q") and self.previous.text.lstrip("\\") in ("log", "ln")
+            reading = replace(self.reading, factors=frozenset()) if is_density else self.reading
+            head = called("qnorm", name.offset) if name.id == "Phi_inv" else head_for(name, group, reading)
             head = mean(name, laws) if laws else head
         if head and not quantile:
             yield from self.enclosed("HEAD", head, cursor.take())
@@ -147,6 +160,28 @@ class Words(ABC):
             yield self.leaf(Constant(_CONSTANTS[name.id], offset=name.offset))  # type: ignore[arg-type]
         else:
             yield self.leaf(quantile or name)
+
+    def divergence(self, name: Name) -> Node | None:
+        """`KL(p \\| q)`, `D_{KL}[p, q]` and `D(p || q)`."""
+        group = self.cursor.peek()
+        is_named = re.fullmatch(r"(D(_cal|_bb)?_)?(KL|kl)(_cal|_bb)?", name.id)
+        if not (is_named or name.id == "D") or not group.is_group("(", "[", "set"):
+            return None
+        bars = "".join(piece.text.replace("given", "|") for piece in group.items if piece.is_symbol("|", "||", "given"))
+        signs = ("|", "||", "given") if bars else (",", ";", ":")
+        laws = [part for part in split(group.items, lambda piece: piece.is_symbol(*signs)) if part]
+        if len(laws) != 2 or not (is_named or bars == "||"):
+            return None
+        self.cursor.take()
+        return tree.Apply(Name("KL"), tuple(self.parse_law(law, False) for law in laws), offset=name.offset)
+
+    def of_digit(self, name: Name) -> Node | None:
+        """A bold 1 or 0 with its size, or an indicator with its event as a subscript."""
+        script = self.cursor.subscript
+        inner = script[0].items if len(script) == 1 and script[0].is_group("set", "(", "[") else script
+        if name.base in INDICATORS and any(piece.kind == "relation" for piece in inner):
+            return indicator(Listing(items_of(self.parse(inner))))
+        return filled(name.base.removesuffix("_bf"), spelling_of(script), name.offset)
 
     def is_bare_moment(self, name: Name) -> bool:
         """`\\mathbb{E} x` and `EX^2`, but not the `E` of `E - 1` or `E t`."""

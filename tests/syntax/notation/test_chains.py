@@ -86,6 +86,39 @@ def test_what_an_operator_runs_over(text, expected):
     assert outline(text) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"\|x\|^2_1 + ||y|| + ||a| - |b||", "norm(x, 1)^2 + norm(y) + abs(abs(a) - abs(b))"),
+        (r"(A^\top)_{ij} + [AB]_{12} + (x - 1)_+", "entry(transpose(A), i, j) + entry(A*B, 1, 2) + max(x - 1, 0)"),
+        (r"\sum_i A_i \otimes 2B_i + a \odot b", "sum_{i} kron(A_i, 2*B_i) + hadamard(a, b)"),
+        (r"\nabla g(w)^\top h + \nabla_w w^2", "transpose(nabla(g(w)))*h + d/dw (w^2)"),
+        (r"\partial u / \partial x_1 + \frac{dg}{dx}(x)", "d/dx1 (u) + d/dx (g(x))"),
+        (r"D_{KL}(q(z) \| p(z|x)) + \mathrm{KL}[P||Q] + P(A \| B)", "KL(q(z), p(z | x)) + KL(P, Q) + P(A | B)"),
+        (r"\binom{3}{1,2} + \binom{4}{1,2}", "factorial(3)/(factorial(1)*factorial(2)) + multinomial(4, 1, 2)"),
+        (r"{}_nC_k \, {}^5P_2 + C(5, 2) + C(s, t)", "binom(n, k)*(binom(5, 2)*factorial(2)) + binom(5, 2) + C(s, t)"),
+        (r"0_{p \times n} + \mathbf{1}_n + I_{\{X > 0\}} + \mathbf{0.5}", "zeros_pn + ones_n + 1[X > 0] + 0.5"),
+        (r"\left|\begin{matrix} 1 & 2 \\ 3 & 4 \end{matrix}\right|", "det([[1, 2], [3, 4]])"),
+        (r"\phi(x, y) \scalebox{2}{$\mu_1$}(x) + P(D | +)", "phi(x, y)*mu1(x) + P(D | +)"),
+        (r"\int_1^2 \frac{x \, dx}{1 + x}", "int_{1}^{2} x/(1 + x) dx"),
+        (r"\hat\beta_1 (x - \bar x) + \hat g(x - 1)", "beta_hat1*(x - x_bar) + g_hat(x - 1)"),
+        (r"y_2^{(i)} + w^l + p^{(n-k)}", "y_sup_{2,i} + w_sup_l + p^(n - k)"),
+        (r"\theta^{(t+1)} - \theta^{(t)} + l w^l", "theta_sup_{t+1} - theta_sup_t + l*w^l"),
+        (r"\foo a b + \E[\bfx] + \foo(a) b", r"\foo(a*b) + E[x_bf] + \foo(a)*b"),
+        (r"\log {n \choose k} + q \log q(z)", "log(binom(n, k)) + q*log(q(z))"),
+        (r"a + \unknown", "_"),
+    ],
+)
+def test_notation_of_books(text, expected):
+    assert outline(f"s = {text}") == [f"s = {expected}"]
+
+
+def test_a_bracket_with_no_partner_costs_its_own_row():
+    assert outline(r"a &= (b + c \\ &= d \\ &= e) \\ &= f \\ &= g") == ["a = _ = d = _ = f = g"]
+    assert outline("P(X = 1 = 0.5") == ["_ = _"]
+    assert outline("X = 1) = 0.5 = 1/2") == ["X = _ = 0.5 = 1/2"]
+
+
 def test_plain_notation_has_one_reading():
     assert not any(member.forks for member in chains(r"\frac{8}{2}(1+1) = n(n - 1) + \ln 3")[0].members)
 

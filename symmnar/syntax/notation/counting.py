@@ -1,0 +1,78 @@
+"""The ways of writing a number of choices: `\\binom{n}{a, b}`, `{}_nC_k`, `{}^nP_k`, `C_n^k` and `C(n, k)`."""
+
+from symmnar.syntax.notation import tree
+from symmnar.syntax.notation.arithmetic import rational_value
+from symmnar.syntax.notation.cursor import Cursor
+from symmnar.syntax.notation.forks import Reading
+from symmnar.syntax.notation.scanning import Piece, spelling_of, split
+from symmnar.syntax.notation.tree import Call, Node, Number
+
+_GUESS = "C may not be a binomial coefficient"
+
+
+def binomial(top: Node, bottom: Node, offset: int) -> Node:
+    """A multinomial coefficient is its factorials, unless it has dots or numbers that do not add up."""
+    if not isinstance(bottom, tree.Tuple | tree.Set):
+        return Call("binom", (top, bottom), offset=offset)
+    if tree.ELLIPSIS in bottom.items or rational_value(tree.Add((*bottom.items, tree.Neg(top)))):
+        return tree.Apply(tree.Name("multinomial"), (top, *bottom.items), offset=offset)
+    return tree.Div(_factorial(top), tree.Mul(tuple(map(_factorial, bottom.items))), offset=offset)
+
+
+def _factorial(node: Node) -> Node:
+    return Call("factorial", (node,), offset=node.offset)
+
+
+def with_prescripts(pieces: list[Piece]) -> list[Piece]:
+    """Mark each script that stands before a `C` or a `P`, with nothing of its own to stand on."""
+    marked = list(pieces)
+    for index, piece in enumerate(pieces[:-3]):
+        before = pieces[index - 1] if index else None
+        is_loose = not before or before.kind in ("relation", "amp") or before.is_symbol("+", "-", "*", "/", ",")
+        if piece.is_symbol("_", "^") and (is_loose or piece.spaced) and _has_letter(pieces[index + 1 : index + 4]):
+            marked[index] = Piece("prescript", piece.text, piece.offset, piece.end)
+    return marked
+
+
+def _has_letter(after: list[Piece]) -> bool:
+    is_glued = after[0].kind == "letters" and after[0].text[1:] in ("C", "P") and after[1].is_symbol("_")
+    return is_glued or (spelling_of(after[1:2]) in ("C", "P") and after[2].is_symbol("_"))
+
+
+def after_prescript(cursor: Cursor, offset: int) -> Node:
+    top = cursor.parse(cursor.script())
+    letter = spelling_of([cursor.take()])
+    cursor.take()
+    bottom = cursor.parse(cursor.script())
+    choices = Call("binom", (top, bottom), offset=offset)
+    return choices if letter == "C" else tree.Mul((choices, _factorial(bottom)), offset=offset)
+
+
+def lettered(cursor: Cursor, reading: Reading) -> Node | None:
+    """`C(n, k)`, `C_n^k` or `C^n_k`, if the one is plainly the greater and the text has no other use for `C`."""
+    scope, letter = reading.scope, cursor.peek()
+    if letter.text != "C" or not scope.document or "C" in scope.names | scope.functions | scope.applied:
+        return None
+    if cursor.peek(1).is_group("("):
+        size, parts = 2, split(cursor.peek(1).items, lambda piece: piece.is_symbol(","))
+    elif spelling_of([cursor.peek(1), cursor.peek(3)]) in ("_^", "^_"):
+        size, parts = 5, [[cursor.peek(2)], [cursor.peek(4)]]
+    else:
+        return None
+    spellings = [spelling_of(part) for part in parts]
+    if len(parts) != 2 or not all(text.isalnum() or text[:2] in ("n-", "n+", "k-", "k+") for text in spellings):
+        return None
+    top, bottom = map(cursor.parse, parts)
+    if size == 5 and (_is_greater(bottom, top) or bottom == tree.Name("n")):
+        top, bottom = bottom, top
+    is_square = size == 5 and cursor.peek(1).text == "_" and spellings[1] == "2" and spellings[0] in (*"n123",)
+    if is_square or not (_is_greater(top, bottom) or "n" in tree.free_names(top)):
+        return None
+    for _ in range(size):
+        cursor.take()
+    reading.caveats.add(_GUESS)
+    return Call("binom", (top, bottom), offset=letter.offset)
+
+
+def _is_greater(top: Node, bottom: Node) -> bool:
+    return isinstance(top, Number) and isinstance(bottom, Number) and top.value >= bottom.value and top.value > 1
