@@ -1,4 +1,4 @@
-"""The ways of writing a number of choices: `\\binom{n}{a, b}`, `{}_nC_k`, `{}^nP_k`, `C_n^k` and `C(n, k)`."""
+"""The ways of writing a number of choices: `\\binom{n}{a, b}`, `{}_nC_k`, `{}^nP_k`, `5C2`, `C_n^k` and `C(n, k)`."""
 
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.arithmetic import rational_value
@@ -43,7 +43,23 @@ def after_prescript(cursor: Cursor, offset: int) -> Node:
     top = cursor.parse(cursor.script())
     letter = spelling_of([cursor.take()])
     cursor.take()
-    bottom = cursor.parse(cursor.script())
+    return _selections(letter, top, cursor.parse(cursor.script()), offset)
+
+
+def glued(first: Piece, cursor: Cursor, reading: Reading) -> Node | None:
+    """`5C2` and `5P2`, as a calculator has them."""
+    letter, last = cursor.peek(), cursor.peek(1)
+    is_glued = letter.text in ("C", "P") and not (letter.spaced or last.spaced) and (first.text + last.text).isdigit()
+    if not (reading.scope.document and is_glued and last.text) or letter.text + last.text in reading.scope.names:
+        return None
+    top, bottom = cursor.parse([first]), cursor.parse([last])
+    if not _is_greater(top, bottom):
+        return None
+    cursor.take(), cursor.take()
+    return _selections(letter.text, top, bottom, first.offset)
+
+
+def _selections(letter: str, top: Node, bottom: Node, offset: int) -> Node:
     choices = Call("binom", (top, bottom), offset=offset)
     return choices if letter == "C" else tree.Mul((choices, _factorial(bottom)), offset=offset)
 

@@ -42,6 +42,7 @@ class Fork(Enum):
     POWER_OF_DEVIATION = "a power after the mean of a difference is a power of that mean"
     DECIMAL_COMMA = "the comma is a decimal point"
     BRACES = "a power after braces takes the last symbol, as TeX sets it"
+    COMPLEMENT = "a prime on an event is its complement"
     SIZE = "bars round a matrix are the size of its determinant"
     REMARK = "the last bracket is a remark"
 

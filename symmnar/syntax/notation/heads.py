@@ -1,7 +1,10 @@
 """What a name before a bracket means: a probability, a moment, a density, a function, or only a factor."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import Any, cast
 
 from symmnar.syntax.notation import tree
@@ -10,11 +13,19 @@ from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.names import as_name
 from symmnar.syntax.notation.scanning import MATRICES, Piece, Unreadable, spelling_of, split
 from symmnar.syntax.notation.tree import And, Call, Name, Node, Not, Or
-from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, NAME_OR_FUNCTION, PROBABILITY
+from symmnar.syntax.notation.vocabulary import (
+    CONNECTIVES,
+    FUNCTION_WORDS,
+    GREEK,
+    MOMENTS,
+    NAME_OR_FUNCTION,
+    PROBABILITY,
+)
 
 Head = Callable[[Listing], Node]
 
 _FUNCTION_LETTERS = frozenset({*"fghFGHLM", "ell", "psi", "Psi", "pi", "phi", "Lambda"})
+_WORD = re.compile(r"(?=.*[aeiouAEIOU])[A-Za-z][a-z]{2,}")
 INDICATORS = frozenset({"I", "I_bb", "I_bf", "1", "Ind"})
 
 
@@ -40,7 +51,7 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         return applied(name)
     if base in PROBABILITY and (has_event or not (is_known or has_sum)):
         head = f"P_{subscript}" if subscript else "P"
-        return lambda inside: tree.Probability(_events(inside.items), _events(inside.given), head, offset=offset)
+        return partial(_probability, head, offset, reading)
     is_energy = scope.document and base == "E" and has_list and not has_event
     if base in MOMENTS and not is_energy and (not is_known or has_event or group.text == "[" or not group.spaced):
         return moment(name)
@@ -171,6 +182,37 @@ def indicator(inside: Listing) -> Node:
     return tree.Indicator(And(event.items) if isinstance(event, tree.Tuple) else event, offset=event.offset)
 
 
+def _probability(head: str, offset: int, reading: Reading, inside: Listing) -> Node:
+    def unprimed(event: Node) -> Node:
+        if isinstance(event, And | Or | Not | tree.Mul):
+            return tree.map_children(event, unprimed)
+        is_primed = isinstance(event, Name) and re.fullmatch(r"[A-H]_prime(\d*|_\w)", event.id)
+        if is_primed and reading.scope.document and reading.takes(Fork.COMPLEMENT):
+            return Not(Name(is_primed[0].replace("_prime", ""), offset=event.offset), offset=event.offset)
+        return event
+
+    events, given = (tuple(map(unprimed, _events(part))) for part in inside)
+    return tree.Probability(events, given, head, offset=offset)
+
+
+def with_worded_events(pieces: list[Piece], names: frozenset[str]) -> list[Piece]:
+    """`P(at least one six)` is about those words, as if they were set as text, and not about a product of letters."""
+    joined: list[Piece] = []
+    for is_plain, run in groupby(
+        pieces, lambda piece: piece.kind in ("letters", "number") and piece.text not in CONNECTIVES
+    ):
+        parts = list(run)
+        is_prose = any(
+            _WORD.fullmatch(part.text) and part.text not in {*names, *FUNCTION_WORDS, *GREEK} for part in parts
+        )
+        if is_plain and is_prose:
+            prose = "".join(" " * part.spaced + part.text for part in parts).strip()
+            parts = [replace(parts[0], kind="text", text=prose, end=parts[-1].end)]
+        joined += parts
+    is_arithmetic = any(piece.is_link or piece.is_symbol("+", "-", "*", "/", "^", "_") for piece in pieces)
+    return pieces if is_arithmetic or any(piece.kind == "group" for piece in pieces) else joined
+
+
 def _density(name: Name) -> Head:
     return lambda inside: tree.Density(_events(inside.items), _events(inside.given), name.id, offset=name.offset)
 
@@ -202,7 +244,7 @@ def _event(node: Node) -> Node:
             return tree.map_children(node, _event)
         case tree.Mul(factors) if all(isinstance(factor, Name | tree.Pow | And | Or) for factor in factors):
             return replace(node, factors=_events(factors))
-        case tree.Pow(event, Name("c" | "C")):
+        case tree.Pow(event, Name("c" | "C")) | Call("transpose", ((And() | Or()) as event,)):
             return Not(_event(event), offset=node.offset)
         case Name(id) if id[0].isupper() and id[1:5] == "_bar":
             return Not(Name(id.replace("_bar", "", 1), offset=node.offset), offset=node.offset)

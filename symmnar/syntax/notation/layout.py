@@ -87,6 +87,8 @@ def _cut(row: list[Piece]) -> list[Statement]:
         if len(parts) > 1 and not current.pieces and _is_bracketed_condition(piece, after):
             current.pieces, current.role = piece.items[piece.items[0].kind == "text" :], "qualifier"
             continue
+        if before.kind in ("number", "group") and _is_bracketed_reason(piece, after):
+            continue
         role = _separator(piece, current, after)
         if role and _is_caption(piece, current, after):
             current.frayed.add(after.offset)  # as in `\text{the chance of a } 6 = 1/6`
@@ -105,6 +107,15 @@ def _is_bracketed_condition(piece: Piece, after: Piece) -> bool:
     signs = [item.text for item in piece.items if item.kind == "relation"] if piece.is_group("(") else []
     is_last = after is END or after.is_symbol(",", ".")
     return is_last and bool(signs) and set(signs) <= {"<", "<=", ">", ">=", "!=", "in", "~", "="}
+
+
+def _is_bracketed_reason(piece: Piece, after: Piece) -> bool:
+    """The `(\\text{by symmetry})` that ends a row."""
+    if not (piece.is_group("(", "[") and piece.spaced and piece.items and (after is END or after.is_symbol(",", "."))):
+        return False
+    first = piece.items[0]
+    words = re.findall(r"[a-z]+", first.text.lower()) if first.kind == "text" else []
+    return bool(words) and words[0] in ("by", "from", "using", "see", "since", "because")
 
 
 def _is_caption(piece: Piece, current: Statement, after: Piece) -> bool:

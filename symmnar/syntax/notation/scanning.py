@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from symmnar import limits
-from symmnar.syntax.notation.vocabulary import ACCENTS, CLOSING, GREEK, OPENING, RELATIONS, SYMBOLS, words
+from symmnar.syntax.notation.vocabulary import ACCENTS, CLOSING, GREEK, OPENING, RELATIONS, SYMBOLS, USUAL_MACROS, words
 
 
 class Unreadable(Exception):
@@ -55,13 +55,13 @@ _TOKEN = re.compile(
     r"|(?P<space>\s+|\\[,;:!>\s]|\\\$|[€£\u200b\u2061-\u2063]"
     r"|\\(?:label|tag\*?|[hv]?phantom|color|mspace|vspace\*?|eqref|ref)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|\\(?:(?:display|text|script)style|(?:no)?limits|nonumber|notag|strut|mathstrut|allowbreak|qedhere|small"
-    r"|(?:neg)?(?:thin|med|thick|en)space|footnotesize|[lL]arge|pounds|euro|rm|bf|it|hline|qed|square|blacksquare)"
+    r"|(?:neg)?(?:thin|med|thick|en)space|footnotesize|[lL]arge|pounds|euro|rm|bf|it|hline|qed|checkmark|Box|square|blacksquare)"
     r"(?![a-zA-Z])|\\(?:left|right)\s*\.)"
     r"|(?P<number>[0-9]*\.[0-9]*\\(?:overline|bar)\s*(?:\{[0-9]+\}|[0-9])"
     r"|(?:[1-9][0-9]{0,2}(?:(?:\{,\}|,\\!|\\,|\u202f|\u2009)[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?"
     r"|[0-9]+\{,\}[0-9]+|[0-9]*\.[0-9]+(?:\.\.\.|…|\\[lc]?dots(?![a-z]))?|[0-9]+)(?:[eE][-+]?[0-9]+(?![0-9.]*[0-9]))?)"
     r"|(?P<letters>[a-zA-Z]+)"
-    r"|(?P<row>\\\\\*?(?:\[\s*-?[0-9.]+\s*[a-z]{2}\s*\])?|\\cr(?![a-zA-Z]))"
+    r"|(?P<row>\\\\\*?(?:\[\s*-?[0-9.]+\s*[a-z]{2}\s*\])?|\\(?:cr|newline)(?![a-zA-Z]))"
     r"|(?P<environment>\\(?P<edge>begin|end)\s*\{(?P<title>[a-zA-Z]+)\*?\}"
     r"(?:(?<=array\})\s*\{[lcr|@{} ]*\}|(?<=[t*d]\})\{[0-9]+\})?)"
     r"|(?P<word>\\(?:math(?:rm|sf|it|tt|op)|operatorname\*?)\s*"
@@ -79,7 +79,9 @@ _NUMERIC_TEXT = re.compile(r"(?:\s|\\?[$%]|[-+.,]|\{,\})*[0-9](?:\s|\\?[$%]|[-+.
 _LEFT_OR_RIGHT = re.compile(
     r"\\(?:(?P<left>left)(?![a-z])(?P<dot>\s*\.)?|right(?![a-z])(?P<bar>\s*(?:\||\\r?vert)(?=\s*[_^]))?)"
 )
+_SCRIPT = re.compile(r"\s*[_^]")
 _BRACE = re.compile(r"\\.|[{}]")
+_LETTER_SIGNS = {"Sigma": "sum", "Pi": "product"}
 _TAKE_LIMITS = words("limit lim max min sup inf argmax argmin sum product bbE")
 # Wrappers, with the number of settings that come before what they wrap.
 _SETTINGS = {r"\scaleobj": 1, r"\scalebox": 1, r"\colorbox": 1, r"\raisebox": 1, r"\cancelto": 1, r"\resizebox": 2}
@@ -115,6 +117,9 @@ def scan(text: str, *, document: bool, keeps_faults: bool = False) -> list[Piece
             stack[-1].items.append(piece)
             stack.append(piece)
         elif piece.kind == "close":
+            if keeps_faults and (stand_in := _instead_of_closing(piece, stack[-1], text)) is not None:
+                stack[-1].items += stand_in
+                continue
             if piece.text not in (")", "]"):
                 drop_unclosed()
             if len(stack) == 1 or not _closes(stack[-1].text, piece.text):
@@ -136,6 +141,16 @@ def scan(text: str, *, document: bool, keeps_faults: bool = False) -> list[Piece
     if len(stack) > 1:
         raise Unreadable(f"`{text[stack[-1].offset : stack[-1].end]}` is never closed", stack[-1].offset)
     return _undecorated(stack[0].items)
+
+
+def _instead_of_closing(bracket: Piece, group: Piece, text: str) -> list[Piece] | None:
+    """A lone `]` or `\\rvert` before a script is an evaluation bar, and a `)` may end a remark that began as text."""
+    if group.text and _closes(group.text, bracket.text):
+        return None
+    if bracket.text in ("]", "abs") and _SCRIPT.match(text, bracket.end):
+        return [replace(bracket, kind="symbol", text="|")]
+    remark = next((piece.text for piece in reversed(group.items[-20:]) if piece.kind == "text"), "")
+    return [] if bracket.text == ")" and remark.count("(") > remark.count(")") else None
 
 
 def first_relation(text: str) -> int | None:
@@ -235,6 +250,8 @@ def _sign(sign: str) -> list[tuple[str, str]]:
     for kind, table in tables.items():
         if sign in table:
             return [(kind, table[sign])]
+    if sign in USUAL_MACROS:
+        return [(piece.kind, piece.text) for piece in _tokens(USUAL_MACROS[sign], False) if piece.text not in "{}"]
     if sign in (r"\lVert", r"\rVert"):
         return [("open" if sign == r"\lVert" else "close", "norm")]
     if sign in (r"\iint", r"\iiint"):
@@ -298,6 +315,11 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
             pending[-1].spaced = True  # the script of `{}_nC_k` is not that of what comes before
         elif piece.kind == "accent" and piece.text == "bf" and pending and _is_emphasised(pending[-1]):
             continue
+        elif command == r"\xrightarrow" and pending:
+            del pending[-1 - (pending[-1].is_group("[") and len(pending) > 1) :]
+            kept.append(replace(piece, kind="symbol", text="to"))
+        elif piece.kind == "word" and piece.text in _LETTER_SIGNS and _has_limits(pending[-3:]):
+            kept.append(replace(piece, kind="symbol", text=_LETTER_SIGNS[piece.text]))
         elif command == r"\substack" and pending:
             rows = pending.pop().items
             pending += [replace(item, kind="symbol", text=",") if item.kind == "row" else item for item in rows[::-1]]
@@ -335,6 +357,11 @@ def _spelt(piece: Piece) -> str:
     """The word that a piece is, however it is typeset."""
     is_short = piece.kind != "group" or (piece.text == "{" and len(piece.items) < 3)
     return spelling_of([piece]) if is_short else ""
+
+
+def _has_limits(scripts: list[Piece]) -> bool:
+    """Whether these pieces, last first, are like `_{i=1}^`, after which a Sigma is a sum."""
+    return len(scripts) == 3 and bool(re.fullmatch(r"_[a-z]=\w+\^", spelling_of(scripts[::-1])))
 
 
 def _is_emphasised(group: Piece) -> bool:

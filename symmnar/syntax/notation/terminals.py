@@ -4,26 +4,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count, pairwise
-from typing import Any
+from itertools import pairwise
 
 from lark import Token
 
 from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.brackets import bracket_for, environment, membership
 from symmnar.syntax.notation.building import Listing, Prefix, build, terminal
-from symmnar.syntax.notation.counting import after_prescript, binomial
+from symmnar.syntax.notation.counting import after_prescript, binomial, glued
 from symmnar.syntax.notation.forks import Fork, Reading
 from symmnar.syntax.notation.heads import Head, applied, holds_event, indicator
-from symmnar.syntax.notation.indices import parsed_or_text, ranging
-from symmnar.syntax.notation.integrals import Region, at_differential, differential_at_end, differentials
+from symmnar.syntax.notation.indices import parsed_or_text
+from symmnar.syntax.notation.integrals import at_differential, differential_at_end, differentials
 from symmnar.syntax.notation.means import mean, named_laws
 from symmnar.syntax.notation.names import subscripted
 from symmnar.syntax.notation.numbers import join_thousands, percentage, read_number
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, is_one_name, spelling_of
 from symmnar.syntax.notation.scripts import filled, gradient, with_subscript
+from symmnar.syntax.notation.signs import Operators
 from symmnar.syntax.notation.tree import ELLIPSIS, Call, Constant, Label, Name, Node, number
-from symmnar.syntax.notation.unknowns import SUITS, as_letter, starts_value, usual_meaning
+from symmnar.syntax.notation.unknowns import Macros
 from symmnar.syntax.notation.vocabulary import (
     CONNECTIVES,
     EXTREMES,
@@ -32,8 +32,6 @@ from symmnar.syntax.notation.vocabulary import (
     NAME_OR_FUNCTION,
     PLAIN_OPERATORS,
 )
-from symmnar.syntax.notation.words import Words
-from symmnar.syntax.source import UNKNOWN
 
 _PUNCTUATION = {
     ",": "_COMMA",
@@ -53,21 +51,15 @@ def read(pieces: list[Piece], reading: Reading, *, law: bool = False, event: boo
     return build(tokens, reading, pieces[-1].end if pieces else 0)
 
 
-class _Terminals(Words):
+class _Terminals(Macros, Operators):
     def __init__(self, pieces: list[Piece], reading: Reading, event: bool) -> None:
-        super().__init__(pieces, reading, event and not any(piece.is_symbol("+", "-") for piece in pieces))
-        self.event = event or not self.document
-        self.open_integrals = 0
-        self.emitted = "OPEN"  # the kind of the last terminal
+        super().__init__(pieces, reading, event)
         self.last_number: Piece | None = None
 
     def parse(self, pieces: list[Piece]) -> Node:
         if not pieces:
             raise Unreadable("something is missing here", self.cursor.last.offset)
         return read(pieces, self.reading).single()
-
-    def parse_number(self, pieces: list[Piece]) -> Node:
-        return self.parse(join_thousands(pieces) if self.document else pieces)
 
     def all(self, law: bool = False) -> Iterator[Token]:
         for token in self.tokens(law):
@@ -88,9 +80,6 @@ class _Terminals(Words):
                 yield from self.worded(piece)
             else:
                 yield from getattr(self, piece.kind, self.unknown)(self.cursor.take())
-
-    def unknown(self, piece: Piece) -> Iterator[Token]:
-        raise Unreadable(f"`{piece.text}` is not understood", piece.offset)
 
     def fault(self, piece: Piece) -> Iterator[Token]:
         raise Unreadable(piece.text, piece.offset)
@@ -129,6 +118,9 @@ class _Terminals(Words):
                 yield from self.enclosed("HEAD", indicator, group)
             else:
                 yield from self.unknown(piece)
+            return
+        if choices := glued(piece, cursor, self.reading):
+            yield self.leaf(choices)
             return
         if piece.text == "1" and cursor.peek().kind == "group" and holds_event(cursor.peek()):
             yield from self.enclosed("HEAD", indicator, cursor.take())
@@ -214,6 +206,8 @@ class _Terminals(Words):
         elif text == "nabla" or (text == "partial" and cursor.peek().is_symbol("_")):
             below, above = (self.parse(script) if script else None for script in cursor.limits(self.takes_one_digit))
             yield terminal("PREFIX", gradient(below, above, offset), offset, text)
+        elif text == "*" and self.open_integrals and at_differential(cursor):
+            return
         elif text in ("*", "/", "hadamard", "kron"):
             if text == "/" and not self.document:
                 self.refuse_open_divisor()
@@ -247,18 +241,6 @@ class _Terminals(Words):
         after = self.cursor.peek()
         is_first = self.emitted in ("OPEN", "_GIVEN", "_COMMA", "_AND", "SIGN")
         return is_first and (after is END or after.is_symbol("given", ",", "and"))
-
-    def slashed_partial(self, sign: Piece) -> list[Piece]:
-        """The pieces of a fraction for `\\partial f / \\partial x`, last first."""
-        cursor, rest = self.cursor, self.cursor.pending[::-1]
-        cut = next((n for n, piece in enumerate(rest[:8]) if piece.is_symbol("/", "+", "-")), None)
-        if cut is None or spelling_of(rest[cut : cut + 2]) != "/partial" or not cursor.at_name(cut + 2):
-            return []
-        del cursor.pending[-cut - 2 :]
-        cursor.name()
-        bottom = rest[cut + 1 : len(rest) - len(cursor.pending)]
-        halves = (replace(sign, kind="group", text="{", items=half) for half in (bottom, [sign, *rest[:cut]]))
-        return [*halves, replace(sign, text="frac")]
 
     def refuse_open_divisor(self) -> None:
         """A model must mean one thing, and `1/2X` does not."""
@@ -326,69 +308,9 @@ class _Terminals(Words):
             yield terminal("PAIRED", partial(_paired, piece), piece.offset, piece.text)
             yield from (self.leaf(self.parse_number(half)) for half in (top, bottom))
 
-    def at_point(self, derivative: Node) -> Node:
-        """`\\frac{dg}{dx}(x)` is the derivative of `g(x)`."""
-        group = self.cursor.peek()
-        match derivative:
-            case tree.Derivative(variable, Name() as function) if group.is_group("(") and len(group.items) == 1:
-                if group.items[0].text == variable.id:
-                    self.cursor.take()
-                    is_density = function.id in ("f", "p")
-                    value = (
-                        tree.Density((variable,), (), function.id) if is_density else tree.Apply(function, (variable,))
-                    )
-                    return replace(derivative, body=value)
-        return derivative
-
-    def operator(self, kind: Any, sign: Piece) -> Iterator[Token]:
-        if kind == "integral":
-            yield from self.integral(sign)
-            return
-        offset = sign.offset
-        below, above = self.cursor.limits(self.takes_one_digit)
-        if kind == "limit":
-            yield terminal("PREFIX", operators.limit(below, self.parse, offset), offset, kind)
-            return
-        upper = self.parse_number(above) if above else None
-        yield terminal("PREFIX", ranging(kind, below or [], upper, self.parse_number, offset), offset)
-
     def parse_law(self, pieces: list[Piece], is_named: bool) -> Node:
         """In the subscript of a mean, a letter before a bracket is never a factor."""
         return read(pieces, Reading(self.reading.scope), law=is_named).single()
-
-    def integral(self, sign: Piece) -> Iterator[Token]:
-        cursor = self.cursor
-        signs = next(n for n in count() if cursor.peek(n).offset != sign.offset or cursor.peek(n).kind != "symbol")
-        if cursor.peek(signs).is_symbol("_"):  # `\iint_A` is one integral
-            del cursor.pending[len(cursor.pending) - signs :]
-        region = self.region(sign.offset)
-        while cursor.peek().is_symbol("...") and cursor.peek(1).is_symbol("integral"):
-            cursor.take(), cursor.take()
-            last = self.region(sign.offset)
-            if region.lower and last.lower and region != last:
-                raise Unreadable("cannot tell which limits the dots stand for", sign.offset)
-            region = last if last.lower else region
-        if at_differential(cursor):
-            variables = differentials(cursor, is_last=not self.open_integrals)
-            after = cursor.peek()
-            is_over = after is END or after.kind == "relation" or after.is_symbol("+", "-", ",")
-            if is_over or (self.open_integrals and at_differential(cursor)):
-                yield self.leaf(region.integral(variables, number(1)))
-            else:  # the integrand comes after the differential
-                names = tuple(sorted(tree.free_names(tree.Tuple(variables))))
-                yield terminal("PREFIX", Prefix(partial(region.integral, variables), sign.offset, names), sign.offset)
-        else:
-            self.open_integrals += 1
-            yield terminal("INTEGRAL", region.integral, sign.offset, "integral")
-
-    def region(self, offset: int) -> Region:
-        below, above = self.cursor.limits(self.takes_one_digit)
-        if below and not above:
-            return Region(parsed_or_text(below, self.parse), None, offset)
-        lower, upper = (self.parse_number(script) if script else None for script in (below, above))
-        if isinstance(lower, tree.Compare) and lower.sign == "=":  # from `x = 0`
-            lower, upper = lower.right, upper.right if isinstance(upper, tree.Compare) else upper
-        return Region(lower, upper, offset)
 
     def worded(self, piece: Piece) -> Iterator[Token]:
         cursor, names, word = self.cursor, self.reading.scope.names, piece.text.strip()
@@ -415,6 +337,11 @@ class _Terminals(Words):
         elif self.document and word.lower().rstrip(".") in ("const", "constant", "cst") and word not in names:
             yield self.leaf(replace(tree.CONST, offset=cursor.take().offset))
             cursor.take_symbol(".")
+        elif piece.text == "bar" and any(item.is_symbol("and", "or") for item in cursor.peek(1).items):
+            cursor.take()
+            yield from self.enclosed("OPEN", lambda inside: tree.Not(inside.single()), cursor.take())
+        elif word == "x" and self.document and piece.spaced and self.is_between_numbers():
+            yield terminal("MULTIPLICATIVE", "*", cursor.take().offset, word)
         elif self.is_unit(piece):
             self.unit()
         elif piece.kind == "text" and not re.fullmatch(r"[^\W\d_]+", word):
@@ -426,58 +353,15 @@ class _Terminals(Words):
         else:
             yield from self.name()
 
-    def macro(self, piece: Piece) -> Iterator[Token]:
-        """It may be an operator, so it takes in the factors on both sides of it, or the bracket after it."""
-        cursor, head = self.cursor, Name(piece.text, offset=piece.offset)
-        if meaning := usual_meaning(piece):
-            cursor.pending += meaning[::-1]
-            return
-        if not self.document or piece.text == UNKNOWN:
-            yield from self.unknown(piece)
-        follows_value = self.emitted in ("LEAF", "_CLOSE", "POSTFIX", "DIFFERENTIAL")
-        is_alone = not follows_value and not starts_value(cursor.peek()) and not cursor.peek().is_symbol("_", "^")
-        letter = None if cursor.peek().is_group("{") else as_letter(piece)
-        if self.event and not letter and (is_alone or piece.text in SUITS):
-            yield self.leaf(Label(piece.text[1:], offset=piece.offset))
-            return
-        self.reading.macros.add(piece.text)
-        if self.event and piece.text in (r"\setminus", r"\backslash") and follows_value and len(cursor.pending) == 1:
-            yield from (terminal(kind, None, piece.offset, piece.text) for kind in ("_AND", "_NOT"))
-            return
-        if letter:
-            cursor.pending += letter[::-1]
-            return
-        scripts = cursor.limits(lambda: False)
-        parts = [script for script in scripts if script]
-        head = replace(head, id=head.id + "".join(mark for mark, script in zip("_^", scripts, strict=True) if script))
-        while cursor.peek().is_group("{"):
-            parts.append(cursor.take().items)
-        own = tuple(parsed_or_text(part, self.parse) for part in parts)
-
-        def operation(*operands: Node, given: tuple[Node, ...] = ()) -> Node:
-            return tree.Apply(head, (*own, *operands), given, offset=piece.offset) if own or operands else head
-
-        if follows_value:
-            yield terminal("MULTIPLICATIVE", f"{piece.text} between", piece.offset, piece.text)
-        if cursor.peek().is_group("(", "["):
-            yield from self.enclosed("HEAD", lambda inside: operation(*inside.items, given=inside.given), cursor.take())
-        elif starts_value(cursor.peek()):
-            yield terminal("PREFIX", Prefix(operation, piece.offset, kind="macro"), piece.offset, piece.text)
-        else:
-            yield self.leaf(operation())
+    def is_between_numbers(self) -> bool:
+        after = self.cursor.peek(1)
+        return self.previous is self.last_number and after.kind == "number" and after.spaced
 
     def is_operator(self, word: str) -> bool:
         """`sum` and `prod` are also fair names, so they need their subscript."""
         return self.cursor.peek(1).is_symbol("_") or (
             word == "int" and not self.document and self.cursor.peek(1).spaced
         )
-
-    def slashed_derivative(self) -> Token:
-        offset = self.cursor.take().offset
-        self.cursor.take(), self.cursor.take_characters(1)
-        variable = self.cursor.name()
-        prefix = Prefix(partial(tree.Derivative, variable), offset, (variable.id,), "derivative")
-        return terminal("PREFIX", prefix, offset)
 
 
 def _paired(command: Piece, top: Node, bottom: Node) -> Node:

@@ -53,7 +53,8 @@ SYMBOLS = _spellings({
     "'": r"' \' \prime ′ ’",
     "_": r"_ \_",
     "...": r"... \dots \ldots \cdots \hdots \dotsm \dotsi \dotso \dotsc \dotsb \vdots \ddots … ⋯",
-    "then": r"\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow \therefore ⇒ ⟹ ⇔ ⟺ ∴ =>",
+    "then": r"\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow \therefore ⇒ ⟹ ⇔ ⟺ ∴ =>"
+    r" \Leftarrow \impliedby \leftarrow \longleftarrow \gets \leftrightarrow \longleftrightarrow \leadsto ← ⇐ ↔",
     "to": r"\to \rightarrow \longrightarrow \mapsto -> → ⟶",
     "forall": r"\forall ∀ \because ∵",
     "oo": r"\infty ∞",
@@ -87,6 +88,17 @@ ACCENTS = _spellings({
     "bb": r"\mathbb \mathbbm \mathds",
 })  # fmt: skip
 MARKS = frozenset({*ACCENTS.values(), "prime", "star", "plus", "minus", "inv", "sup", "row"})
+
+# What writers define these macros to be, for a document that comes without its definitions.
+USUAL_MACROS = _spellings({
+    r"\mathbb{E}": r"\E \EE \Ex",
+    r"\mathbb{P}": r"\PP",
+    r"\mathbb{R}": r"\R \RR \Reals",
+    r"\mathrm{KL}": r"\KL",
+    r"\mathrm{diag}": r"\diag",
+    r"\mathrm{d}": r"\d \dd \dif \diff \ud \rmd",
+    "c": r"\complement",
+}) | {rf"\d{letter}": f"d{letter}" for letter in "stuvxyz"}  # fmt: skip
 
 FUNCTION_WORDS = {name: name for name in FUNCTIONS} | _spellings({
     "log": "ln",

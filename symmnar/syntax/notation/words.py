@@ -13,13 +13,14 @@ from symmnar.syntax.notation.building import Listing, Prefix, terminal
 from symmnar.syntax.notation.counting import lettered, with_prescripts
 from symmnar.syntax.notation.cursor import Cursor
 from symmnar.syntax.notation.forks import Fork, Reading
-from symmnar.syntax.notation.heads import INDICATORS, Head, applied, called, head_for, indicator
+from symmnar.syntax.notation.heads import INDICATORS, Head, applied, called, head_for, indicator, with_worded_events
 from symmnar.syntax.notation.means import mean, named_laws
+from symmnar.syntax.notation.numbers import join_thousands
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of, split
 from symmnar.syntax.notation.scripts import filled
 from symmnar.syntax.notation.shapes import items_of
 from symmnar.syntax.notation.tree import Constant, Name, Node, Pow, number
-from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS
+from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, PROBABILITY
 
 _CONSTANTS = {"pi": "pi", "Pi": "pi", "e": "e", "oo": "oo"}
 _NO_UNITS = frozenset({*GREEK, *FUNCTION_WORDS, *MOMENTS, "e", "d"})
@@ -27,10 +28,12 @@ _LAW_CHANGES = ("shift", "scale", "tilt")
 
 
 class Words(ABC):
-    def __init__(self, pieces: list[Piece], reading: Reading, event_letters: bool) -> None:
+    def __init__(self, pieces: list[Piece], reading: Reading, event: bool) -> None:
         self.reading = reading
-        self.event_letters = event_letters  # as in `P(EF)`
         self.document = reading.scope.document
+        self.event = event or not self.document
+        self.event_letters = event and not any(piece.is_symbol("+", "-") for piece in pieces)  # as in `P(EF)`
+        self.emitted = "OPEN"  # the kind of the last terminal
         self.cursor = Cursor(conditional_bars(with_prescripts(pieces), reading), reading.scope, self.parse)
         self.previous = END
 
@@ -45,6 +48,12 @@ class Words(ABC):
     @abstractmethod
     def enclosed(self, kind: str, head: Head, group: Piece, *, law: bool = False) -> Iterator[Token]:
         """The terminals of a bracket, whose contents `head` will make a node of."""
+
+    def parse_number(self, pieces: list[Piece]) -> Node:
+        return self.parse(join_thousands(pieces) if self.document else pieces)
+
+    def unknown(self, piece: Piece) -> Iterator[Token]:
+        raise Unreadable(f"`{piece.text}` is not understood", piece.offset)
 
     def takes_one_digit(self) -> bool:
         return self.document and self.reading.takes(Fork.EXPONENT)
@@ -147,6 +156,8 @@ class Words(ABC):
             head = called("qnorm", name.offset) if name.id == "Phi_inv" else head_for(name, group, reading)
             head = mean(name, laws) if laws else head
         if head and not quantile:
+            if self.document and name.base in PROBABILITY:
+                cursor.pending[-1] = replace(group, items=with_worded_events(group.items, scope.names))
             yield from self.enclosed("HEAD", head, cursor.take())
             if exponent:
                 yield from (terminal("_POWER", None, name.offset), self.leaf(exponent))

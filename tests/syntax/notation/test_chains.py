@@ -54,6 +54,7 @@ def test_layout(text, expected):
         ("3^12", "3^12", Fork.EXPONENT, "3^1*2"),
         (r"2\tfrac14", "2*(1/4)", Fork.MIXED, "2 + 1/4"),
         (r"\log 10", "log(10)", Fork.BASE_TEN, "log(10, 10)"),
+        ("P(A')", "P(A_prime)", Fork.COMPLEMENT, "P(not A)"),
         ("g(x + y)", "g(x + y)", Fork.PRODUCT, "g*(x + y)"),
         ("a(x + y)", "a*(x + y)", Fork.FUNCTION, "a(x + y)"),
     ],
@@ -106,6 +107,10 @@ def test_what_an_operator_runs_over(text, expected):
         (r"\theta^{(t+1)} - \theta^{(t)} + l w^l", "theta_sup_{t+1} - theta_sup_t + l*w^l"),
         (r"\foo a b + \E[\bfx] + \foo(a) b", r"\foo(a*b) + E[x_bf] + \foo(a)*b"),
         (r"\log {n \choose k} + q \log q(z)", "log(binom(n, k)) + q*log(q(z))"),
+        (r"5C2 + 3 x 4 + 2C3 + \Sigma_{i=1}^n i", "binom(5, 2) + 3*4 + 2*C3 + sum_{i=1}^{n} i"),
+        (r"P(no\ sixes | red) + P(AB) + P(\overline{A \cup B})", "P(no sixes | red) + P(A*B) + P(not (A or B))"),
+        (r"x^2 \Big]_0^1 + \int_0^1 x \cdot \dd x", "lim_{x -> 1} x^2 - lim_{x -> 0} x^2 + int_{0}^{1} x dx"),
+        (r"\frac12 \; (\text{by symmetry})", "1/2"),
         (r"a + \unknown", "_"),
     ],
 )
