@@ -2,18 +2,21 @@
 
 import pickle
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from symmnar.checker.definitions import through_definitions
 from symmnar.checker.mending import may_hide_slip, with_slip_named
 from symmnar.checker.relations import judge_relation
 from symmnar.checker.ruling import Ruling
+from symmnar.checker.unknown_parts import judge_unknown_parts
 from symmnar.checker.verdicts import annotated, doubted, given, unchecked, unverified
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.model.description import Description
 from symmnar.reading.calculus import absorbing_term
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import EXCUSES, STRAINED, custom
+from symmnar.reading.definitions import with_dependences
 from symmnar.reading.dots import without_dots
 from symmnar.reading.facts import BASES, Convention, Mood, Unread, Usage, of_kind
 from symmnar.reading.link import Link
@@ -88,14 +91,23 @@ def _softened(ruling: Ruling, claim: Claim, units: set[str]) -> Ruling:
 
 
 def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
-    """A call of its own, so that a search which runs out of time cannot cost the verdict."""
+    """For a link that is wrong."""
     from symmnar.checker.explaining import explained
 
     return explained(_claim(_unpacked(packed_model), link, FIRST, FIRST), ruling)
 
 
+def judge_by_linearity(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
+    """For a link that ran out of time. Its integrals need not be worked out if it only rewrites what is under them."""
+    claim = _claim(_unpacked(packed_model), link, FIRST, FIRST)
+    with suppress(SymmnarError):
+        if not claim.model.text and not link.is_congruence and not with_dependences(claim):
+            return judge_unknown_parts(claim) or ruling
+    return ruling
+
+
 def seek_slip(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
-    """For a link that is unchecked. Like `explain`, it is a call of its own."""
+    """For a link that is unchecked."""
     claim = _claim(_unpacked(packed_model), link, FIRST, FIRST)
     return with_slip_named(claim, ruling, _with_text) if may_hide_slip(claim) else ruling
 

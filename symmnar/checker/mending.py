@@ -19,7 +19,8 @@ _MOST_EDITS = 48
 def may_hide_slip(claim: Claim) -> bool:
     """An equation to solve, such as `2x = x`, is one slip from an identity too. So it must be a step or a result."""
     link = claim.link
-    is_step = not claim.is_first or link.goes_on or (link.is_conclusion and not link.among_equations)
+    is_result = link.is_conclusion or t.contains(t.Tuple(claim.sides), t.Binder | t.Aggregate)
+    is_step = not claim.is_first or link.goes_on or (is_result and not link.among_equations)
     is_whole = not (link.left.is_frayed or link.right.is_frayed or link.other_meaning or link.is_congruence)
     return claim.sign == "=" and is_step and is_whole and not link.is_supposed and not purpose(claim)
 
@@ -43,5 +44,7 @@ def _edits(claim: Claim) -> Iterator[Edit]:
     shared = set(t.walk(claim.left)) & set(t.walk(claim.right))
     for edit in slips_of_the_pen(t.Tuple(claim.sides), shared):
         left, right = t.children(edit.tree)
-        if left != right or not (is_term(left) or is_closed(left)):  # `-x = x` is how one shows that x is 0
+        if left != right or not (
+            claim.is_first or is_term(left) or is_closed(left)
+        ):  # `-x = x` is how one shows that x is 0
             yield edit

@@ -15,6 +15,7 @@ from symmnar import worker
 from symmnar.checker.ruling import Ruling
 from symmnar.errors import LimitError
 from symmnar.reading.link import Link
+from symmnar.syntax.notation.tree import Integral, contains
 from symmnar.verdict import Finding, Verdict
 
 Part = TypeVar("Part")
@@ -66,13 +67,17 @@ class LinkScheduler:
         try:
             ruling: Ruling = worker.run(f"{_MODULE}:judge", model, link, seconds=self._seconds)
         except LimitError as error:
-            return Ruling(Finding(Verdict.UNCHECKED, error.cause))
+            ruling = Ruling(Finding(Verdict.UNCHECKED, error.cause))
+            has_integrals = all(side.tree and contains(side.tree, Integral) for side in (link.left, link.right))
+            return self._further("judge_by_linearity", model, link, ruling) if has_integrals else ruling
         except RuntimeError as error:  # a fault of symmnar's own, which should cost this link only
             return Ruling(Finding(Verdict.UNCHECKED, f"internal error: {str(error).strip().splitlines()[-1]}"))
         if self._hints and ruling.verdict is Verdict.WRONG:
-            with suppress(LimitError, RuntimeError):
-                ruling = worker.run(f"{_MODULE}:explain", model, link, ruling, seconds=self._seconds)
-        if ruling.verdict is Verdict.UNCHECKED:
-            with suppress(LimitError, RuntimeError):
-                ruling = worker.run(f"{_MODULE}:seek_slip", model, link, ruling, seconds=self._seconds)
+            return self._further("explain", model, link, ruling)
+        return self._further("seek_slip", model, link, ruling) if ruling.verdict is Verdict.UNCHECKED else ruling
+
+    def _further(self, function: str, model: bytes, link: Link, ruling: Ruling) -> Ruling:
+        """A call of its own, so that a search which runs out of time cannot cost the ruling in hand."""
+        with suppress(LimitError, RuntimeError):
+            ruling = worker.run(f"{_MODULE}:{function}", model, link, ruling, seconds=self._seconds)
         return ruling

@@ -9,7 +9,7 @@ from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, only_tested, worst
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.reading.claim import Claim
-from symmnar.reading.operators import finite_instances
+from symmnar.reading.operators import finite_instances, rearranged
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.tree import Node
 
@@ -38,8 +38,8 @@ def _either(claim: Claim) -> Ruling | None:
 
 
 def _by_linearity(claim: Claim) -> Ruling | None:
-    for has_laws in (False, True):
-        if rulings := _on_instances(finite_instances(claim, has_laws=has_laws)):
+    for other, has_laws in product(rearranged(claim), (False, True)):
+        if rulings := _on_instances(finite_instances(other, has_laws=has_laws)):
             return only_tested(worst(rulings), "it holds for short weighted sums") if rulings[1:] else rulings[0]
     return None
 

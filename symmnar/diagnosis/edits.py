@@ -161,7 +161,8 @@ def _quantities(part: Node, parent: Node | None, parts: Sequence[Node]) -> Itera
 def _counts(part: Node, parent: Node | None) -> Iterator[Change]:
     """A whole number that is one out, or a factor that should not be there."""
     if isinstance(part, t.Number) and _is_whole(part) and part.value and not isinstance(parent, t.Compare):
-        yield from (should_be(part, t.number(other)) for other in (part.value - 1, part.value + 1) if other)
+        least = 2 if isinstance(parent, t.Pow) and parent.exponent is part else 1  # `X^2 = X` is true of an indicator
+        yield from (should_be(part, t.number(other)) for other in (part.value - 1, part.value + 1) if other >= least)
     elif isinstance(part, t.Mul):
         for place, factor in enumerate(part.factors):
             if isinstance(factor, t.Number) and factor.value > 1:

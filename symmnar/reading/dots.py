@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import count
 
 from symmnar.errors import LimitError
+from symmnar.model.terms import add
 from symmnar.syntax.notation import rational_value, substitute
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed
@@ -21,8 +22,12 @@ def without_dots(node: Node) -> Node:
     """Dots stay wherever the terms before them lead to the term after them in no way, or in two."""
     node = t.map_children(node, without_dots)
     terms = t.children(node) if isinstance(node, t.Add | t.Mul) else []
+    if isinstance(node, t.Add) and terms[-1] in (ELLIPSIS, t.Neg(ELLIPSIS)):
+        return _without_end(terms[:-1]) or node
     if terms.count(ELLIPSIS) != 1 or not 0 < (gap := terms.index(ELLIPSIS)) < len(terms) - 1:
         return node
+    if isinstance(node, t.Mul) and (falling := _by_unit_steps(terms, gap)):
+        return falling
     ends: set[tuple[Node, Node]] = set()
     general = _general_term(terms[gap - 1], terms[gap + 1], ends)
     if general is None or len(ends) != 1:
@@ -40,6 +45,58 @@ def without_dots(node: Node) -> Node:
     series = t.Series("sum" if isinstance(node, t.Add) else "product", _INDEX, body, lower, upper)
     rest = (*terms[: gap - shown], series, *terms[gap + 2 :])
     return series if len(rest) == 1 else t.Add(rest) if isinstance(node, t.Add) else t.Mul(rest)
+
+
+def _by_unit_steps(factors: list[Node], gap: int) -> Node | None:
+    """`n (n - 1) ... (n - k + 1)`, whose last factor has another form than those before it."""
+    first, last = factors[gap - 1], factors[gap + 1]
+    if gap < 2 or not t.free_names(first) or not t.free_names(first) <= t.free_names(last):
+        return None
+    for step in (1, -1):
+        if _are_equal(t.Add((factors[gap - 2], t.number(step))), first):
+            count = t.Mul((t.number(step), t.Add((last, t.Neg(first)))))
+            rest = t.Series("product", _INDEX, t.Add((first, t.Mul((t.number(step), _INDEX)))), t.number(0), count)
+            is_telling = t.free_names(last) - t.free_names(first)
+            return t.Mul((*factors[: gap - 1], rest, *factors[gap + 2 :])) if is_telling else None
+    return None
+
+
+def _without_end(terms: list[Node]) -> Node | None:
+    """The numbers in which the last two terms differ go on by even steps, or by even ratios. Three terms must fit."""
+    signs = [-1 if isinstance(term, t.Neg) else 1 for term in terms]
+    sizes = [term.operand if isinstance(term, t.Neg) else term for term in terms]
+    found = []
+    for is_ratio in (False, True) if len(terms) > 2 else ():
+        general = _continued(sizes[-2], sizes[-1], is_ratio=is_ratio)
+        if general is None:
+            continue
+        general = general if signs[-1] == signs[-2] else t.Mul((t.Pow(t.number(-1), _INDEX), general))
+        general = general if signs[-1] == 1 else t.Neg(general)
+        misses = (
+            back for back in range(len(terms)) if not _are_equal(terms[-1 - back], _term(general, t.number(-back)))
+        )
+        shown = next(misses, len(terms)) if not t.contains(general, t.Query | t.Apply) else 0
+        if shown > 2 and not _is_alike(terms[:-shown], sizes[-1]):
+            first = _term(general, t.Add((_INDEX, t.number(1 - shown))))
+            found.append(add(*terms[:-shown], t.Series("sum", _INDEX, first, t.number(0), t.Constant("oo"))))
+    return found[0] if len(found) == 1 else None
+
+
+def _continued(before: Node, last: Node, *, is_ratio: bool) -> Node | None:
+    """The term that is `last` at the index 0 and `before` at -1."""
+    if before == last:
+        return last
+    if isinstance(before, t.Number) and isinstance(last, t.Number):
+        if not is_ratio:
+            return t.Add((t.number(last.value), t.Mul((t.number(last.value - before.value), _INDEX))))
+        ratio = before.value and last.value / before.value
+        return t.Mul((t.number(last.value), t.Pow(t.number(ratio), _INDEX))) if ratio else None
+    if not (t.children(last) and t.have_same_form(before, last)):
+        return None
+    parts = [_continued(*pair, is_ratio=is_ratio) for pair in zip(t.children(before), t.children(last), strict=True)]
+    known = [part for part in parts if part is not None]
+    pending = iter(known)
+    return t.map_children(last, lambda _: next(pending)) if len(known) == len(parts) else None
 
 
 def _runs(terms: list[Node], general: Node, latest: Fraction, last: Node) -> Iterator[_Run]:

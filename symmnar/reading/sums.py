@@ -7,9 +7,9 @@ from itertools import product
 
 from symmnar.model.terms import conjuncts
 from symmnar.reading.claim import Claim
-from symmnar.reading.customs import Custom, custom
+from symmnar.reading.customs import Custom, custom, is_spoken_of
 from symmnar.reading.facts import Definition, declarations
-from symmnar.syntax.notation import substitute
+from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import index_names, indexed, mentions
 from symmnar.syntax.notation.series import indexed_series, is_indexed, lengths, written_out
@@ -22,6 +22,7 @@ def with_data(claim: Claim) -> Claim:
     sides = tuple(map(_with_limits, claim.sides))
     if sides != claim.sides:
         claim = claim.between(*sides).assuming(*[custom("a sum with no limits has n terms")] * ("n" in claim.names))
+    claim = _with_group_means(claim)
     for base, length in _lengths_of_data(sides).items():
         name, index = t.Name(f"{base}_bar"), t.Name("#")
         stated = next(
@@ -38,6 +39,31 @@ def with_data(claim: Claim) -> Claim:
             else Custom.MEAN.hypothesis(name.id, f"{base}_i")
         )
         claim = claim.between(*(substitute(side, {name.id: value}) for side in claim.sides)).assuming(said)
+    return claim
+
+
+def _with_group_means(claim: Claim) -> Claim:
+    r"""Beside `y_{ij}`, `\bar y_i` and `\bar y_{\cdot j}` are means over the index that they lack."""
+    for outer in indexed_series(claim.sides):
+        inner = outer.body
+        pair = (outer.variable, inner.variable) if isinstance(inner, t.Series) else None
+        cell = next((part for part in t.walk(inner) if isinstance(part, t.Name) and part.index == pair), None)
+        if not (cell and isinstance(inner, t.Series) and outer.lower == inner.lower == t.number(1)):
+            continue
+        i, j, bar = outer.variable.id, inner.variable.id, f"{cell.base}_bar"
+        rows, columns = replace(outer, body=cell), replace(inner, body=cell)
+        whole = t.Div(replace(outer, body=columns), replace(outer, body=inner.upper or t.number(1)))
+        means: dict[str, Node] = dict.fromkeys((bar, f"{bar}_{{.}}", f"{bar}_{{**}}", f"{bar}_{{..}}"), whole)
+        means |= dict.fromkeys((f"{bar}_{i}", f"{bar}_{{{i}*}}"), t.Div(columns, inner.upper or t.number(1)))
+        if inner.upper and not mentions(inner.upper, i):
+            means |= dict.fromkeys((f"{bar}_{j}", f"{bar}_{{*{j}}}"), t.Div(rows, outer.upper or t.number(1)))
+        used: dict[Node, Node] = {
+            name: means[name.id]
+            for name in t.walk(t.Tuple(claim.sides))
+            if isinstance(name, t.Name) and name.id in means and not is_spoken_of(name, claim.context)
+        }
+        said = (Custom.MEAN.hypothesis(to_plain(name), cell.id) for name in used)
+        claim = claim.between(*(t.rewrite(side, used.get) for side in claim.sides)).assuming(*said)
     return claim
 
 

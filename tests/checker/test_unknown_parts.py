@@ -26,6 +26,25 @@ $\frac{d}{ds} E[g(s - Y)] = E[\frac{d}{ds} g(s - Y)]$ ::: tested
 $\frac{d}{d\theta} E[g(\theta, Y)] = E[\frac{d}{d\theta} g(\theta, Y)]$ ::: unchecked
 $g(2(a+b)) + 1 = 1 + g(2a + 2b)$ ::: proved
 $g(2(a+b)) + 1 = 1 + g(2a + b)$ ::: unchecked
+$\sum_{k=1}^\infty g(k-1) = \sum_{j=0}^\infty g(j)$ ::: tested
+$\sum_{k=0}^\infty k\, g(k) = \sum_{k=1}^\infty k\, g(k)$ ::: tested
+$\sum_{k=0}^\infty g(k) = \sum_{k=2}^\infty g(k)$ ::: unchecked
+$\int_a^b g(u) du = \int_a^c g(u) du + \int_c^b g(u) du$ ::: tested
+$\int_a^b g(u) du = \int_a^c g(u) du + \int_b^c g(u) du$ ::: doubtful
+$\sum_{u \in D} (a + g(u)) = |D| a + \sum_{u \in D} g(u)$ ::: tested
+$\sum_{u \in D} (a + g(u)) = a + \sum_{u \in D} g(u)$ ::: unchecked
+$\arg\max_u [c - g(u)] = \arg\min_u g(u)$ ::: tested
+$\arg\max_u [u + g(u)] = \arg\max_u g(u)$ ::: unchecked
+"""
+FAMILIES = r"""
+$\sum_{i=1}^k \sum_{j=1}^{m} y_{ij} = m \sum_{i=1}^k \bar y_{i\cdot}$ ::: tested
+$\sum_{i=1}^k \sum_{j=1}^{m} y_{ij} = k \sum_{i=1}^k \bar y_{i\cdot}$ ::: doubtful
+$\frac{\partial}{\partial w_k} \sum_{i=1}^n w_i^2 u_i = 2 w_k u_k$ ::: tested
+$\frac{\partial}{\partial w_k} \sum_{i=1}^n w_i^2 u_i = 2 w_k u_1$ ::: unchecked
+$1 - \frac13 + \frac15 - \frac17 + \cdots = \frac{\pi}{4}$ ::: tested
+$1 + \frac12 + \frac14 + \cdots = 3$ ::: wrong
+$\frac12 + \frac14 + \cdots = 3$ ::: unchecked
+$n(n-1)\cdots(n-k+1) = \frac{n!}{(n-k)!}$ ::: proved
 """
 SLIPS = r"""
 $J = \sum_u (g(u) - h(u)) = \sum_u g(u) + \sum_u h(u)$ ::: given doubtful
@@ -35,7 +54,7 @@ Solve $\sum_u (g(u) - h(u)) = \sum_u g(u) + \sum_u h(u)$. ::: given
 """
 
 
-@pytest.mark.parametrize(("text", "expected"), table(OPERATORS) + table(SLIPS))
+@pytest.mark.parametrize(("text", "expected"), table(OPERATORS) + table(FAMILIES) + table(SLIPS))
 def test_verdicts(text, expected):
     assert verdicts(text) == expected
 

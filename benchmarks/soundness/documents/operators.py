@@ -122,7 +122,7 @@ def _typeset(node: ast.expr, is_continuous: bool, mean: str) -> str:
 
 
 def _with_slip(side: ast.expr, rng: random.Random) -> None:
-    part = rng.choice([part for part in ast.walk(side) if isinstance(part, ast.BinOp | ast.Call)])
+    part = rng.choice([part for part in ast.walk(side) if isinstance(part, ast.BinOp | ast.Call)] or [side])
     if isinstance(part, ast.BinOp) and not isinstance(part.op, ast.Pow):
         part.op = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}[type(part.op)]()
     elif isinstance(part, ast.Call) and ast.unparse(part.func) in "ghp" and len(part.args) == 1:

@@ -1,19 +1,22 @@
 """Every operator on something unknown as an `Aggregate`, with the variables that it runs over."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symmnar.model.terms import multiply, square, subtract
+from symmnar.model.terms import add, multiply, square, subtract
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import WHOLE_LINE, Custom
 from symmnar.reading.facts import NUMBERS, Definition, Law, Sort, declarations
 from symmnar.reading.matrices import shows_matrices
 from symmnar.reading.uninterpreted import acts_on_unknown, bound_names
+from symmnar.syntax.notation import rational_value, substitute
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.series import is_indexed
-from symmnar.syntax.notation.shapes import names_in
+from symmnar.syntax.notation.shapes import calls, names_in
 from symmnar.syntax.notation.tree import Node
+
+_MOST_TAKEN_OUT = 3
 
 
 def with_ranges(link: Node) -> Node:
@@ -22,15 +25,56 @@ def with_ranges(link: Node) -> Node:
     is_any_unknown = any(map(acts_on_unknown, binders))
     ranges = {_range(part) for part in binders if acts_on_unknown(part) or not is_any_unknown}
 
+    spans = {_range(part) for part in binders if isinstance(part, t.Integral)} & ranges
+    sets = {part.over: part for part in t.walk(link) if isinstance(part, t.Aggregate) and part.operator == "sum"}
+
     def converted(node: Node) -> Node:
         is_wanted = node in binders
         node = t.map_children(node, converted)
+        if isinstance(node, t.Call) and node.function == "abs" and node.arguments[0] in sets:
+            return replace(sets[node.arguments[0]], body=t.number(1))  # the size of a set
+        if is_wanted and isinstance(node, t.Integral) and _range(node) in spans and len(spans) > 2:
+            ends = (node.upper or WHOLE_LINE[1], node.lower or WHOLE_LINE[0])  # so that ranges that meet add up
+            return subtract(*(t.Aggregate("integral", (node.variable,), t.Tuple((end,)), node.body) for end in ends))
         if is_wanted and isinstance(node, t.Series | t.Integral) and _range(node) in ranges:
             operator = node.operator if isinstance(node, t.Series) else "integral"
             return t.Aggregate(operator, (node.variable,), _range(node), node.body)
         return node
 
     return converted(link)
+
+
+def with_common_start(link: Node) -> Iterator[Node]:
+    """As it is, and then with its infinite sums starting together: by moving the index, or by taking terms out."""
+    yield link
+    sums = [part for part in t.walk(link) if isinstance(part, t.Series) and part.upper == t.Constant("oo")]
+    starts = {part: rational_value(part.lower) for part in sums if part.lower and part.operator == "sum"}
+    known = {start for start in starts.values() if start is not None and start.denominator == 1}
+    if len(known) < 2 or len(known) < len({*starts.values()}) or max(known) - min(known) > _MOST_TAKEN_OUT:
+        return
+    common, moved, split = t.number(max(known)), {}, {}
+    for part, start in starts.items():
+        name, gap = part.variable.id, int(max(known) - (start or 0))
+        earlier = subtract(part.variable, t.number(gap)) if gap else part.variable
+        moved[part] = replace(part, lower=common, body=substitute(part.body, {name: earlier}))
+        firsts = (substitute(part.body, {name: t.number(max(known) - 1 - back)}) for back in range(gap))
+        split[part] = add(*firsts, replace(part, lower=common))
+    yield from (t.rewrite(link, changes.get) for changes in (moved, split))  # type: ignore[arg-type]
+
+
+def as_differences(link: t.Tuple) -> t.Tuple | None:
+    """Two functions have one `argmax` if they differ by a constant, so that each is as far from its own mean."""
+    sides = [side for side in link.items if isinstance(side, t.Aggregate) and side.operator in ("argmax", "argmin")]
+    if len(sides) < 2 or (sides[0].variables, sides[0].over) != (sides[1].variables, sides[1].over):
+        return None
+    has_logarithm = [bool(calls(side.body, "log")) for side in sides]
+    differences = []
+    for side, has_own in zip(sides, has_logarithm, strict=True):
+        body = t.Call("log", (side.body,)) if any(has_logarithm) and not has_own else side.body
+        total, count = (t.Aggregate("sum", side.variables, None, part) for part in (body, t.number(1)))
+        gap = subtract(multiply(count, body), total)
+        differences.append(gap if side.operator == "argmax" else t.Neg(gap))
+    return t.Tuple(tuple(differences))
 
 
 def with_densities(node: Node) -> Node:

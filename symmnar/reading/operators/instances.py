@@ -8,7 +8,13 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom, custom
 from symmnar.reading.facts import Declaration, Definition, Fact, family
 from symmnar.reading.matrices import shows_matrices
-from symmnar.reading.operators.aggregates import with_densities, with_means, with_ranges
+from symmnar.reading.operators.aggregates import (
+    as_differences,
+    with_common_start,
+    with_densities,
+    with_means,
+    with_ranges,
+)
 from symmnar.reading.operators.atoms import Atoms
 from symmnar.reading.operators.slopes import with_slopes
 from symmnar.reading.sums import with_data
@@ -17,6 +23,12 @@ from symmnar.syntax.notation import series
 from symmnar.syntax.notation import tree as t
 
 _SIZES = ((3, 2), (2, 3))  # terms of an indexed sum, and values of a variable: neither may pass for a number
+
+
+def rearranged(claim: Claim) -> Iterator[Claim]:
+    """Claims of which any one will do, the claim itself first."""
+    link = t.Tuple(claim.sides)
+    return (claim.between(*t.children(other)) for other in with_common_start(as_differences(link) or link))
 
 
 def finite_instances(claim: Claim, *, has_laws: bool) -> Iterator[Claim]:
@@ -33,9 +45,9 @@ def finite_instances(claim: Claim, *, has_laws: bool) -> Iterator[Claim]:
     link = with_ranges(with_indexed_heads(with_densities(t.Tuple(claim.sides))))
     if not t.contains(link, t.Density if has_laws else t.Aggregate | t.Moment | t.Derivative):
         return
-    last = None
+    last, varied = None, [part.variable for part in t.walk(link) if isinstance(part, t.Derivative)]
     for length, count in _SIZES:
-        short = series.written_out(link, series.lengths(t.children(link), length), length)
+        short = series.written_out(link, series.lengths((link, *varied), length), length)
         instance = _instance(with_means(claim.between(*t.children(short))), count, has_laws=has_laws)
         if instance.sides != last:
             yield instance.assuming(*held_fixed(claim))

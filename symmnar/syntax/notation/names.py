@@ -56,6 +56,9 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
         assert isinstance(outer, Binder)
         return replace(outer, body=substitute(node.body, inner))
     changed = map_children(node, lambda child: substitute(child, values))
+    if isinstance(changed, Binder) and changed.variable.index:
+        variable = substitute(changed.variable, values)
+        return replace(changed, variable=variable) if isinstance(variable, Name) else changed
     head = getattr(changed, "head", None)
     if isinstance(head, Name) and head.index and isinstance(renamed := substitute(head, values), Name):
         return replace(changed, head=renamed)  # type: ignore[call-arg]

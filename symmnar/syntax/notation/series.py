@@ -6,7 +6,7 @@ from math import floor
 
 from symmnar.errors import Undecided
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.arithmetic import rational_value
+from symmnar.syntax.notation.arithmetic import HOLDS, rational_value
 from symmnar.syntax.notation.names import index_names, substitute
 from symmnar.syntax.notation.tree import Node
 
@@ -50,10 +50,21 @@ def written_out(
     def expand(part: Node) -> Node | None:
         if not isinstance(part, t.Series) or not which(part) or (indices := _indices(part, length)) is None:
             return None
-        terms = tuple(t.rewrite(substitute(part.body, {part.variable.id: index}), expand) for index in indices)
+        bodies = (substitute(part.body, {part.variable.id: index}) for index in indices)
+        terms = tuple(t.rewrite(body, expand) for body in bodies if not _is_left_out(body, part.operator))
         return t.Add(terms or (t.number(0),)) if part.operator == "sum" else t.Mul(terms or (t.number(1),))
 
     return t.rewrite(substitute(node, values), expand)
+
+
+def _is_left_out(term: Node, operator: str) -> bool:
+    """By a condition such as `j != i`. The rest of such a term may have no value."""
+    is_kind = isinstance(term, t.Mul if operator == "sum" else t.Pow)
+    match t.children(term)[-1] if is_kind else None:
+        case t.Indicator(t.Compare(sign, left, right)):
+            first, second = rational_value(left), rational_value(right)
+            return first is not None and second is not None and not HOLDS[sign](first, second)
+    return False
 
 
 def _indices(series: t.Series, length: int) -> Sequence[Node] | None:
