@@ -22,6 +22,7 @@ def may_hide_slip(claim: Claim) -> bool:
     is_result = link.is_conclusion or t.contains(t.Tuple(claim.sides), t.Binder | t.Aggregate)
     is_step = not claim.is_first or link.goes_on or (is_result and not link.among_equations)
     is_whole = not (link.left.is_frayed or link.right.is_frayed or link.other_meaning or link.is_congruence)
+    is_whole = is_whole and not (link.left.macro or link.right.macro)
     return claim.sign == "=" and is_step and is_whole and not link.is_supposed and not purpose(claim)
 
 

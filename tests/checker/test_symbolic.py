@@ -75,8 +75,18 @@ $P(B) = 0.3$, so $1 - P(B) = 0.7$ ::: given proved
 """
 
 
+NOTATION = r"""
+$\foo(a) + \foo(a) = \foo(a) \cdot 2 = 3 \cdot \foo(a)$ ::: proved unchecked
+$\foo a + \foo b = \foo (a + b)$, $\frac{\p y}{\p x} = \frac{y}{x}$ ::: unchecked unchecked
+$a \bmod (n) + b \bmod (n) = (a + b) \bmod (n)$ ::: unchecked
+${}_5P_2 = 20$, $5C2 = 12$, $C(5, 2) = 10$, $C(5, 2) = 12$ ::: proved wrong proved unchecked
+$\sum_{i=1}^3 \sum_{j > i} 2^{-j} = 7/8$ ::: unchecked
+"""
+
+
 @pytest.mark.parametrize(
-    ("text", "expected"), [row for rows in (ALGEBRA, CALCULUS, DATA, MATRICES, DEFINITIONS) for row in table(rows)]
+    ("text", "expected"),
+    [row for rows in (NOTATION, ALGEBRA, CALCULUS, DATA, MATRICES, DEFINITIONS) for row in table(rows)],
 )
 def test_verdicts(text, expected):
     assert verdicts(text) == expected

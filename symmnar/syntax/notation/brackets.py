@@ -29,6 +29,7 @@ def conditional_bars(pieces: list[Piece], reading: Reading) -> list[Piece]:
         remaining -= 1
         last = levels[-1][-1] if levels[-1] else None
         follows_value = last is not None and last.kind != "relation" and (last.kind != "symbol" or last.text in "!%'")
+        follows_value |= not remaining and len(levels) == 1 and index == 1 and pieces[0].is_symbol("+", "-")  # P(+|D)
         if follows_value and len(levels) > 1:
             inside = levels.pop()
             if len(inside) == 1 and inside[0].is_group("abs"):

@@ -18,7 +18,7 @@ from symmnar.syntax.notation.numbers import join_thousands
 from symmnar.syntax.notation.parsing import unbracketed
 from symmnar.syntax.notation.scanning import Piece, Unreadable, first_relation, scan, spelling_of, split
 from symmnar.syntax.notation.terminals import read
-from symmnar.syntax.notation.tree import Add, Compare, Label, Mul, Node, Pow, Series, Tuple, contains
+from symmnar.syntax.notation.tree import Add, Compare, Label, Mul, Node, Pow, Tuple, contains
 
 Choice = frozenset[Fork]
 FIRST: Choice = frozenset()
@@ -126,7 +126,7 @@ def _chain(statement: Statement, blank: Reading) -> Chain:
 
 def _with_indices(member: Member, formula: list[Node]) -> Member:
     trees = {choice: with_open_indices(tree, formula) for choice, tree in member.trees.items()}
-    is_vague = FIRST in trees and contains(trees[FIRST], Series) and has_unstated_range(trees[FIRST])
+    is_vague = member.tree and has_unstated_range(member.tree)
     return replace(member, trees=trees, caveat="nothing says how far its indices run" if is_vague else member.caveat)
 
 

@@ -142,7 +142,8 @@ def _range(condition: Node, above: Node | None) -> tuple[list[Name], _Limits, li
             return [index], {}, []
         case And((Compare("<" | "<=") as low, *between, Compare("<" | "<=") as high)):
             indices = [tree.children(link)[1] for link in (low, *between)]
-            names = [index for index in indices if isinstance(index, Name) and index.id in {*_INDICES, "m", "n"}]
+            counters = {*"ijklmn"} if isinstance(high.right, tree.Number) else {*_INDICES, "m", "n"}
+            names = [index for index in indices if isinstance(index, Name) and index.id in counters]
             is_open = _relates_indices([low]) and _relates_indices([high])
             if names == indices and not is_open and _is_whole(low.left) and _is_whole(high.right):
                 lower, upper = _stepped(low.left, low.sign, number(1)), _stepped(high.right, high.sign, Neg(number(1)))
@@ -267,8 +268,10 @@ def _closed(node: Aggregate, taken: Mapping[str, Series | None]) -> Node:
 
 def has_unstated_range(node: Node, limited: frozenset[str] = frozenset()) -> bool:
     """Whether a condition such as `j \\ne i` holds an index whose limits nothing gives."""
-    if isinstance(node, tree.Indicator) and _relates_indices([node.event]):
+    if is_open(node):
+        return True
+    if limited and isinstance(node, tree.Indicator) and _relates_indices([node.event]):
         return not tree.free_names(node) <= limited
-    if isinstance(node, Series) and node.upper:
+    if isinstance(node, Series):
         limited |= {node.variable.id}
     return any(has_unstated_range(child, limited) for child in tree.children(node))

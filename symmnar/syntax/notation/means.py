@@ -8,7 +8,7 @@ from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.building import Listing
 from symmnar.syntax.notation.heads import Head, moment
 from symmnar.syntax.notation.indices import Parse, parsed_or_text
-from symmnar.syntax.notation.names import as_name
+from symmnar.syntax.notation.names import as_name, substitute
 from symmnar.syntax.notation.printing import to_plain
 from symmnar.syntax.notation.scanning import Piece, split
 from symmnar.syntax.notation.shapes import items_of
@@ -78,10 +78,20 @@ def mean(name: Name, laws: list[NamedLaw]) -> Head:
             return node
         (body,) = tree.children(node)
         for outcomes, law in reversed(laws):
-            body = tree.Aggregate("mean", outcomes, law, body)
+            body = tree.Aggregate("mean", outcomes, law, _of_outcomes(body, outcomes))
         return replace(body, offset=name.offset)
 
     return build
+
+
+def _of_outcomes(body: Node, outcomes: tuple[Node, ...]) -> Node:
+    """Under `p(x)`, `X` is `x` and a bare `f` is `f(x)`. Neither is a constant."""
+    names = [outcome for outcome in outcomes if isinstance(outcome, Name)]
+    if not names or tree.free_names(body) & {name.id for name in names}:
+        return body
+    values: dict[str, Node] = {name.id[0].upper() + name.id[1:]: name for name in names}
+    values |= {letter: tree.Apply(Name(letter), outcomes) for letter in ("f", "g", "h", "ell", "L", "phi", "psi")}
+    return body if tree.contains(body, tree.Probability | tree.Moment) else substitute(body, values)
 
 
 def as_moments(node: Node) -> Node:

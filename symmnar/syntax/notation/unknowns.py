@@ -15,6 +15,7 @@ from symmnar.syntax.notation.vocabulary import GREEK, words
 from symmnar.syntax.notation.words import Words
 from symmnar.syntax.source import UNKNOWN
 
+_LETTERS = frozenset({*GREEK, *"abcghmrstuvwxyz"})
 _SUITS = words(r"\heartsuit \diamondsuit \clubsuit \spadesuit")
 
 
@@ -58,11 +59,11 @@ class Macros(Words):
 
 
 def _as_letter(macro: Piece) -> list[Piece] | None:
-    """`\\x`, `\\vx`, `\\bfx` and `\\thetab` are letters in some other type. `\\T` is often an operator."""
+    """`\\x`, `\\vx`, `\\bfx` and `\\thetab` are bold letters. But `\\p` and `\\V`, may be operators."""
     word = macro.text[1:]
-    stems = (word, re.sub("^(bf|bm|vec|b|v)", "", word), re.sub("(bf|vec|b)$", "", word))
-    letter = next((stem for stem in stems if stem in GREEK or re.fullmatch("[a-zA-Z]", stem)), None)
-    if not letter or word in ("T", "t", "o", "O"):
+    letter = re.sub("^(bf|bm|vec|b|v)(?=.)", "", word)
+    letter = letter if letter in _LETTERS else re.sub("(bf|vec|b)$", "", word)
+    if letter not in _LETTERS or (letter == word and word not in (*"hwxyz",)):
         return None
     return [replace(macro, kind="accent", text="bf"), replace(macro, kind="word", text=letter)]
 
