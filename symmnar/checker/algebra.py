@@ -8,12 +8,12 @@ from symmnar.checker.blame import Blame, blame
 from symmnar.checker.inequalities import judge_inequality
 from symmnar.checker.numbers import to_its_digits
 from symmnar.checker.ruling import Ruling
-from symmnar.checker.verdicts import annotated, doubted, unchecked, unverified
+from symmnar.checker.verdicts import annotated, doubted, misshapen, unchecked, unverified
 from symmnar.errors import Undecided, Undefined
 from symmnar.kernel import Counterexample, Evidence, Obligation, Proof, Unknown
 from symmnar.kernel.comparing import divergence
 from symmnar.model.description import NO_MODEL
-from symmnar.reading import calculus, matrices, ranges, sums
+from symmnar.reading import calculus, covariances, matrices, ranges, sums
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import custom
 from symmnar.reading.purpose import purpose
@@ -34,6 +34,7 @@ def judge_algebra(written: Claim) -> Ruling:
 
 
 def _judge(claim: Claim, written: Claim) -> Ruling:
+    claim = covariances.by_bilinearity(claim)
     sides = t.children(with_indexed_heads(t.Tuple(claim.sides)))
     abstract = sums.with_data(claim.between(*map(abstract_uninterpreted, sides)))
     abstract = abstract.assuming(*calculus.held_fixed(abstract))
@@ -42,6 +43,8 @@ def _judge(claim: Claim, written: Claim) -> Ruling:
     stated, equations = ranges.stated_ranges(claim), ranges.stated_equations(claim)
     if not (may_hold(claim, arrays) or (equations and claim.is_equality) or (stated and not is_term(written.left))):
         return unverified(written, _what_would_decide(written))
+    if None in arrays.values() and (why := matrices.mismatch(claim)):
+        return misshapen(why)
     obligation = claim.assuming(*stated, *ranges.tacit_ranges(claim)).obligation(matrices=arrays)
     if not claim.is_equality:
         return judge_inequality(claim, written, obligation)
@@ -112,6 +115,8 @@ def _judge_failure(
     has_dots = any(ELLIPSIS in t.walk(side) for side in written.sides)
     is_told = claim.names <= claim.context.introduced and not any(map(is_abstracted, claim.names))
     found = Blame.NONE if has_dots or (any(map(is_closed, written.sides)) and not is_told) else blame(claim)
+    if found is Blame.NONE and has_matrices and not has_dots and matrices.takes_apart(written, claim):
+        found = Blame.SURE
     is_solution = is_term(written.left) and is_closed(written.right)
     if found is Blame.NONE or is_solution or (found is Blame.LIKELY and is_told and purpose(written)):
         return unverified(written, _what_would_decide(written))

@@ -23,8 +23,8 @@ def may_hold(claim: Claim, arrays: matrices.Matrices) -> bool:
     """A name that stands just once in an equation cannot cancel, unless a 0 or an operator does away with it."""
     parts = list(t.walk(t.Tuple(claim.sides)))
     names = [part.id for part in parts if isinstance(part, t.Name)]
-    names += [name.id for name, shape in arrays.items() if shape and "identity" in shape.properties]
-    names += [size for shape in arrays.values() if shape for size in (shape.rows, shape.columns) if size in names]
+    names += [name.id for name, shape in arrays.items() if shape and shape.is_constant]
+    names += [name.id for name in matrices.size_letters(claim, arrays) if arrays]
     if not claim.is_equality:
         return any(isinstance(side, t.Pow) or not (is_term(side) or is_closed(side)) for side in claim.sides)
     is_defined = is_term(claim.left) and not t.free_names(claim.left) & t.free_names(claim.right)
@@ -32,7 +32,8 @@ def may_hold(claim: Claim, arrays: matrices.Matrices) -> bool:
         return False
     if any(isinstance(part, t.Binder) or part in (t.number(0), t.number(1)) for part in parts):
         return True
-    return all(names.count(name) > 1 for name in names) or claim.names <= claim.context.quantified
+    is_paired = all(names.count(name) > 1 for name in names)
+    return is_paired or claim.names <= claim.context.quantified or matrices.may_cancel(claim, arrays)
 
 
 def evidence_for(obligation: Obligation) -> Evidence:
@@ -54,6 +55,10 @@ def if_it_holds(obligation: Obligation) -> Ruling | None:
 def assuming_more(claim: Claim, obligation: Obligation) -> Iterator[Obligation]:
     """With an equation of the text, a usual assumption, or a range that has lapsed."""
     equations, arrays = ranges.stated_equations(claim), dict(obligation.matrices)
+    if arrays:
+        equations = [item for item in equations if item.event and not {*t.walk(item.event)} & arrays.keys()]
+        bounds = [item for item in obligation.hypotheses if item not in claim.assumes]
+        yield from (c.assuming(*bounds).obligation(matrices=m) for c, m in matrices.other_readings(claim, arrays))
     yield from (obligation.assuming(equation) for equation in equations[:_MOST_TRIED])
     yield from [obligation.assuming(*equations)] if 1 < len(equations) <= _MOST_TRIED else ()
     if not may_hold(claim, arrays):
@@ -61,18 +66,20 @@ def assuming_more(claim: Claim, obligation: Obligation) -> Iterator[Obligation]:
     if complements := ranges.with_complements(claim):
         usual = [item for item in complements.assumes if item not in claim.assumes]
         yield obligation.between(*complements.sides).assuming(*usual)
-    if not claim.names & claim.context.quantified and (symmetric := matrices.as_symmetric(arrays)):
-        yield replace(obligation, matrices=symmetric).assuming(Hypothesis("the matrices are symmetric", Strength.USUAL))
     yield from (obligation.assuming(lapsed) for lapsed in ranges.stated_ranges(claim, lapsed=True)[:_MOST_TRIED])
-    if arrays or all(map(_is_rational, t.walk(t.Tuple(claim.sides)))):
+    if all(map(_is_rational, t.walk(t.Tuple(claim.sides)))):
         return  # what holds of such sides on an interval holds everywhere
     link = t.Tuple(claim.sides)
     has_thresholds = t.contains(link, t.Indicator) or calls(link, "min", "max")  # it says itself where it changes
-    for words, event in islice(ranges.usual_ranges(claim), 1 if has_thresholds else None):
+    numbers = claim.between(
+        *(t.rewrite(side, lambda part: t.number(1) if part in arrays else None) for side in claim.sides)
+    )
+    for words, event in islice(ranges.usual_ranges(numbers), 1 if has_thresholds or arrays else None):
         yield obligation.assuming(Hypothesis(f"it is meant for {words}", Strength.USUAL, event=event))
 
 
 def _is_rational(node: t.Node) -> bool:
     if isinstance(node, t.Pow):
         return (power := rational_value(node.exponent)) is not None and power.denominator == 1
-    return not isinstance(node, t.Call | t.Indicator | t.Binder)
+    is_algebra = isinstance(node, t.Call) and node.function in ("transpose", "trace", "det")
+    return is_algebra or not isinstance(node, t.Call | t.Indicator | t.Binder)

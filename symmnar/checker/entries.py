@@ -4,9 +4,13 @@ import sympy
 
 from symmnar.errors import Undecided
 from symmnar.kernel.both_routes import BothRoutes
+from symmnar.kernel.entrywise import explicit
+from symmnar.kernel.shapes import is_matrix_function
 from symmnar.reading.claim import Claim
+from symmnar.reading.matrices import with_shapes
+from symmnar.reading.uninterpreted import abstract_uninterpreted
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import outside_queries
+from symmnar.syntax.notation.shapes import calls, outside_queries, written_names
 from symmnar.syntax.notation.tree import Node
 
 
@@ -33,12 +37,36 @@ def has_entries(side: Node) -> bool:
     return any(isinstance(part, t.Tuple | t.Matrix) for part in outside_queries(side))
 
 
+def has_named_matrices(claim: Claim) -> bool:
+    """Whether some of its letters are matrices or vectors, so that it cannot be taken entry by entry."""
+    link, model = t.Tuple(claim.sides), claim.model
+    if t.ELLIPSIS in t.walk(link) or not written_names(link) - {*model.variables, *model.parameters}:
+        return False
+    return bool(with_shapes(claim.between(*map(abstract_uninterpreted, claim.sides)))[1])
+
+
 def entrywise(claim: Claim) -> list[Claim]:
+    claim = claim.between(*map(_explicit, claim.sides))
     routes = BothRoutes(claim.model, claim.context.settings)
     left, right = (_entries(side, routes) for side in claim.sides)
     if len(left) != len(right) or (_is_table(left) and _is_table(right) and left.keys() != right.keys()):
         raise Undecided("the sides have different shapes")
     return [claim.between(*pair) for pair in zip(left.values(), right.values(), strict=True)]
+
+
+def _explicit(side: Node) -> Node:
+    """With bars as determinants, and norms and the like written out."""
+    bars = (call.arguments[0] for call in calls(side, "abs"))
+    if not (any(map(has_entries, bars)) or any(map(is_matrix_function, t.walk(side)))):
+        return side
+    return explicit(_as_columns(side))
+
+
+def _as_columns(node: Node) -> Node:
+    if isinstance(node, t.Query):
+        return node
+    node = t.map_children(node, _as_columns)
+    return t.Matrix(tuple((item,) for item in node.items)) if isinstance(node, t.Tuple) else node
 
 
 def _is_table(entries: dict[tuple[int, int], Node]) -> bool:

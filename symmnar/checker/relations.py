@@ -8,7 +8,7 @@ from symmnar.checker import laws
 from symmnar.checker.absorbed import judge_absorbed, judge_proportion
 from symmnar.checker.algebra import judge_algebra
 from symmnar.checker.densities import judge_by_formulas
-from symmnar.checker.entries import both_signs, entrywise, has_entries
+from symmnar.checker.entries import both_signs, entrywise, has_entries, has_named_matrices
 from symmnar.checker.numbers import to_its_digits
 from symmnar.checker.ruling import Ruling
 from symmnar.checker.stated import judge_stated
@@ -20,9 +20,9 @@ from symmnar.reading import stated
 from symmnar.reading.calculus import with_variances
 from symmnar.reading.claim import Claim
 from symmnar.reading.facts import Definition, Law, Mood
-from symmnar.reading.matrices import matrix_names, multiplies_matrices
+from symmnar.reading.matrices import multiplies_matrices
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import is_closed, is_term, items_of, outside_queries, written_names
+from symmnar.syntax.notation.shapes import is_closed, is_term, items_of, outside_queries
 from symmnar.syntax.notation.tree import contains
 from symmnar.verdict import Verdict
 
@@ -112,15 +112,12 @@ def _comparison(claim: Claim) -> Ruling:
         return unverified(claim, "statements about sets and events are not checked")
     if not any(map(has_entries, claim.sides)):
         return _scalar(claim)
-    if claim.is_first and is_term(claim.left) and not contains(claim.left, t.Query):
+    if claim.is_first and is_term(claim.left) and not contains(claim.left, t.Query | t.Matrix):
         return unverified(claim, "values for its letters would decide it")
     if not claim.is_equality:
         raise Undecided("an inequality between tuples or matrices")
-    if {name.id for name in matrix_names(claim)} & written_names(t.Tuple(claim.sides)) - {
-        *claim.model.variables,
-        *claim.model.parameters,
-    }:
-        raise Undecided("the entries may themselves be matrices")
+    if has_named_matrices(claim):
+        return judge_algebra(claim)
     entries = entrywise(_resolved(claim) or claim)
     if len(entries) == 1:
         return _scalar(entries[0])

@@ -68,6 +68,11 @@ def given(reason: str) -> Ruling:
     return Ruling(Finding(Verdict.GIVEN, reason))
 
 
+def misshapen(reason: str) -> Ruling:
+    """A side has no value unless two sizes are equal, which the text may mean without saying so."""
+    return Ruling(Finding(Verdict.DOUBTFUL, reason))
+
+
 def unchecked(reason: str) -> Ruling:
     return Ruling(Finding(Verdict.UNCHECKED, reason))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symmnar.errors import Divergent, InputError, SymmnarError, Undefined
+from symmnar.errors import Divergent, InputError, SymmnarError
 from symmnar.kernel import infinity, matrices
 from symmnar.kernel.both_routes import at_text
 from symmnar.kernel.comparing import compare
@@ -34,7 +34,7 @@ def decide(obligation: Obligation) -> Evidence:
     if series.indexed_series(obligation.sides):
         return _for_every_length(obligation)
     if obligation.matrices:
-        return _for_matrices(obligation)
+        return matrices.decide_matrices(obligation)
     try:
         return infinity.decide_infinite(obligation) or _all_of(_by_cases(obligation))
     except Divergent as error:
@@ -82,11 +82,8 @@ def _at_lengths(obligation: Obligation, lengths: Iterable[int]) -> Iterator[Evid
             replace(item, event=item.event and series.written_out(_for_each_term(item.event, sides), values, length))
             for item in obligation.hypotheses
         ]
-        families = {(name.base, len(name.index)): shape for name, shape in obligation.matrices.items() if name.index}
-        terms = {name: families[key] for name in names_in(*sides) if (key := (name.base, len(name.index))) in families}
-        instance = replace(
-            obligation.between(*sides), hypotheses=tuple(hypotheses), matrices={**terms, **obligation.matrices}
-        )
+        shapes = matrices.of_terms(obligation.matrices, values, sides)
+        instance = replace(obligation.between(*sides), hypotheses=tuple(hypotheses), matrices=shapes)
         with suppress(InputError):  # the hypotheses rule this length out
             found = decide(instance)
             if isinstance(found, Counterexample):
@@ -117,31 +114,8 @@ def _for_each_term(event: t.Node, sides: list[t.Node]) -> t.Node:
 def _holds_by_linearity(obligation: Obligation) -> bool:
     with suppress(SymmnarError):
         kept = tuple(item for item in obligation.hypotheses if not (item.event and index_names(item.event)))
-        if not obligation.matrices:
-            found = compare(replace(obligation.between(*map(by_linearity, obligation.sides)), hypotheses=kept))
-            return isinstance(found, Proof) and found.is_complete
+        if obligation.matrices:
+            return matrices.has_one_normal_form(replace(obligation, hypotheses=kept))
+        found = compare(replace(obligation.between(*map(by_linearity, obligation.sides)), hypotheses=kept))
+        return isinstance(found, Proof) and found.is_complete
     return False
-
-
-def _for_matrices(obligation: Obligation) -> Evidence:
-    """A proof holds for any ring. Without one, it is tested on exact random matrices."""
-    formal = matrices.in_order(obligation)
-    found = None
-    with suppress(SymmnarError):
-        found = compare(formal)
-    if isinstance(found, Proof) and found.is_complete:
-        return replace(found, seal=SEAL, value=None)
-    if None in obligation.matrices.values():
-        return Unknown("the shapes of its matrices could not be worked out")
-    tried = []
-    for words, instance in matrices.instances(obligation):
-        with suppress(Undefined):
-            found = compare(instance)
-            if isinstance(found, Counterexample):
-                return Counterexample(SEAL, f"it fails for {words}", hypotheses=obligation.hypotheses)
-            tried.append(found)
-        if len(tried) == matrices.DRAWS:
-            break
-    if len(tried) < matrices.DRAWS or not all(isinstance(found, Proof) for found in tried):
-        return Unknown("found too few matrices for which both sides can be worked out")
-    return Proof(SEAL, "it holds for random matrices", hypotheses=obligation.hypotheses, is_complete=False)

@@ -11,11 +11,19 @@ from symmnar.verdict import Hypothesis
 
 @dataclass(frozen=True)
 class Shape:
-    """A matrix or a column. Sizes with one label are equal, `"1"` is 1, and a label that is a name is its value."""
+    """A matrix, a column or a row. A size is a number or a formula, in which a name that starts with `#` is made up.
 
-    rows: str
-    columns: str
-    properties: frozenset[str] = frozenset()  # symmetric, diagonal, identity, ones
+    The properties are square, symmetric, positive (definite), diagonal, idempotent, orthonormal (its columns are),
+    coorthonormal (its rows are), and for a constant, identity or ones.
+    """
+
+    rows: Node
+    columns: Node
+    properties: frozenset[str] = frozenset()
+
+    @property
+    def is_constant(self) -> bool:
+        return bool(self.properties & {"identity", "ones"})
 
 
 @dataclass(frozen=True)

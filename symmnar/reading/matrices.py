@@ -1,56 +1,56 @@
-"""Which letters of a link are matrices or vectors: as the text declares, as their use forces, or by custom."""
+"""Whether a link is about matrices, and its readings if it is."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from symmnar.kernel import Shape
+from symmnar.kernel.shapes import ONE, ZERO, Misfit, is_made_up, is_matrix_function, transposed
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom, custom
 from symmnar.reading.facts import ARRAYS, NUMBERS, Sort, declarations
-from symmnar.reading.shapes import Inference, Misfit
+from symmnar.reading.products import with_equations
+from symmnar.reading.properties import DEFINITE, from_equations, properties_of
+from symmnar.reading.shapes import Fit, Kind, fitted, looks_like_array
 from symmnar.reading.uninterpreted import is_abstracted
+from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names
 from symmnar.syntax.notation.shapes import calls, names_in
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis, Strength
 
 Matrices = dict[t.Name, Shape | None]
-_GIVEN_TO_THE_KERNEL = {
-    "symmetric": {"symmetric"},
-    "diagonal": {"diagonal"},
-    "identity": {"identity"},
-    "square": {"square"},
-    "definite": {"symmetric", "positive"},
-    "covariance": {"symmetric", "positive"},
-}
+Reading = tuple[Claim, Matrices]
+
+_MOST_SIZES_TRIED = 4
+
+
+def _operands(claim: Claim) -> list[Node]:
+    link = t.Tuple(claim.sides)
+    found = [call.arguments[0] for call in calls(link, "transpose", "trace", "det")]
+    return found + [t.children(part)[0] for part in t.walk(link) if is_matrix_function(part)]
 
 
 def shows_matrices(claim: Claim) -> bool:
-    link = t.Tuple(claim.sides)
-    is_declared = any(claim.declared(_unprimed(name), *ARRAYS) for name in names_in(link))
-    return claim.link.has_matrices or is_declared or bool(calls(link, "transpose", "trace", "det"))
+    is_declared = any(claim.declared(_unprimed(name), *ARRAYS) for name in names_in(*claim.sides))
+    return claim.link.has_matrices or is_declared or bool(_operands(claim))
 
 
 def matrix_names(claim: Claim) -> list[t.Name]:
     """The names that are plainly no numbers."""
     if not shows_matrices(claim):
         return []
-    operands = [call.arguments[0] for call in calls(t.Tuple(claim.sides), "transpose", "trace", "det")]
+    operands = _operands(claim)
     alone = {*operands, *(part.base for part in operands if isinstance(part, t.Pow))}
+    alone |= {name for part in operands if isinstance(part, t.Add) for name in part.terms}
     return [
         name
         for name in names_in(*claim.sides)
         if claim.declared(_unprimed(name), *ARRAYS)
-        or (not claim.declared(name, *NUMBERS, Sort.EVENT) and (name in alone or _looks_like_array(name)))
+        or (not claim.declared(name, *NUMBERS, Sort.EVENT) and (name in alone or looks_like_array(name)))
     ]
-
-
-def _looks_like_array(name: t.Name) -> bool:
-    spelling = name.id.lstrip("[")
-    if is_abstracted(name.id):
-        return not spelling.startswith(("P(", "N(", "N_cal", "Corr", "SD")) and Custom.MATRIX.fits(spelling)
-    return (Custom.MATRIX.fits(spelling) or Custom.VECTOR.fits(spelling)) and not Custom.SCALAR.fits(spelling)
 
 
 def _unprimed(name: t.Name) -> t.Name:
@@ -65,131 +65,222 @@ def multiplies_matrices(claim: Claim) -> bool:
     declared = {name.id for name in names_in(*claim.sides) if claim.declared(name, *ARRAYS)}
     spreads = (part for part in parts if isinstance(part, t.Pow) or (isinstance(part, t.Moment) and part.kind != "E"))
     return (
-        bool(names and calls(t.Tuple(claim.sides), "transpose", "trace", "det"))
+        bool(names and _operands(claim))
         or any(sum(not isinstance(f, t.Probability | t.Density) for f in factors) > 1 for factors in products)
         or any(t.free_names(part) & declared for part in spreads)
     )
 
 
-def with_shapes(claim: Claim) -> tuple[Claim, Matrices]:
-    """Of the assignments that fit together, the one that takes most letters for matrices, since it claims most."""
-    if not (sure := matrix_names(claim)):
+def with_shapes(claim: Claim) -> Reading:
+    """The likeliest reading. The shapes are None if none fit together."""
+    if not (matrix_names(claim) or _operands(claim)):
         return claim, {}
-    primed = {
-        name: t.Call("transpose", (_unprimed(name),)) for name in names_in(*claim.sides) if name != _unprimed(name)
-    }
-    primed = {} if _has_other_transposes(claim) else primed
-    claim = claim.between(
-        *(t.rewrite(side, lambda part: primed.get(part) if isinstance(part, t.Name) else None) for side in claim.sides)
+    spelt = _spelt_one_way(claim)
+    for spelling in (*_with_entries(spelt), spelt):
+        fits = [
+            (form, fit)
+            for form in _layouts(spelling)
+            if isinstance(fit := fitted(form), Fit) and not _is_cut_short(form, fit)
+        ]
+        if fits:
+            form, fit = min(fits, key=lambda pair: pair[1].cost)
+            return _read(form, fit) if fit.shapes else (claim, {})
+    others = (name for name in names_in(*spelt.sides) if not spelt.declared(name, *NUMBERS))
+    return spelt, dict.fromkeys([*matrix_names(spelt), *(n for n in others if not Custom.SCALAR.fits(n.id))])
+
+
+def _is_cut_short(claim: Claim, fit: Fit) -> bool:
+    r"""Nobody means `\frac{d}{dx} x^\top A x` as the derivative of `x^\top`, times `A x`."""
+    factors = (
+        part for product in t.walk(t.Tuple(claim.sides)) if isinstance(product, t.Mul) for part in product.factors[:-1]
     )
-    sure = matrix_names(claim)
-    is_bound = any(isinstance(part, t.Binder) and part.variable in sure for part in t.walk(t.Tuple(claim.sides)))
-    for sorts in () if is_bound else _assignments(claim, sure):  # a derivative by a matrix is not worked out
-        inference = Inference({name: _shape(claim, name, sort) for name, sort in sorts.items()})
-        with suppress(Misfit):
-            sides = inference.equate(*claim.sides)
-            return claim.between(*sides).assuming(*_hypotheses(claim, sorts)), {**inference.shapes()}
-    small = [
-        name for name in names_in(*claim.sides) if not (claim.declared(name, *NUMBERS) or Custom.SCALAR.fits(name.id))
-    ]
-    return claim, dict.fromkeys([*sure, *small])
+    slopes = (part for factor in factors for part in (factor, *t.children(factor)) if isinstance(part, t.Derivative))
+    return any(part.variable in fit.shapes and part.body == transposed(part.variable) for part in slopes)
 
 
-def _has_other_transposes(claim: Claim) -> bool:
-    """Whoever writes `x^T` means another vector by `x'`. A prime after a bracket is set as a transpose, too."""
-    return any(isinstance(call.arguments[0], t.Name) for call in calls(t.Tuple(claim.sides), "transpose"))
+def _read(claim: Claim, fit: Fit) -> Reading:
+    return claim.assuming(*_hypotheses(claim, fit)), {**fit.shapes}
 
 
-def _assignments(claim: Claim, sure: list[t.Name]) -> Iterator[dict[t.Name, Sort]]:
-    """A letter's sort is open if the text is silent. At most two of those are taken for less than they might be."""
-    declared = {name: found.sort for name in sure if (found := claim.declared(name, *ARRAYS))}
-    numbers = {
-        name for part in t.walk(t.Tuple(claim.sides)) for place in _places_of_numbers(part) for name in names_in(place)
-    }
-    small = [
-        name
-        for name in names_in(*claim.sides)
-        if name not in sure
-        and name not in numbers
-        and not (claim.declared(name, *NUMBERS) or Custom.SCALAR.fits(name.id))
-    ]
-    capitals = [name for name in sure if name not in declared and Custom.MATRIX.fits(name.id.lstrip("["))]
-    most = {**dict.fromkeys((*sure, *small), Sort.VECTOR), **dict.fromkeys(capitals, Sort.MATRIX), **declared}
-    demotions: list[tuple[t.Name, Sort | None]] = [(name, None) for name in small]
-    demotions += [
-        (name, sort) for sort in (Sort.VECTOR, None) for name in capitals if not Custom.IDENTITY.fits(name.id)
-    ]
-    demotions = demotions[:14]
-    groups = [
-        (),
-        *((one,) for one in demotions),
-        *((a, b) for place, a in enumerate(demotions) for b in demotions[:place]),
-    ]
-    for group in (*groups, [(name, None) for name in small]):
-        if sorts := {name: sort for name, sort in (most | dict(group)).items() if sort}:
-            yield sorts
+def _rewritten(claim: Claim, rule: Callable[[Node], Node | None]) -> Claim:
+    return claim.between(*(t.rewrite(side, rule) for side in claim.sides))
 
 
-def _places_of_numbers(node: Node) -> list[Node]:
-    match node:
-        case t.Pow(_, exponent) | t.Div(_, t.Name() as exponent):
-            return [exponent]
-        case t.Series(lower=lower, upper=upper):
-            return [end for end in (lower, upper) if end]
-    return []
+def _spelt_one_way(claim: Claim) -> Claim:
+    """With primes as transposes, and one name for a matrix that is written both bold and plain."""
+    names = names_in(*claim.sides)
+    # Whoever writes `x^T` means another vector by `x'`. A prime after a bracket is set as a transpose, too.
+    has_others = any(isinstance(call.arguments[0], t.Name) for call in calls(t.Tuple(claim.sides), "transpose"))
+    values: dict[Node, Node] = {}
+    for name in names:
+        bold = t.Name(f"{name.id}_bf")
+        other = t.Name(re.sub(r"(\w)(,?)(\w)(}?)$", r"\3\2\1\4", name.id))
+        if Custom.ZEROS.fits(name.id):
+            values[name] = ZERO
+        elif name != _unprimed(name) and not has_others:
+            values[name] = transposed(_unprimed(name))
+        elif bold in names and looks_like_array(name) and not claim.declared(name, *NUMBERS, Sort.RANDOM):
+            values[name], claim = bold, claim.assuming(custom(f"{name.id} is {bold.id}"))
+        elif Custom.CROSS_COVARIANCE.fits(name.id) and other in names and other.id < name.id:
+            values[name], claim = (
+                transposed(other),
+                claim.assuming(Custom.CROSS_COVARIANCE.hypothesis(name.id, other.id)),
+            )
+
+    def spelt(part: Node) -> Node | None:
+        match part:
+            case t.Call("transpose", (t.Tuple(items),)):
+                return t.Matrix(tuple((t.rewrite(item, spelt),) for item in items))
+        return values.get(part) if isinstance(part, t.Name) else None
+
+    return _rewritten(claim, spelt)
 
 
-def _shape(claim: Claim, name: t.Name, sort: Sort) -> Shape:
-    facts = declarations(claim.context.facts, name)
-    properties = {kind for fact in facts for word in fact.properties for kind in _GIVEN_TO_THE_KERNEL.get(word, ())}
-    if sort is Sort.MATRIX and not facts:
-        properties |= {"identity"} if Custom.IDENTITY.fits(name.id) else set()
-        properties |= {"symmetric", "positive"} if Custom.COVARIANCE.fits(name.id) else set()
-    key = name.base or name.id
-    size = next((fact.size for fact in facts if fact.size), (f"#{key} rows", f"#{key} columns"))
-    if sort is Sort.VECTOR:
-        size = ("1", size[0]) if any("row" in fact.properties for fact in facts) else (size[0], "1")
-    if "identity" in properties and name.id[-1] in "nmpkd" and size[0][0] == "#":
-        size = name.id[-1], name.id[-1]
-    return Shape(*size, frozenset(properties if sort is Sort.MATRIX else ()))
+def _with_entries(claim: Claim) -> Iterator[Claim]:
+    """`y_i` beside the vector `y`, and `A_{ij}` or `a_{ij}` beside the matrix `A`."""
+    arrays = {name.id.removesuffix("_bf"): name for name in names_in(*claim.sides) if not name.index}
+    sure, operands = matrix_names(claim), _operands(claim)
+
+    def entry(part: Node) -> Node | None:
+        if not (isinstance(part, t.Name) and index_names(part)) or part in operands:
+            return None
+        whole = arrays.get(part.base) or (arrays.get(part.base.upper()) if len(part.index) == 2 else None)
+        is_running = all(isinstance(place, t.Name) for place in part.index) and index_names(part) <= running
+        return t.Apply(t.Name("entry"), (whole, *part.index)) if whole in sure and whole and is_running else None
+
+    running = {*"ijkl", *(part.variable.id for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Series))}
+    if (changed := _rewritten(claim, entry)).sides != claim.sides:
+        yield changed.assuming(custom("a letter with a subscript is an entry of the vector or matrix of that name"))
 
 
-def _hypotheses(claim: Claim, sorts: dict[t.Name, Sort]) -> Iterator[Hypothesis]:
-    for name, sort in sorts.items():
-        facts = declarations(claim.context.facts, name)
-        yield from (fact for fact in facts if fact.sort in ARRAYS or fact.properties)
-        special = next((kind for kind in (Custom.IDENTITY, Custom.COVARIANCE) if kind.fits(name.id)), None)
-        if special and sort is Sort.MATRIX and not facts:
-            yield special.hypothesis(name.id)
-        elif not claim.declared(name, *ARRAYS):
-            yield Hypothesis(f"{name.id} is a {sort.name.lower()}", Strength.USE)
+def _layouts(claim: Claim) -> Iterator[Claim]:
+    """A gradient may be a column or a row, and a Jacobian may lie either way."""
 
-
-def as_symmetric(matrices: Matrices) -> Matrices | None:
-    """With each square matrix symmetric, if that changes any."""
-    square = {name: shape for name, shape in matrices.items() if shape and shape.columns != "1" != shape.rows}
-    labels = sorted(
-        {label for shape in square.values() for label in (shape.rows, shape.columns)}, key=lambda label: label[0] == "#"
-    )
-    if not square or None in matrices.values() or sum(label[0] != "#" for label in labels) > 1:
+    def turned(part: Node) -> Node | None:
+        if isinstance(part, t.Derivative) and part.order == 1:
+            return transposed(t.map_children(part, lambda child: t.rewrite(child, turned)))
         return None
 
-    def changed(name: t.Name, shape: Shape) -> Shape:
-        rows, columns = (labels[0] if label in labels else label for label in (shape.rows, shape.columns))
-        return replace(
-            shape,
-            rows=rows,
-            columns=columns,
-            properties=shape.properties | ({"symmetric"} if name in square else set()),
-        )
+    yield claim
+    if (other := _rewritten(claim, turned)).sides != claim.sides:
+        yield other
 
-    return {name: shape and changed(name, shape) for name, shape in matrices.items()}
+
+def _hypotheses(claim: Claim, fit: Fit) -> Iterator[Hypothesis]:
+    for name, kind in fit.kinds.items():
+        facts = declarations(claim.context.facts, name)
+        if kind is Kind.NUMBER:
+            if _is_number_only_to_fit(claim, name):
+                yield Hypothesis(f"{name.id} is a number", Strength.USUAL)
+            continue
+        yield from (fact for fact in facts if fact.sort in ARRAYS or fact.properties or fit.shapes[name].properties)
+        customs = properties_of(claim, name)[1] if kind is Kind.MATRIX else []
+        yield from customs
+        if not (customs or claim.declared(name, *ARRAYS) or fit.shapes[name].is_constant):
+            yield Hypothesis(f"{name.id} is {kind.value}", Strength.USE)
+    if any(isinstance(part, t.Apply) and part.head.id == "norm" for part in t.walk(t.Tuple(claim.sides))):
+        yield custom("a norm is Euclidean")
+
+
+def _is_number_only_to_fit(claim: Claim, name: t.Name) -> bool:
+    r"""`x y^\top = y^\top x` holds if x is a number, but it is likelier to be a mistake."""
+    places = (part for part in t.walk(t.Tuple(claim.sides)) if name in t.children(part))
+    is_array = Custom.USUALLY_ARRAY.fits(name.id) and not claim.declared(name, *NUMBERS)
+    return is_array and all(isinstance(part, t.Mul) for part in places)
+
+
+def mismatch(claim: Claim) -> str:
+    """Why a product has no value, if the text gave its factors sizes that differ."""
+    error = fitted(claim)
+    if not (isinstance(error, Misfit) and isinstance(error.part, t.Mul) and error.sizes):
+        return ""
+    if any(map(is_made_up, t.walk(t.Tuple(error.sizes)))) or not all(
+        claim.declared(name, *ARRAYS, *NUMBERS) for name in names_in(error.part)
+    ):
+        return ""
+    first, second = map(to_plain, error.sizes)
+    return f"the shapes in {to_plain(error.part)} do not match: it needs {first} = {second}"
+
+
+def takes_apart(written: Claim, claim: Claim) -> bool:
+    """Whether it gives a function of a sum or a product in terms of its parts, as no equation to solve would."""
+    left, right = (t.free_names(side) - {name.id for name in size_letters(claim, {})} for side in claim.sides)
+    is_function = isinstance(written.left, t.Call | t.Moment) or is_matrix_function(written.left)
+    is_function &= any(t.contains(part, t.Add | t.Mul | t.Matrix | t.Apply) for part in t.children(written.left))
+    is_free = not (claim.link.is_supposed or claim.link.relation.is_cited or isinstance(claim.right, t.Name))
+    return is_function and is_free and left == right
+
+
+def may_cancel(claim: Claim, matrices: Matrices) -> bool:
+    """Whether a matrix that stands just once may drop out, by what the text says of it."""
+    is_special = any(shape and shape.properties & {"orthonormal", "idempotent"} for shape in matrices.values())
+    return bool(matrices) and (is_special or any(from_equations(claim)) or any(with_equations(claim)))
+
+
+def other_readings(claim: Claim, matrices: Matrices) -> Iterator[Reading]:
+    """Those to try if the likeliest fails, the ones that assume least first."""
+    shapes = {name: shape for name, shape in matrices.items() if shape}
+    if not shapes:
+        return
+    for form in (*islice(_layouts(claim), 1, None), *with_equations(claim)):
+        if isinstance(fit := fitted(form), Fit):
+            yield _read(form, fit)
+    yield from islice(_with_named_sizes(claim, shapes), _MOST_SIZES_TRIED)
+    if said := [item for item in from_equations(claim) if item[0] in shapes]:
+        yield _with_properties(
+            claim.assuming(*(replace(fact, event=None) for *_, fact in said)), shapes, [item[:2] for item in said]
+        )
+    if claim.is_trial or claim.names & claim.context.quantified:
+        return
+    square = [name for name, shape in shapes.items() if shape.rows == shape.columns and not shape.is_constant]
+    has_signs = calls(t.Tuple(claim.sides), "log", "sqrt", "abs")
+    for words, kinds in (("symmetric", {"symmetric"}), ("positive definite", DEFINITE))[: 1 + bool(has_signs)]:
+        if changed := [
+            name
+            for name in square
+            if not (shapes[name].properties >= kinds or shapes[name].properties - {"square", "diagonal", *kinds})
+        ]:
+            usual = Hypothesis(f"the matrices are {words}", Strength.USUAL)
+            yield _with_properties(claim.assuming(usual), shapes, [(name, frozenset(kinds)) for name in changed])
+    if isinstance(fit := fitted(claim, prefers_numbers=True), Fit) and fit.shapes:
+        numbers = [name.id for name in shapes if name not in fit.shapes]
+        kept = tuple(item for item in claim.assumes if item.text.split(" is a ")[0] not in numbers)
+        demoted = (Hypothesis(f"{name} is a number", Strength.USUAL) for name in numbers)
+        yield from [_read(replace(claim, assumes=kept).assuming(*demoted), fit)] if numbers else ()
+
+
+def _with_properties(claim: Claim, shapes: dict[t.Name, Shape], more: list[tuple[t.Name, frozenset[str]]]) -> Reading:
+    shapes = dict(shapes)
+    for name, kinds in more:
+        shapes[name] = replace(shapes[name], properties=shapes[name].properties | kinds)
+    return claim, {**shapes}
+
+
+def size_letters(claim: Claim, matrices: Matrices) -> list[t.Name]:
+    r"""The letters that may be the size of a matrix, as n is in `\det(cA) = c^n \det A`."""
+    link = t.Tuple(claim.sides)
+    is_counted = calls(link, "det", "abs", "trace") or any(Custom.ONES.fits(name.id) for name in matrices)
+    return [name for name in names_in(link) if is_counted and name not in matrices and Custom.SIZE.fits(name.id)]
+
+
+def _with_named_sizes(claim: Claim, shapes: dict[t.Name, Shape]) -> Iterator[Reading]:
+    sizes = {size: name for name, shape in reversed(shapes.items()) for size in (shape.columns, shape.rows)}
+    for letter in (letter for letter in size_letters(claim, {**shapes}) if letter not in sizes):
+        for size, name in sizes.items():
+            if isinstance(size, t.Name) and is_made_up(size):
+                values = {size.id: letter}
+                named: Matrices = {
+                    key: replace(shape, rows=substitute(shape.rows, values), columns=substitute(shape.columns, values))
+                    for key, shape in shapes.items()
+                }
+                lines = "rows" if shapes[name].rows == size else "columns"
+                yield claim.assuming(custom(f"{name.id} has {letter.id} {lines}")), named
 
 
 def as_numbers(node: Node, matrices: Matrices) -> Node:
     """The same side for 1 by 1 matrices."""
-    if isinstance(node, t.Name) and (shape := matrices.get(node)) and "identity" in shape.properties:
-        return t.number(1)
+    if isinstance(node, t.Name) and (shape := matrices.get(node)) and shape.is_constant:
+        return ONE
     if isinstance(node, t.Call) and node.function in ("transpose", "det", "trace"):
         return as_numbers(node.arguments[0], matrices)
     return t.map_children(node, lambda child: as_numbers(child, matrices))
@@ -203,7 +294,7 @@ def commuting_capitals(claim: Claim) -> Iterator[Hypothesis]:
             n.id: None
             for f in factors
             for n in names_in(f)
-            if _looks_like_array(n) and not is_abstracted(n.id) and not claim.declared(n, *NUMBERS, Sort.RANDOM)
+            if looks_like_array(n) and not is_abstracted(n.id) and not claim.declared(n, *NUMBERS, Sort.RANDOM)
         }
         if len(names) > 1:
             yield custom(f"{', '.join(sorted(names))} are numbers, and not matrices")

@@ -1,103 +1,157 @@
-"""The shapes of matrices, worked out from the way that they are added and multiplied."""
+"""Which letters are numbers, vectors or matrices: the likeliest choice under which the shapes fit together."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import reduce
+import heapq
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from itertools import count
 
+from symmnar.errors import InputError
 from symmnar.kernel import Shape
+from symmnar.kernel.shapes import ONE, Inference, Misfit
+from symmnar.reading.claim import Claim
+from symmnar.reading.customs import Custom
+from symmnar.reading.facts import NUMBERS, Sort, declarations
+from symmnar.reading.properties import properties_of
+from symmnar.reading.uninterpreted import is_abstracted
+from symmnar.syntax.notation import parse_expression
 from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.shapes import names_in
 from symmnar.syntax.notation.tree import Node
 
-_Size = tuple[str, str] | None  # None for a number
+_MOST_TRIED = 80
+_OF_MATRICES = ("transpose", "trace", "det", "abs")
 
 
-class Misfit(Exception):
-    """The shapes do not fit together."""
+class Kind(Enum):
+    NUMBER = "a number"
+    COLUMN = "a vector"
+    ROW = "a row vector"
+    MATRIX = "a matrix"
 
 
-class Inference:
-    """Sizes that must be equal get one label. A label that starts with `#` is made up, and `1` is 1."""
+Costs = Mapping[Kind, int]  # the likeliest first
 
-    def __init__(self, shapes: Mapping[t.Name, Shape]) -> None:
-        self._shapes = shapes
-        self._same: dict[str, str] = {}
+_NUMBER_FIRST: Costs = {Kind.NUMBER: 0, Kind.COLUMN: 1, Kind.ROW: 3}
+_VECTOR_FIRST: Costs = {Kind.COLUMN: 0, Kind.NUMBER: 1, Kind.ROW: 3}
+_VECTOR: Costs = {Kind.COLUMN: 0, Kind.ROW: 3}
 
-    def shapes(self) -> dict[t.Name, Shape]:
-        return {
-            name: replace(s, rows=self._label(s.rows), columns=self._label(s.columns))
-            for name, s in self._shapes.items()
-        }
 
-    def equate(self, left: Node, right: Node) -> tuple[Node, Node]:
-        """The sides, with each product that is 1 by 1 made a number, and `|A|` a determinant."""
-        for shape in self._shapes.values():
-            if shape.properties & {"symmetric", "diagonal", "identity", "square"}:
-                self._join(shape.rows, shape.columns)
-        (left, first), (right, second) = self._typed(left), self._typed(right)
-        if t.number(0) not in (left, right):
-            self._alike(first, second)
-        return left, right
+@dataclass(frozen=True)
+class Fit:
+    kinds: Mapping[t.Name, Kind]
+    shapes: Mapping[t.Name, Shape]
+    cost: int
 
-    def _label(self, label: str) -> str:
-        while label in self._same:
-            label = self._same[label]
-        return label
 
-    def _join(self, first: str, second: str) -> None:
-        made_up, kept = sorted(
-            (self._label(first), self._label(second)), key=lambda label: (label[0] != "#", label.isdigit())
+def looks_like_array(name: t.Name) -> bool:
+    spelling = name.id.lstrip("[")
+    if is_abstracted(name.id):
+        return not spelling.startswith(("P(", "N(", "N_cal", "Corr", "SD")) and Custom.MATRIX.fits(spelling)
+    is_array = Custom.MATRIX.fits(spelling) or Custom.VECTOR.fits(spelling) or Custom.ONES.fits(spelling)
+    return is_array and not Custom.SCALAR.fits(spelling)
+
+
+def fitted(claim: Claim, *, prefers_numbers: bool = False) -> Fit | Misfit:
+    """A letter is taken for a vector or a matrix where it can be, since that claims most.
+
+    Where the shapes do not fit, each other kind is tried for each letter of that part, the cheapest choice first.
+    """
+    names, numbers = names_in(*claim.sides), set(_plain_numbers(claim.sides))
+    written = {name for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Matrix) for name in t.walk(part)}
+    options = {name: _options(claim, name, name in numbers, prefers_numbers or name in written) for name in names}
+    families = {name.base for name in names if index_names(name)}
+
+    @cache
+    def shape(name: t.Name, kind: Kind) -> Shape:
+        """All the terms of a family have one shape."""
+        return _shape(claim, name, kind, name.base if name.base in families else name.id)
+
+    order, first = count(1), None
+    pending, seen = [(0, 0, {name: next(iter(costs)) for name, costs in options.items()})], set[object]()
+    while pending and len(seen) < _MOST_TRIED:
+        cost, _, kinds = heapq.heappop(pending)
+        if (key := tuple(kinds.values())) in seen:
+            continue
+        seen.add(key)
+        inference = Inference({name: shape(name, kind) for name, kind in kinds.items() if kind is not Kind.NUMBER})
+        try:
+            inference.fit(*claim.sides)
+        except Misfit as error:
+            first = first or error
+            for name in filter({*t.walk(error.part)}.__contains__, names) if error.part else names:
+                for kind, own in options[name].items():
+                    if (more := own - options[name][kinds[name]]) > 0:
+                        heapq.heappush(pending, (cost + more, next(order), {**kinds, name: kind}))
+        else:
+            return Fit(kinds, inference.shapes(), cost)
+    again = first if prefers_numbers or not pending else fitted(claim, prefers_numbers=True)
+    return again if isinstance(again, Fit) else first or Misfit()
+
+
+def _options(claim: Claim, name: t.Name, is_number: bool, prefers_numbers: bool) -> Costs:
+    if claim.declared(name, *NUMBERS, Sort.EVENT):
+        return {Kind.NUMBER: 0}
+    if claim.declared(name, Sort.MATRIX) or Custom.IDENTITY.fits(name.id):
+        return {Kind.MATRIX: 0}
+    if claim.declared(name, Sort.VECTOR):
+        is_row = any("row" in fact.properties for fact in declarations(claim.context.facts, name))
+        return {Kind.ROW: 0} if is_row else _VECTOR
+    if Custom.ONES.fits(name.id):
+        return {Kind.MATRIX: 0} if len(_subscript(name)) == 2 else _VECTOR
+    if "_bf" in name.id and not is_abstracted(name.id):
+        return {Kind.MATRIX: 0, Kind.COLUMN: 2, Kind.ROW: 4} if Custom.MATRIX.fits(name.id) else _VECTOR
+    if is_number:
+        return {Kind.NUMBER: 0}
+    is_entry = len(name.index) > 1 and len(index_names(name)) > 1 and index_names(name) <= {*"ijklmn"}
+    if is_abstracted(name.id):
+        is_matrix = looks_like_array(name) and not prefers_numbers
+        return {Kind.MATRIX: 0, Kind.NUMBER: 1, Kind.COLUMN: 2} if is_matrix else {**_NUMBER_FIRST, Kind.MATRIX: 2}
+    if looks_like_array(name):
+        return (
+            {Kind.NUMBER: 0, Kind.MATRIX: 1, Kind.COLUMN: 2}
+            if is_entry
+            else {Kind.MATRIX: 0, Kind.COLUMN: 2, Kind.NUMBER: 3}
         )
-        if made_up != kept:
-            if kept == "1" or made_up[0] != "#":
-                raise Misfit
-            self._same[made_up] = kept
+    if Custom.SCALAR.fits(name.id):
+        return {Kind.NUMBER: 0, Kind.COLUMN: 2}
+    is_weight = Custom.WEIGHT.fits(name.id) or is_entry
+    return _NUMBER_FIRST if prefers_numbers or is_weight else _VECTOR_FIRST
 
-    def _alike(self, first: _Size, second: _Size) -> _Size:
-        if (first is None) != (second is None):
-            raise Misfit
-        for pair in zip(first or (), second or (), strict=True):
-            self._join(*pair)
-        return first
 
-    def _typed(self, node: Node) -> tuple[Node, _Size]:
-        if isinstance(node, t.Name):
-            return node, (shape.rows, shape.columns) if (shape := self._shapes.get(node)) else None
-        if isinstance(node, t.Binder) and node.variable in self._shapes:
-            raise Misfit
-        typed = [self._typed(child) for child in t.children(node)]
-        if isinstance(node, t.Mul):
-            return self._product(typed)
-        parts, sizes = iter(child for child, _ in typed), [size for _, size in typed]
-        node = t.map_children(node, lambda _: next(parts))
-        match node, sizes:
-            case t.Add() | t.Neg(), _:
-                return node, reduce(self._alike, sizes)
-            case (t.Div(), [size, None]) | (t.Series("sum"), [size, *_]):
-                return node, size
-            case t.Call("transpose"), [(rows, columns)]:
-                return node, (columns, rows)
-            case t.Call("transpose" | "trace" | "det", (number,)), [None]:
-                return number, None
-            case t.Call("trace" | "det" | "abs" as function), [(rows, columns)]:
-                self._join(rows, columns)
-                return replace(node, function="det") if function == "abs" else node, None
-            case t.Pow(_, t.Number(power) | t.Neg(t.Number(power))), [(rows, columns), None] if power.denominator == 1:
-                self._join(rows, columns)
-                return node, (rows, columns)
-        if any(sizes):
-            raise Misfit
-        return node, None
+def _plain_numbers(sides: tuple[Node, ...]) -> Iterator[Node]:
+    """What stands where only a number can."""
+    for part in t.walk(t.Tuple(sides)):
+        match part:
+            case t.Pow(_, place) | t.Div(_, place):
+                yield place
+            case t.Series(lower=lower, upper=upper):
+                yield from (end for end in (lower, upper) if end)
+            case t.Call(function, arguments) if function not in _OF_MATRICES:
+                yield from arguments
+            case t.Apply(t.Name("entry"), (_, *places)):
+                yield from places
 
-    def _product(self, typed: list[tuple[Node, _Size]]) -> tuple[Node, _Size]:
-        numbers = [factor for factor, size in typed if size is None]
-        run: list[tuple[Node, tuple[str, str]]] = []
-        for factor, size in ((factor, size) for factor, size in typed if size):
-            if run:
-                self._join(run[-1][1][1], size[0])
-            run.append((factor, size))
-            rows = [place for place, (_, own) in enumerate(run) if own[0] == "1"]
-            if size[1] == "1" and rows:
-                numbers.append(t.Call("trace", (t.Mul(tuple(part for part, _ in run[rows[-1] :])),)))
-                del run[rows[-1] :]
-        factors = (*numbers, *(factor for factor, _ in run))
-        return t.Mul(factors) if len(factors) > 1 else factors[0], (run[0][1][0], run[-1][1][1]) if run else None
+
+def _subscript(name: t.Name) -> str:
+    """`n` for `I_n`, and `pn` for `ones_pn`."""
+    return re.sub(r"^(I|1|ones)(_b[fb])?_?", "", name.id)
+
+
+def _shape(claim: Claim, name: t.Name, kind: Kind, key: str) -> Shape:
+    size: list[Node] = [t.Name(f"#{key} rows"), t.Name(f"#{key} columns")]
+    words: tuple[str, ...] = next((fact.size for fact in declarations(claim.context.facts, name) if fact.size), ())
+    if not words and (Custom.IDENTITY.fits(name.id) or Custom.ONES.fits(name.id)):
+        words = tuple(_subscript(name)) if _subscript(name).isalpha() else (_subscript(name),)
+    for place, word in enumerate(words[:2]):
+        with suppress(InputError):
+            size[place] = parse_expression(word) if word else size[place]
+    if kind is Kind.MATRIX:
+        is_identity = Custom.IDENTITY.fits(name.id) and len(words) == 1
+        return Shape(size[0], size[0] if is_identity else size[1], properties_of(claim, name)[0])
+    kinds = frozenset({"ones"} if Custom.ONES.fits(name.id) else ())
+    return Shape(size[0], ONE, kinds) if kind is Kind.COLUMN else Shape(ONE, size[0], kinds)

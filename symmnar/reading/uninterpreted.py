@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from symmnar.errors import Undecided
+from symmnar.kernel.shapes import is_matrix_function
 from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed, mentions
@@ -15,7 +16,7 @@ def abstract_uninterpreted(node: Node, bound: tuple[str, ...] = ()) -> Node:
     """Each such part becomes a name spelt as the part is. A part that varies with a sum's index keeps that index."""
     if isinstance(node, t.Series) and node.over is None and not acts_on_unknown(node):
         return t.map_children(node, lambda child: abstract_uninterpreted(child, (*bound, node.variable.id)))
-    if not (
+    if is_matrix_function(node) or not (
         isinstance(node, t.Apply | t.Query | t.Label | t.Aggregate)
         or (isinstance(node, t.Binder) and acts_on_unknown(node))
     ):
@@ -40,6 +41,7 @@ def acts_on_unknown(binder: t.Binder) -> bool:
         part for part in t.walk(binder.body) if isinstance(part, t.Apply | t.Query | t.Label | t.Aggregate | t.Name)
     )
     varying = [part for part in unknown if mentions(part, variable) and part != binder.variable]
+    varying = [part for part in varying if not is_matrix_function(part)]
     if not isinstance(binder, t.Series):
         return bool(varying) or (isinstance(binder, t.Limit) and not mentions(binder.body, variable))
     if binder.upper is None:

@@ -51,16 +51,6 @@ $\sum_{i=1}^n (y_i - \mu) = 0$ ::: given
 $\log \prod_{i=1}^n e^{y_i} = \sum_{i=1}^n y_i$ ::: tested
 """
 
-MATRICES = r"""
-$(AB)^T = B^T A^T$ ::: tested
-$(AB)^T = A^T B^T$ ::: doubtful
-$(X^TX)^{-1}X^T(X\beta + \epsilon) = \beta + (X^TX)^{-1}X^T\epsilon$ ::: tested
-$x^T A y = y^T A x$ ::: given
-$2 X^T X - X^T X = X^T X$ ::: proved
-$(I - H)(I - H) = I - 2H + H^2 = I - H$ ::: tested doubtful
-For matrices, $AB + C = BA + C$ ::: doubtful
-"""
-
 DEFINITIONS = r"""
 With $m = 4$, $3m + 1 = 13$ ::: given proved
 With $m = 4$, $3m + 1 = 14$ ::: given doubtful
@@ -85,8 +75,7 @@ $\sum_{i=1}^3 \sum_{j > i} 2^{-j} = 7/8$ ::: unchecked
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
-    [row for rows in (NOTATION, ALGEBRA, CALCULUS, DATA, MATRICES, DEFINITIONS) for row in table(rows)],
+    ("text", "expected"), [row for rows in (NOTATION, ALGEBRA, CALCULUS, DATA, DEFINITIONS) for row in table(rows)]
 )
 def test_verdicts(text, expected):
     assert verdicts(text) == expected

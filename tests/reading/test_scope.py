@@ -53,10 +53,10 @@ $(G+H)^2 = G^2 + 2GH + H^2$, where $G$ and $H$ are matrices. ::: doubtful
 $(G+H)^2 = G^2 + 2GH + H^2$. Here $G$ and $H$ are matrices. ::: doubtful
 For all square matrices $G$ and $H$, $(G+H)^2 = G^2 + 2GH + H^2$. ::: wrong
 For all diagonal $2 \times 2$ matrices $G$ and $H$, $(G+H)^2 = G^2 + 2GH + H^2$. ::: tested
-$\mathrm{tr}(GH) = \mathrm{tr}(HG)$ and $\det(G + H) = \det(G) + \det(H)$ ::: tested doubtful
-Let $G$ be a symmetric matrix. Then $u^T G v = v^T G u$. ::: tested
-Let $G \in \mathbb{R}^{m \times m}$. Then $\det(3G) = 3^m\det(G)$ and $\det(3G) = 3\det(G)$. ::: given tested doubtful
-$(y - G\beta)'(y - G\beta) = y'y - 2\beta'G'y + \beta'G'G\beta$ ::: tested
+$\mathrm{tr}(GH) = \mathrm{tr}(HG)$ and $\det(G + H) = \det(G) + \det(H)$ ::: proved doubtful
+Let $G$ be a symmetric matrix. Then $u^T G v = v^T G u$. ::: proved
+Let $G \in \mathbb{R}^{m \times m}$. Then $\det(3G) = 3^m\det(G)$ and $\det(3G) = 3\det(G)$. ::: given proved doubtful
+$(y - G\beta)'(y - G\beta) = y'y - 2\beta'G'y + \beta'G'G\beta$ ::: proved
 """
 
 LAWS = r"""
