@@ -139,7 +139,7 @@ def _identity(obligation: Obligation, routes: BothRoutes) -> Evidence:
         is_partial = len(stretches) > (0 if points.has_pieces else 1)
         return replace(found, seal=SEAL, holds_in_part=is_partial) if isinstance(found, Counterexample) else found
     if not points.is_complete:
-        return Unknown("no proof was found, and a test could not reach every branch")
+        return Unknown("no proof was found, and a test could not reach every branch", lacks_values=True)
     generic = [point for point in held if point in points.generic]
     if len(generic) < _CONFIRMING:
         return Unknown(_NO_VALUES, lacks_values=True)

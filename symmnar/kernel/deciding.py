@@ -65,12 +65,14 @@ def _all_of(parts: Iterable[Evidence]) -> Evidence:
 def _for_every_length(obligation: Obligation) -> Evidence:
     """Written out for a few lengths. Only linearity makes a proof of that."""
     is_open = series.has_open_length(obligation.sides)
-    found = _all_of(_at_lengths(obligation, series.LENGTHS if is_open else series.LENGTHS[:1]))
+    is_nested = any(series.indexed_series([part.body]) for part in series.indexed_series(obligation.sides))
+    lengths = series.LENGTHS[: 3 - is_nested if is_open else 1]
+    found = _all_of(_at_lengths(obligation, lengths))
     if not isinstance(found, Proof):
         return found
     used = tuple(item for item in obligation.hypotheses if item.text in {other.text for other in found.hypotheses})
     is_proved = found.is_complete and (not is_open or _holds_by_linearity(obligation))
-    reason = found.reason if is_proved or not is_open else f"it holds for sums of up to {max(series.LENGTHS)} terms"
+    reason = found.reason if is_proved or not is_open else f"it holds for sums of up to {max(lengths)} terms"
     return replace(found, seal=SEAL, reason=reason, hypotheses=used, value=None, is_complete=is_proved)
 
 

@@ -25,6 +25,7 @@ from symmnar.syntax.notation.shapes import calls, difference, whole
 _GENERIC = 8
 _TRIES = 120
 _MOST_CRITICAL = 80
+_MOST_SWITCHES = 6  # more can fall in too many ways for a test to reach them all
 _HUNDREDTHS = [n for n in range(11, 90) if n % 5]  # none so round that a false identity is likely to hold there
 _PIECEWISE = (algebra.Indicator, sympy.Abs, sympy.sign, sympy.floor, sympy.ceiling, sympy.Max, sympy.Min)
 
@@ -99,6 +100,9 @@ class Points:
         """A valid point for each way in which the switches can fall, and whether it lies on a join."""
         has_wholes = self._is_test and any(self._is_whole(name) for point in self.generic[:1] for name in point)
         if not (self._branches.switches or self._hidden_thresholds or has_wholes):
+            return
+        if self._is_test and len(self._branches.switches) > _MOST_SWITCHES:
+            self.is_complete = False
             return
         pending, seen = list(self.generic[:2]), set[object]()
         for base in pending:  # it grows, so that a switch inside a branch is reached too
