@@ -1,14 +1,18 @@
 """The manual's examples run as written, each page in a scratch copy of derivations/."""
 
 import doctest
+import io
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
+
+from symmnar.cli import main
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(
@@ -22,16 +26,20 @@ PAGES = [
 ]
 
 
+def output_of(program, *arguments):
+    """symmnar runs in this process, since starting it afresh for each example would take minutes in all."""
+    if program != "symmnar":
+        command = [sys.executable, "-m", program, *arguments]
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8").stdout
+    with io.StringIO() as output, redirect_stdout(output), redirect_stderr(output):
+        main(arguments)
+        return output.getvalue()
+
+
 def run_console(body):
     for command, wanted in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", body, re.M):
-        program, *arguments = shlex.split(command)
-        done = subprocess.run(
-            [sys.executable, "-m", program, *arguments],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
-        assert doctest.OutputChecker().check_output(wanted, done.stdout, FLAGS), f"$ {command}\n{done.stdout}"
+        found = output_of(*shlex.split(command))
+        assert doctest.OutputChecker().check_output(wanted, found, FLAGS), f"$ {command}\n{found}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

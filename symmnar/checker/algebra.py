@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from symmnar.checker.attempts import assuming_more, evidence_for, if_it_holds, may_hold
 from symmnar.checker.blame import Blame, blame
@@ -94,7 +95,7 @@ def _where_it_has_values(claim: Claim, obligation: Obligation, evidence: Evidenc
     link = t.Tuple(claim.sides)
     has_pieces = t.contains(link, t.Indicator) or calls(link, "abs", "sign", "min", "max", "floor", "ceil")
     if (is_open or is_tested) and not has_pieces:  # what holds on one piece says nothing of another
-        for words, event in ranges.usual_ranges(claim):
+        for words, event in islice(ranges.usual_ranges(claim), None if is_open else 1):
             found = evidence_for(narrower := obligation.assuming(custom(f"it is meant for {words}", event)))
             if isinstance(found, Counterexample) or (isinstance(found, Proof) and (is_open or found.is_complete)):
                 obligation, evidence = narrower, found
