@@ -8,6 +8,7 @@ from itertools import combinations
 
 from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.building import Listing
+from symmnar.syntax.notation.counting import with_columns_as_choices
 from symmnar.syntax.notation.faults import with_faulty_rows
 from symmnar.syntax.notation.forks import Fork, Lexicon, Reading
 from symmnar.syntax.notation.heads import letters_by_use
@@ -74,7 +75,7 @@ def parse_formula(text: str, scope: Lexicon) -> list[Chain]:
     try:
         if text.startswith(("$", r"\(", r"\[")):
             raise Unreadable("this formula is never closed", 0)
-        pieces = with_faulty_rows(scan(text, document=True, keeps_faults=True))
+        pieces = with_columns_as_choices(with_faulty_rows(scan(text, document=True, keeps_faults=True)))
         scope = replace(scope, labels=labels) if (labels := labels_in(pieces)) else scope
         if r"\begin{multline" in text:  # its rows are one formula
             pieces = [piece for piece in pieces if piece.kind != "row"]

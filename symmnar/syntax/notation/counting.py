@@ -1,10 +1,14 @@
 """The ways of writing a number of choices: `\\binom{n}{a, b}`, `{}_nC_k`, `{}^nP_k`, `5C2`, `C_n^k` and `C(n, k)`."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
 from symmnar.syntax.notation import tree
 from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.cursor import Cursor
 from symmnar.syntax.notation.forks import Reading
-from symmnar.syntax.notation.scanning import Piece, spelling_of, split
+from symmnar.syntax.notation.scanning import END, MATRICES, Piece, spelling_of, split
 from symmnar.syntax.notation.tree import Call, Node, Number
 
 _GUESS = "C may not be a binomial coefficient"
@@ -21,6 +25,64 @@ def binomial(top: Node, bottom: Node, offset: int) -> Node:
 
 def _factorial(node: Node) -> Node:
     return Call("factorial", (node,), offset=node.offset)
+
+
+def with_columns_as_choices(pieces: list[Piece]) -> list[Piece]:
+    """Columns of two are binomial coefficients if all can be, and the formula shows that they are no vectors."""
+    matrices = list(_matrices(pieces))
+    if not matrices or not all(map(_rows_of_choice, matrices)):
+        return pieces
+    sides = split(pieces, lambda piece: piece.is_link)
+    has_number = any([piece.kind for piece in side if piece.kind != "amp"] == ["number"] for side in sides)
+    is_alone = has_number and len(matrices) == 1 and any(side[-1:] == matrices and len(side) == 1 for side in sides)
+    return _as_choices(pieces) if is_alone or _shows_counting(pieces) else pieces
+
+
+def _matrices(pieces: list[Piece]) -> Iterator[Piece]:
+    for piece in pieces:
+        yield from [piece] if _is_matrix(piece) else _matrices(piece.items)
+
+
+def _is_matrix(piece: Piece) -> bool:
+    return piece.is_group(*MATRICES) or (piece.is_group("(") and len(piece.items) == 1 and _is_matrix(piece.items[0]))
+
+
+def _rows_of_choice(matrix: Piece) -> list[list[Piece]]:
+    grid = matrix.items[0] if matrix.text == "(" else matrix
+    rows = [row for row in split(grid.items, lambda piece: piece.kind == "row") if row]
+    if not matrix.is_group("(", "pmatrix") or len(rows) != 2 or any(piece.kind == "amp" for piece in grid.items):
+        return []
+    top, bottom = map(spelling_of, rows)
+    if (top + bottom).isdigit():
+        return rows if (len(top), top) >= (len(bottom), bottom) else []
+    return rows if re.fullmatch(r"[\dnNmMK][\w+-]* [\dkrxyijmn][\w+-]*", f"{top} {bottom}") else []
+
+
+def _shows_counting(pieces: list[Piece]) -> bool:
+    """A factorial, a probability, a column as a divisor, or two columns side by side."""
+    return any(
+        (piece.is_symbol("!") and not after.is_link)
+        or (piece.text in ("P", "Pr", r"\Pr") and after.is_group("(") and not _is_matrix(after))
+        or (piece.is_symbol("frac") and any(_matrices(last.items)))
+        or (_is_matrix(piece) and _is_matrix(after))
+        or (piece.is_group("{") and _shows_counting(piece.items))
+        for piece, after, last in zip(pieces, [*pieces[1:], END], [*pieces[2:], END, END], strict=False)
+    )
+
+
+def _as_choices(pieces: list[Piece]) -> list[Piece]:
+    def choice(matrix: Piece) -> Piece:
+        top, bottom = _rows_of_choice(matrix)
+        return replace(matrix, text="{", items=[*top, replace(top[0], kind="command", text=r"\choose"), *bottom])
+
+    return [
+        choice(piece)
+        if _is_matrix(piece)
+        else replace(piece, items=_as_choices(piece.items))
+        if piece.is_group("{")
+        else piece
+        for piece in pieces
+    ]
 
 
 def with_prescripts(pieces: list[Piece]) -> list[Piece]:

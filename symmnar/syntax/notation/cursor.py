@@ -21,6 +21,9 @@ from symmnar.syntax.notation.vocabulary import (
 
 _LONGEST_RUN = 16  # pieces
 _WORDS = frozenset({*FUNCTION_WORDS, *MOMENTS, *PROBABILITY})
+# Runs of letters that are one word before a bracket, such as `MSE` and `Bias`.
+_APPLIED_WORDS = frozenset({"KL", "diag", "rank", "bias", "SE", "MSE", "RMSE", "MAE", "SSE", "MLE", "MISE"})
+_TITLE = re.compile(r"(?=.*[aeiou])[A-Z][a-z]{2,}")
 _SUPERSCRIPT_MARKS = {"*": "star", "star": "star", "'": "prime", "''": "prime_prime", "+": "plus", "-": "minus"}
 _WORDED_SUBSCRIPTS = frozenset({*MARKS, *GREEK, "obs", "mis", "min", "max"})
 OPERATOR_WORDS = frozenset(word for word in (*_WORDS, *PLAIN_OPERATORS, *CONNECTIVES) if len(word) > 1) - GREEK
@@ -229,7 +232,8 @@ class Cursor:
         digits = self.peek(1).text if self.peek(1).kind == "number" else ""
         if self.peek(1).is_symbol("_"):
             digits = spelling_of([self.peek(2)])
-        if run in ("KL", "diag") and self.peek(1).kind == "group":
+        is_titled = _TITLE.fullmatch(run) and not run.endswith(tuple(OPERATOR_WORDS - {"or", "not"}))
+        if (run in _APPLIED_WORDS or is_titled) and self.peek(1).is_group("(", "[", "set"):
             return len(run)
         if run in _WORDS or run in GREEK or run == "oo" or (digits and subscripted(run, digits) in self.scope.names):
             return len(run)

@@ -26,6 +26,7 @@ Head = Callable[[Listing], Node]
 
 _FUNCTION_LETTERS = frozenset({*"fghFGHLM", "ell", "psi", "Psi", "pi", "phi", "Lambda"})
 _WORD = re.compile(r"(?=.*[aeiouAEIOU])[A-Za-z][a-z]{2,}")
+_LAWS = re.compile(r"q|[pq][|,]+[pq]")  # as in `J(q)` and `KL(p || q)`
 INDICATORS = frozenset({"I", "I_bb", "I_bf", "1", "Ind"})
 
 
@@ -108,7 +109,8 @@ def _uses(pieces: list[Piece]) -> Iterator[tuple[str, list[Piece] | None]]:
         if index and pieces[index - 1].is_symbol("_"):
             continue
         if piece.kind == "group":
-            yield from _uses(piece.items)
+            is_of_laws = index and pieces[index - 1].text[-1:].isupper() and _LAWS.fullmatch(spelling_of(piece.items))
+            yield from () if is_of_laws else _uses(piece.items)
         elif piece.kind in ("letters", "word"):
             *others, name = list(piece.text) if piece.kind == "letters" else [piece.text]
             yield from ((other, None) for other in others if len(others) < 3)

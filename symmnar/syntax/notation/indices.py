@@ -21,8 +21,9 @@ def ranging(operator: Operator, below: list[Piece], above: Node | None, parse: P
     """A Series if the script says which values its names take, and otherwise an Aggregate."""
     variables, conditions = _script(below, parse)
     if operator == "sum" or operator == "product":
-        if not below:
-            return Prefix(lambda body: Series(operator, _implied(body), body, offset=offset), offset, ("i",), operator)
+        if not below or (above and len(conditions) == 1 and isinstance(conditions[0], tree.Number)):
+            limits = {"lower": conditions[0], "upper": above} if below else _up_to(above)
+            return Prefix(partial(_unnamed, operator, limits, offset=offset), offset, ("i",), operator)
         if ranges := _ranges(variables, conditions, above):
             names = tuple(variable.id for variable in ranges[0])
             return Prefix(partial(_nested, operator, *ranges, offset=offset), offset, names, operator)
@@ -31,6 +32,7 @@ def ranging(operator: Operator, below: list[Piece], above: Node | None, parse: P
             return Prefix(partial(Aggregate, operator, (), tree.Tuple(bounded), offset=offset), offset, (), operator)
     variables = variables or _subjects(conditions)
     parts = [*conditions, *(Compare("<=", variable, above) for variable in variables if above)]
+    parts += [above] if above and not variables else []
     match parts:
         case [tree.Apply(Name("in"), (element, collection))] if element in (*variables, tree.Tuple(variables)):
             parts = [collection]
@@ -99,6 +101,8 @@ def _ranges(
     match conditions:
         case [Compare("=", Name() as index, first), *_, dots, last] if dots == ELLIPSIS and not above:
             return ({index: {"lower": first, "upper": last}}, []) if _counts_up(first, conditions[1:-2]) else None
+        case [Compare("=", Name() as index, first), *rest] if rest and all(isinstance(n, tree.Number) for n in rest):
+            return None if above else ({index: {"over": tree.Set((first, *rest))}}, [])
         case [Compare("<=", lower, Name() as one), Compare("<=", Name() as other, upper)] if (
             one != other and _relates_indices([Compare("<", one, other)]) and _is_whole(lower) and _is_whole(upper)
         ):
@@ -181,9 +185,17 @@ def _relates_indices(conditions: Sequence[Node]) -> bool:
     )
 
 
-def _implied(body: Node) -> Name:
+def _unnamed(operator: Literal["sum", "product"], limits: _Limits, body: Node, offset: int) -> Node:
+    """A sum that does not name its index. With limits, there must be just one that it can be."""
     indices = index_names(body)
-    return Name(min(indices) if len(indices) == 1 else "i" if indices or not mentions(body, "x") else "x")
+    if not limits:
+        index = min(indices) if len(indices) == 1 else "i" if indices or not mentions(body, "x") else "x"
+        return Series(operator, Name(index), body, offset=offset)
+    free = tree.free_names(body) - tree.free_names(limits["upper"])
+    candidates = indices or free & {*"ijkn"} or (free if len(free) == 1 else set())
+    if len(candidates) != 1:
+        raise Unreadable(f"cannot tell what this {operator} runs over", offset)
+    return Series(operator, Name(min(candidates)), body, offset=offset, **limits)
 
 
 def _nested(

@@ -301,7 +301,7 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
     pending = pieces[::-1]
     while pending:
         piece = pending.pop()
-        command = piece.text if piece.kind == "command" else ""
+        command, word = piece.text if piece.kind == "command" else "", _spelt(piece)
         if piece.kind == "combining" and kept:
             letter = kept.pop()
             if len(letter.text) > 1 and letter.kind == "letters":
@@ -320,13 +320,19 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
             kept.append(replace(piece, kind="symbol", text="to"))
         elif piece.kind == "word" and piece.text in _LETTER_SIGNS and _has_limits(pending[-3:]):
             kept.append(replace(piece, kind="symbol", text=_LETTER_SIGNS[piece.text]))
+        elif command == r"\atop":
+            is_script = any(item.kind == "relation" for item in pieces)
+            kept.append(replace(piece, kind="symbol", text=",") if is_script else replace(piece, text=r"\choose"))
+        elif piece.kind == "accent" and piece.text == "bb" and spelling_of(pending[:-3:-1]) in ("Var", "Cov"):
+            letter, rest = pending.pop(), pending.pop()
+            kept.append(replace(piece, kind="word", text=spelling_of([letter, rest]), end=rest.end))
         elif command == r"\substack" and pending:
             rows = pending.pop().items
             pending += [replace(item, kind="symbol", text=",") if item.kind == "row" else item for item in rows[::-1]]
-        elif _spelt(piece) in ("argmax", "argmin"):
-            kept.append(replace(piece, kind="symbol", text=_spelt(piece), items=[]))
-        elif _spelt(piece) in ("max", "min") and kept and _spelt(kept[-1]) == "arg":
-            kept[-1] = replace(kept[-1], kind="symbol", text="arg" + _spelt(piece), items=[])
+        elif word in ("argmax", "argmin"):
+            kept.append(replace(piece, kind="symbol", text=word, items=[]))
+        elif word in ("max", "min") and kept and _spelt(kept[-1]) == "arg":
+            kept[-1] = replace(kept[-1], kind="symbol", text="arg" + word, items=[])
         elif command == r"\underset" and len(pending) > 1 and _spelt(pending[-2]) in _TAKE_LIMITS:
             script, subject = pending.pop(), pending.pop()
             pending += [script, replace(script, kind="symbol", text="_", items=[]), *(subject.items or [subject])[::-1]]
@@ -355,8 +361,9 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
 
 def _spelt(piece: Piece) -> str:
     """The word that a piece is, however it is typeset."""
-    is_short = piece.kind != "group" or (piece.text == "{" and len(piece.items) < 3)
-    return spelling_of([piece]) if is_short else ""
+    if piece.kind != "group":
+        return piece.text.lstrip("\\").replace(" ", "")
+    return "".join(map(_spelt, piece.items)) if piece.text == "{" and len(piece.items) < 3 else ""
 
 
 def _has_limits(scripts: list[Piece]) -> bool:
@@ -380,9 +387,11 @@ def is_one_name(group: Piece) -> bool:
 
 
 def _is_transparent(group: Piece, before: Piece) -> bool:
-    """Braces that group nothing: `{}`, `{=}`, or those round an environment."""
+    """Braces that group nothing: `{}`, `{=}`, or those round a loose script."""
     if before.is_symbol("_", "^"):
         return False
+    if len(group.items) == 2 and group.items[0].is_symbol("_", "^"):
+        return True
     return not group.items or (len(group.items) == 1 and group.items[0].kind == "relation")
 
 

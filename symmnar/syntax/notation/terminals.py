@@ -140,6 +140,8 @@ class _Terminals(Macros, Operators):
             yield terminal("IN", partial(membership, piece.text, collection), piece.offset, "in")
             if collection.is_group("set"):
                 yield from self.enclosed("OPEN", lambda inside: tree.Set(inside.items), self.cursor.take())
+        elif piece.text == "~" and self.document and self.event and self.starts_item():
+            yield terminal("_NOT", None, piece.offset, piece.text)
         elif piece.text in ("=", "!=", "<", "<=", ">", ">="):
             yield terminal("SIGN", piece.text, piece.offset, piece.text)
         else:
@@ -237,10 +239,12 @@ class _Terminals(Macros, Operators):
         else:
             yield from self.unknown(piece)
 
+    def starts_item(self) -> bool:
+        return self.emitted in ("OPEN", "_GIVEN", "_COMMA", "_AND", "_OR")
+
     def stands_alone(self) -> bool:
         after = self.cursor.peek()
-        is_first = self.emitted in ("OPEN", "_GIVEN", "_COMMA", "_AND", "SIGN")
-        return is_first and (after is END or after.is_symbol("given", ",", "and"))
+        return (self.starts_item() or self.emitted == "SIGN") and (after is END or after.is_symbol("given", ",", "and"))
 
     def refuse_open_divisor(self) -> None:
         """A model must mean one thing, and `1/2X` does not."""

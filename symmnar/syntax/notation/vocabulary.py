@@ -119,7 +119,7 @@ NAME_OR_FUNCTION = words("phi Phi Gamma Beta zeta root sign choose")
 MOMENTS = _spellings({
     "E": "E E_bb E_bf",
     "Var": "Var var VAR V_bb",
-    "SD": "SD sd",
+    "SD": "SD sd std Std",
     "Cov": "Cov cov",
     "Corr": "Corr corr Cor cor",
 })  # fmt: skip

@@ -34,6 +34,8 @@ class Words(ABC):
         self.event = event or not self.document
         self.event_letters = event and not any(piece.is_symbol("+", "-") for piece in pieces)  # as in `P(EF)`
         self.emitted = "OPEN"  # the kind of the last terminal
+        if sum(piece.text in (r"\choose", r"\over") for piece in pieces) == 1:  # its braces were taken as an argument's
+            pieces = [Piece("group", "{", pieces[0].offset, pieces[-1].end, items=pieces, close="}")]
         self.cursor = Cursor(conditional_bars(with_prescripts(pieces), reading), reading.scope, self.parse)
         self.previous = END
 
@@ -115,8 +117,7 @@ class Words(ABC):
             call = called(function, offset)(inside._replace(items=inside.items + ((base,) if base else ())))
             return Pow(call, exponent, offset=offset) if exponent else call
 
-        is_split = any(piece.text in (r"\choose", r"\over") for piece in cursor.peek().items)
-        if cursor.peek().is_group("(", "[", "set", "{") and not is_split:
+        if cursor.peek().is_group("(", "[", "set", "{"):
             yield from self.enclosed("HEAD", head, cursor.take())
         else:
             yield terminal("PREFIX", Prefix(lambda body: head(Listing((body,))), offset), offset, word)

@@ -112,6 +112,10 @@ def test_what_an_operator_runs_over(text, expected):
         (r"P(no\ sixes | red) + P(AB) + P(\overline{A \cup B})", "P(no sixes | red) + P(A*B) + P(not (A or B))"),
         (r"x^2 \Big]_0^1 + \int_0^1 x \cdot \dd x", "lim_{x -> 1} x^2 - lim_{x -> 0} x^2 + int_{0}^{1} x dx"),
         (r"\frac12 \; (\text{by symmetry})", "1/2"),
+        (r"\frac{4 \choose 2}{\begin{pmatrix} 10 \\ 2 \end{pmatrix}}", "binom(4, 2)/binom(10, 2)"),
+        (r"\frac12 \begin{pmatrix} 10 \\ 2 \end{pmatrix}", "1/2*[[10], [2]]"),
+        (r"MSE(T) + Bias(T) + Aexp(x) + \mathbb{V}ar(X)", "MSE(T) + Bias(T) + A*exp(x) + Var(X)"),
+        (r"\sum_0^m x^k + J(q) q(x) + P(\sim A)", "sum_{k=0}^{m} x^k + J(q)*q(x) + P(not A)"),
         (r"a + \unknown", "_"),
     ],
 )
