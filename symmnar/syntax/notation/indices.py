@@ -192,7 +192,7 @@ def _unnamed(operator: Literal["sum", "product"], limits: _Limits, body: Node, o
         index = min(indices) if len(indices) == 1 else "i" if indices or not mentions(body, "x") else "x"
         return Series(operator, Name(index), body, offset=offset)
     free = tree.free_names(body) - tree.free_names(limits["upper"])
-    candidates = indices or free & {*"ijkn"} or (free if len(free) == 1 else set())
+    candidates = indices or free & {*"ijkn"}
     if len(candidates) != 1:
         raise Unreadable(f"cannot tell what this {operator} runs over", offset)
     return Series(operator, Name(min(candidates)), body, offset=offset, **limits)

@@ -46,7 +46,7 @@ def is_differential(pieces: list[Piece], names: frozenset[str]) -> bool:
 
 def at_differential(cursor: Cursor, ahead: int = 0) -> bool:
     first, second = cursor.peek(ahead), cursor.peek(ahead + 1)
-    if after_differential([first]) == [] and second.is_group("(", "["):  # `d(x, y)` may be a function
+    if after_differential([first]) == [] and second.is_group("(", "[", "{"):  # `d(x, y)` may be a function
         return first.kind == "word" or (first.kind == "letters" and not _has_differential(cursor))
     return is_differential([first, second], cursor.scope.names)
 

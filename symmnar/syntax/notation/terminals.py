@@ -153,7 +153,7 @@ class _Terminals(Macros, Operators):
             yield self.leaf(node)
         elif piece.is_group("angle"):
             yield from self.angled(piece)
-        elif piece.is_group("[") and self.has_limits(piece):
+        elif piece.is_group("[", "(") and self.has_limits(piece):
             below, above = (script and self.parse(script) for script in cursor.limits(self.takes_one_digit))
             yield self.leaf(operators.evaluated(self.parse(piece.items), below or Label(""), above or None))
         elif is_one_name(piece) or (self.is_invisible(piece) and self.reading.takes(Fork.BRACES)):
@@ -165,6 +165,8 @@ class _Terminals(Macros, Operators):
     def has_limits(self, group: Piece) -> bool:
         """`[F(x)]_a^b` and `F(x) |^b_a`, but not the entry `[A]_{ij}`."""
         marks = "".join(mark.text for mark in (self.cursor.peek(), self.cursor.peek(2)) if mark.is_symbol("_", "^"))
+        if group.text == "(":  # `(F(x))_0^b`, since no entry has the number 0
+            return marks == "_^" and spelling_of([self.cursor.peek(1)]) == "0"
         is_entry = group.close == "]" and re.fullmatch(
             r"[ijkl1-9+]|[a-z1-9],?[a-z1-9]", spelling_of([self.cursor.peek(1)])
         )

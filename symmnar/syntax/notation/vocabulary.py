@@ -98,7 +98,7 @@ USUAL_MACROS = _spellings({
     r"\mathrm{diag}": r"\diag",
     r"\mathrm{d}": r"\d \dd \dif \diff \ud \rmd",
     "c": r"\complement",
-}) | {rf"\d{letter}": f"d{letter}" for letter in "stuvxyz"}  # fmt: skip
+}) | {rf"\d{letter}": f"d{letter}" for letter in "stuxyz"}  # fmt: skip
 
 FUNCTION_WORDS = {name: name for name in FUNCTIONS} | _spellings({
     "log": "ln",
