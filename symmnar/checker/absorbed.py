@@ -8,14 +8,14 @@ from functools import cache
 from itertools import islice, product
 
 from symmnar.checker import laws
-from symmnar.checker.laws import Judge
+from symmnar.checker.laws import Judge, as_identity
 from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, worst
-from symmnar.errors import Undecided, Undefined
+from symmnar.errors import Undecided
+from symmnar.reading.calculus import absorbing_term
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import custom
 from symmnar.reading.expansions import in_powers, remainder, small_quantity
-from symmnar.reading.facts import Mood
 from symmnar.reading.general.roles import capitalised
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
@@ -27,15 +27,15 @@ _MOST_PARTS = 64
 
 
 def judge_absorbed(claim: Claim, judge: Judge) -> Ruling | None:
-    link = t.Tuple(claim.sides)
     if not claim.is_equality or claim.link.is_supposed:
         return None
     if any(map(remainder, t.walk(claim.right))):
         return _to_order(claim, judge)
-    if t.CONST not in t.walk(link):
+    if absorbing_term(claim) not in ("const", "C"):
         return None
+    claim = claim.between(*map(_with_const, claim.sides))
     plain = claim.between(*(t.rewrite(side, _without_const) for side in claim.sides))
-    if ruling := _identity(plain, *plain.sides, judge):
+    if ruling := as_identity(plain, *plain.sides, judge):
         return ruling
     return _up_to(plain, judge, t.Add, list(_terms(plain.left)), list(_terms(plain.right)))
 
@@ -48,20 +48,16 @@ def judge_proportion(claim: Claim, judge: Judge) -> Ruling:
     return found or laws.judge_proportion(claim, judge)
 
 
+def _with_const(side: Node) -> Node:
+    is_last = isinstance(side, t.Add) and side.terms[-1] == t.Name("C")
+    return t.Add((*t.children(side)[:-1], t.CONST)) if is_last else side
+
+
 def _without_const(node: Node) -> Node | None:
     if isinstance(node, t.Add) and {t.CONST, t.Neg(t.CONST)} & {*node.terms}:
         kept = [t.rewrite(term, _without_const) for term in node.terms if term not in (t.CONST, t.Neg(t.CONST))]
         return t.Add(tuple(kept)) if kept[1:] else kept[0] if kept else t.number(0)
     return t.number(0) if node == t.CONST else None
-
-
-def _identity(claim: Claim, left: Node, right: Node, judge: Judge) -> Ruling | None:
-    """The ruling on an equation that was made up here, if it is right."""
-    link = replace(claim.link, head=left, mood=Mood.ASSERTED)
-    with suppress(Undecided, Undefined):
-        if (ruling := judge(replace(claim, left=left, sign="=", right=right, link=link, is_trial=True))).is_right:
-            return replace(annotated(ruling, value=None), setting=None)
-    return None
 
 
 def _to_order(claim: Claim, judge: Judge) -> Ruling | None:
@@ -70,7 +66,7 @@ def _to_order(claim: Claim, judge: Judge) -> Ruling | None:
     small, is_large = found
     with suppress(Undecided):
         limit = custom(f"{small.id} tends to {'infinity' if is_large else 0}, and the functions are smooth there")
-        return _identity(claim.assuming(limit), *in_powers(claim.sides, small, is_large=is_large), judge)
+        return as_identity(claim.assuming(limit), *in_powers(claim.sides, small, is_large=is_large), judge)
     return None
 
 
@@ -145,7 +141,7 @@ def _up_to(
     @cache
     def unchanged_by(name: t.Name) -> Ruling | None:
         left, right = (_at_another_value(side, name) for side in claim.sides)
-        return _identity(claim, join((claim.left, right)), join((left, claim.right)), judge)
+        return as_identity(claim, join((claim.left, right)), join((left, claim.right)), judge)
 
     varying = [name for name in _subjects(claim) if name in shown[0] | shown[1]]
     if len(kept) > _MOST_PARTS or not all(map(unchanged_by, varying)):
@@ -165,4 +161,5 @@ def _up_to(
     ruling = worst(filter(None, map(unchanged_by, varying)))
     said = custom(f"what is left out need only be constant in {', '.join(name.id for name in varying)}")
     assumes = (item for item in ruling.finding.assumes if "_other" not in item.text)
-    return annotated(ruling, assumes=(*assumes, said))
+    reason = ruling.finding.reason.partition(", provided")[0]  # the rest speaks of the names that were made up here
+    return annotated(ruling, reason=reason, assumes=(*assumes, said))

@@ -9,7 +9,7 @@ from itertools import islice, product
 from symmnar import model as models
 from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, doubted, given, unverified, worst
-from symmnar.errors import SymmnarError
+from symmnar.errors import SymmnarError, Undecided, Undefined
 from symmnar.model.description import Description
 from symmnar.model.interventions import settings_as_events
 from symmnar.reading.claim import Claim
@@ -28,6 +28,14 @@ def _equation(claim: Claim, model: Description, left: Node, right: Node) -> Clai
     """A claim made up here, to be taken as one for every value whatever it looks like."""
     link = replace(claim.link, head=left, mood=Mood.ASSERTED)
     return Claim(model, left, "=", right, link, claim.assumes)
+
+
+def as_identity(claim: Claim, left: Node, right: Node, judge: Judge) -> Ruling | None:
+    """The ruling on such a claim, if it is right."""
+    with suppress(Undecided, Undefined):
+        if (ruling := judge(replace(_equation(claim, claim.model, left, right), is_trial=True))).is_right:
+            return replace(annotated(ruling, value=None), setting=None)
+    return None
 
 
 def _as_variables(model: Description, expressions: tuple[Node, ...]) -> tuple[Description, tuple[t.Name, ...]]:

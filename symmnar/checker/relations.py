@@ -12,6 +12,7 @@ from symmnar.checker.entries import both_signs, entrywise, has_entries, has_name
 from symmnar.checker.numbers import to_its_digits
 from symmnar.checker.ruling import Ruling
 from symmnar.checker.stated import judge_stated
+from symmnar.checker.substitution import judge_substitution
 from symmnar.checker.unknown_parts import judge_unknown_parts
 from symmnar.checker.verdicts import annotated, answered, doubted, given, unverified, worst
 from symmnar.errors import InputError, Undecided
@@ -110,6 +111,8 @@ def _membership(claim: Claim) -> Ruling:
 def _comparison(claim: Claim) -> Ruling:
     if any(isinstance(side, _EVENTS) for side in claim.sides):
         return unverified(claim, "statements about sets and events are not checked")
+    if ruling := judge_by_formulas(claim, _comparison):
+        return ruling
     if not any(map(has_entries, claim.sides)):
         return _scalar(claim)
     if claim.is_first and is_term(claim.left) and not contains(claim.left, t.Query | t.Matrix):
@@ -152,11 +155,9 @@ def _scalar(claim: Claim) -> Ruling:
     if all(map(is_closed, claim.sides)):
         return to_its_digits(claim, replace(claim, model=NO_MODEL).obligation())
     other = with_variances(claim)
-    if ruling := judge_by_formulas(other, _scalar):
-        return ruling
     ruling = _for_every_law(other) or judge_algebra(other)
     if not (ruling.is_right or ruling.is_flagged or claim.model.factors):
-        ruling = judge_unknown_parts(other) or ruling
+        ruling = judge_unknown_parts(other) or judge_substitution(other, _scalar) or ruling
     if other is not claim and ruling.is_flagged and judge_algebra(claim).is_right:
         return doubted(ruling, "it holds if sigma^2 is a factor")
     if claim.model.factors and not _is_random(claim) and not ruling.is_right:

@@ -92,6 +92,8 @@ def _exponents(part: Node, parent: Node | None, _: Sequence[Node]) -> Iterator[C
             yield from (should_be(part, t.Pow(part.base, t.number(power))) for power in nearby if power > 1)
     elif isinstance(part, t.Call) and part.function == "sqrt":
         yield should_be(part, part.arguments[0])
+    elif isinstance(part, t.Mul) and isinstance(parent, t.Div):
+        yield should_be(part, t.Call("sqrt", (part,)))
     elif isinstance(parent, t.Add | t.Neg | t.Mul | t.Div | t.Moment) and isinstance(
         part, t.Name | t.Number | t.Moment | t.Add
     ):

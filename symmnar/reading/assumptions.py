@@ -26,7 +26,10 @@ _ARGUES = re.compile(r"\b(under|by|if|when|since|because|given|using|from)\b", r
 _DISJOINT = re.compile(r"\b(disjoint|mutually exclusive|partition)\b")
 _HEDGED = re.compile(r"\b(not|whether|cannot|unless|never|neither|necessarily)\b|n't")
 _IS_SO = re.compile(r"\s*((be|are|is|forms?|an?|all|pairwise|mutually|events|two|three|that|which)\s+)*$")
-_INDICATES = re.compile(r"\s*(indicates?\b|(be|is|denotes?) (the|an?) ([\w-]+ ){0,3}indicator\b(?! (of size|matrix)))")
+_INDICATES = re.compile(
+    r"\s*(indicates?\b|(be|is|denotes?) (the|an?) ([\w-]+ ){0,3}indicator\b(?! matrix)"
+    r"|(be|is) (an? )?bernoulli\b(?! (process|sequence|sum)))"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +51,7 @@ def is_standing(said: Said) -> bool:
     if isinstance(fact, Missingness):
         return not is_passing and not said.position.exercise
     is_of_law = isinstance(fact.event, t.Or) if isinstance(fact, Range) else isinstance(fact, Independence)
-    names = (name.id for name in fact.subjects if isinstance(name, t.Name))
+    names = (name.base or name.id for name in fact.subjects if isinstance(name, t.Name))
     if not is_of_law or is_passing or said.position.exercise:
         return False
     return any(map(INDICATOR.fullmatch, names)) and bool(getattr(fact, "given", True)) and said.clause.supposes
@@ -72,7 +75,9 @@ def _missingness(sentence: Sentence, passages: Sequence[Passage]) -> Iterator[Sa
             continue
         formula = formula or next((fact for fact in facts if isinstance(fact, Independence) and fact.split), None)
         lasts = bool(_ASSUMES.search(text)) or mechanism == "MNAR"
-        names = formula.subjects if formula else tuple(map(t.Name, ("R", "r", "Y", "y", "Y_mis", "y_mis")))
+        names = (
+            formula.subjects if formula else tuple(map(t.Name, ("R", "r", "Y", "y", "Y_mis", "y_mis", "R_*", "Y_*")))
+        )
         for is_assumed, mood in [(lasts, Mood.LET), *([(True, Mood.IF)] if _ARGUES.search(text) and not lasts else [])]:
             fact = Missingness(
                 formula.text if formula else f"the data are {mechanism}",

@@ -64,6 +64,7 @@ def is_plainly_named(node: Node) -> bool:
 
 def with_formulas(claim: Claim) -> Iterator[Claim]:
     """Under each way in which books give the arguments, the commonest first. One link keeps to one way for a law."""
+    claim = claim.between(*(t.rewrite(side, _chi_square) for side in claim.sides))
     found = {part: list(_densities(part, claim)) for part in t.walk(t.Tuple(claim.sides)) if _law_of(part)}
     if not (found := {part: readings for part, readings in found.items() if readings}):
         return
@@ -78,6 +79,14 @@ def with_formulas(claim: Claim) -> Iterator[Claim]:
         events = (event for event in dict.fromkeys(needs) if t.free_names(event))
         ranges = [Hypothesis(to_plain(event), Strength.USE, event=event) for event in events]
         yield claim.between(*sides).assuming(*(custom(item.words) for item in chosen.values()), *ranges)
+
+
+def _chi_square(node: Node) -> Node | None:
+    r"""`\chi^2(x; k)` was read as a product."""
+    match node:
+        case t.Mul((t.Pow(t.Name("chi"), t.Number(2)), t.Tuple(arguments))):
+            return t.Apply(t.Name("chi2"), arguments)
+    return None
 
 
 def _lowered(node: Node, chosen: Mapping[Node, _Density], needs: list[Node], bound: frozenset[str]) -> Node:

@@ -8,7 +8,7 @@ NAMED = r"""
 $\mathcal N(u; m, s^2) = \frac{1}{\sqrt{2\pi} s} e^{-(u-m)^2/(2s^2)}$ ::: proved
 $\mathcal N(u; m, s^2) = \frac{1}{\sqrt{2\pi} s} e^{-(u+m)^2/(2s^2)}$ ::: doubtful
 $\mathrm{Exp}(u \mid b) = e^{-u/b}/b$ ::: proved
-$\int u\, \mathrm{Gam}(u; 2, b) du = 2/b$ ::: proved
+$\int u\, \mathrm{Exp}(u; 2) du = 1/2$ ::: proved
 $\int_{-1}^1 \mathrm{Exp}(u; 1) du + 0 = e - 1/e$ ::: doubtful
 """
 LEFT_OUT = r"""
@@ -28,6 +28,12 @@ $n(n+1)/2 = n^2/2 + O(n)$ ::: proved
 $n^3 + n = n + O(n^2)$ ::: unchecked
 """
 INFORMATION = r"""
+$H(p, q) = H(p) + D_{KL}(p \| q)$ ::: proved
+$H(p, q) = H(p) - D_{KL}(p \| q)$ ::: doubtful
+$E[F_U(z - V)] = P(U + V \le z)$ ::: unchecked
+$\int_0^1 g(2v+1) dv = \frac12 \int_1^3 g(u) du$ ::: tested
+$\int_0^1 g(2v+1) dv = \frac12 \int_0^1 g(u) du$ ::: unchecked
+$\int_{-1}^1 g(1/v)/v^2 dv = -\int_{-1}^1 g(u) du$ ::: unchecked
 $I(U;V) = H(U) - H(U \mid V)$ ::: proved
 $I(U;V) = H(U) + H(U \mid V)$ ::: doubtful
 $H(U \mid V) \le H(U)$ ::: proved
@@ -43,6 +49,8 @@ Let $B_1, \ldots, B_n$ be a partition. Then $P(A) = \sum_{i=1}^n P(A \cap B_i)$.
 Let $B_1, \ldots, B_n$ be disjoint. Then $P(A) = \sum_{i=1}^n P(A \cap B_i)$. ::: unchecked
 Under MAR, $E[Y \mid X, R=1] = E[Y \mid X]$. ::: proved
 Under MAR, $E[Y \mid R=1] = E[Y]$. ::: unchecked
+Under MCAR, $E[\sum_{i=1}^n R_i Y_i] = n E[R] E[Y]$. ::: proved
+Under MCAR, $E[(\sum_{i=1}^n R_i)^2] = n^2 E[R]$. ::: unchecked
 Under MCAR, $E[Y \mid R=1] = E[Y]$. ::: proved
 """
 PAPER = r"""

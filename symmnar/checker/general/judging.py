@@ -14,6 +14,7 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.general.defined import definitions
 from symmnar.reading.general.link import GeneralLink
 from symmnar.reading.general.steps import separation
+from symmnar.reading.general.units import as_one_unit
 from symmnar.routes.general.step import GeneralStep
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import calls, queries
@@ -68,12 +69,13 @@ def _unless_undecided() -> Iterator[None]:
 
 def _readings(claim: Claim) -> Iterator[GeneralLink]:
     """For every law, and then for those that meet what the text assumes; as written, and then with its definitions."""
-    for chosen in dict.fromkeys(((), *definitions(claim))):
-        with _unless_undecided():
-            link = GeneralLink.of(claim.model, claim.left, claim.right, claim.context, chosen)
-            yield link
-            if (narrower := link.with_assumptions()).assumed:
-                yield narrower
+    for own, is_of_units in ((claim, False), *(() if (unit := as_one_unit(claim)) is None else [(unit, True)])):
+        for chosen in dict.fromkeys(((), *definitions(own))):
+            with _unless_undecided():
+                link = GeneralLink.of(claim.model, *claim.sides, own.context, chosen, is_of_units=is_of_units)
+                yield link
+                if (narrower := link.with_assumptions()).assumed:
+                    yield narrower
 
 
 def _is_setting(quantity: Node, value: Node) -> bool:
@@ -93,7 +95,10 @@ def _shows_probability(link: GeneralLink) -> bool:
     if (link.read_by and not queries(written)) or (link.is_lowered and calls(t.Tuple(link.plain), "log")):
         return True
     parts = list(t.walk(written))
-    if any(getattr(part, "given", None) or getattr(part, "operator", "") == "mean" for part in parts):
+    if any(
+        getattr(part, "given", None) or getattr(part, "semicolon", None) or getattr(part, "operator", "") == "mean"
+        for part in parts
+    ):
         return True
     found = queries(written)
     plain = [part for part in found if isinstance(part, t.Density) and not part.given and "_" not in part.head]

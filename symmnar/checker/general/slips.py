@@ -130,9 +130,8 @@ def _changed(step: GeneralStep, link: GeneralLink) -> Iterator[tuple[Edit, Gener
         except SymmnarError:
             continue
         is_about_same = other.variables == step.variables and other.constants == step.constants
-        if (
-            is_about_same
-            and other.value_of.keys() <= step.value_of.keys()
-            and set(queries(other.left)) != set(queries(other.right))
-        ):
+        is_copy = set(queries(other.left)) == set(queries(other.right))
+        if link.is_lowered:  # a definition is the same on both sides once it is put in
+            is_copy = len(set(t.children(edit.tree))) == 1
+        if is_about_same and other.value_of.keys() <= step.value_of.keys() and not is_copy:
             yield edit, other

@@ -14,12 +14,13 @@ from symmnar.routes.general.step import GeneralStep
 from symmnar.syntax.notation import rational_value, substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import index_names, indexed
+from symmnar.syntax.notation.shapes import names_in
 from symmnar.verdict import Strength
 
 _MOST_VALUES = 6
 
 
-def assumptions(context: Context, names: Sequence[t.Name]) -> Iterator[Fact]:
+def assumptions(context: Context, link: t.Node) -> Iterator[Fact]:
     """Those in force. To say how data are missing takes the place of what was assumed of that before."""
     facts = [fact for fact in context.facts if not fact.is_past]
     said = sorted((fact for fact in facts if isinstance(fact, Missingness)), key=_line, reverse=True)
@@ -35,17 +36,21 @@ def assumptions(context: Context, names: Sequence[t.Name]) -> Iterator[Fact]:
             yield fact
     if latest:
         alike = (fact.formula for fact in said if fact.mechanism == latest.mechanism != "MNAR")
-        yield from _missing(latest, latest.formula or next(filter(None, alike), None), names)
+        yield from _missing(latest, latest.formula or next(filter(None, alike), None), link)
 
 
 def _line(fact: Fact) -> int:
     return fact.place.line if fact.place else 0
 
 
-def _missing(fact: Missingness, formula: Independence | None, names: Sequence[t.Name]) -> Iterator[Fact]:
+def _missing(fact: Missingness, formula: Independence | None, link: t.Node) -> Iterator[Fact]:
     """With no formula, the letters are the usual ones: R tells whether Y is seen, and X always is."""
-    shown = {t.Name(capitalised(name.id)) for name in names}
+    shown = {t.Name(capitalised(name.id)) for name in t.walk(link) if isinstance(name, t.Name)}
     seen = [name for name in sorted(shown, key=str) if re.fullmatch(r"[XVZ]\d?|Y_obs", name.id)] or [t.Name("X")]
+    mechanisms = (part for part in t.walk(link) if getattr(part, "events", None) in ((t.Name("r"),), (t.Name("R"),)))
+    seen += {
+        name for part in mechanisms for name in names_in(part) if name.id in ("psi", "phi", "xi", "gamma", "alpha")
+    }
     hidden = t.Name("Y_mis") if t.Name("Y_mis") in shown else t.Name("Y")
     if formula:
         yield replace(formula, strength=fact.strength)

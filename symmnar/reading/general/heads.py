@@ -101,7 +101,7 @@ def _by_subscript(head: str, items: tuple[Node, ...], given: tuple[Node, ...]) -
         len(items + given),
     ):
         return None
-    if any(isinstance(item, t.Name) and item.id[0].isupper() for item in items):
+    if any(name[0].isupper() for item in items if not isinstance(item, t.Compare) for name in t.free_names(item)):
         return None
     events = [
         item

@@ -1,7 +1,7 @@
 """Entropies, divergences and means under a named law, as integrals of densities."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from symmnar.errors import Undecided
@@ -15,6 +15,7 @@ from symmnar.verdict import Hypothesis
 
 _ENTROPY = re.compile(r"H(_bb|_cal)?|h")
 _INFORMATION = re.compile(r"I(_bb)?|MI")
+_PARAMETER = re.compile(r"(phi|lambda|nu)(?![a-z]).*")  # as in `q(z; \lambda)`, whose semicolon is not kept
 _LAW = re.compile(r"[pqPQ](?![a-z])(?!.*tilde).*")  # a tilde marks a density that is not normalised
 
 
@@ -96,7 +97,8 @@ class _Lowering:
     def __init__(self, link: Node, defined: Collection[str]) -> None:
         parts = list(t.walk(link))
         self.customs: list[str] = []
-        self._defined = defined
+        self._defined, self._shown = defined, {part.id for part in parts if isinstance(part, t.Name)}
+        self._shown |= {part.variable.id for part in parts if isinstance(part, t.Binder)}
         self._bases = {call.arguments[1:] for call in calls(link, "log")} or {()}
         self._heads = {_head(law) for part in parts for law in _laws(part)}
         applied = [part for part in parts if isinstance(part, t.Apply) and part.head.id not in defined]
@@ -110,7 +112,13 @@ class _Lowering:
 
     def _density(self, node: Node) -> t.Density | None:
         if isinstance(node, t.Apply) and node.head.id in self._heads | self._guessed:
-            return t.Density(node.arguments, node.given, node.head.id)
+            count = next(
+                (at for at, item in enumerate(node.arguments) if at and _PARAMETER.fullmatch(_head(item))), None
+            )
+            outcomes = node.arguments[:count]
+            return t.Density(outcomes, node.arguments[len(outcomes) :] + node.given, node.head.id)
+        if isinstance(node, t.Density) and node.semicolon:  # what follows it is a parameter
+            return t.Density(node.events[: node.semicolon], node.events[node.semicolon :], node.head)
         return node if isinstance(node, t.Density) else None
 
     def _is_of_variables(self, node: Node) -> bool:
@@ -137,12 +145,20 @@ class _Lowering:
                 return whole if operator == "integral" else _as_sums(whole, len(variables))
             case t.Aggregate():
                 raise Undecided("an operator over a set")
-            case t.Moment("E", (body,), (), "") if self._has_entropy and calls(body, "log") and _in_densities(body):
+            case t.Moment("E", (body,), (), "") if self._is_of_own_law(body):
                 if values := tuple(map(_value, filter(_is_variable, map(t.Name, sorted(t.free_names(body)))))):
                     return _mean(t.Density(values, (), self._usual), body)
             case t.Apply(t.Name(head)) if head in self._guessed:
                 self.customs.append(f"{head} is a density")
-        return self._density(node) or node
+        density = self._density(node)
+        return _with_parts(density, self._shown) if density else node
+
+    def _is_of_own_law(self, body: Node) -> bool:
+        """`F_X(z - Y)` is the cdf at a random point, and so is `p(X)` the density where there is an entropy."""
+        applied = [part for part in t.walk(body) if isinstance(part, t.Apply | t.Density)]
+        if applied and all(re.fullmatch("[Ffp]_[A-Z]", _head(part)) for part in applied):
+            return not t.contains(body, t.Moment | t.Probability | t.Compare)
+        return self._has_entropy and bool(calls(body, "log") and _in_densities(body))
 
     @property
     def _usual(self) -> str:
@@ -160,9 +176,7 @@ class _Lowering:
                 raise Undecided(f"could not tell what {law.head} is the law of")
             return _mean(law, self.lowered(node.body, is_averaged=True))
         first = self._law(laws[0], (), laws)
-        last = self._law(laws[-1], first.events, laws)
-        if first.events != last.events:
-            raise Undecided("a divergence between laws of different variables")
+        last = self.lowered(laws[-1]) if isinstance(laws[-1], t.Mul) else self._law(laws[-1], first.events, laws)
         if _head(node) == "KL":
             return _mean(first, self._log(t.Div(first, last)))
         self.customs.append(f"{_head(node)} is the {'cross-' * (len(laws) - 1)}entropy")
@@ -206,6 +220,17 @@ class _Lowering:
             return t.Neg(_mean(law, self._log(density(*node.arguments))))
         self.customs.append(f"{node.head.id} is the mutual information")
         return _mean(law, self._log(t.Div(density(*node.arguments), t.Mul(tuple(map(density, node.arguments))))))
+
+
+def _with_parts(density: t.Density, shown: Collection[str]) -> t.Density:
+    """Beside `y_mis`, `y` is the pair of `y_obs` and that."""
+
+    def parts(items: tuple[Node, ...]) -> Iterator[Node]:
+        for item in items:
+            is_split = isinstance(item, t.Name) and f"{item.id}_mis" in shown
+            yield from (t.Name(f"{_head(item)}_{part}") for part in ("obs", "mis")) if is_split else [item]
+
+    return replace(density, events=tuple(parts(density.events)), given=tuple(parts(density.given)))
 
 
 def _is_everything(variables: tuple[Node, ...], over: Node | None) -> bool:

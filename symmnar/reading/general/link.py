@@ -15,6 +15,7 @@ from symmnar.reading.general.defined import defined_functions, put_in
 from symmnar.reading.general.heads import LAW, with_plain_heads
 from symmnar.reading.general.information import as_integrals
 from symmnar.reading.general.steps import Stated, read, separations_of
+from symmnar.reading.general.units import without_index, without_sums
 from symmnar.reading.link import Context
 from symmnar.reading.sums import over_values
 from symmnar.routes.general.step import GeneralStep
@@ -35,14 +36,24 @@ class GeneralLink:
     read_by: tuple[Hypothesis, ...] = ()  # the definitions that were put in, and the customs of its notation
     definitions: tuple[Fact, ...] = ()  # those of the text that are to be put in
     assumed: tuple[Fact, ...] = ()  # what the text says of the law, which its steps are to meet
+    is_of_units: bool = False  # the index of a sample is dropped
     is_lowered: bool = False  # it holds an entropy, a divergence or a named law
 
     @classmethod
     def of(
-        cls, model: Description, left: Node, right: Node, context: Context, definitions: tuple[Fact, ...] = ()
+        cls,
+        model: Description,
+        left: Node,
+        right: Node,
+        context: Context,
+        definitions: tuple[Fact, ...] = (),
+        *,
+        is_of_units: bool = False,
     ) -> "GeneralLink":
-        defined, used = put_in((left, right), definitions)
+        defined, used = put_in([*map(without_index, (left, right))] if is_of_units else (left, right), definitions)
+        defined = list(map(without_sums, defined)) if is_of_units else defined
         lowered, customs = as_integrals(defined, defined_functions(context))
+        customs += [custom("the units are independent, with one law")] * is_of_units
         sides = lowered
         try:
             sides = [resolve(model, side) for side in sides] if model.text else sides
@@ -57,14 +68,16 @@ class GeneralLink:
             len(laws),
             (*used, *customs),
             definitions,
+            is_of_units=is_of_units,
             is_lowered=lowered != defined or len(laws) > 1,
         )
 
     def between(self, left: Node, right: Node) -> "GeneralLink":
-        return replace(self.of(self.model, left, right, self.context, self.definitions), assumed=self.assumed)
+        other = self.of(self.model, left, right, self.context, self.definitions, is_of_units=self.is_of_units)
+        return replace(other, assumed=self.assumed)
 
     def with_assumptions(self) -> "GeneralLink":
-        return replace(self, assumed=tuple(assumptions(self.context, names_in(*self.plain))))
+        return replace(self, assumed=tuple(assumptions(self.context, t.Tuple(self.plain))))
 
     @property
     def has_open_length(self) -> bool:

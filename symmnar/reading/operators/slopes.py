@@ -1,5 +1,6 @@
 """Derivatives of formulas that hold unknown functions, taken down to those functions."""
 
+import re
 from dataclasses import replace
 
 from symmnar.model.terms import add, divide, multiply, square, subtract
@@ -20,6 +21,10 @@ def with_slopes(node: Node, *, has_matrices: bool) -> Node:
     for _ in range(node.order):
         body = _by_terms(first, body) if has_matrices else _slope(first, body)
     return body
+
+
+def slope_of(node: Node, variable: t.Name) -> Node:
+    return _slope(t.Derivative(variable, node), node)
 
 
 def _by_terms(operator: t.Derivative, node: Node) -> Node:
@@ -52,7 +57,10 @@ def _slope(operator: t.Derivative, node: Node) -> Node:
         case t.Call("sqrt", (argument,)):
             return divide(slope(argument), multiply(t.number(2), node))
         case t.Apply(t.Name(head), (argument,), ()) | t.Density((argument,), (), head) if _is_function(head, variable):
-            return multiply(t.Apply(t.Name(f"{head}_prime"), (argument,)), slope(argument))
+            is_cdf = re.fullmatch("F_[A-Z]", head)
+            return multiply(
+                t.Apply(t.Name(f"f{head[1:]}" if is_cdf else f"{head}_prime"), (argument,)), slope(argument)
+            )
     return t.number(1) if node == variable else replace(operator, body=node)
 
 

@@ -56,7 +56,7 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
     is_energy = scope.document and base == "E" and has_list and not has_event
     if base in MOMENTS and not is_energy and (not is_known or has_event or group.text == "[" or not group.spaced):
         return moment(name)
-    if base in INDICATORS and has_event:
+    if base in INDICATORS and has_event and not any(piece.is_symbol(";") for piece in group.items):
         return indicator
     if name.id in FUNCTION_WORDS and (has_list or not (is_known and name.id in NAME_OR_FUNCTION)):
         if name.id == "phi" and scope.document and not (has_list or scope.names) and reading.takes(Fork.CUMULATIVE):
@@ -68,11 +68,11 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         return applied(name) if is_other else called(FUNCTION_WORDS[name.id], offset)
     if name.id == "B" and has_list and not has_event and sum(piece.is_symbol(",") for piece in group.items) == 1:
         return called("Beta", offset)
-    if group.text != "(" and not has_event:
+    if group.text != "(" and not has_event and not (scope.document and group.text == "[" and name.id in ("H", "H_bb")):
         return None
     is_free = has_list or not (is_known or (base == "p" and name.id in reading.factors))
     if (base in ("f", "p", "pi") and has_event) or (base in ("f", "p") and is_free and _lists_names(group)):
-        return _density(name)
+        return _density(name, group)
     if has_event or has_list:
         return applied(name)
     if is_known or not scope.document:
@@ -215,8 +215,10 @@ def with_worded_events(pieces: list[Piece], names: frozenset[str]) -> list[Piece
     return pieces if is_arithmetic or any(piece.kind == "group" for piece in pieces) else joined
 
 
-def _density(name: Name) -> Head:
-    return lambda inside: tree.Density(_events(inside.items), _events(inside.given), name.id, offset=name.offset)
+def _density(name: Name, group: Piece) -> Head:
+    first, *others = split(group.items, lambda piece: piece.is_symbol(";"))
+    count = len(split(first, lambda piece: piece.is_symbol(","))) if others and not holds_event(group) else None
+    return lambda inside: tree.Density(_events(inside.items), _events(inside.given), name.id, count, offset=name.offset)
 
 
 def moment(name: Name) -> Head:

@@ -243,6 +243,7 @@ class Density(Node):
     events: tuple[Node, ...]
     given: tuple[Node, ...] = ()
     head: str = "f"
+    semicolon: int | None = field(default=None, compare=False, repr=False)  # how many events stand before one
 
 
 @dataclass(frozen=True)
