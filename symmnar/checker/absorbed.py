@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 from itertools import islice, product
 
@@ -14,12 +15,13 @@ from symmnar.checker.verdicts import annotated, worst
 from symmnar.errors import Undecided
 from symmnar.reading.calculus import absorbing_term
 from symmnar.reading.claim import Claim
-from symmnar.reading.customs import custom
+from symmnar.reading.customs import Custom, custom
 from symmnar.reading.expansions import in_powers, remainder, small_quantity
 from symmnar.reading.general.roles import capitalised
-from symmnar.syntax.notation import substitute
+from symmnar.reading.matrices import shows_matrices
+from symmnar.syntax.notation import rational_value, substitute
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import names_in
+from symmnar.syntax.notation.shapes import calls, names_in
 from symmnar.syntax.notation.tree import Node
 
 _MOST_NAMES = 5
@@ -61,13 +63,28 @@ def _without_const(node: Node) -> Node | None:
 
 
 def _to_order(claim: Claim, judge: Judge) -> Ruling | None:
-    if not (found := small_quantity(t.Tuple(claim.sides))):
+    link = t.Tuple(claim.sides)
+    if not (found := small_quantity(link)) or (shows_matrices(claim) and any(map(_is_of_matrix, t.walk(link)))):
         return None
     small, is_large = found
     with suppress(Undecided):
         limit = custom(f"{small.id} tends to {'infinity' if is_large else 0}, and the functions are smooth there")
         return as_identity(claim.assuming(limit), *in_powers(claim.sides, small, is_large=is_large), judge)
     return None
+
+
+def _is_of_matrix(node: Node) -> bool:
+    """The series of `exp(A + h B)` is not that of a number."""
+    match node:
+        case (
+            t.Call("exp" | "log" | "sqrt" | "sin" | "cos", (inner,)) | t.Apply(_, (inner,)) | t.Pow(t.Constant(), inner)
+        ):
+            is_number = calls(inner, "transpose", "trace", "det")
+        case t.Pow(inner, exponent) if (rational_value(exponent) or Fraction(1, 2)).denominator > 1:
+            is_number = calls(inner, "transpose", "trace", "det")
+        case _:
+            return False
+    return not is_number and t.contains(inner, t.Add) and any(Custom.MATRIX.fits(name) for name in t.free_names(inner))
 
 
 def _terms(node: Node) -> Iterator[Node]:

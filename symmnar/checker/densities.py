@@ -9,6 +9,7 @@ from symmnar.checker.verdicts import doubted, unchecked
 from symmnar.errors import Undecided, Undefined
 from symmnar.reading.claim import Claim
 from symmnar.reading.densities import is_plainly_named, with_formulas
+from symmnar.syntax.notation import tree as t
 
 
 def judge_by_formulas(claim: Claim, judge: Callable[[Claim], Ruling]) -> Ruling | None:
@@ -19,7 +20,8 @@ def judge_by_formulas(claim: Claim, judge: Callable[[Claim], Ruling]) -> Ruling 
             rulings.append(judge(reading))
             if rulings[-1].is_right:
                 return rulings[-1]
-    if not rulings or claim.link.is_supposed or claim.is_trial:
+    is_named = any(map(is_plainly_named, t.walk(t.Tuple(claim.sides))))
+    if not (rulings and is_named) or claim.link.is_supposed or claim.is_trial:
         return None
     if all(ruling.is_flagged for ruling in rulings):
         return doubted(rulings[0], "the density may be meant in another way")

@@ -8,6 +8,7 @@ from symmnar.reading import prose
 from symmnar.reading.facts import Clause, Fact, Independence, Mood, Range, Said, family
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence
+from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import items_of
 from symmnar.syntax.notation.tree import ELLIPSIS, Node
@@ -64,6 +65,7 @@ def assumed(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[C
             yield from _disjointness(sentence, passages, clauses, place, found)
     for place, passage in enumerate(passages):
         yield from _indicator(sentence, passage, place)
+        yield from _potential_outcomes(passage)
 
 
 def _missingness(sentence: Sentence, passages: Sequence[Passage]) -> Iterator[Said]:
@@ -89,6 +91,21 @@ def _missingness(sentence: Sentence, passages: Sequence[Passage]) -> Iterator[Sa
                 is_assumed=is_assumed,
             )
             yield Said(fact, passages[0].position, Clause(mood, adds=True))
+
+
+def _potential_outcomes(passage: Passage) -> Iterator[Said]:
+    r"""In `Y(1) \perp A \mid X` the `Y(1)` is a variable."""
+    for chain, clause in zip(passage.chains, passage.clauses, strict=True):
+        if [relation.sign for relation in chain.relations] != ["indep"] or not clause.supposes:
+            continue
+        trees, given = [member.tree or ELLIPSIS for member in chain.members], chain.members[1].given
+        left, right = (tree.items if isinstance(tree, t.Set) else items_of(tree) for tree in trees)
+        outcomes = [item for item in left + right if isinstance(item, t.Apply) and item.head.id == "Y"]
+        if outcomes and all(item in outcomes or isinstance(item, t.Name) for item in left + right + given):
+            text, place = to_plain(t.Independent(left, right, given)), passage.formula.source.place()
+            names = tuple(t.Name(to_plain(item)) for item in left + right)
+            fact = Independence(text, Strength.STATED, place, subjects=names, split=len(left), given=given)
+            yield Said(fact, passage.position, clause)
 
 
 def _listed(passage: Passage) -> tuple[Node, ...]:

@@ -59,7 +59,7 @@ def _law_of(node: Node) -> str | None:
 
 def is_plainly_named(node: Node) -> bool:
     """Whether nobody would take its name for a function of their own."""
-    return isinstance(node, t.Apply) and bool(_law_of(node)) and len(node.head.id) > 1
+    return isinstance(node, t.Apply) and bool(_law_of(node)) and bool(node.head.id[1:] or node.given)
 
 
 def with_formulas(claim: Claim) -> Iterator[Claim]:

@@ -32,7 +32,7 @@ def judge_general(claim: Claim) -> Ruling | None:
     if not (claim.is_equality or claim.sign[0] in "<>") or len(parts) > _MOST_NODES:
         return None
     is_setting = claim.is_equality and not model.functions and (_is_setting(left, right) or _is_setting(right, left))
-    last: Callable[[], Ruling | None] = partial(judge_value, claim) if claim.is_equality else lambda: None
+    failures: dict[tuple[Hypothesis, ...], Callable[[], Ruling | None]] = {}  # the narrowest under each reading
     tried: list[GeneralStep] = []
     for link in _readings(claim):
         with _unless_undecided():
@@ -51,9 +51,13 @@ def judge_general(claim: Claim) -> Ruling | None:
                 if isinstance(found, Proof):
                     return _proved(link, step, found)
                 if isinstance(found, general.Failure) and not (is_setting or claim.is_trial):
-                    last = partial(judge_failure, claim, link, found, _hypotheses(claim, link, step))
-    with _unless_undecided():
-        return last()
+                    failures[link.read_by] = partial(judge_failure, claim, link, found, _hypotheses(claim, link, step))
+    if len(failures) > 1:
+        failures.pop((), None)  # the text has said what its letters mean
+    for failure in failures.values():
+        with _unless_undecided():
+            if (ruling := failure()) or len(failures) == 1:
+                return ruling
     return judge_value(claim) if claim.is_equality else None
 
 
