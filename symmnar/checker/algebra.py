@@ -61,7 +61,7 @@ def _judge(claim: Claim, written: Claim) -> Ruling:
         return unverified(written, ruling.finding.reason)
     if arrays and not claim.link.is_supposed and not claim.names <= claim.context.quantified:
         scalars = claim.between(*(matrices.as_numbers(side, arrays) for side in claim.sides))
-        if if_it_holds(scalars.obligation()):
+        if not t.contains(t.Tuple(scalars.sides), t.Matrix) and if_it_holds(scalars.obligation()):
             return doubted(ruling, "it holds for numbers, but not for matrices")
     if any(map(t.is_antiderivative, t.walk(abstract.left))):
         constants = {name: t.number(0) for name in "Cc" if name not in t.free_names(abstract.left)}

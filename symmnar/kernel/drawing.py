@@ -50,6 +50,16 @@ def draw(shape: Shape, values: dict[str, Node], generator: random.Random, *, is_
     return table(rows, columns, lambda i, j: t.number(found[i][j]))
 
 
+def draw_orthogonal(shapes: Sequence[Shape], values: dict[str, Node], generator: random.Random) -> Iterator[Node]:
+    """Columns that are orthogonal to each other."""
+    lengths = {whole(substitute(shape.rows, values)) for shape in shapes}
+    if len(lengths) > 1 or any(length < len(shapes) for length in lengths):
+        raise Undefined("more orthogonal vectors than dimensions")
+    for shape, row in zip(shapes, _orthogonal(max(lengths, default=1), generator), strict=False):
+        scale = 1 if "unit" in shape.properties else _number(generator)
+        yield t.Matrix(tuple((t.number(entry * scale),) for entry in row))
+
+
 def _number(generator: random.Random) -> Fraction:
     return Fraction(generator.randint(1, 13) * generator.choice((1, -1)), 7)
 

@@ -1,11 +1,13 @@
 """An obligation about matrices: proved by a normal form, and confirmed or refuted on exact random matrices."""
 
 import random
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
+from typing import NamedTuple
 
 from sympy import Expr
 
@@ -36,12 +38,18 @@ from symmnar.verdict import Hypothesis, Strength
 Shapes = Mapping[t.Name, Shape | None]
 
 _DRAWS = 3
-_DRAWS_FOR_SIGNS = 10  # where a sign or an index matters, few draws may all fall one way
+_DRAWS_FOR_SIGNS = 7  # where a sign or an index matters, few draws may all fall one way
 _MOST_TRIES = 24
 _MOST_WITHOUT_VALUES = 8
 _MOST_ORDERS = 240
 _TAME_EVERY = 3  # so many draws have one whose logarithms and roots are sure to have values
 _DIGITS = 30
+
+
+class _Draw(NamedTuple):
+    values: dict[str, Node]  # of the sizes and the other numbers
+    seed: int
+    negated: str = ""  # a name whose sign is changed
 
 
 def of_terms(shapes: Shapes, values: Mapping[str, Node], sides: Sequence[Node]) -> Shapes:
@@ -59,12 +67,16 @@ def decide_matrices(obligation: Obligation) -> Evidence:
         problem = _Problem(obligation)
     except Misfit:
         return _without_shapes(obligation)
-    wanted, held, is_proved = problem.draws_needed, 0, None
-    for turn, values in enumerate(islice(problem.numbers(), _MOST_TRIES)):
-        if is_proved is None and turn == _MOST_WITHOUT_VALUES // (1 if obligation.seeks_counterexample else 2):
+    held, is_proved = 0, None
+    turns = deque(_Draw(values, turn) for turn, values in enumerate(islice(problem.numbers(), _MOST_TRIES)))
+    while turns and held < (_DRAWS_FOR_SIGNS if problem.has_signs else _DRAWS):
+        draw = turns.popleft()
+        if is_proved is None and draw.seed == _MOST_WITHOUT_VALUES // (1 if obligation.seeks_counterexample else 2):
             break
         with suppress(Undefined):  # a matrix of these sizes has no inverse, say
-            sides = problem.instance(values, random.Random(turn), is_tame=is_proved is None or turn % _TAME_EVERY == 0)
+            sides = problem.instance(
+                draw, is_tame=is_proved is None or bool(draw.negated) or draw.seed % _TAME_EVERY == 0
+            )
             steps = {name: Fraction(0) for name in t.free_names(t.Tuple(sides)) if name.startswith(STEP)}
             routes = BothRoutes(NO_MODEL, fixed=steps)
             if routes.numeric_order(*sides, {}) and not obligation.seeks_counterexample:
@@ -72,14 +84,14 @@ def decide_matrices(obligation: Obligation) -> Evidence:
             exact = _exact_values(routes, sides)
             if _differ(routes, sides, exact):
                 return Counterexample(
-                    SEAL, f"it fails for {problem.in_words(values)}", hypotheses=obligation.hypotheses
+                    SEAL, f"it fails for {problem.in_words(draw.values)}", hypotheses=obligation.hypotheses
                 )
-            is_proved = problem.has_one_normal_form() if is_proved is None else is_proved
-            if is_proved:
-                return Proof(SEAL, hypotheses=obligation.hypotheses)
-            held += exact[0] != 0 or ZERO in obligation.sides  # as determinants, both may just vanish
-            if held == wanted:
-                break
+            if is_proved is None:
+                if is_proved := problem.has_one_normal_form():
+                    return Proof(SEAL, hypotheses=obligation.hypotheses)
+                turns.extendleft(draw._replace(negated=name) for name in problem.signed_names())
+            # As determinants, both sides may just vanish at these sizes.
+            held += not draw.negated and (exact[0] != 0 or ZERO in obligation.sides)
     if held < _DRAWS or problem.has_thresholds:
         return Unknown("found too few matrices for which both sides can be worked out")
     return Proof(SEAL, "it holds for random matrices", hypotheses=obligation.hypotheses, is_complete=False)
@@ -159,12 +171,17 @@ class _Problem:
         return t.contains(self._link, t.Indicator) or bool(calls(self._link, "min", "max", "floor", "ceil"))
 
     @property
-    def draws_needed(self) -> int:
+    def has_signs(self) -> bool:
         powers = (rational_value(part.exponent) for part in t.walk(self._link) if isinstance(part, t.Pow))
         has_roots = any(power is None or power.denominator > 1 for power in powers)
         has_signs = has_roots or calls(self._link, "abs", "sqrt", "root", "sign", "arcsin", "arccos", "arctan")
         has_kinds = any(shape.properties & {"orthonormal", "idempotent"} for shape in self._shapes.values())
-        return _DRAWS_FOR_SIGNS if has_signs or has_kinds or self._places else _DRAWS
+        return bool(has_signs or has_kinds or self._places)
+
+    def signed_names(self) -> list[str]:
+        """Those that it is worth negating, one at a time."""
+        free = (name for name, shape in self._shapes.items() if not shape.properties & {"positive", "idempotent"})
+        return [name.id for name in free if self.has_signs]
 
     def _about_numbers(self, names: set[str], events: Sequence[Node]) -> Obligation:
         hypotheses = tuple(Hypothesis("", Strength.USE, event=event) for event in events)
@@ -226,12 +243,16 @@ class _Problem:
             if all(routes.meets(substitute(event, values), {}) for event in bounds):
                 yield values
 
-    def instance(self, values: dict[str, Node], generator: random.Random, *, is_tame: bool) -> tuple[Node, Node]:
+    def instance(self, draw: _Draw, *, is_tame: bool) -> tuple[Node, Node]:
         """`u' left v` and `u' right v`, for random matrices."""
+        values, generator = draw.values, random.Random(draw.seed)
         drawn = values | {
             self._roots.get(name.id, name).id: drawing.draw(shape, values, generator, is_tame=is_tame)
             for name, shape in sorted(self._shapes.items(), key=lambda item: item[0].id)
         }
+        if mutual := {name.id: shape for name, shape in self._shapes.items() if "orthogonal" in shape.properties}:
+            drawn |= zip(mutual, drawing.draw_orthogonal([*mutual.values()], values, generator), strict=True)
+        drawn |= {draw.negated: t.Neg(drawn[draw.negated])} if draw.negated else {}
         # The variable of a derivative gets its value only after the derivative is written out.
         early = {name: value for name, value in drawn.items() if name not in self._variables}
 

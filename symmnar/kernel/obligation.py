@@ -14,7 +14,8 @@ class Shape:
     """A matrix, a column or a row. A size is a number or a formula, in which a name that starts with `#` is made up.
 
     The properties are square, symmetric, positive (definite), diagonal, idempotent, orthonormal (its columns are),
-    coorthonormal (its rows are), and for a constant, identity or ones.
+    coorthonormal (its rows are), and for a constant, identity or ones. The vectors that are `orthogonal` are so to
+    each other, and one that is also `unit` has length 1.
     """
 
     rows: Node

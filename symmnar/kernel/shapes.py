@@ -16,7 +16,7 @@ Typed = tuple[Node, Size]
 ZERO, ONE, TWO = map(t.number, range(3))
 SQUARE = frozenset({"square", "symmetric", "diagonal", "identity", "idempotent"})
 _FUNCTIONS = frozenset({"norm", "inner", "entry", "hadamard", "kron", "diag"})
-_FROBENIUS = (t.Name("F"), t.Label("F"))
+FROBENIUS = t.Label("F")
 
 
 class Misfit(Undecided):
@@ -51,6 +51,7 @@ class Inference:
         self._sizes: dict[Node, Node] = {}
         self._numbers = count()
         self._lengths: dict[Node, Node] = {}  # of the sums, by their indices
+        self._summed: set[Node] = set()
         self._inner: dict[Node, list[Node]] = {}  # the sizes at which the factors of each product meet
         self._ranks: list[tuple[Node, Node]] = []
 
@@ -100,7 +101,10 @@ class Inference:
         rest = [part for part in parts if is_made_up(part)]
         if len(rest) != 1 or rest[0] in t.walk(other):
             raise Misfit(total, other)
-        self._sizes[rest[0]] = t.Add((other, *(t.Neg(part) for part in parts if part != rest[0])))
+        size = t.Add((other, *(t.Neg(part) for part in parts if part != rest[0])))
+        if (value := rational_value(size)) is not None and value <= 1:
+            raise Misfit
+        self._sizes[rest[0]] = size
 
     def _alike(self, typed: Sequence[Typed]) -> tuple[tuple[Node, ...], Size]:
         """A 0 takes the size of the others."""
@@ -131,8 +135,11 @@ class Inference:
         return t.Call(kind, (rows, columns)) if shape.is_constant else name, (rows, columns)
 
     def _compound(self, node: Node) -> Typed:
+        self._summed |= {node.variable} if isinstance(node, t.Series) else set()
         if isinstance(node, t.Series) and node.lower == ONE and isinstance(node.upper, t.Name | t.Number):
             self._lengths[node.variable] = node.upper
+        elif isinstance(node, t.Series):
+            self._lengths.pop(node.variable, None)
         typed = [self._typed(child) for child in t.children(node)]
         match node:
             case t.Mul():
@@ -151,7 +158,10 @@ class Inference:
             case t.Series(variable=variable) | t.Integral(variable) | t.Limit(variable) if variable in self._shapes:
                 raise Misfit
         parts = iter(child for child, _ in typed)
-        return self._operation(t.map_children(node, lambda _: next(parts)), [size for _, size in typed])
+        node = t.map_children(node, lambda _: next(parts))
+        if isinstance(node, t.Series) and not (node.upper or node.over) and node.variable in self._lengths:
+            node = replace(node, lower=node.lower or ONE, upper=self._lengths.pop(node.variable))
+        return self._operation(node, [size for _, size in typed])
 
     def _operation(self, node: Node, sizes: list[Size]) -> Typed:
         match node, sizes:
@@ -253,8 +263,10 @@ class Inference:
         elif len(places) != 2 or ONE in (rows, columns):
             raise Misfit
         for size, place in zip((rows, columns), places, strict=True):
-            if place in self._lengths and is_made_up(self._resolved(size)):
+            if place in self._summed and place in self._lengths and is_made_up(self._resolved(size)):
                 self._join(size, self._lengths[place])
+            elif place in self._summed:
+                self._lengths.setdefault(place, size)
         return t.Call("entry", (_sized(array), *places))
 
 
@@ -292,4 +304,4 @@ def _is_zero(node: Node) -> bool:
 
 def _is_euclidean(kind: list[Node], rows: Node, columns: Node) -> bool:
     """A matrix has several norms, so it must be said which."""
-    return (bool(kind) and kind[0] in _FROBENIUS) or (kind in ([], [TWO]) and ONE in (rows, columns))
+    return kind == [FROBENIUS] or (kind in ([], [TWO]) and ONE in (rows, columns))

@@ -24,7 +24,7 @@ class Custom(Enum):
     MATRIX = r"[A-Z].*", "{} is a matrix"  # where the formula shows matrices
     VECTOR = r"[a-z].*_bf.*", "{} is a vector"
     SCALAR = r"[nkcN]|(sigma|lambda|tau)(?!.*_bf).*", "{} is a number"  # even there
-    WEIGHT = r"(alpha|gamma|delta|epsilon|eta|rho|pi|omega|kappa|nu)(?![a-z]).*", "{} is a number"  # if that fits
+    WEIGHT = r"(alpha|gamma|[dD]elta|epsilon|eta|rho|pi|omega|kappa|nu)(?![a-z]).*", "{} is a number"  # if that fits
     USUALLY_ARRAY = r"[uvwxzA-MO-Y]", "{} is a vector or a matrix"
     SIZE = r"[dkmnpqrDKMNP]", "{} is a number of rows or columns"
     IDENTITY = r"I(_b[fb])?(_?[a-hm-zkDKMN\d])?", "{} is the identity matrix"

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from symmnar.kernel import Shape
-from symmnar.kernel.shapes import ONE, ZERO, Misfit, is_made_up, is_matrix_function, transposed
+from symmnar.kernel.shapes import FROBENIUS, ONE, ZERO, Misfit, is_made_up, is_matrix_function, transposed
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom, custom
 from symmnar.reading.facts import ARRAYS, NUMBERS, Sort, declarations
 from symmnar.reading.products import with_equations
-from symmnar.reading.properties import DEFINITE, from_equations, properties_of
+from symmnar.reading.properties import DEFINITE, from_equations, orthogonal_families, properties_of
 from symmnar.reading.shapes import Fit, Kind, fitted, looks_like_array
 from symmnar.reading.uninterpreted import is_abstracted
 from symmnar.syntax.notation import substitute, to_plain
@@ -76,13 +76,13 @@ def with_shapes(claim: Claim) -> Reading:
     if not (matrix_names(claim) or _operands(claim)):
         return claim, {}
     spelt = _spelt_one_way(claim)
-    for spelling in (*_with_entries(spelt), spelt):
-        fits = [
-            (form, fit)
-            for form in _layouts(spelling)
-            if isinstance(fit := fitted(form), Fit) and not _is_cut_short(form, fit)
-        ]
-        if fits:
+    # What was declared for an earlier use of a letter may not fit this one.
+    is_declared = any(spelt.declared(name, *ARRAYS) for name in names_in(*spelt.sides))
+    for heeds_text, spelling in product((True, False)[: 1 + is_declared], (*_with_entries(spelt), spelt)):
+        if not heeds_text and (mismatch(spelt) or spelt.names & spelt.context.quantified):
+            break
+        tried = ((form, fitted(form, heeds_text=heeds_text)) for form in _layouts(spelling))
+        if fits := [(form, fit) for form, fit in tried if isinstance(fit, Fit) and not _is_cut_short(form, fit)]:
             form, fit = min(fits, key=lambda pair: pair[1].cost)
             return _read(form, fit) if fit.shapes else (claim, {})
     others = (name for name in names_in(*spelt.sides) if not spelt.declared(name, *NUMBERS))
@@ -92,7 +92,7 @@ def with_shapes(claim: Claim) -> Reading:
 def _is_cut_short(claim: Claim, fit: Fit) -> bool:
     r"""Nobody means `\frac{d}{dx} x^\top A x` as the derivative of `x^\top`, times `A x`."""
     factors = (
-        part for product in t.walk(t.Tuple(claim.sides)) if isinstance(product, t.Mul) for part in product.factors[:-1]
+        part for whole in t.walk(t.Tuple(claim.sides)) if isinstance(whole, t.Mul) for part in whole.factors[:-1]
     )
     slopes = (part for factor in factors for part in (factor, *t.children(factor)) if isinstance(part, t.Derivative))
     return any(part.variable in fit.shapes and part.body == transposed(part.variable) for part in slopes)
@@ -129,6 +129,8 @@ def _spelt_one_way(claim: Claim) -> Claim:
 
     def spelt(part: Node) -> Node | None:
         match part:
+            case t.Apply(t.Name("norm") as head, (array, t.Name(kind))) if kind.strip("[]") in ("F", "Fro", "Frob"):
+                return t.Apply(head, (t.rewrite(array, spelt), FROBENIUS))
             case t.Call("transpose", (t.Tuple(items),)):
                 return t.Matrix(tuple((t.rewrite(item, spelt),) for item in items))
         return values.get(part) if isinstance(part, t.Name) else None
@@ -169,10 +171,13 @@ def _layouts(claim: Claim) -> Iterator[Claim]:
 def _hypotheses(claim: Claim, fit: Fit) -> Iterator[Hypothesis]:
     for name, kind in fit.kinds.items():
         facts = declarations(claim.context.facts, name)
+        if _is_demoted(claim, name, kind):
+            yield Hypothesis(f"{name.id} is {kind.value}", Strength.USUAL)
         if kind is Kind.NUMBER:
-            if _is_number_only_to_fit(claim, name):
-                yield Hypothesis(f"{name.id} is a number", Strength.USUAL)
             continue
+        # No draw has these signs, so a counterexample only casts doubt.
+        signed = (fact for fact in facts if re.search(r"negative|positive(?![ -](semi-?)?definite)", fact.text))
+        yield from (Hypothesis(fact.text, Strength.DEFINED, fact.place) for fact in signed)
         yield from (fact for fact in facts if fact.sort in ARRAYS or fact.properties or fit.shapes[name].properties)
         customs = properties_of(claim, name)[1] if kind is Kind.MATRIX else []
         yield from customs
@@ -182,8 +187,10 @@ def _hypotheses(claim: Claim, fit: Fit) -> Iterator[Hypothesis]:
         yield custom("a norm is Euclidean")
 
 
-def _is_number_only_to_fit(claim: Claim, name: t.Name) -> bool:
+def _is_demoted(claim: Claim, name: t.Name, kind: Kind) -> bool:
     r"""`x y^\top = y^\top x` holds if x is a number, but it is likelier to be a mistake."""
+    if kind is not Kind.NUMBER or claim.declared(name, *ARRAYS):
+        return kind is Kind.NUMBER or (kind is not Kind.MATRIX and bool(claim.declared(name, Sort.MATRIX)))
     places = (part for part in t.walk(t.Tuple(claim.sides)) if name in t.children(part))
     is_array = Custom.USUALLY_ARRAY.fits(name.id) and not claim.declared(name, *NUMBERS)
     return is_array and all(isinstance(part, t.Mul) for part in places)
@@ -194,9 +201,9 @@ def mismatch(claim: Claim) -> str:
     error = fitted(claim)
     if not (isinstance(error, Misfit) and isinstance(error.part, t.Mul) and error.sizes):
         return ""
-    if any(map(is_made_up, t.walk(t.Tuple(error.sizes)))) or not all(
-        claim.declared(name, *ARRAYS, *NUMBERS) for name in names_in(error.part)
-    ):
+    said = [declarations(claim.context.facts, name) for name in names_in(error.part)]
+    is_sure = all(len(facts) == 1 and facts[0].is_plain for facts in said)
+    if not is_sure or any(map(is_made_up, t.walk(t.Tuple(error.sizes)))) or len(set(map(type, error.sizes))) > 1:
         return ""
     first, second = map(to_plain, error.sizes)
     return f"the shapes in {to_plain(error.part)} do not match: it needs {first} = {second}"
@@ -230,7 +237,10 @@ def other_readings(claim: Claim, matrices: Matrices) -> Iterator[Reading]:
         yield _with_properties(
             claim.assuming(*(replace(fact, event=None) for *_, fact in said)), shapes, [item[:2] for item in said]
         )
-    if claim.is_trial or claim.names & claim.context.quantified:
+    columns = [name for name, shape in shapes.items() if shape.columns == ONE and not shape.is_constant]
+    for names, mutual, reason in orthogonal_families(claim, columns):
+        yield _with_properties(claim.assuming(reason), shapes, [(name, mutual) for name in names])
+    if claim.names & claim.context.quantified:
         return
     square = [name for name, shape in shapes.items() if shape.rows == shape.columns and not shape.is_constant]
     has_signs = calls(t.Tuple(claim.sides), "log", "sqrt", "abs")

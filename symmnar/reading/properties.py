@@ -9,7 +9,7 @@ from symmnar.reading.facts import Equation, Law, declarations
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import names_in
 from symmnar.syntax.notation.tree import Node
-from symmnar.verdict import Hypothesis
+from symmnar.verdict import Hypothesis, Strength
 
 DEFINITE = frozenset({"symmetric", "positive"})
 _ORTHOGONAL = frozenset({"square", "orthonormal", "coorthonormal"})
@@ -82,6 +82,28 @@ def _middles(claim: Claim) -> Iterator[Node]:
 def _has_root(claim: Claim, name: t.Name) -> bool:
     powers = (part for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Pow) and part.base == name)
     return any(t.contains(power.exponent, t.Div) for power in powers)
+
+
+def orthogonal_families(
+    claim: Claim, columns: list[t.Name]
+) -> Iterator[tuple[list[t.Name], frozenset[str], Hypothesis]]:
+    """The vectors of one letter, orthogonal as the text says, or else as a step with sums may take for granted."""
+    for base in dict.fromkeys(name.base for name in columns if name.index):
+        names = [name for name in columns if name.base == base]
+        said = (fact for name in names for fact in declarations(claim.context.facts, name))
+        fact = next(
+            (
+                f
+                for f in said
+                if re.search(r"\bortho(gon|norm)al", f.text) and not _QUALIFIED.search(f.text) and " to" not in f.text
+            ),
+            None,
+        )
+        is_about_all = fact and all(fact in declarations(claim.context.facts, name) for name in names)
+        if fact and is_about_all:
+            yield names, frozenset({"orthogonal", *["unit"] * ("orthonormal" in fact.text)}), fact
+        if len(names) > 1 and (fact or t.contains(t.Tuple(claim.sides), t.Series)):
+            yield names, frozenset({"orthogonal", "unit"}), Hypothesis(f"the {base}_i are orthonormal", Strength.USUAL)
 
 
 def from_equations(claim: Claim) -> Iterator[tuple[t.Name, frozenset[str], Equation]]:

@@ -4,7 +4,7 @@ import heapq
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
 from itertools import count
@@ -14,7 +14,7 @@ from symmnar.kernel import Shape
 from symmnar.kernel.shapes import ONE, Inference, Misfit
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom
-from symmnar.reading.facts import NUMBERS, Sort, declarations
+from symmnar.reading.facts import ARRAYS, NUMBERS, Sort, declarations
 from symmnar.reading.properties import properties_of
 from symmnar.reading.uninterpreted import is_abstracted
 from symmnar.syntax.notation import parse_expression
@@ -56,20 +56,26 @@ def looks_like_array(name: t.Name) -> bool:
     return is_array and not Custom.SCALAR.fits(spelling)
 
 
-def fitted(claim: Claim, *, prefers_numbers: bool = False) -> Fit | Misfit:
+def fitted(claim: Claim, *, prefers_numbers: bool = False, heeds_text: bool = True) -> Fit | Misfit:
     """A letter is taken for a vector or a matrix where it can be, since that claims most.
 
     Where the shapes do not fit, each other kind is tried for each letter of that part, the cheapest choice first.
+    Without `heeds_text` the sorts and sizes that the text gave to vectors and matrices are left aside.
     """
+    others = tuple(fact for fact in claim.context.facts if getattr(fact, "sort", None) not in ARRAYS)
+    told = (
+        claim if heeds_text else replace(claim, link=replace(claim.link, context=replace(claim.context, facts=others)))
+    )
     names, numbers = names_in(*claim.sides), set(_plain_numbers(claim.sides))
     written = {name for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Matrix) for name in t.walk(part)}
-    options = {name: _options(claim, name, name in numbers, prefers_numbers or name in written) for name in names}
+    options = {name: _options(told, name, name in numbers, prefers_numbers or name in written) for name in names}
     families = {name.base for name in names if index_names(name)}
 
     @cache
     def shape(name: t.Name, kind: Kind) -> Shape:
         """All the terms of a family have one shape."""
-        return _shape(claim, name, kind, name.base if name.base in families else name.id)
+        found = _shape(told, name, kind, name.base if name.base in families else name.id)
+        return replace(found, properties=properties_of(claim, name)[0]) if kind is Kind.MATRIX else found
 
     order, first = count(1), None
     pending, seen = [(0, 0, {name: next(iter(costs)) for name, costs in options.items()})], set[object]()
@@ -89,7 +95,7 @@ def fitted(claim: Claim, *, prefers_numbers: bool = False) -> Fit | Misfit:
                         heapq.heappush(pending, (cost + more, next(order), {**kinds, name: kind}))
         else:
             return Fit(kinds, inference.shapes(), cost)
-    again = first if prefers_numbers or not pending else fitted(claim, prefers_numbers=True)
+    again = first if prefers_numbers or not pending else fitted(claim, prefers_numbers=True, heeds_text=heeds_text)
     return again if isinstance(again, Fit) else first or Misfit()
 
 
@@ -111,7 +117,7 @@ def _options(claim: Claim, name: t.Name, is_number: bool, prefers_numbers: bool)
     if is_abstracted(name.id):
         is_matrix = looks_like_array(name) and not prefers_numbers
         return {Kind.MATRIX: 0, Kind.NUMBER: 1, Kind.COLUMN: 2} if is_matrix else {**_NUMBER_FIRST, Kind.MATRIX: 2}
-    if looks_like_array(name):
+    if looks_like_array(name) and not Custom.WEIGHT.fits(name.id):
         return (
             {Kind.NUMBER: 0, Kind.MATRIX: 1, Kind.COLUMN: 2}
             if is_entry
@@ -152,6 +158,6 @@ def _shape(claim: Claim, name: t.Name, kind: Kind, key: str) -> Shape:
             size[place] = parse_expression(word) if word else size[place]
     if kind is Kind.MATRIX:
         is_identity = Custom.IDENTITY.fits(name.id) and len(words) == 1
-        return Shape(size[0], size[0] if is_identity else size[1], properties_of(claim, name)[0])
+        return Shape(size[0], size[0] if is_identity else size[1])
     kinds = frozenset({"ones"} if Custom.ONES.fits(name.id) else ())
     return Shape(size[0], ONE, kinds) if kind is Kind.COLUMN else Shape(ONE, size[0], kinds)

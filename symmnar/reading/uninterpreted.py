@@ -41,9 +41,10 @@ def acts_on_unknown(binder: t.Binder) -> bool:
         part for part in t.walk(binder.body) if isinstance(part, t.Apply | t.Query | t.Label | t.Aggregate | t.Name)
     )
     varying = [part for part in unknown if mentions(part, variable) and part != binder.variable]
-    varying = [part for part in varying if not is_matrix_function(part)]
     if not isinstance(binder, t.Series):
-        return bool(varying) or (isinstance(binder, t.Limit) and not mentions(binder.body, variable))
+        return not all(map(is_matrix_function, varying)) or (
+            isinstance(binder, t.Limit) and not mentions(binder.body, variable)
+        )
     if binder.upper is None:
         return not varying or variable not in "ijk"
     return bool(varying) and any(

@@ -14,12 +14,14 @@ For matrices, $AB + C = BA + C$ ::: doubtful
 $(I + AB)^{-1}A = A(I + BA)^{-1}$ ::: tested
 $\det(X^TX) = 2\det(X^TX)$ ::: doubtful
 $\sqrt{(x^Ty)^2} = x^Ty$ ::: doubtful
+$|x^TAx| = x^TAx$ ::: given
 $\sum_{i=1}^n A x_i x_i^T = A \sum_{i=1}^n x_i x_i^T$ ::: proved
 $\sum_{i=1}^n A x_i x_i^T = (\sum_{i=1}^n x_i x_i^T) A$ ::: doubtful
 """
 SHAPES = r"""
 $\alpha x^T x = x^T \alpha x$ ::: proved
 $x y^T = y^T x$ ::: given
+Let $b$ be a vector and let $A$ be a matrix. Then $Ab = bA$. ::: given
 $\det(cA) = c^n \det(A)$ ::: proved
 Let $A$ be an $m \times m$ matrix. Then $\det(cA) = c^n \det(A)$. ::: doubtful
 Let $A$ be a $3 \times 2$ matrix. Let $B$ be a $3 \times 4$ matrix. Then $(AB)^T = B^TA^T$. ::: doubtful
@@ -33,6 +35,7 @@ $(AB)_{ij} = \sum_{k=1}^m B_{ik} A_{kj}$ ::: unchecked
 $\|u - v\|^2 = \|u\|^2 - 2\langle u, v\rangle + \|v\|^2$ ::: proved
 $(A \otimes B)(C \otimes D) = (AC) \otimes (BD)$ ::: tested
 $(A \otimes B)^T = B^T \otimes A^T$ ::: doubtful
+$\|A\|_F^2 = \sum_i (A^TA)_{ii}$ ::: tested
 $\mathrm{diag}(u) v = u \odot v$ ::: tested
 $\begin{pmatrix}1\\2\end{pmatrix} \odot \begin{pmatrix}3\\4\end{pmatrix} = \begin{pmatrix}3\\8\end{pmatrix}$ ::: proved
 $\det\begin{pmatrix}A&B\\0&D\end{pmatrix} = \det(A)\det(D)$ ::: tested
@@ -46,6 +49,9 @@ $(\Sigma^{-1/2})^T \Sigma \Sigma^{-1/2} = I$ ::: proved
 Let $A$ be a skew-symmetric matrix. Then $x^T A y = y^T A x$. ::: given
 Let $U$ be an orthogonal matrix. Then $(Ux)^T(Uy) = x^Ty$. ::: proved
 Suppose $U^TU = I$. Then $(Ux)^T(Uy) = x^Ty$ and $x^TUU^Ty = x^Ty$. ::: given proved unchecked
+Let $u_1, \ldots, u_n$ be orthonormal vectors. Then $\|\sum_{i=1}^n c_i u_i\|^2 = \sum_{i=1}^n c_i^2$. ::: tested
+Let $u_1, \ldots, u_n$ be orthogonal vectors. Then $\|\sum_{i=1}^n c_i u_i\|^2 = \sum_{i=1}^n c_i^2$. ::: unchecked
+For all negative definite matrices $A$ and all vectors $x$, $|x^TAx| = -x^TAx$. ::: doubtful
 Let $H$ be an idempotent matrix. Then $(I-H)(I-H) = I-H$. ::: proved
 Suppose $Au = \lambda u$. Then $u^T A u = \lambda u^T u$. ::: given proved
 """
