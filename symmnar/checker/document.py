@@ -15,14 +15,16 @@ from symmnar.checker.scheduling import Judge, LinkScheduler
 from symmnar.errors import InputError
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.reading import Passage, Scope, passages
-from symmnar.reading.facts import Definition, Equation, Mood, Said
+from symmnar.reading.facts import Definition, Equation, Mood, Result, Said
 from symmnar.reading.link import Link
+from symmnar.reading.references import with_references
+from symmnar.reading.values_put_in import values_put_in
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import Chain, Member
 from symmnar.syntax.notation.shapes import is_closed
 from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import UNKNOWN, Formula, ModelBlock
-from symmnar.verdict import RIGHT, Finding, Step, Verdict
+from symmnar.verdict import RIGHT, Finding, Step, Strength, Verdict
 
 _FLAGGED = frozenset({Verdict.WRONG, Verdict.DOUBTFUL})
 _FRAMES = 40 * limits.NESTING  # what walking the deepest formula allowed may take
@@ -59,7 +61,7 @@ def check_document(
     parsed = [
         (description, passage)
         for description, formulas in sections
-        for passage in passages(formulas, models.scope(description, document=True))
+        for passage in with_references(list(passages(formulas, models.scope(description, document=True))))
     ]
     checked = []
     with scheduler:
@@ -88,6 +90,7 @@ def _check(passage: Passage, scope: Scope, judge: Callable[[Link], Ruling]) -> I
         is_continued = index == 0 and passage.head is not None
         if not is_continued:
             scope.learn(_established(passage.said_by(index), steps))
+        scope.learn(_shown(passage, index, steps))
         if term := _set_unseen(passage.chains[index], passage.formula):
             scope.unset(term)
         scope.see(member.tree for member in passage.chains[index].members if member.tree)
@@ -108,14 +111,30 @@ def _established(statements: list[Said], steps: list[Step]) -> Iterator[Said]:
         is_idle = verdicts <= RIGHT and (
             isinstance(fact, Equation) or (isinstance(fact, Definition) and not is_closed(fact.value))
         )
+        if isinstance(fact, Definition) and is_closed(fact.value) and verdicts <= RIGHT:
+            said = said._replace(fact=replace(fact, is_derived=True))
         if is_number or not (is_idle or verdicts & _FLAGGED):
             yield said
+
+
+def _shown(passage: Passage, index: int, steps: list[Step]) -> Iterator[Said]:
+    """A chain as a result for later steps, unless they could do without it. It is as firm as its weakest link."""
+    is_idle = all(step.verdict in RIGHT and not any(item.place for item in step.assumes) for step in steps)
+    result: Result | None = None if is_idle or passage.is_conditional else passage.result_of(index)
+    if not result or result.is_goal:
+        return
+    spoilt = [step.right for step in steps if step.verdict in _FLAGGED or step.verdict is Verdict.ROUNDED]
+    is_usual = any(item.strength is Strength.USUAL for step in steps for item in step.assumes)
+    members = tuple(member for member in result.members if member not in spoilt)
+    if members[1:] and not is_usual:
+        yield Said(replace(result, members=members), passage.position, passage.clauses[index])
 
 
 def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[Link], Ruling]) -> Iterator[Step]:
     formula, chain, clause = passage.formula, passage.chains[number], passage.clauses[number]
     model, head = scope.model, passage.head if number == 0 else None
     last: tuple[Link, Step] | None = None
+    is_step = head is not None or len(chain.relations) > 1
     for index, (left, right) in enumerate(pairwise(chain.members)):
         sides = [member.tree for member in (left, right) if member.tree]
         relation = chain.relations[index]
@@ -126,11 +145,13 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
             left,
             relation,
             right,
-            scope.context(sides, passage.qualifiers_of(number)),
+            scope.context(sides, passage.qualifiers_of(number), passage.cited, is_step=is_step),
             head=head or (chain.members[0].tree or t.Label("") if index else None),
             goes_on=index + 1 < len(chain.relations),
+            end=chain.members[-1].tree,
             mood=Mood.ASSERTED if is_worked else clause.mood,
             is_conclusion=clause.concludes,
+            is_rule=passage.is_rule,
             among_equations=passage.is_among_equations,
             has_matrices=passage.shows_matrices,
             is_congruence=passage.is_congruence,
@@ -138,6 +159,9 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
         )
         ruling = judge(link)
         step = _step(formula, link, ruling.finding)
+        if step.verdict is Verdict.UNCHECKED and (values := values_put_in(link, formula.source.place(relation.offset))):
+            step = replace(step, reason=f"it holds if {' and '.join(fact.text for fact in values)}")
+            scope.learn(Said(fact, passage.position, clause) for fact in values)
         if last and step.verdict is Verdict.WRONG is last[1].verdict and not last[1].repeats:
             step = replace(step, repeats=judge(replace(link, left=last[0].left)).is_right)
         if ruling.setting:

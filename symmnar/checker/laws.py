@@ -13,7 +13,7 @@ from symmnar.errors import SymmnarError, Undecided, Undefined
 from symmnar.model.description import Description
 from symmnar.model.interventions import settings_as_events
 from symmnar.reading.claim import Claim
-from symmnar.reading.definitions import extended, other_parametrisation
+from symmnar.reading.distributions import extended, other_parametrisation
 from symmnar.reading.facts import Mood
 from symmnar.syntax.notation import parse_expression, substitute, to_plain
 from symmnar.syntax.notation import tree as t

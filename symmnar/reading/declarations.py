@@ -7,6 +7,7 @@ from typing import Any
 
 from symmnar.errors import Place
 from symmnar.reading.facts import ARRAYS, Declaration, Fact, Independence, Range, Sort, family
+from symmnar.reading.patterns import subscript
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import index_names
@@ -70,6 +71,7 @@ class Mention:
     place: Place
     is_family: bool  # `x_1, ..., x_n` or `x_i`
     is_bare: bool
+    length: Node | None = None  # of a family that starts at 1
 
     @classmethod
     def of(cls, tree: Node | None, place: Place, *, is_bare: bool) -> "Mention | None":
@@ -77,7 +79,9 @@ class Mention:
         names = [name for item in items if item != ELLIPSIS and (name := _named(item))]
         if not names or len(names) + items.count(ELLIPSIS) < len(items):
             return None
-        return cls(tuple(names), place, ELLIPSIS in items or bool(index_names(names[0])), is_bare)
+        is_listed = ELLIPSIS in items[:-1] and subscript(names[0]) == (t.number(1),)
+        length = next(iter(subscript(names[-1])), None) if is_listed else None
+        return cls(tuple(names), place, ELLIPSIS in items or bool(index_names(names[0])), is_bare, length)
 
 
 def _named(item: Node | None) -> t.Name | None:

@@ -56,14 +56,39 @@ class Equation(Fact):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Definition(Fact):
+class Equality(Fact):
+    """Things that the text has set equal, so that one may be put in for another."""
+
+    is_announced: bool = False  # by "let", "where" or `:=`; otherwise it may be a result
+    is_goal: bool = False  # what a theorem or an exercise is about to show
+    is_cited: bool = False  # by the link
+    conditions: tuple[Node, ...] = ()  # the ranges that its sentence gives it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Definition(Equality):
     value: Node  # for a function, the whole equation `g(x) = ...`
-    is_announced: bool = False  # by "let", "where" or `:=`; otherwise it may be a result that is yet to be shown
+    is_derived: bool = False  # it was verified from other facts
+
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        value = self.value
+        return (value.left, value.right) if isinstance(value, t.Compare) else (self.subjects[0], value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Equality):
+    """The members of an earlier chain."""
+
+    members: tuple[Node, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Law(Fact):
+    """Of its subjects together. That of a sample has the family of its terms as its one subject."""
+
     law: Node
+    given: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +96,7 @@ class Independence(Fact):
     """Of all its subjects from each other, or of the first so many from the rest."""
 
     split: int = 0
+    length: Node | None = None  # the `n` of a sample `X_1, ..., X_n`
     given: tuple[Node, ...] = ()
 
 

@@ -36,8 +36,10 @@ class Link:
     context: Context = field(default_factory=Context)
     head: Node | None = None  # the first member of the chain, for a link that is not the first
     goes_on: bool = False  # another link follows it in its chain
+    end: Node | None = None  # the last member of the chain
     mood: Mood = Mood.ASSERTED
     is_conclusion: bool = False  # after "then", "so" or "we get"
+    is_rule: bool = False  # its sentence calls it an identity, a law or a rule
     among_equations: bool = False  # one of several equations that follow from each other
     has_matrices: bool = False
     is_congruence: bool = False

@@ -2,23 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from symmnar.reading import prose
 from symmnar.reading.facts import (
     Clause,
     Definition,
+    Mood,
     Position,
+    Range,
+    Result,
     Said,
 )
-from symmnar.reading.statements import stated
+from symmnar.reading.statements import result_of, stated
 from symmnar.syntax.notation.chains import Chain
 from symmnar.syntax.notation.shapes import is_term
 from symmnar.syntax.notation.tree import Node
 from symmnar.syntax.source import Formula
 
 _IMPLICATION = re.compile(r"ightarrow|\\i(mplies|ff)")
+_Equality = TypeVar("_Equality", Definition, Result)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,10 @@ class Passage:
     worded: Sequence[Said] = ()  # what the words beside it say
     trailing: Sequence[Said] = ()  # what the rest of its sentence says of its claims: "where m = 5", "for t > 0"
     head: Node | None = None  # the start of the chain in an earlier formula that its first chain continues
+    is_goal: bool = False  # what it asserts is yet to be shown
+    is_conditional: bool = False  # its sentence is about one case: "if x = 2, then ..."
+    is_rule: bool = False  # its sentence calls it an identity, a law or a rule
+    cited: tuple[Result, ...] = ()
 
     @cached_property
     def is_among_equations(self) -> bool:
@@ -59,4 +68,18 @@ class Passage:
     def said_by(self, index: int) -> list[Said]:
         """The facts that one of its chains states."""
         clause = self.clauses[index]
-        return [Said(fact, self.position, clause) for fact in stated(self.chains[index], self.formula.source, clause)]
+        facts = stated(self.chains[index], self.formula.source, clause)
+        placed = (self._placed(fact, index) if isinstance(fact, Definition) else fact for fact in facts)
+        return [Said(fact, self.position, clause) for fact in placed]
+
+    def result_of(self, index: int) -> Result | None:
+        """The members that one of its chains sets equal."""
+        is_stated = self.clauses[index].mood not in (Mood.DENIED, Mood.SOLVE)
+        result = result_of(self.chains[index], self.formula.source, self.clauses[index]) if is_stated else None
+        return result and self._placed(result, index)
+
+    def _placed(self, fact: _Equality, index: int) -> _Equality:
+        ranges = (said.fact for said in self.trailing if isinstance(said.fact, Range))
+        conditions = () if self.clauses[index].is_trailing else tuple(item.event for item in ranges if item.event)
+        is_goal = self.is_goal and not fact.is_announced
+        return replace(fact, is_goal=is_goal, conditions=conditions) if is_goal or conditions else fact

@@ -25,6 +25,14 @@ CONVENTIONS = {
 }
 _INFERENCE = re.compile(r"\b(so|hence|thus|therefore|consequently|whence|then)\b", re.IGNORECASE)
 _BECAUSE = re.compile(r"\b(?:since|because|as)\s+([^,.;:]*\b(?:is|are|has|have)\b[^,.;:]*)", re.IGNORECASE)
+_GOAL = re.compile(
+    r"\b(show|prove|verify|check|claim|deduce|establish) that\b|\b(to|will|shall|now) (show|prove)\b"
+    r"|^\W*(\w\W+)?(show|prove|verify|derive|claim)\b"
+)
+_RULE = re.compile(
+    r"\b(identit(y|ies)(?! (matri|link|map))|identically(?! dis)|always|(laws?|rules?|propert(y|ies)) (of|for) "
+    r"(the )?(exponent|log|power|indices|radical|root|fraction|algebra)\w*)\b"
+)
 _INDEPENDENT = re.compile(r"\bindependent|\bi\.?i\.?d\b")
 _QUALIFIED = re.compile(r"\b(not|conditional\w*|pairwise|whether|necessarily)\b|independent\w* (of|given)")
 _MATRIX_SIGNS = re.compile(
@@ -61,6 +69,14 @@ def premises(previous: str, sentence: str) -> list[str]:
         else []
     )
     return [MARKER.sub("...", words).strip(" ,;")[-80:] for words in (*found, *_BECAUSE.findall(sentence))]
+
+
+def announces_goal(before: str) -> bool:
+    return bool(_GOAL.search(before))
+
+
+def announces_rule(before: str) -> bool:
+    return bool(_RULE.search(before))
 
 
 def conventions(sentence: str) -> list[Usage]:

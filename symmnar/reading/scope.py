@@ -19,6 +19,7 @@ from symmnar.reading.facts import (
     Mood,
     Position,
     Range,
+    Result,
     Said,
     Sort,
     Unread,
@@ -26,6 +27,7 @@ from symmnar.reading.facts import (
 )
 from symmnar.reading.link import Context
 from symmnar.reading.passage import Passage
+from symmnar.reading.patterns import matched, outline, placeholders, stem
 from symmnar.reading.results import Results
 from symmnar.syntax.notation import rational_value, to_plain
 from symmnar.syntax.notation import tree as t
@@ -37,6 +39,7 @@ from symmnar.verdict import Hypothesis, Strength
 _RECENT_FORMULAS = 12  # an older definition still proves, but casts no doubt
 _NEAR_FORMULAS = 8
 _KEPT_OF_A_NAME = 16
+_KEPT_RESULTS = 24
 _MOST_TERMS = 100  # past this, the terms of facts are not followed further
 _EVERYTHING = t.Label("")  # the subject of a fact that has none
 
@@ -50,7 +53,10 @@ class Scope:
         self._said: dict[Node, deque[Said]] = defaultdict(lambda: deque(maxlen=_KEPT_OF_A_NAME))
         self._declared: dict[Node, deque[Said]] = defaultdict(lambda: deque(maxlen=_KEPT_OF_A_NAME))
         self._definitions: dict[Node, Said] = {}
-        self._laws: dict[Node, Said] = {}
+        self._formulas: dict[Node, Said] = {}  # of the terms whose definition is now a number worked out from it
+        self._laws: dict[Node, dict[tuple[Node, ...], Said]] = {}  # by their conditions
+        self._outlined: dict[object, deque[Node]] = defaultdict(lambda: deque(maxlen=_KEPT_OF_A_NAME))  # defined terms
+        self._chains: deque[tuple[Said, set[Node]]] = deque(maxlen=_KEPT_RESULTS)  # each with its terms
         self._settings: dict[str, Node] = {}
         self._stale: dict[str, Node] = {}
         self._set_by: dict[str, Hypothesis] = {}
@@ -86,6 +92,9 @@ class Scope:
     def learn(self, statements: Iterable[Said]) -> None:
         for said in statements:
             fact, is_passing = said.fact, said.clause.mood in (Mood.IF, Mood.FOR_ALL)
+            if isinstance(fact, Result):
+                self._chains.appendleft((said, {*filter(is_term, t.walk(t.Tuple(fact.members)))}))
+                continue
             if isinstance(fact, Definition | Law) and not self._is_the_models(fact):
                 self._define(said)
             if said.clause.is_trailing and is_passing and not isinstance(fact, Declaration):
@@ -93,19 +102,45 @@ class Scope:
             for subject in fact.subjects or (_EVERYTHING,):
                 if isinstance(fact, Range | Declaration) and _binds(said):
                     self._forget(subject, said.position.sentence)
+                if isinstance(fact, Declaration | Law) and _binds(said):
+                    self._forget_quantities(subject, said.position.sentence)
                 (self._declared if isinstance(fact, Declaration) else self._said)[subject].appendleft(said)
 
     def _define(self, said: Said) -> None:
         """A variable may have both a formula and a law, but not a number and a law."""
-        fact, term = said.fact, said.fact.subjects[0]
-        if isinstance(fact, Definition) or (term in self._definitions and _is_value(self._definitions[term].fact)):
-            self._forget(term, said.position.sentence + 1)
-        (self._definitions if isinstance(fact, Definition) else self._laws)[term] = said
+        fact, sentence = said.fact, said.position.sentence
+        for term in fact.subjects:
+            old = self._definitions.get(term)
+            if isinstance(fact, Law):
+                if old and _is_value(old.fact):
+                    self._forget(term, sentence + 1)
+                laws = self._laws.get(term, {}) if fact.given or not said.clause.supposes else {}
+                self._laws[term] = {**laws, fact.given: said}
+                continue
+            formula = self._formulas.get(term) or (old if old and not _is_value(old.fact) else None)
+            if old or term in self._laws:
+                self._forget(term, sentence + 1)
+            if formula and isinstance(fact, Definition) and fact.is_derived:
+                self._formulas[term] = formula
+            self._definitions[term] = said
+            if term not in (alike := self._outlined[outline(term)]):
+                alike.appendleft(term)
 
     def _forget(self, term: Node, sentence: int) -> None:
-        for meanings in (self._definitions, self._laws):
+        for meanings in (self._definitions, self._formulas):
             if term in meanings and meanings[term].position.sentence < sentence:
                 del meanings[term]
+        if all(said.position.sentence < sentence for said in self._laws.get(term, {}).values()):
+            self._laws.pop(term, None)
+        for chain_ in [item for item in self._chains if term in item[1] and item[0].position.sentence < sentence]:
+            self._chains.remove(chain_)
+
+    def _forget_quantities(self, name: Node, sentence: int) -> None:
+        """The probabilities and moments of a variable or an event that is brought in afresh."""
+        quantities = [term for kind in (t.Probability, t.Moment) for term in self._outlined.get((kind,), ())]
+        for term in quantities:
+            if any(name in (part, family(part)) for part in names_in(term)):
+                self._forget(term, sentence)
 
     def _is_the_models(self, fact: Fact) -> bool:
         model, names = self.model, t.free_names(fact.subjects[0])
@@ -113,13 +148,13 @@ class Scope:
             name in model.variables or name in model.parameters or name in model.constants for name in names
         )
 
-    def context(self, sides: list[Node], trailing: Sequence[Said]) -> Context:
-        """`trailing` is what the rest of the link's sentence says of it."""
+    def context(self, sides: list[Node], trailing: Sequence[Said], cited: Sequence[Result], *, is_step: bool) -> Context:
+        """`trailing` is what the rest of the link's sentence says of it. Only a step of a chain gets earlier results."""
         settings, set_by = {**self._at, **self._settings}, dict(self._set_by)
         for fact in (said.fact for said in trailing if said.clause.supposes):
             if isinstance(fact, Definition) and is_closed(fact.value) and (name := self._parameter(fact.subjects[0])):
                 settings[name], set_by[name] = fact.value, Hypothesis(fact.text, Strength.STATED, fact.place)
-        found = list(self._bearing_on(sides, trailing))
+        found = list(self._bearing_on([*sides, *(member for item in cited for member in item.members)], trailing))
         in_force = [said for said in found if not said.fact.is_past]
         here = (said for said in in_force if said.position.sentence == self._here.sentence)
         near = (said for said in in_force if self._here.formula - said.position.formula <= _NEAR_FORMULAS)
@@ -128,12 +163,18 @@ class Scope:
             settings,
             {name: value for name, value in self._stale.items() if name not in settings},
             set_by,
-            tuple(dict.fromkeys(said.fact for said in found)),
+            (*cited, *dict.fromkeys(said.fact for said in found), *(self._earlier_results(sides) if is_step else ())),
             _subjects(said for said in here if said.clause.mood is Mood.FOR_ALL) - vague,
             _subjects(filter(_introduces, near)) - vague,
             frozenset(name for side in sides for name in t.free_names(side) if name not in self._seen),
             *self.results.known(sides, settings),
         )
+
+    def _earlier_results(self, sides: list[Node]) -> Iterator[Fact]:
+        """Those of the same exercise or proof that have a name in common with a link."""
+        names = {*names_in(*sides)} if self._chains else set()
+        shown = (said for said, terms in self._chains if terms & names and self._is_in_exercise(said.position))
+        return (self._aged(said).fact for said in shown)
 
     def _parameter(self, term: Node) -> str | None:
         return term.id if isinstance(term, t.Name) and term.id in self.model.parameters else None
@@ -149,11 +190,23 @@ class Scope:
         done: set[Node] = set()
         while pending and len(done) < _MOST_TERMS:
             for term in dict.fromkeys(term for term in _terms(pending.pop()) if term not in done):
+                pending += (other for other in self._more_general(term, trailing) if other not in done)
                 done.add(term)
                 own = [said for said in trailing if term in (said.fact.subjects or (_EVERYTHING,))]
                 for said in self._about(term, own):
                     yield said
                     pending += _parts(said.fact)
+
+    def _more_general(self, term: Node, trailing: Sequence[Said]) -> Iterator[Node]:
+        """The defined terms that it is an instance of. A probability or a moment may follow from any other."""
+        outlines = [outline(term), *([outline(t.Pow(term, t.number(2)))] if isinstance(term, t.Name) else [])]
+        outlines += [(t.Moment,)] if isinstance(term, t.Name | t.Pow) else []
+        outlines += [(t.Probability,)] if isinstance(term, t.Moment) else []
+        earlier = (self._definitions.get(other) for key in outlines for other in self._outlined.get(key, ()))
+        for said in filter(None, (*trailing, *earlier)):
+            if isinstance(said.fact, Definition) and _bears_on(said.fact, term):
+                is_quantity = isinstance(said.fact.subjects[0], t.Probability | t.Moment)
+                yield from said.fact.subjects if not is_quantity or self._is_in_exercise(said.position) else ()
 
     def _about(self, term: Node, trailing: list[Said]) -> Iterator[Said]:
         kept: list[Said] = []
@@ -163,9 +216,13 @@ class Scope:
             kept += [said] if is_in_force else []
             if not isinstance(said.fact, Definition | Law) and (is_in_force or isinstance(said.fact, Range)):
                 yield said if is_in_force else _lapsed(said)
-        for kind, meanings in ((Definition, self._definitions), (Law, self._laws)):
+        meanings = {
+            Definition: [*filter(None, (self._definitions.get(term), self._formulas.get(term)))],
+            Law: [*self._laws.get(term, {}).values()],
+        }
+        for kind, standing in meanings.items():
             own = next((said for said in trailing if isinstance(said.fact, kind)), None)
-            if (latest := own or meanings.get(term)) and not self._is_the_models(latest.fact):
+            for latest in (said for said in ([own] if own else standing) if not self._is_the_models(said.fact)):
                 later = (said for said in kept if isinstance(said.fact, Range) and said.position > latest.position)
                 if not any(_displaces(said, _as_equation(latest)) for said in later):
                     yield own or self._aged(latest)
@@ -207,13 +264,27 @@ def _terms(node: Node) -> Iterator[Node]:
             yield from (family(part), *(name for item in part.index for name in names_in(item)))
         if isinstance(part, t.Name) and part.id.endswith("_prime"):
             yield t.Name(part.id.removesuffix("_prime"))
+        if isinstance(part, t.Name) and (letter := stem(part).removesuffix("_bar")) != part.id and letter.isupper():
+            yield t.Name(f"{letter}_*")  # the sample that it is a term of, or the mean of
         if call := call_of(part):
-            yield call[0]
+            yield from (call[0], t.Name(call[0].id.replace("_prime", "")))
+
+
+def _bears_on(fact: Definition, term: Node) -> bool:
+    defined, value = fact.sides
+    if isinstance(defined, t.Probability) and is_closed(value):
+        return isinstance(term, t.Probability | t.Moment)
+    if isinstance(defined, t.Moment):
+        return isinstance(term, t.Moment) or term == value
+    is_root = isinstance(defined, t.Pow) and defined.base == term
+    return is_root or matched(defined, placeholders(defined, value), term) is not None
 
 
 def _parts(fact: Fact) -> list[Node]:
     if isinstance(fact, Definition | Law):
-        return [fact.value if isinstance(fact, Definition) else fact.law]
+        return [fact.value] if isinstance(fact, Definition) else [fact.law, *fact.given]
+    if isinstance(fact, Independence):
+        return [*filter(None, [fact.length])]
     return [fact.event] if isinstance(fact, Range) and fact.event else []
 
 

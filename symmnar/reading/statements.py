@@ -15,9 +15,11 @@ from symmnar.reading.facts import (
     Law,
     Mood,
     Range,
+    Result,
     Sort,
     family,
 )
+from symmnar.reading.patterns import is_named_by_arguments, stem
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import Chain, Member
@@ -87,10 +89,8 @@ def stated(chain: Chain, source: Excerpt, clause: Clause) -> Iterator[Fact]:
     sign, place = chain.relations[0].sign, source.place(chain.relations[0].offset)
     if first.tree and second.tree:
         names = tuple(item for item in items_of(first.tree) if isinstance(item, t.Name))
-        if sign == "~" and not first.given:
-            for name in names:
-                text = f"{name.id} ~ {to_plain(second.tree)}"
-                yield Law(text, Strength.DEFINED, place, subjects=(name,), law=second.tree)
+        if sign == "~":
+            yield from laws_of(items_of(first.tree), first.given, second.tree, place)
         elif sign == "indep":
             yield from _independence(first, second, place)
         elif sign == "in" or (sign == "=" and second.is_list):
@@ -180,10 +180,11 @@ def _definitions(chain: Chain, place: Place, clause: Clause) -> Iterator[Fact]:
         if not (term and is_term(term) and values):
             continue
         value = values[-1] if is_closed(values[-1]) else values[0]
-        if term in t.walk(value) or t.contains(value, t.PlusMinus):
+        if term in t.walk(value) or t.contains(value, t.PlusMinus) or isinstance(value, t.Compare):
             continue
         rule, call = t.Compare("=", term, value), call_of(term)
-        if call and all(isinstance(name, t.Name) and name.id in t.free_names(value) for name in call[1]):
+        is_function = call and all(isinstance(name, t.Name) and name.id in t.free_names(value) for name in call[1])
+        if call and is_function and not is_named_by_arguments(term) and not index_names(t.Tuple(_heads(term))):
             term, value = call[0], rule
         yield Definition(
             to_plain(rule),
@@ -193,3 +194,33 @@ def _definitions(chain: Chain, place: Place, clause: Clause) -> Iterator[Fact]:
             value=value,
             is_announced=is_announced,
         )
+
+
+def _heads(term: Node) -> tuple[Node, ...]:
+    return (term.head,) if isinstance(term, t.Apply) else ()
+
+
+def laws_of(items: tuple[Node, ...], given: tuple[Node, ...], law: Node, place: Place) -> Iterator[Law]:
+    """One for each name and one for their family if they are a sample, or one for all if the law is of a vector."""
+    names = tuple(item for item in items if isinstance(item, t.Name))
+    groups = [(name,) for name in names]
+    if names[1:] and ELLIPSIS not in items and t.contains(law, t.Matrix | t.Tuple):
+        groups = [names]
+    elif names and (ELLIPSIS in items or index_names(names[0]) & {*"ijk"}) and not index_names(t.Tuple((law, *given))):
+        groups += [(t.Name(f"{stem(names[0])}_*"),)]
+    for group in groups:
+        shown = tuple(t.Name(name.id.replace("_*", "_i")) for name in group)
+        yield Law(to_plain(t.Distributed(shown, given, law)), Strength.DEFINED, place, subjects=group, law=law, given=given)
+
+
+def result_of(chain: Chain, source: Excerpt, clause: Clause) -> Result | None:
+    """As far as its signs are `=`. Of a long chain, only the ends are used later."""
+    count = next((place for place, item in enumerate(chain.relations) if item.sign not in ("=", ":=")), None)
+    members = chain.members if count is None else chain.members[: count + 1]
+    trees = [item.tree for item in members if item.tree and not (item.is_list or item.is_frayed)]
+    trees = [tree for tree in trees if tree != ELLIPSIS and not t.contains(tree, t.PlusMinus | t.Set)]
+    if len(trees) < 2 or chain.role != "statement" or all(map(is_closed, trees)):
+        return None
+    place, is_announced = source.place(chain.relations[0].offset), clause.supposes or chain.relations[0].sign == ":="
+    kept = (*trees[:2], *trees[2:][-2:])
+    return Result("", Strength.DEFINED, place, subjects=(), members=kept, is_announced=is_announced)

@@ -50,13 +50,20 @@ def _read(
         for index, clause in zip(sentence.formulas, clauses(sentence, list(chains.values())), strict=True)
     ]
     found = []
-    for index, clause in zip(sentence.formulas, moods, strict=True):
-        formula = formulas[index]
+    is_goal = False
+    for index, clause, gap in zip(sentence.formulas, moods, sentence.gaps, strict=False):
+        formula, is_goal = formulas[index], is_goal or prose.announces_goal(gap)
         position = Position(formula.section, formula.exercise, sentence.paragraph, number, index)
-        found.append(Passage(formula, position, chains[index], clauses_within(formula, chains[index], clause, index)))
-    return [
-        replace(item, worded=said) for item, said in zip(found, worded(sentence, found, moods), strict=True)
-    ], lexicon
+        within = clauses_within(formula, chains[index], clause, index)
+        found.append(Passage(formula, position, chains[index], within, is_goal=is_goal, is_rule=prose.announces_rule(gap)))
+    is_conditional = any(_is_case(*pair) for item in found for pair in zip(item.chains, item.clauses, strict=True))
+    words = zip(found, worded(sentence, found, moods), strict=True)
+    return [replace(item, worded=said, is_conditional=is_conditional) for item, said in words], lexicon
+
+
+def _is_case(chain: Chain, clause: Clause) -> bool:
+    """A condition, other than the range of an index."""
+    return clause.mood is Mood.IF and bool(chain.relations) and not chain.members[-1].is_list
 
 
 def _with_trailing(found: list[Passage]) -> Iterator[Passage]:

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from symmnar.reading import prose
 from symmnar.reading.assumptions import assumed
 from symmnar.reading.declarations import Mention, declared
-from symmnar.reading.facts import BASES, Clause, Convention, Independence, Mood, Said, Unread
+from symmnar.reading.described import described
+from symmnar.reading.facts import BASES, Clause, Convention, Independence, Mood, Said, Unread, family
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence
 from symmnar.reading.statements import INEQUALITIES, is_simple
 from symmnar.syntax.documents.document import marker
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.shapes import items_of
+from symmnar.syntax.notation.shapes import queries
 from symmnar.verdict import Strength
 
 _PIECES = re.compile("(\ufdd0\\d+\ufdd1)")
@@ -22,6 +23,7 @@ def worded(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[Cl
     """For each formula, what the words say of the run of names that it starts."""
     mentions, pieces = [_mention(passage) for passage in passages], _PIECES.split(sentence.text.lower())
     texts = {marker(item.position.formula): item.formula.source.text for item in passages}
+    trees = {marker(item.position.formula): tree for item in passages if (tree := _value(item))}
 
     def goes_on(first: Mention, place: int, clause: Clause) -> bool:
         is_alike = (mention := mentions[place]) is not None and mention.is_bare == first.is_bare
@@ -36,8 +38,19 @@ def worded(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[Cl
             end = next(stops, len(passages))
             before, after = pieces[max(2 * place - 2, 0) : 2 * place + 1], pieces[2 * end : 2 * end + 7]
             facts = declared([*filter(None, mentions[place:end])], "".join(before), "".join(after), texts)
-            said += [Said(fact, passage.position, clause) for fact in facts]
+            laws = described([*filter(None, mentions[place:end])], "".join(before), "".join(pieces[2 * end :][:13]), trees)
+            said += [Said(fact, passage.position, clause) for fact in (*facts, *laws)]
         yield said
+
+
+def _value(passage: Passage) -> t.Node | None:
+    """What a formula stands for after "with mean": the `\\mu` of `\\mu = 5`, and of `E[X] = \\mu`."""
+    if len(passage.chains) != 1:
+        return None
+    chain = passage.chains[0]
+    is_equation = [relation.sign for relation in chain.relations] == ["="]
+    trees = [member.tree for member in chain.members[: 1 + is_equation] if member.tree and not member.is_list]
+    return next((tree for tree in trees if not queries(tree)), None)
 
 
 def _mention(passage: Passage) -> Mention | None:
@@ -79,7 +92,10 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
         yield Said(convention, position, Clause(Mood.WHERE if usage in BASES else Mood.IF))
     chains = (chain for item in passages for chain in item.chains if chain.relations)
     laws = (chain.members[0].tree for chain in chains if chain.relations[0].sign == "~")
-    names = tuple(name for tree in laws if tree for name in items_of(tree) if isinstance(name, t.Name))
-    if len(names) > 1 and prose.says_independent(sentence.text, [item.formula for item in passages]):
-        fact = Independence(f"{', '.join(n.id for n in names)} are independent", Strength.STATED, place, subjects=names)
-        yield Said(fact, position, Clause(Mood.LET))
+    mentions = [*filter(None, (Mention.of(tree, place, is_bare=False) for tree in laws))]
+    names = tuple(name for mention in mentions for name in mention.names)
+    families = tuple(family(name) for mention in mentions if mention.is_family for name in mention.names if name.index)
+    if (names[1:] or families) and prose.says_independent(sentence.text, [item.formula for item in passages]):
+        text, length = f"{', '.join(name.id for name in names)} are independent", mentions[0].length
+        subjects = tuple(dict.fromkeys((*names, *families)))
+        yield Said(Independence(text, Strength.STATED, place, subjects=subjects, length=length), position, Clause(Mood.LET))

@@ -1,0 +1,74 @@
+"""Which rules to put into a link: those that remove the names by which its sides differ."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symmnar.reading.patterns import outline
+from symmnar.reading.rules import Rule, rewritten
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.shapes import names_in
+from symmnar.syntax.notation.tree import Node
+
+_MOST_RULES = 8  # put in one after another
+_KEPT = 3  # rewritings that are followed further at each round
+_MOST_NODES = 1500
+
+
+class Rewriting(NamedTuple):
+    sides: tuple[Node, Node]
+    rules: tuple[Rule, ...] = ()
+
+
+def unshared(left: Node, right: Node) -> set[object]:
+    """The names, functions and quantities of a law that only one side has."""
+    return _ingredients(left) ^ _ingredients(right)
+
+
+def _ingredients(side: Node) -> set[object]:
+    found: set[object] = {name.base if index_names(name) & {*"ijk#"} else name.id for name in names_in(side)}
+    for part in t.walk(side):
+        if isinstance(part, t.Apply | t.Query | t.Label):
+            found.add((*outline(part), *sorted(t.free_names(part) if isinstance(part, t.Density) else ())))
+    return found
+
+
+def _distance(sides: tuple[Node, Node]) -> tuple[int, int]:
+    left, right = (set(t.walk(side)) for side in sides)
+    return len(unshared(*sides)), len(left ^ right)
+
+
+def nearest(sides: tuple[Node, Node], rules: Sequence[Rule]) -> list[Rewriting]:
+    """The rewritings that leave no more names unshared than there were, those with the sides most alike first."""
+    start = _distance(sides)
+    distances: dict[tuple[Node, Node], tuple[int, int]] = {sides: start}
+    found: list[Rewriting] = []
+    latest = [Rewriting(sides)]
+    for _ in range(_MOST_RULES):
+        further = []
+        for rewriting in (step for earlier in latest for step in _steps(earlier, rules)):
+            if rewriting.sides not in distances:
+                distances[rewriting.sides] = _distance(rewriting.sides)
+                further.append(rewriting)
+        found += further
+        latest = sorted(further, key=lambda item: distances[item.sides])[:_KEPT]
+        if not latest or distances[latest[0].sides] == (0, 0):
+            break
+    near = (item for item in found if distances[item.sides][0] <= start[0])
+    return sorted(near, key=lambda item: (distances[item.sides][0], distances[item.sides][1] > 0, len(item.rules)))
+
+
+def _steps(earlier: Rewriting, rules: Sequence[Rule]) -> list[Rewriting]:
+    """With one more rule, which must fit a part that the other side lacks."""
+    left, right = (list(t.walk(side)) for side in earlier.sides)
+    if len(left) + len(right) > _MOST_NODES:
+        return []
+    own = {outline(part) for part in set(left) ^ set(right)}
+    steps = []
+    for rule in rules:
+        is_undone = any(rule is other or (rule.source is other.source and rule.is_converse) for other in earlier.rules)
+        if rule.outline in own and not is_undone:
+            used: list[Rule] = []
+            first, second = (rewritten(side, [rule], used) for side in earlier.sides)
+            steps += [Rewriting((first, second), (*earlier.rules, rule))] if used else []
+    return steps

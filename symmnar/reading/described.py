@@ -1,0 +1,115 @@
+"""Laws and moments that are put in words: "X is Poisson with mean 3", "i.i.d. with mean μ and variance σ²"."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from symmnar.model.families import find_family
+from symmnar.reading.declarations import DESCRIPTION, Mention
+from symmnar.reading.facts import Definition, Fact, Independence, family
+from symmnar.reading.patterns import stem
+from symmnar.reading.statements import laws_of
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import indexed
+from symmnar.syntax.notation.tree import ELLIPSIS, Node
+from symmnar.verdict import Strength
+
+_FORMULA = "\ufdd0\\d+\ufdd1"
+_VALUE = rf"{_FORMULA}|-?\d+(?:\.\d+)?(?![\d/%])|zero|one"
+_GOES_ON = r"(?=\s*(?:$|[,;:)]|\.(?!\d))|\s+(?:and|with|where|then|so|for|if|that)\b)"  # a unit may scale a value
+_MOMENTS: Mapping[str, str] = {"mean": "E", "variance": "Var", "sd": "SD"}
+_SYNONYMS = {"expected value": "mean", "expectation": "mean", "standard deviation": "sd", "gaussian": "normal"}
+_FAMILIES = "normal|gaussian|poisson|exponential|bernoulli|binomial|uniform"
+_PLAIN = (
+    r"be|is|are|has|have|having|follows?|with|an?|the|two|three|and|each|all|both|common|same|finite|known|unknown|as"
+    r"|distributed|distribution|law|population|random|variables?|r\.v\.?s?|continuous|from|drawn|observations"
+    rf"|discrete(?! unif)|mutually|(?:of )?size (?:{_VALUE})"
+)
+_PHRASE = re.compile(
+    rf"[\s,]*(?:(?P<sample>random sample|i\.?i\.?d\b\.?)|(?P<independent>independent(?:ly)?\b(?! of))|identically"
+    rf"|(?P<standard>standard (?:normal|gaussian))s?|(?P<family>{_FAMILIES})(?:ly)?"
+    rf"|(?P<unit>zero[ -]mean|unit variance)"
+    rf"|(?P<key>mean|expected value|expectation|variance|standard deviation|rate(?: parameter)?|parameters?"
+    rf"|(?:success )?probability|on(?: the interval)?) (?:of |equal to )?(?P<value>{_VALUE})"
+    rf"(?:(?<!\d) and (?P<second>{_FORMULA})(?=\s*(?:$|[,.;])))?{_GOES_ON}"
+    rf"|(?P<formula>{_FORMULA})|{_PLAIN})(?![\w-])"
+)
+_ENDS = re.compile(r"\s*($|[,.;:)]|(then|so|where|for|if|let|that|suppose|independent)\b)")
+_OBJECT = re.compile(rf"\b(of|given|on|to|between|from|by|than|whether|plus|minus|times)\s+({DESCRIPTION}\s+)*$")
+
+
+def described(mentions: Sequence[Mention], before: str, after: str, trees: Mapping[str, Node]) -> Iterator[Fact]:
+    """What the words after a run of names say of their law, as far as each word is known."""
+    if not mentions[-1].is_bare or _OBJECT.search(before[-80:]):
+        return
+    found, values = _read(re.sub(r"\]\([^()]*\)|[\[\]]", "", after), trees)
+    law = values.pop("law", None) or _law(found.get("family", ""), values)
+    for mention in mentions:
+        items = (*mention.names, *[ELLIPSIS] * mention.is_family)
+        yield from laws_of(items, (), law, mention.place) if law else ()
+        names = [indexed(stem(mention.names[0]), (t.Name("i"),))] if mention.is_family else mention.names
+        for name, key in ((name, key) for name in names for key in _MOMENTS if key in values):
+            term = t.Moment(_MOMENTS[key], (name,))  # type: ignore[arg-type]
+            text = to_plain(t.Compare("=", term, values[key]))
+            yield Definition(text, Strength.DEFINED, mention.place, subjects=(term,), value=values[key], is_announced=True)
+        if mention.is_family and found.keys() & {"sample", "independent"}:
+            text = f"{', '.join(name.id for name in mention.names)} are independent"
+            subjects = (*mention.names, family(names[0]))
+            yield Independence(text, Strength.STATED, mention.place, subjects=subjects, length=mention.length)
+
+
+def _read(words: str, trees: Mapping[str, Node]) -> tuple[dict[str, str], dict[str, Node]]:
+    """The kinds of phrase that the words start with, and the values that those give."""
+    found: dict[str, str] = {}
+    values: dict[str, Node] = {}
+    place = 0
+    while phrase := _PHRASE.match(words, place):
+        if phrase["formula"]:
+            tree = trees.get(phrase["formula"])
+            if not (isinstance(tree, t.Apply) and find_family(tree.head.id)) or "and" in words[place - 4 : place]:
+                break
+            values["law"] = tree
+        elif phrase["standard"] or phrase["unit"]:
+            values |= {"mean": t.number(0)} if phrase["unit"] != "unit variance" else {}
+            values |= {"variance": t.number(1)} if phrase["standard"] or phrase["unit"] == "unit variance" else {}
+            found |= {"family": "normal"} if phrase["standard"] else {}
+        elif phrase["key"]:
+            key = _SYNONYMS.get(phrase["key"], phrase["key"].removeprefix("success ").split()[0])
+            pairs = ((key, phrase["value"]), ("second", phrase["second"]))
+            values |= {name: value for name, text in pairs if text and (value := _value(text, trees))}
+        found |= {kind: _SYNONYMS.get(phrase[kind], phrase[kind]) for kind in ("sample", "independent", "family") if phrase[kind]}  # fmt: skip
+        place = phrase.end()
+    is_whole = _ENDS.match(words, place) or words[:place].endswith("and")
+    is_qualified = re.match(r"[\s,]*(given|conditional|under|when|respectively|approx|in the limit)", words[place:])
+    return (found, values) if is_whole and not is_qualified else (found | {"family": ""}, {})
+
+
+def _value(text: str, trees: Mapping[str, Node]) -> Node | None:
+    if text[0] == "\ufdd0":
+        return trees.get(text)
+    number = Fraction({"zero": "0", "one": "1"}.get(text, text))
+    return t.Neg(t.number(-number)) if number < 0 else t.number(number)
+
+
+def _law(name: str, values: Mapping[str, Node]) -> Node | None:
+    """Only where the words leave no doubt of what each value is."""
+    arguments: tuple[Node, ...]
+    match name, values:
+        case "normal", {"mean": mean, "variance": variance}:
+            arguments = mean, t.Compare("=", t.Name("var"), variance)
+        case "normal", {"mean": mean, "sd": deviation}:
+            arguments = mean, t.Compare("=", t.Name("sd"), deviation)
+        case "poisson", {"mean": value} | {"rate": value} | {"parameter": value}:
+            arguments = (value,)
+        case ("bernoulli", {"probability": value} | {"parameter": value}) | ("exponential", {"parameter": value}):
+            arguments = (value,)
+        case "exponential", {"mean": _} | {"rate": _}:
+            arguments = tuple(t.Compare("=", t.Name(key), values[key]) for key in ("rate", "mean") if key in values)[:1]
+        case "binomial", {"parameters": count, "second": chance}:
+            arguments = count, chance
+        case "uniform", {"on": t.Tuple((low, high))}:
+            arguments = low, high
+        case _:
+            return None
+    return t.Apply(t.Name(name.capitalize()), arguments)

@@ -1,0 +1,78 @@
+"""What a formula's place in the whole document adds: the equations that it cites, and whether it is yet to be proved."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from symmnar.reading.facts import Result
+from symmnar.reading.passage import Passage
+from symmnar.syntax.notation.chains import Chain
+
+_LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{\(?([^{}]+?)\)?\}|:eqlabel:`([^`]+)`")
+_REFERENCE = re.compile(
+    r"\\(?:eq|auto|[cC])?ref\s*\{([^{}]+)\}|\\?@ref\(([^()]+)\)|@(eq-[\w-]+)|(?::eqref:|\{eq\})`([^`]+)`"
+    r"|(?<![\w)])\((\d+(?:\.\d+)*[a-z]?|\*+)\)|\b[Ee]q(?:uation|n?\.?)[\s~]+(\d+(?:\.\d+)*)"
+)
+_REMARK = re.compile(r"\\(?:overset|stackrel|underset|text\w*|mbox)\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\\(?:eq)?ref\{[^{}]*\}")  # fmt: skip
+_PROOF = re.compile(r"\\begin\{proof|^\W*(\\\w+\W*)?Proof\b", re.MULTILINE)
+_DEFINING = re.compile(r"\b(defin\w+|denot\w+)\b[^.]*$")
+_SENTENCE_END = re.compile(r"(?<!\b[Ee]q)\.\s")
+_MOST_CITED = 6
+
+
+def with_references(passages: Sequence[Passage]) -> list[Passage]:
+    marked = [item for _, unit in groupby(passages, key=_unit) for item in _with_goals(list(unit))]
+    labelled: dict[str, list[tuple[int, list[Result]]]] = {}
+    for place, passage in enumerate(marked):
+        for label, results in _labels(passage):
+            labelled.setdefault(label, []).append((place, results))
+
+    def cited(place: int) -> Iterator[Result]:
+        for label, is_in_formula in _references(marked[place]) if labelled else ():
+            earlier = [item for item in labelled.get(label, ()) if item[0] < place]
+            later = [item for item in labelled.get(label, ()) if item[0] > place and is_in_formula]
+            for there, results in earlier[-1:] or later[:1]:
+                is_being_proved = marked[there].is_goal and _unit(marked[there]) == _unit(marked[place])
+                yield from (replace(item, is_cited=True, is_goal=is_being_proved) for item in results)
+
+    found = (tuple(dict.fromkeys(cited(place)))[:_MOST_CITED] for place in range(len(marked)))
+    return [replace(item, cited=results) if results else item for item, results in zip(marked, found, strict=True)]
+
+
+def _unit(passage: Passage) -> tuple[int, int]:
+    return passage.position.section, passage.position.exercise
+
+
+def _with_goals(unit: list[Passage]) -> Iterator[Passage]:
+    """What a theorem asserts before the word "Proof" is yet to be shown, unless it is said to be a definition."""
+    prose = (f"{item.formula.lead}\n{item.formula.before}" for item in unit)
+    start = next((place for place, text in enumerate(prose) if _PROOF.search(text)), 0)
+    for place, passage in enumerate(unit):
+        is_stated = place < start and (passage.position.exercise or passage.position.paragraph + 2 >= unit[start].position.paragraph)  # fmt: skip
+        is_goal = is_stated and not _DEFINING.search(passage.formula.lead + passage.formula.before)
+        yield replace(passage, is_goal=True) if is_goal else passage
+
+
+def _labels(passage: Passage) -> Iterator[tuple[str, list[Result]]]:
+    """A label is that of its row, if the formula has several."""
+    text = passage.formula.source.text
+    found = list(_LABEL.finditer(text + passage.formula.after[:80]))
+    for label in found:
+        start, end = text.rfind("\\\\", 0, label.start()), (text + "\\\\").find("\\\\", label.start())
+        chosen = (index for index, chain in enumerate(passage.chains) if not found[1:] or _meets(chain, start, end))
+        yield label[1] or label[2], [result for index in chosen if (result := passage.result_of(index))]
+
+
+def _meets(chain: Chain, start: int, end: int) -> bool:
+    return chain.members[0].start < end and chain.members[-1].end > start
+
+
+def _references(passage: Passage) -> Iterator[tuple[str, bool]]:
+    """The labels that its remarks cite, and those that its sentence does."""
+    formula = passage.formula
+    before = _SENTENCE_END.split(formula.before if formula.before.strip() else formula.lead)[-1]
+    after = "" if formula.source.text.rstrip().endswith(".") else _SENTENCE_END.split(formula.after)[0]
+    for text, is_in_formula in ((" ".join(_REMARK.findall(formula.source.text)), True), (f"{before} {after}", False)):
+        for found in _REFERENCE.finditer(text):
+            yield from ((label.strip(), is_in_formula) for label in found[found.lastindex or 0].split(","))
