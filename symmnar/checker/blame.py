@@ -38,7 +38,22 @@ def blame(claim: Claim) -> Blame:
         return Blame.SURE
     found = _by_form(claim, left, right)
     is_announced = letters == left | right and letters and letters <= claim.context.introduced and right <= left
-    return Blame.LIKELY if found is Blame.NONE and is_announced else found
+    is_rule = left == right and letters == left and (claim.link.is_rule or _spreads_function(claim, letters))
+    return Blame.LIKELY if found is Blame.NONE and (is_announced or is_rule) else found
+
+
+def _spreads_function(claim: Claim, letters: set[str]) -> bool:
+    """One logarithm, root or power becomes several, or several become one, as in the rules for them."""
+    if len(letters) < 2 or claim.link.among_equations or any(map(is_term, claim.sides)):
+        return False
+    left, right = ([kind for part in t.walk(side) if (kind := _function(part))] for side in claim.sides)
+    return len({*left, *right}) == 1 and min(len(left), len(right)) == 1 < max(len(left), len(right))
+
+
+def _function(node: Node) -> str | None:
+    if isinstance(node, t.Pow) and t.free_names(node.exponent):
+        return "exp"
+    return node.function if isinstance(node, t.Call) and node.function in ("exp", "log", "sqrt") else None
 
 
 def _by_form(claim: Claim, left: set[str], right: set[str]) -> Blame:

@@ -1,14 +1,16 @@
 """What the text itself defines, such as `m = 5` or `Z ~ N(0, 1)`. It may have gone stale, so it only casts doubt."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from symmnar.checker.laws import Judge
 from symmnar.checker.ruling import Ruling
-from symmnar.checker.verdicts import annotated, doubted, given, unchecked
+from symmnar.checker.verdicts import annotated, doubted, given, only_tested, unchecked, worst
 from symmnar.errors import Disagreement, SymmnarError
+from symmnar.reading.choosing import unshared
 from symmnar.reading.claim import Claim
 from symmnar.reading.definitions import variants, with_dependences
-from symmnar.reading.facts import Definition, Law
+from symmnar.reading.facts import Definition, Equality, Law, Result
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import call_of, is_closed, is_term
 from symmnar.verdict import Strength, Verdict
@@ -16,32 +18,25 @@ from symmnar.verdict import Strength, Verdict
 
 def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
     """Improve on the ruling that a link got as it stands."""
-    if not claim.context.facts:
+    if all(map(is_closed, claim.sides)):
         return plain
     if plain.is_right:
         dependent = with_dependences(claim)
         return _with_dependences(dependent, judge) if dependent else plain
     best = plain
-    for variant in variants(claim):
+    for variant, *larger in variants(claim):
         try:
-            ruling = replace(annotated(judge(variant), before=f"with {_words(variant)}"), setting=None)
+            ruling = _judged(variant, larger, judge)
         except Disagreement as error:
             return unchecked(error.cause)
         except SymmnarError:
             continue
-        used = [item for item in variant.assumes if isinstance(item, Definition | Law)]
-        is_recent = not any(item.is_past for item in used)
-        has_value = any(isinstance(item, Definition) and is_closed(item.value) for item in used)
+        used = _used(variant)
+        is_recent, has_value = not any(item.is_past for item in used), any(map(_has_value, used))
         if ruling.is_right and plain.verdict is Verdict.WRONG and (has_value or not is_recent):
             # A slip in algebra often vanishes at a value such as 0 or 1.
             best = doubted(plain, f"it holds only with {_words(variant)}") if is_recent or not has_value else best
-        elif (
-            ruling.is_right
-            and variant.left == variant.right
-            and len(used) == 1
-            and used[0].subjects[0] in (claim.left, *(call_of(claim.left) or ())[:1])
-            and not has_value
-        ):
+        elif ruling.is_right and not has_value and _only_restates(claim, variant):
             return given(f"it restates {_words(variant)}")
         elif ruling.is_right or ruling.verdict is Verdict.ANSWERED:
             return ruling
@@ -49,19 +44,40 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
             item.strength is Strength.USUAL for item in ruling.finding.assumes
         ):
             best = ruling
-        elif (
-            ruling.is_flagged
-            and not best.is_flagged
-            and not best.finding.assumes
-            and is_recent
-            and _is_evaluation(claim, variant)
-        ):
-            best = doubted(ruling, "that may no longer be meant")
+        elif ruling.is_flagged and is_recent and not (claim.is_trial or best.is_flagged or best.finding.assumes):
+            is_open = larger and is_closed(claim.right)  # the number may be for a size that was not read
+            if (_is_evaluation(claim, variant) and not is_open) or _is_refuted(claim, variant, judge):
+                best = doubted(ruling, "that may no longer be meant")
     return best
 
 
+def _judged(variant: Claim, larger: list[Claim], judge: Judge) -> Ruling:
+    ruling = judge(variant)
+    if larger and ruling.is_right and (ruling := worst([ruling, *map(judge, larger)])).is_right:
+        ruling = only_tested(ruling, "it holds for samples of a few sizes")
+    return replace(annotated(ruling, before=f"with {_words(variant)}"), setting=None)
+
+
+def _used(claim: Claim) -> list[Equality | Law]:
+    return [item for item in claim.assumes if isinstance(item, Equality | Law)]
+
+
 def _words(claim: Claim) -> str:
-    return ", ".join(item.text for item in claim.assumes if isinstance(item, Definition | Law))
+    return ", ".join(item.text for item in _used(claim))
+
+
+def _has_value(fact: Equality | Law) -> bool:
+    values = fact.members if isinstance(fact, Result) else (fact.value,) if isinstance(fact, Definition) else ()
+    return any(map(is_closed, values))
+
+
+def _only_restates(claim: Claim, variant: Claim) -> bool:
+    """To say a thing again is no claim, unless a chain goes on from it."""
+    (fact, *others), link = _used(variant), claim.link
+    if others or variant.left != variant.right or not claim.is_first or link.goes_on:
+        return False
+    terms = (claim.left, *(call_of(claim.left) or ())[:1])
+    return claim.left in fact.members if isinstance(fact, Result) else fact.subjects[0] in terms
 
 
 def _with_dependences(claim: Claim, judge: Judge) -> Ruling:
@@ -77,14 +93,33 @@ def _with_dependences(claim: Claim, judge: Judge) -> Ruling:
 
 def _is_evaluation(claim: Claim, variant: Claim) -> bool:
     """Whether it says what something comes to, rather than being a condition or an equation to solve."""
-    has_laws = variant.model is not claim.model
+    link, has_laws = claim.link, variant.model is not claim.model
+    if link.is_supposed or not claim.is_equality or any(isinstance(item, Result) for item in variant.assumes):
+        return False
+    if is_term(claim.left) and is_closed(claim.right):
+        is_worked = link.is_conclusion or link.goes_on
+        if isinstance(claim.left, t.Apply | t.Density) or any(isinstance(item, Law) for item in variant.assumes):
+            return True
+        if has_laws:
+            return is_worked or not any(claim.left in fact.subjects for fact in claim.facts(Definition))
+        is_told = all(item.is_announced for item in _used(variant) if isinstance(item, Equality) and _has_value(item))
+        return is_worked and is_told and is_closed(variant.left)  # otherwise it is given a new value
     is_about_law = claim.model.factors and all(t.contains(side, t.Query) for side in claim.sides)
-    is_result = has_laws and isinstance(claim.left, t.Query) and claim.is_first
+    is_result = has_laws and t.contains(claim.left, t.Query) and (isinstance(claim.left, t.Query) or not claim.is_first)
     is_result |= (
         claim.names <= claim.context.introduced and all(map(is_closed, variant.sides)) and not is_closed(claim.left)
     )
-    if is_term(claim.left) and is_closed(claim.right) and not (has_laws or isinstance(claim.left, t.Apply | t.Density)):
-        return False  # it is given a new value
-    return (
-        claim.is_equality and not claim.link.is_supposed and bool(is_closed(claim.right) or is_about_law or is_result)
-    )
+    return bool(is_closed(claim.right) or is_about_law or is_result)
+
+
+def _is_refuted(claim: Claim, variant: Claim, judge: Judge) -> bool:
+    """A step that puts formulas in for names, and would be plainly wrong had it been printed with those formulas."""
+    used = _used(variant)
+    is_defined = all(isinstance(item, Definition) or (isinstance(item, Result) and item.is_cited) for item in used)
+    if claim.is_first or not is_defined or any(_has_value(item) or item.place is None for item in used):
+        return False
+    if unshared(*variant.sides) or not unshared(*claim.sides) or t.contains(t.Tuple(claim.sides), t.Integral):
+        return False  # a formula for a density holds only where its variable lives
+    with suppress(SymmnarError):
+        return judge(replace(variant, assumes=claim.assumes)).verdict is Verdict.WRONG
+    return False

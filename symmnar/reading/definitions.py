@@ -54,7 +54,12 @@ def _put_in(claim: Claim, rules: list[Rule]) -> Claim:
 
 
 def _assuming(claim: Claim, rules: Iterable[Rule]) -> Claim:
-    return claim.assuming(*(rule.fact for rule in rules))
+    """Once all that is cited has been put in, the remark over the sign excuses nothing."""
+    facts, link = [rule.fact for rule in rules], claim.link
+    cited = {fact.place for fact in claim.facts(Result) if fact.is_cited}
+    if cited and cited <= {fact.place for fact in facts}:
+        claim = replace(claim, link=replace(link, relation=replace(link.relation, is_cited=False)))
+    return claim.assuming(*facts)
 
 
 def usable(claim: Claim) -> list[Rule]:

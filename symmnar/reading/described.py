@@ -52,7 +52,9 @@ def described(mentions: Sequence[Mention], before: str, after: str, trees: Mappi
         for name, key in ((name, key) for name in names for key in _MOMENTS if key in values):
             term = t.Moment(_MOMENTS[key], (name,))  # type: ignore[arg-type]
             text = to_plain(t.Compare("=", term, values[key]))
-            yield Definition(text, Strength.DEFINED, mention.place, subjects=(term,), value=values[key], is_announced=True)
+            yield Definition(
+                text, Strength.DEFINED, mention.place, subjects=(term,), value=values[key], is_announced=True
+            )
         if mention.is_family and found.keys() & {"sample", "independent"}:
             text = f"{', '.join(name.id for name in mention.names)} are independent"
             subjects = (*mention.names, family(names[0]))
@@ -78,7 +80,8 @@ def _read(words: str, trees: Mapping[str, Node]) -> tuple[dict[str, str], dict[s
             key = _SYNONYMS.get(phrase["key"], phrase["key"].removeprefix("success ").split()[0])
             pairs = ((key, phrase["value"]), ("second", phrase["second"]))
             values |= {name: value for name, text in pairs if text and (value := _value(text, trees))}
-        found |= {kind: _SYNONYMS.get(phrase[kind], phrase[kind]) for kind in ("sample", "independent", "family") if phrase[kind]}  # fmt: skip
+        kinds = (kind for kind in ("sample", "independent", "family") if phrase[kind])
+        found |= {kind: _SYNONYMS.get(phrase[kind], phrase[kind]) for kind in kinds}
         place = phrase.end()
     is_whole = _ENDS.match(words, place) or words[:place].endswith("and")
     is_qualified = re.match(r"[\s,]*(given|conditional|under|when|respectively|approx|in the limit)", words[place:])

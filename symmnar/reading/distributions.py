@@ -52,7 +52,11 @@ def with_laws(claim: Claim, values: Sequence[Rule], rules: Sequence[Rule]) -> It
     sized = []
     for length in series.LENGTHS if series.has_open_length(claim.sides) else series.LENGTHS[:1]:
         sizes = series.lengths(claim.sides, length)
-        if any(name in t.free_names(fact.law) or fact.subjects == (t.Name(name),) for name in sizes for fact in claim.facts(Law)):
+        if any(
+            name in t.free_names(fact.law) or fact.subjects == (t.Name(name),)
+            for name in sizes
+            for fact in claim.facts(Law)
+        ):
             return
         try:
             sized.append(claim.between(*(series.written_out(side, sizes, length) for side in claim.sides)))
@@ -108,7 +112,9 @@ def _is_linear(query: t.Query, group: _Laws) -> bool:
 def _cases(claim: Claim, name: t.Name, rules: Sequence[Rule]) -> list[Law]:
     """The first law that the text gave a variable. A later one, under other conditions, is worked out from that."""
     for subject in (name, t.Name(f"{stem(name)}_*")) if stem(name) != name.id else (name,):
-        stated = [fact for lapsed in (False, True) for fact in claim.facts(Law, lapsed=lapsed) if subject in fact.subjects]
+        stated = [
+            fact for lapsed in (False, True) for fact in claim.facts(Law, lapsed=lapsed) if subject in fact.subjects
+        ]
         if stated:
             return [fact for fact in stated if _parents(fact) == _parents(stated[0])]
     return [*filter(None, [law_with_moments(claim, name, rules)])]

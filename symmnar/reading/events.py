@@ -12,6 +12,7 @@ from symmnar.model.terms import conjuncts
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import custom
 from symmnar.reading.facts import Definition, Independence
+from symmnar.reading.general.roles import capitalised
 from symmnar.reading.rules import Rule
 from symmnar.syntax.notation import rational_value, to_plain
 from symmnar.syntax.notation import tree as t
@@ -45,7 +46,7 @@ def _under(claim: Claim, stated: list[Definition]) -> Claim:
     for fact in stated:
         with suppress(Undecided):
             known[fact] = _with_variables(fact.subjects[0])
-    independences = [fact for fact in claim.facts(Independence) if t.free_names(t.Tuple(fact.subjects))]
+    independences = list(claim.facts(Independence))
     names = t.free_names(t.Tuple(tuple(sides)))
     for _ in known:
         names = names.union(*(own for item in known.values() if (own := t.free_names(item)) & names))
@@ -53,11 +54,12 @@ def _under(claim: Claim, stated: list[Definition]) -> Claim:
     if not known or names - t.free_names(t.Tuple(tuple(known.values()))):
         raise Undecided("nothing is known of one of its events")
     lines, assumed, cells = [], list[Hypothesis](known), 1
+    compared = {part.left for fact in known for part in t.walk(fact.subjects[0]) if isinstance(part, t.Compare)}
     for name in sorted(names):
         values = _values(name, known, sides)
         lines.append(f"{name} in {{{', '.join(map(str, values))}}}")
-        is_written = t.Compare in {type(part) for fact in known for part in t.walk(fact.subjects[0]) if t.Name(name) in t.children(part)}  # fmt: skip
-        assumed += [custom(lines[-1])] * is_written
+        is_guessed = values == list(_BINARY) and t.Name(name) in compared
+        assumed += [custom(f"{name} is 0 or 1")] * is_guessed
         cells *= len(values)
     if cells > _MOST_CELLS:
         raise Undecided("too many events")
@@ -114,8 +116,8 @@ def _event(node: Node) -> Node:
     match node:
         case t.Name(name) if name.endswith("_prime"):
             return t.Not(_event(t.Name(name.removesuffix("_prime"))))
-        case t.Name(name) if name[0].isupper():
-            return t.Compare("=", node, t.number(1))
+        case t.Name(name) if name[0].isupper() or len(name) > 2:
+            return t.Compare("=", t.Name(capitalised(name)), t.number(1))
         case t.Label(words) if re.fullmatch(r"[A-Za-z][A-Za-z ]*", words):
             is_denied = words.startswith("not ")
             event = _event(t.Name("_".join(words.removeprefix("not ").capitalize().split())))

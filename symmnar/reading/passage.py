@@ -12,7 +12,6 @@ from symmnar.reading.facts import (
     Definition,
     Mood,
     Position,
-    Range,
     Result,
     Said,
 )
@@ -38,6 +37,7 @@ class Passage:
     is_goal: bool = False  # what it asserts is yet to be shown
     is_conditional: bool = False  # its sentence is about one case: "if x = 2, then ..."
     is_rule: bool = False  # its sentence calls it an identity, a law or a rule
+    ranges: tuple[Node, ...] = ()  # those in it or right after it, for which a function is defined
     cited: tuple[Result, ...] = ()
 
     @cached_property
@@ -69,17 +69,15 @@ class Passage:
         """The facts that one of its chains states."""
         clause = self.clauses[index]
         facts = stated(self.chains[index], self.formula.source, clause)
-        placed = (self._placed(fact, index) if isinstance(fact, Definition) else fact for fact in facts)
+        placed = (self._placed(fact) if isinstance(fact, Definition) else fact for fact in facts)
         return [Said(fact, self.position, clause) for fact in placed]
 
     def result_of(self, index: int) -> Result | None:
         """The members that one of its chains sets equal."""
         is_stated = self.clauses[index].mood not in (Mood.DENIED, Mood.SOLVE)
         result = result_of(self.chains[index], self.formula.source, self.clauses[index]) if is_stated else None
-        return result and self._placed(result, index)
+        return result and self._placed(result)
 
-    def _placed(self, fact: _Equality, index: int) -> _Equality:
-        ranges = (said.fact for said in self.trailing if isinstance(said.fact, Range))
-        conditions = () if self.clauses[index].is_trailing else tuple(item.event for item in ranges if item.event)
+    def _placed(self, fact: _Equality) -> _Equality:
         is_goal = self.is_goal and not fact.is_announced
-        return replace(fact, is_goal=is_goal, conditions=conditions) if is_goal or conditions else fact
+        return replace(fact, is_goal=is_goal, conditions=self.ranges) if is_goal or self.ranges else fact

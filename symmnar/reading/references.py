@@ -1,4 +1,4 @@
-"""What a formula's place in the whole document adds: the equations that it cites, and whether it is yet to be proved."""
+"""What the whole document adds to a formula: the equations that it cites, and whether it is yet to be proved."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,8 @@ _REFERENCE = re.compile(
     r"\\(?:eq|auto|[cC])?ref\s*\{([^{}]+)\}|\\?@ref\(([^()]+)\)|@(eq-[\w-]+)|(?::eqref:|\{eq\})`([^`]+)`"
     r"|(?<![\w)])\((\d+(?:\.\d+)*[a-z]?|\*+)\)|\b[Ee]q(?:uation|n?\.?)[\s~]+(\d+(?:\.\d+)*)"
 )
-_REMARK = re.compile(r"\\(?:overset|stackrel|underset|text\w*|mbox)\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\\(?:eq)?ref\{[^{}]*\}")  # fmt: skip
+_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_REMARK = re.compile(rf"\\(?:overset|stackrel|underset|text\w*|mbox|(?:eq)?ref)\s*{_BRACED}")
 _PROOF = re.compile(r"\\begin\{proof|^\W*(\\\w+\W*)?Proof\b", re.MULTILINE)
 _DEFINING = re.compile(r"\b(defin\w+|denot\w+)\b[^.]*$")
 _SENTENCE_END = re.compile(r"(?<!\b[Ee]q)\.\s")
@@ -49,8 +50,8 @@ def _with_goals(unit: list[Passage]) -> Iterator[Passage]:
     prose = (f"{item.formula.lead}\n{item.formula.before}" for item in unit)
     start = next((place for place, text in enumerate(prose) if _PROOF.search(text)), 0)
     for place, passage in enumerate(unit):
-        is_stated = place < start and (passage.position.exercise or passage.position.paragraph + 2 >= unit[start].position.paragraph)  # fmt: skip
-        is_goal = is_stated and not _DEFINING.search(passage.formula.lead + passage.formula.before)
+        is_near = passage.position.exercise or passage.position.paragraph + 2 >= unit[start].position.paragraph
+        is_goal = place < start and is_near and not _DEFINING.search(passage.formula.lead + passage.formula.before)
         yield replace(passage, is_goal=True) if is_goal else passage
 
 

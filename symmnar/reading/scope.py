@@ -118,6 +118,8 @@ class Scope:
                 self._laws[term] = {**laws, fact.given: said}
                 continue
             formula = self._formulas.get(term) or (old if old and not _is_value(old.fact) else None)
+            if old and _is_value(old.fact) and _parts(old.fact) != _parts(fact):
+                self._forget_derived(sentence)
             if old or term in self._laws:
                 self._forget(term, sentence + 1)
             if formula and isinstance(fact, Definition) and fact.is_derived:
@@ -135,6 +137,13 @@ class Scope:
         for chain_ in [item for item in self._chains if term in item[1] and item[0].position.sentence < sentence]:
             self._chains.remove(chain_)
 
+    def _forget_derived(self, sentence: int) -> None:
+        """A value has changed, so the numbers that were worked out before give way to their formulas."""
+        for term, said in list(self._definitions.items()):
+            if isinstance(said.fact, Definition) and said.fact.is_derived and said.position.sentence < sentence:
+                del self._definitions[term]
+                self._definitions.update({term: self._formulas.pop(term)} if term in self._formulas else {})
+
     def _forget_quantities(self, name: Node, sentence: int) -> None:
         """The probabilities and moments of a variable or an event that is brought in afresh."""
         quantities = [term for kind in (t.Probability, t.Moment) for term in self._outlined.get((kind,), ())]
@@ -148,8 +157,10 @@ class Scope:
             name in model.variables or name in model.parameters or name in model.constants for name in names
         )
 
-    def context(self, sides: list[Node], trailing: Sequence[Said], cited: Sequence[Result], *, is_step: bool) -> Context:
-        """`trailing` is what the rest of the link's sentence says of it. Only a step of a chain gets earlier results."""
+    def context(
+        self, sides: list[Node], trailing: Sequence[Said], cited: Sequence[Result], *, is_step: bool
+    ) -> Context:
+        """`trailing` is what the rest of the link's sentence says of it. Only a step gets earlier results."""
         settings, set_by = {**self._at, **self._settings}, dict(self._set_by)
         for fact in (said.fact for said in trailing if said.clause.supposes):
             if isinstance(fact, Definition) and is_closed(fact.value) and (name := self._parameter(fact.subjects[0])):

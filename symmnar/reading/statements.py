@@ -203,14 +203,16 @@ def _heads(term: Node) -> tuple[Node, ...]:
 def laws_of(items: tuple[Node, ...], given: tuple[Node, ...], law: Node, place: Place) -> Iterator[Law]:
     """One for each name and one for their family if they are a sample, or one for all if the law is of a vector."""
     names = tuple(item for item in items if isinstance(item, t.Name))
-    groups = [(name,) for name in names]
+    groups: list[tuple[t.Name, ...]] = [(name,) for name in names]
     if names[1:] and ELLIPSIS not in items and t.contains(law, t.Matrix | t.Tuple):
         groups = [names]
     elif names and (ELLIPSIS in items or index_names(names[0]) & {*"ijk"}) and not index_names(t.Tuple((law, *given))):
         groups += [(t.Name(f"{stem(names[0])}_*"),)]
     for group in groups:
         shown = tuple(t.Name(name.id.replace("_*", "_i")) for name in group)
-        yield Law(to_plain(t.Distributed(shown, given, law)), Strength.DEFINED, place, subjects=group, law=law, given=given)
+        yield Law(
+            to_plain(t.Distributed(shown, given, law)), Strength.DEFINED, place, subjects=group, law=law, given=given
+        )
 
 
 def result_of(chain: Chain, source: Excerpt, clause: Clause) -> Result | None:

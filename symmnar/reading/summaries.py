@@ -1,4 +1,4 @@
-r"""What the usual names of a sample's summaries mean, where the text does not define them: `\bar X`, `s_x^2`, `s_{xy}`."""
+r"""The usual meanings of a sample's summaries, where the text gives none: `\bar X`, `s_x^2`, `s_{xy}`."""
 
 import re
 from collections.abc import Iterator

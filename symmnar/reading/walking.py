@@ -10,6 +10,7 @@ from symmnar.reading.facts import (
     Declaration,
     Mood,
     Position,
+    Range,
     Said,
 )
 from symmnar.reading.lexicon import in_force_after, used_as_names
@@ -55,10 +56,24 @@ def _read(
         formula, is_goal = formulas[index], is_goal or prose.announces_goal(gap)
         position = Position(formula.section, formula.exercise, sentence.paragraph, number, index)
         within = clauses_within(formula, chains[index], clause, index)
-        found.append(Passage(formula, position, chains[index], within, is_goal=is_goal, is_rule=prose.announces_rule(gap)))
+        found.append(
+            Passage(formula, position, chains[index], within, is_goal=is_goal, is_rule=prose.announces_rule(gap))
+        )
     is_conditional = any(_is_case(*pair) for item in found for pair in zip(item.chains, item.clauses, strict=True))
     words = zip(found, worded(sentence, found, moods), strict=True)
-    return [replace(item, worded=said, is_conditional=is_conditional) for item, said in words], lexicon
+    return [
+        replace(item, worded=said, is_conditional=is_conditional, ranges=_ranges(found[place : place + 2]))
+        for place, (item, said) in enumerate(words)
+    ], lexicon
+
+
+def _ranges(pair: list[Passage]) -> tuple[t.Node, ...]:
+    """The inequalities that follow the first chain of a formula, in it or as the condition after it."""
+    first = pair[0]
+    later = [(first, index) for index in range(1, len(first.chains))]
+    later += [(item, index) for item in pair[1:] for index, clause in enumerate(item.clauses) if clause.mood is Mood.IF]
+    facts = (said.fact for item, index in later for said in item.said_by(index))
+    return tuple(fact.event for fact in facts if isinstance(fact, Range) and fact.event)
 
 
 def _is_case(chain: Chain, clause: Clause) -> bool:

@@ -38,7 +38,9 @@ def worded(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[Cl
             end = next(stops, len(passages))
             before, after = pieces[max(2 * place - 2, 0) : 2 * place + 1], pieces[2 * end : 2 * end + 7]
             facts = declared([*filter(None, mentions[place:end])], "".join(before), "".join(after), texts)
-            laws = described([*filter(None, mentions[place:end])], "".join(before), "".join(pieces[2 * end :][:13]), trees)
+            laws = described(
+                [*filter(None, mentions[place:end])], "".join(before), "".join(pieces[2 * end :][:13]), trees
+            )
             said += [Said(fact, passage.position, clause) for fact in (*facts, *laws)]
         yield said
 
@@ -98,4 +100,6 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
     if (names[1:] or families) and prose.says_independent(sentence.text, [item.formula for item in passages]):
         text, length = f"{', '.join(name.id for name in names)} are independent", mentions[0].length
         subjects = tuple(dict.fromkeys((*names, *families)))
-        yield Said(Independence(text, Strength.STATED, place, subjects=subjects, length=length), position, Clause(Mood.LET))
+        yield Said(
+            Independence(text, Strength.STATED, place, subjects=subjects, length=length), position, Clause(Mood.LET)
+        )

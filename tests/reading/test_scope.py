@@ -103,7 +103,8 @@ Assume that the data are centred. Then $z = \sum_{i=1}^n (u_i - \bar u)^2 = \sum
 
 GIVEN = r"""
 $P(B) = 0.3$ and $E[U] = \mu$ ::: given given
-Let $U$ be Poisson with mean 3. Then $E[U^2] = 9$. ::: unchecked
+Let $U$ be Poisson with mean 3. Then $E[U^2] = 9$. ::: doubtful
+Let $U$ be lognormal with mean 3. Then $E[U^2] = 9$. ::: unchecked
 Solving, $3u = 5$. ::: unchecked
 So $P(B \cup D) = 0.8$. ::: unchecked
 Solve $3u + 1 = 7$. So $3u = 5$. ::: given unchecked
