@@ -26,7 +26,7 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
     best = plain
     for variant, *larger in variants(claim):
         try:
-            ruling = _judged(variant, larger, judge)
+            ruling = _judged(claim, variant, larger, judge)
         except Disagreement as error:
             return unchecked(error.cause)
         except SymmnarError:
@@ -51,11 +51,15 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
     return best
 
 
-def _judged(variant: Claim, larger: list[Claim], judge: Judge) -> Ruling:
+def _judged(claim: Claim, variant: Claim, larger: list[Claim], judge: Judge) -> Ruling:
     ruling = judge(variant)
     if larger and ruling.is_right and (ruling := worst([ruling, *map(judge, larger)])).is_right:
         ruling = only_tested(ruling, "it holds for samples of a few sizes")
-    return replace(annotated(ruling, before=f"with {_words(variant)}"), setting=None)
+    is_made_up = not claim.model.text  # then the lines of any model only repeat the text
+    assumes = tuple(
+        item for item in ruling.finding.assumes if not (is_made_up and item.strength is Strength.MODEL and item.place)
+    )
+    return replace(annotated(ruling, before=f"with {_words(variant)}", assumes=assumes), setting=None)
 
 
 def _used(claim: Claim) -> list[Equality | Law]:
