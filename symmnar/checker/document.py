@@ -15,7 +15,7 @@ from symmnar.checker.scheduling import Judge, LinkScheduler
 from symmnar.errors import InputError
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.reading import Passage, Scope, passages
-from symmnar.reading.facts import Definition, Equation, Mood, Result, Said
+from symmnar.reading.facts import Definition, Equation, Mood, Said
 from symmnar.reading.link import Link
 from symmnar.reading.references import with_references
 from symmnar.reading.values_put_in import values_put_in
@@ -120,12 +120,14 @@ def _established(statements: list[Said], steps: list[Step]) -> Iterator[Said]:
 def _shown(passage: Passage, index: int, steps: list[Step]) -> Iterator[Said]:
     """A chain as a result for later steps, unless they could do without it. It is as firm as its weakest link."""
     is_idle = all(step.verdict in RIGHT and not any(item.place for item in step.assumes) for step in steps)
-    result: Result | None = None if is_idle or passage.is_conditional else passage.result_of(index)
+    result = None if is_idle else passage.result_of(index)
     if not result or result.is_goal:
         return
     spoilt = [step.right for step in steps if step.verdict in _FLAGGED or step.verdict is Verdict.ROUNDED]
     is_usual = any(item.strength is Strength.USUAL for step in steps for item in step.assumes)
     members = tuple(member for member in result.members if member not in spoilt)
+    if passage.is_conditional:  # what it comes to is the meaning of a term, and the rest holds in this case only
+        members = (members[0], members[-1]) if members[1:] and isinstance(members[0], t.Apply) else ()
     if members[1:] and not is_usual:
         yield Said(replace(result, members=members), passage.position, passage.clauses[index])
 

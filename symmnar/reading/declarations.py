@@ -173,7 +173,13 @@ def _described(mentions: Sequence[Mention], phrase: str, rest: str, texts: Mappi
     if "independent" in words and is_outright and (len(names) > 1 or mentions[0].is_family):
         text = f"{', '.join(name.id for name in names)} are independent"
         families = (family(name) for mention in mentions if mention.is_family for name in mention.names)
-        yield Independence(text, Strength.STATED, mentions[0].place, subjects=tuple(dict.fromkeys((*names, *families))))
+        yield Independence(
+            text,
+            Strength.STATED,
+            mentions[0].place,
+            subjects=tuple(dict.fromkeys((*names, *families))),
+            length=mentions[0].length,
+        )
 
 
 def _ranges(name: t.Name, place: Place, sort: Sort, bounds: _Bounds, values: list[int]) -> Iterator[Range]:

@@ -8,6 +8,7 @@ from itertools import groupby
 from symmnar.reading.facts import Result
 from symmnar.reading.passage import Passage
 from symmnar.syntax.notation.chains import Chain
+from symmnar.syntax.source import Formula
 
 _LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{\(?([^{}]+?)\)?\}|:eqlabel:`([^`]+)`")
 _REFERENCE = re.compile(
@@ -24,13 +25,14 @@ _MOST_CITED = 6
 
 def with_references(passages: Sequence[Passage]) -> list[Passage]:
     marked = [item for _, unit in groupby(passages, key=_unit) for item in _with_goals(list(unit))]
+    leading = [*_leading(marked)]
     labelled: dict[str, list[tuple[int, list[Result]]]] = {}
     for place, passage in enumerate(marked):
         for label, results in _labels(passage):
             labelled.setdefault(label, []).append((place, results))
 
     def cited(place: int) -> Iterator[Result]:
-        for label, is_in_formula in _references(marked[place]) if labelled else ():
+        for label, is_in_formula in _references(marked[place].formula, leading[place]) if labelled else ():
             earlier = [item for item in labelled.get(label, ()) if item[0] < place]
             later = [item for item in labelled.get(label, ()) if item[0] > place and is_in_formula]
             for there, results in earlier[-1:] or later[:1]:
@@ -45,13 +47,22 @@ def _unit(passage: Passage) -> tuple[int, int]:
     return passage.position.section, passage.position.exercise
 
 
+def _leading(passages: Sequence[Passage]) -> Iterator[str]:
+    """The prose before each formula, since the one before it."""
+    previous = None
+    for formula in (passage.formula for passage in passages):
+        ending = previous.after if previous and previous.paragraph != formula.paragraph else ""
+        yield "\n".join((ending, formula.lead, formula.before))
+        previous = formula
+
+
 def _with_goals(unit: list[Passage]) -> Iterator[Passage]:
     """What a theorem asserts before the word "Proof" is yet to be shown, unless it is said to be a definition."""
-    prose = (f"{item.formula.lead}\n{item.formula.before}" for item in unit)
+    prose = [*_leading(unit)]
     start = next((place for place, text in enumerate(prose) if _PROOF.search(text)), 0)
     for place, passage in enumerate(unit):
         is_near = passage.position.exercise or passage.position.paragraph + 2 >= unit[start].position.paragraph
-        is_goal = place < start and is_near and not _DEFINING.search(passage.formula.lead + passage.formula.before)
+        is_goal = place < start and is_near and not _DEFINING.search(prose[place].rstrip())
         yield replace(passage, is_goal=True) if is_goal else passage
 
 
@@ -69,10 +80,9 @@ def _meets(chain: Chain, start: int, end: int) -> bool:
     return chain.members[0].start < end and chain.members[-1].end > start
 
 
-def _references(passage: Passage) -> Iterator[tuple[str, bool]]:
+def _references(formula: Formula, leading: str) -> Iterator[tuple[str, bool]]:
     """The labels that its remarks cite, and those that its sentence does."""
-    formula = passage.formula
-    before = _SENTENCE_END.split(formula.before if formula.before.strip() else formula.lead)[-1]
+    before = _SENTENCE_END.split(leading.rstrip())[-1]
     after = "" if formula.source.text.rstrip().endswith(".") else _SENTENCE_END.split(formula.after)[0]
     for text, is_in_formula in ((" ".join(_REMARK.findall(formula.source.text)), True), (f"{before} {after}", False)):
         for found in _REFERENCE.finditer(text):

@@ -101,7 +101,7 @@ _UNITS = "exercise|problem|question|example|theorem|lemma|proposition|corollary"
 _NAMES_A_UNIT = re.compile(rf"\W*(?:{_UNITS})\b", re.IGNORECASE)
 _DIVISION = re.compile(
     rf"""(?P<heading>^[ \t]*\#{{1,6}}[ \t](?!\W*(?:solution|proof|answer))|\\(?:chapter|(?:sub)*section)(?![a-z]))
-    |\\begin\{{(?:(?:{_UNITS})\w*|ex|exer|thm|lem|prop|cor)\*?\}}|\\question\b
+    |\\begin\{{(?:(?:{_UNITS})\w*|ex|exer|thm|lem|prop|cor)\*?\}}|\\question\b|\\end\{{proof\}}
     |^[\s*_>{{]*(?:\\\w+[\s{{]*)*(?:{_UNITS})[\s~]*(?:[\d.]*\d[\s*_}}]*(?:[.:)(]|$)|[*_}}]*[.:])""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
