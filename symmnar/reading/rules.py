@@ -135,7 +135,7 @@ def rewritten(node: Node, rules: Iterable[Rule], used: list[Rule], depth: int = 
         for rule in by_outline.get(outline(part), ()) if len(path) < depth else ():
             if rule not in path and (value := rule.applied(part, ends, is_inside=is_inside)) is not None:
                 used.append(rule)
-                return visit(_at_itself(value), ends, is_inside, (*path, rule))
+                return visit(_in_its_letter(value), ends, is_inside, (*path, rule))
         if isinstance(part, t.Density):
             return part  # its arguments say which density it is
         inner = {**ends, **_bound_by(part)}
@@ -152,10 +152,13 @@ def rewritten(node: Node, rules: Iterable[Rule], used: list[Rule], depth: int = 
     return visit(node, {}, False, ())
 
 
-def _at_itself(node: Node) -> Node:
-    """A derivative at its own variable is just the derivative."""
-    is_idle = isinstance(node, t.Limit) and node.point == node.variable
-    return node.body if is_idle and isinstance(node, t.Limit) else node
+def _in_its_letter(node: Node) -> Node:
+    """A derivative at a letter is the derivative by that letter."""
+    match node:
+        case t.Limit(variable, t.Derivative() as slope, t.Name() as point) if slope.variable == variable:
+            if point == variable or not mentions(slope.body, point.id):
+                return replace(slope, variable=point, body=instance(slope.body, {variable.id: point}))
+    return node
 
 
 def _bound_by(node: Node) -> _Ends:

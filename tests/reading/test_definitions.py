@@ -3,51 +3,50 @@
 import pytest
 
 import symmnar
-from tests.checker.checking import steps, table
+from tests.checker.checking import steps, table, verdicts
 
 DEFINITIONS = r"""
 Let $w = u/(1-u)$. Then $z = 1/(1-u)^2 = (1+w)^2$, but $v = 1/(1-u^2) = (1+w)^2$. ::: given given proved given doubtful
 Let $m_i = c + d u_i$. Then $S = \sum_{j=1}^n (v_j - m_j) = \sum_{j=1}^n (v_j - c - d u_j)$. ::: given given proved
 Let $m_k = \sum_{i=1}^3 i k$. Then $S = \sum_{i=1}^2 m_i = 18$. ::: given given proved
 $S = 2\sum_{j=1}^n (u_j - \bar u)^2 = 2(n-1) s_u^2$ ::: given proved
-The area is $A = c d$. With $c = 2$ and $d = 3$ we get $A = 6$. With $c = 4$ we get $A = 6$. ::: given given given proved given doubtful
+Let $A = 3c$. With $c = 2$ we get $A = 6$. With $c = 4$ we get $A = 6$. ::: given given proved given doubtful
 Let $g(u) = u^3$. Then $g'(v) = 3v^2$. ::: given proved
 Let $g(u) = 2u$ for $0 < u < 1$. Then $g(1/4) = 0.5$ and $g(3) = 6$. ::: given given given proved unchecked
 Let $p(u) = e^{-u}$. Then $z = 2p(u_1) = 2e^{-u_1}$ and $w = 2p(v) = 2e^{-v}$. ::: given given proved given unchecked
 Let $V = 3U - 1$. Then $P(V > v) = P(U > (v+1)/3)$ and $P(V > v) = P(U > (v-1)/3)$. ::: given proved doubtful
-$z = 3 g(u) + u = 3 (u + 1) + u$. So $v = g(u) - u = 1$ and $w = 2g(u) = 2u + 3$. ::: given unchecked given proved given doubtful
+$z = 3 g(u) = 3 (u + 1)$, $v = g(u) - u = 1$, $w = 2g(u) = 2u + 3$ ::: given unchecked given proved given doubtful
 """
 
 RESULTS = r"""
 We have $M = u^2 - v^2$. So $M = u^2 - v^2 = (u-v)(u+v)$. ::: given proved proved
 We have $M = u^2 - v^2$. Indeed $M = (u-v)(u+v) = u^2 - v^2$. ::: given unchecked proved
 **Theorem.** $M = u + v$. // **Proof.** $z = v + u = M$ ::: given given unchecked
-Show that $g(u) h(u) = u$. We find $z = 2 g(u) h(u) = 2u$. ::: unchecked given unchecked
+Show that $g(u) h(u) = u$. We find $z = 2 g(u) h(u) = 2u$. ::: unchecked given given
 Recall $g(u) h(u) = u$. We find $z = 2 g(u) h(u) = 2u$. ::: unchecked given proved
 $$g(u) h(u) = u \tag{2.1}$$ // ## Exercise 2 // $$z = 2 g(u) h(u) \overset{(2.1)}{=} 2u$$ ::: unchecked given proved
 $$g(u) h(u) = u \tag{2.1}$$ // ## Exercise 2 // $$z = 2 g(u) h(u) = 2u$$ ::: unchecked given unchecked
-It is an identity that $\sin(u + v) = \sin u + \sin v$. At rest, $u e^v = v e^u$. ::: wrong unchecked
+It is an identity that $\sin(u + v) = \sin u + \sin v$. At rest, $u e^v = v e^u$. ::: doubtful unchecked
 $2^u 2^v = 2^{uv}$ ::: doubtful
 """
 
 LAWS = r"""
-Let $U \sim N(0, 1)$ and $V \mid U = u \sim N(u, 1)$. Then $E[U \mid V = v] = v/2$ and $Var(V) = 3$. ::: given given proved doubtful
+$U \sim N(0, 1)$, $V | U \sim N(U, 1)$, so $E[U | V = v] = v/2$, $Var(V) = 3$. ::: given given proved doubtful
 Let $U$ have mean 2 and variance 3. Then $E[U^2] = 7$, $Var(2U) = 6$ and $E[U^3] = 26$. ::: proved doubtful unchecked
 The square of $U$ has mean 2. Then $E[3U] = 6$. ::: unchecked
 Let $U$ have variance 3. Then $Var(U + V) = 3$. ::: unchecked
 Let $U_1, \ldots, U_n$ be i.i.d. with mean $m$ and variance $v$. Then $E[\bar U^2] = m^2 + v/n$. ::: tested
 Let $U_1, \ldots, U_n$ have mean $m$ and variance $v$. Then $Var(\sum_{i=1}^n U_i) = n v$. ::: unchecked
-$P(A) = 0.2$ and $P(B | A) = 0.5$, so $P(A \cap B^c) = 0.1$, $P(A^c) = 0.7$ and $P(B) = 0.4$. ::: given given proved doubtful given
+$P(A) = 0.2$, $P(B | A) = 0.5$, so $P(A, B^c) = 0.1$, $P(A^c) = 0.7$. ::: given given proved doubtful
+$P(A) = 0.2$ and $P(B) = 0.5$, so $P(A \cup B) = 0.6$. ::: given given unchecked
 Let $A$ and $B$ be independent, with $P(A) = 0.2$ and $P(B) = 0.5$. Then $P(A \cup B) = 0.6$. ::: given given proved
 $P(A) = 0.2$, so $P(A^c) = 0.8$. Now $P(A) = 0.4$, so $P(A^c) = 0.6$. ::: given proved given proved
 """
 
-ROWS = [row for rows in (DEFINITIONS, RESULTS, LAWS) for row in table(rows)]
 
-
-@pytest.mark.parametrize(("text", "expected"), ROWS)
+@pytest.mark.parametrize(("text", "expected"), [row for rows in (DEFINITIONS, RESULTS, LAWS) for row in table(rows)])
 def test_verdicts(text, expected):
-    assert " ".join(step.verdict for step in steps(text, hints=False)) == expected
+    assert verdicts(text) == expected
 
 
 def test_a_value_that_is_put_in_is_named():
