@@ -19,6 +19,7 @@ _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _REMARK = re.compile(rf"\\(?:overset|stackrel|underset|text\w*|mbox|(?:eq)?ref)\s*{_BRACED}")
 _PROOF = re.compile(r"\\begin\{proof|^\W*(\\\w+\W*)?Proof\b", re.MULTILINE)
 _DEFINING = re.compile(r"\b(defin\w+|denot\w+)\b[^.]*$")
+_SUPPOSING = re.compile(r"\b(let|assume|suppose|consider)\b[^.]*$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!\b[Ee]q)\.\s")
 _MOST_CITED = 6
 
@@ -57,12 +58,15 @@ def _leading(passages: Sequence[Passage]) -> Iterator[str]:
 
 
 def _with_goals(unit: list[Passage]) -> Iterator[Passage]:
-    """What a theorem asserts before the word "Proof" is yet to be shown, unless it is said to be a definition."""
+    """What a theorem asserts before the word "Proof" is yet to be shown, unless it is a premise or a definition."""
     prose = [*_leading(unit)]
     start = next((place for place, text in enumerate(prose) if _PROOF.search(text)), 0)
+    opened = (item for item, text in zip(unit[:start], prose, strict=False) if _SUPPOSING.search(text))
+    supposing = {item.position.sentence for item in opened}
     for place, passage in enumerate(unit):
+        is_premise = passage.position.sentence in supposing and not any(c.concludes for c in passage.clauses)
         is_near = passage.position.exercise or passage.position.paragraph + 2 >= unit[start].position.paragraph
-        is_goal = place < start and is_near and not _DEFINING.search(prose[place].rstrip())
+        is_goal = place < start and is_near and not (is_premise or _DEFINING.search(prose[place].rstrip()))
         yield replace(passage, is_goal=True) if is_goal else passage
 
 
