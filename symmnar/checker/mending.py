@@ -50,7 +50,6 @@ def _edits(claim: Claim) -> Iterator[Edit]:
     shared = set(t.walk(claim.left)) & set(t.walk(claim.right))
     for edit in slips_of_the_pen(t.Tuple(claim.sides), shared):
         left, right = t.children(edit.tree)
-        if left != right or not (
-            claim.is_first or is_term(left) or is_closed(left)
-        ):  # `-x = x` is how one shows that x is 0
+        # To copy one side to the other explains nothing of an equation: `-x = x` is how one shows that x is 0.
+        if left != right or not (claim.is_first or is_term(left) or is_closed(left)):
             yield edit

@@ -15,7 +15,7 @@ from symmnar import worker
 from symmnar.checker.ruling import Ruling
 from symmnar.errors import LimitError
 from symmnar.reading.link import Link
-from symmnar.syntax.notation.tree import Integral, contains
+from symmnar.syntax.notation.tree import Binder, contains
 from symmnar.verdict import Finding, Verdict
 
 Part = TypeVar("Part")
@@ -68,8 +68,8 @@ class LinkScheduler:
             ruling: Ruling = worker.run(f"{_MODULE}:judge", model, link, seconds=self._seconds)
         except LimitError as error:
             ruling = Ruling(Finding(Verdict.UNCHECKED, error.cause))
-            has_integrals = all(side.tree and contains(side.tree, Integral) for side in (link.left, link.right))
-            return self._further("judge_by_linearity", model, link, ruling) if has_integrals else ruling
+            has_operators = all(side.tree and contains(side.tree, Binder) for side in (link.left, link.right))
+            return self._further("judge_by_linearity", model, link, ruling) if has_operators else ruling
         except RuntimeError as error:  # a fault of symmnar's own, which should cost this link only
             return Ruling(Finding(Verdict.UNCHECKED, f"internal error: {str(error).strip().splitlines()[-1]}"))
         if self._hints and ruling.verdict is Verdict.WRONG:

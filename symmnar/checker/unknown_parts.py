@@ -9,18 +9,37 @@ from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, only_tested, worst
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.reading.claim import Claim
+from symmnar.reading.matrices import shows_matrices
 from symmnar.reading.operators import finite_instances, rearranged
 from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.series import is_indexed
 from symmnar.syntax.notation.tree import Node
 
 _MOST_PAIRS = 8
+_SCALAR_FUNCTIONS = ("log", "binom", "factorial", "Gamma", "Beta", "digamma", "Phi", "phi")
 
 
 def judge_unknown_parts(claim: Claim) -> Ruling | None:
     if claim.sign != "=" or not t.contains(t.Tuple(claim.sides), t.Apply | t.Query | t.Binder | t.Aggregate):
         return None
     claim = replace(claim, is_trial=True)
-    return _by_linearity(claim) or _by_equal_arguments(claim, _either)
+    rest = _with_shared_parts_unknown(claim)
+    return (rest and _right(rest)) or _by_linearity(claim) or _by_equal_arguments(claim, _either)
+
+
+def _with_shared_parts_unknown(claim: Claim) -> Claim | None:
+    """A number that stands on both sides need not be worked out, which may be slow or beyond the routes."""
+    shared = set(t.walk(claim.left)) & set(t.walk(claim.right))
+    has_matrices = shows_matrices(claim)
+
+    def unknown(node: Node) -> Node | None:
+        is_number = isinstance(node, t.Call) and node.function in _SCALAR_FUNCTIONS
+        is_total = isinstance(node, t.Series | t.Integral) and not (is_indexed(node) or t.is_antiderivative(node))
+        is_wanted = (is_number or is_total) and node in shared and t.free_names(node) and not has_matrices
+        return t.Apply(t.Name("#"), (node,)) if is_wanted else None
+
+    sides = tuple(t.rewrite(side, unknown) for side in claim.sides)
+    return None if sides == claim.sides else claim.between(*sides)
 
 
 def _right(claim: Claim) -> Ruling | None:
