@@ -105,7 +105,7 @@ def _is_evaluation(claim: Claim, variant: Claim) -> bool:
         if isinstance(claim.left, t.Apply | t.Density) or any(isinstance(item, Law) for item in variant.assumes):
             return True
         if has_laws:
-            return is_worked or not any(claim.left in fact.subjects for fact in claim.facts(Definition))
+            return is_worked  # otherwise it may be told of another case
         is_told = all(item.is_announced for item in _used(variant) if isinstance(item, Equality) and _has_value(item))
         return is_worked and is_told and is_closed(variant.left)  # otherwise it is given a new value
     is_about_law = claim.model.factors and all(t.contains(side, t.Query) for side in claim.sides)

@@ -15,7 +15,7 @@ from symmnar.checker.scheduling import Judge, LinkScheduler
 from symmnar.errors import InputError
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.reading import Passage, Scope, passages
-from symmnar.reading.facts import Definition, Equation, Mood, Said
+from symmnar.reading.facts import Clause, Definition, Equation, Mood, Said
 from symmnar.reading.link import Link
 from symmnar.reading.references import with_references
 from symmnar.reading.values_put_in import values_put_in
@@ -163,7 +163,8 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
         step = _step(formula, link, ruling.finding)
         if step.verdict is Verdict.UNCHECKED and (values := values_put_in(link, formula.source.place(relation.offset))):
             step = replace(step, reason=f"it holds if {' and '.join(fact.text for fact in values)}")
-            scope.learn(Said(fact, passage.position, clause) for fact in values)
+            passing = Clause(Mood.IF)  # a number for a letter may be meant for this sentence only
+            scope.learn(Said(fact, passage.position, passing if _sets_letter(fact) else clause) for fact in values)
         if last and step.verdict is Verdict.WRONG is last[1].verdict and not last[1].repeats:
             step = replace(step, repeats=judge(replace(link, left=last[0].left)).is_right)
         if ruling.setting:
@@ -171,6 +172,10 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
         scope.results.note(sides, ruling.carried, is_proved=ruling.verdict is Verdict.PROVED)
         last = (link, step)
         yield step
+
+
+def _sets_letter(fact: Definition) -> bool:
+    return isinstance(fact.subjects[0], t.Name) and is_closed(fact.value)
 
 
 def _with_spelling_checked(member: Member, model: Description, formula: Formula) -> Member:

@@ -1,13 +1,13 @@
 """A link with what the text has defined or shown put in: names, functions, earlier results, and laws."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symmnar.reading.choosing import nearest
 from symmnar.reading.claim import Claim
 from symmnar.reading.distributions import with_laws
 from symmnar.reading.events import with_probabilities
-from symmnar.reading.facts import Definition, Result
+from symmnar.reading.facts import ARRAYS, Definition, Result
 from symmnar.reading.patterns import matched
 from symmnar.reading.rules import Rule, rewritten, rules_of, shows_its_values
 from symmnar.reading.summaries import usual_summaries
@@ -53,13 +53,15 @@ def _put_in(claim: Claim, rules: list[Rule]) -> Claim:
     return _assuming(claim.between(*(rewritten(side, rules, used, _DEEPEST) for side in claim.sides)), used)
 
 
-def _assuming(claim: Claim, rules: Iterable[Rule]) -> Claim:
+def _assuming(claim: Claim, rules: Sequence[Rule]) -> Claim:
     """Once all that is cited has been put in, the remark over the sign excuses nothing."""
     facts, link = [rule.fact for rule in rules], claim.link
+    if any(isinstance(rule.term, t.Name) and claim.declared(rule.term, *ARRAYS) for rule in rules):
+        link = replace(link, has_matrices=True)
     cited = {fact.place for fact in claim.facts(Result) if fact.is_cited}
     if cited and cited <= {fact.place for fact in facts}:
-        claim = replace(claim, link=replace(link, relation=replace(link.relation, is_cited=False)))
-    return claim.assuming(*facts)
+        link = replace(link, relation=replace(link.relation, is_cited=False))
+    return replace(claim, link=link).assuming(*facts)
 
 
 def usable(claim: Claim) -> list[Rule]:

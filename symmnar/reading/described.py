@@ -36,12 +36,13 @@ _PHRASE = re.compile(
     rf"|(?P<formula>{_FORMULA})|{_PLAIN})(?![\w-])"
 )
 _ENDS = re.compile(r"\s*($|[,.;:)]|(then|so|where|for|if|let|that|suppose|independent)\b)")
+_CONDITIONAL = re.compile(r"(?<!are )(?<!is )\bgiven\b(?! that| an? )|\b(conditional\w*|under)\b")
 _OBJECT = re.compile(rf"\b(of|given|on|to|between|from|by|than|whether|plus|minus|times)\s+({DESCRIPTION}\s+)*$")
 
 
 def described(mentions: Sequence[Mention], before: str, after: str, trees: Mapping[str, Node]) -> Iterator[Fact]:
     """What the words after a run of names say of their law, as far as each word is known."""
-    if not mentions[-1].is_bare or _OBJECT.search(before[-80:]):
+    if not mentions[-1].is_bare or _OBJECT.search(before[-80:]) or _CONDITIONAL.search(before):
         return
     found, values = _read(re.sub(r"\]\([^()]*\)|[\[\]]", "", after), trees)
     law = values.pop("law", None) or _law(found.get("family", ""), values)

@@ -53,7 +53,7 @@ def _under(claim: Claim, stated: list[Definition]) -> Claim:
     known = {fact: item for fact, item in known.items() if t.free_names(item) <= names}
     if not known or names - t.free_names(t.Tuple(tuple(known.values()))):
         raise Undecided("nothing is known of one of its events")
-    lines, assumed, cells = [], list[Hypothesis](known), 1
+    lines, assumed, cells, is_unsure = [], list[Hypothesis](), 1, False
     compared = {part.left for fact in known for part in t.walk(fact.subjects[0]) if isinstance(part, t.Compare)}
     for name in sorted(names):
         values = _values(name, known, sides)
@@ -61,8 +61,11 @@ def _under(claim: Claim, stated: list[Definition]) -> Claim:
         is_guessed = values == list(_BINARY) and t.Name(name) in compared
         assumed += [custom(f"{name} is 0 or 1")] * is_guessed
         cells *= len(values)
-    if cells > _MOST_CELLS:
-        raise Undecided("too many events")
+        is_unsure |= is_guessed and bool(_outcomes(name, sides) - _outcomes(name, [*known.values()]))
+    if cells > _MOST_CELLS or (is_unsure and claim.is_trial):
+        raise Undecided("too many events, or too little known of their values")
+    # A value that no fact mentions may not be the only other one, so then the facts prove but cast no doubt.
+    assumed[:0] = (replace(fact, is_distant=True) if is_unsure else fact for fact in known)
     lines.append(f"({', '.join(sorted(names))}) ~ any")
     lines += (f"known {to_plain(t.Compare('=', item, fact.value))}" for fact, item in known.items())
     for independence in independences:
@@ -70,6 +73,11 @@ def _under(claim: Claim, stated: list[Definition]) -> Claim:
         lines += map(to_plain, said)
         assumed += [independence] * bool(said)
     return replace(claim.between(*sides), model=models.read_model("\n".join(lines))).assuming(*assumed)
+
+
+def _outcomes(name: str, nodes: list[Node]) -> set[Node]:
+    parts = t.walk(t.Tuple(tuple(nodes)))
+    return {part.right for part in parts if isinstance(part, t.Compare) and part.left == t.Name(name)}
 
 
 def _separations(fact: Independence, names: set[str]) -> Iterator[Node]:

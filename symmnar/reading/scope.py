@@ -241,12 +241,12 @@ class Scope:
     def _aged(self, said: Said) -> Said:
         """A number or a law belongs to its exercise. A formula made outside one holds until it is redefined."""
         there, here, fact = said.position, self._here, said.fact
-        is_conditional = said.clause.mood in (Mood.IF, Mood.FOR_ALL) and isinstance(fact, Definition)
+        is_over = said.clause.mood in (Mood.IF, Mood.FOR_ALL) and there.sentence != here.sentence
         is_lasting = isinstance(fact, Definition) and not is_closed(fact.value) and not there.exercise
-        if (is_conditional and there.sentence != here.sentence) or not (is_lasting or self._is_in_exercise(there)):
+        if (is_over and isinstance(fact, Definition)) or not (is_lasting or self._is_in_exercise(there)):
             return _lapsed(said)
         is_recent = here.formula - there.formula <= _RECENT_FORMULAS and self._is_in_exercise(there)
-        return said if is_recent else said._replace(fact=replace(fact, is_distant=True))
+        return said if is_recent and not is_over else said._replace(fact=replace(fact, is_distant=True))
 
     def _is_in_exercise(self, there: Position) -> bool:
         """What is said before the first exercise of a section is said of all."""
