@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count, cycle, islice
 
-from symmnar.errors import Undefined
+from symmnar.errors import Undecided, Undefined
 from symmnar.kernel.entrywise import table, whole
 from symmnar.kernel.obligation import Shape
 from symmnar.syntax.notation import substitute
@@ -24,7 +24,7 @@ def sizes(labels: Sequence[str], *, are_small: bool = False) -> Iterator[dict[st
     orders = list(dict.fromkeys(order for one in shuffled for order in (one, one[::-1])))
     if len(labels) == 1:
         orders = [(3,), (2,), (4,)]
-    if len(labels) == 2:
+    if len(labels) == 2 and not are_small:
         orders += [(4, 2), (2, 4), (4, 3), (3, 4)]
     return (dict(zip(labels, orders[turn % len(orders)], strict=True)) for turn in count())
 
@@ -33,7 +33,12 @@ def draw(shape: Shape, values: dict[str, Node], generator: random.Random, *, is_
     """A tame square matrix has a heavy diagonal, so that its determinant and its quadratic forms are positive."""
     rows, columns = (whole(substitute(size, values)) for size in (shape.rows, shape.columns))
     kinds = shape.properties
-    if kinds & {"orthonormal", "coorthonormal"}:
+    is_orthonormal = bool(kinds & {"orthonormal", "coorthonormal"})
+    if (is_orthonormal and kinds & {"symmetric", "diagonal", "idempotent"}) or (
+        "idempotent" in kinds and kinds & {"diagonal", "positive"}
+    ):
+        raise Undecided("no matrix is drawn that has all of these properties")
+    if is_orthonormal:
         if ("orthonormal" in kinds and rows < columns) or ("coorthonormal" in kinds and rows > columns):
             raise Undefined("more orthonormal vectors than dimensions")
         found = _orthogonal(max(rows, columns), generator)

@@ -213,11 +213,9 @@ class _Problem:
     def _labels(self) -> list[str]:
         """The names of sizes, and of the lengths of sums."""
         sizes = [size for shape in self._shapes.values() for size in (shape.rows, shape.columns)]
+        free = t.free_names(t.Tuple((self._link, *sizes)))
         sizes += [size for call in calls(self._link, "identity", "ones", "zeros") for size in call.arguments]
         sizes += [part.upper for part in t.walk(self._link) if isinstance(part, t.Series) and part.upper]
-        free = t.free_names(
-            t.Tuple((self._link, *(size for shape in self._shapes.values() for size in (shape.rows, shape.columns))))
-        )
         return sorted(t.free_names(t.Tuple(tuple(sizes))) & free)
 
     def numbers(self) -> Iterator[dict[str, Node]]:

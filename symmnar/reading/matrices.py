@@ -144,6 +144,10 @@ def _with_entries(claim: Claim) -> Iterator[Claim]:
     sure, operands = matrix_names(claim), _operands(claim)
 
     def entry(part: Node) -> Node | None:
+        if isinstance(part, t.Derivative) and part.order == 1 and isinstance(by := entry(part.variable), t.Apply):
+            array, *places = by.arguments
+            assert isinstance(array, t.Name)
+            return t.Apply(by.head, (t.Derivative(array, t.rewrite(part.body, entry)), *places))
         if not (isinstance(part, t.Name) and index_names(part)) or part in operands:
             return None
         whole = arrays.get(part.base) or (arrays.get(part.base.upper()) if len(part.index) == 2 else None)
@@ -248,7 +252,10 @@ def other_readings(claim: Claim, matrices: Matrices) -> Iterator[Reading]:
         if changed := [
             name
             for name in square
-            if not (shapes[name].properties >= kinds or shapes[name].properties - {"square", "diagonal", *kinds})
+            if not (
+                shapes[name].properties >= kinds
+                or shapes[name].properties - {"square", "diagonal", "idempotent", *kinds}
+            )
         ]:
             usual = Hypothesis(f"the matrices are {words}", Strength.USUAL)
             yield _with_properties(claim.assuming(usual), shapes, [(name, frozenset(kinds)) for name in changed])

@@ -56,6 +56,7 @@ Let $H$ be an idempotent matrix. Then $(I-H)(I-H) = I-H$. ::: proved
 Suppose $Au = \lambda u$. Then $u^T A u = \lambda u^T u$. ::: given proved
 """
 GRADIENTS = r"""
+$\frac{\partial}{\partial w_k} (w^T w + w_k) = 2 w_k + 1$ ::: tested
 $\nabla_w \|y - Xw\|^2 = -2 X^\top (y - Xw)$ ::: tested
 $\frac{\partial}{\partial w} (y - Xw)^\top (y - Xw) = -2 (y - Xw)^\top X$ ::: tested
 $\frac{\partial}{\partial S} \log \det(S) = (S^{-1})^T$ ::: tested
