@@ -100,6 +100,8 @@ def _is_evaluation(claim: Claim, variant: Claim) -> bool:
     link, has_laws = claim.link, variant.model is not claim.model
     if link.is_supposed or not claim.is_equality or any(isinstance(item, Result) for item in variant.assumes):
         return False
+    if has_laws and not is_closed(claim.right) and not any(isinstance(item, Law) for item in variant.assumes):
+        return False  # a few probabilities leave room for an independence that is not stated
     if is_term(claim.left) and is_closed(claim.right):
         is_worked = link.is_conclusion or link.goes_on
         if isinstance(claim.left, t.Apply | t.Density) or any(isinstance(item, Law) for item in variant.assumes):

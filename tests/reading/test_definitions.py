@@ -41,6 +41,7 @@ Let $U_1, \ldots, U_n$ have mean $m$ and variance $v$. Then $Var(\sum_{i=1}^n U_
 $P(A) = 0.2$, $P(B | A) = 0.5$, so $P(A, B^c) = 0.1$, $P(A^c) = 0.7$. ::: given given proved doubtful
 $P(A) = 0.2$ and $P(B) = 0.5$, so $P(A \cup B) = 0.6$. ::: given given unchecked
 Let $A$ and $B$ be independent, with $P(A) = 0.2$ and $P(B) = 0.5$. Then $P(A \cup B) = 0.6$. ::: given given proved
+$P(A) = 0.2$ and $P(B) = 0.5$, so $P(A, B) = P(A) P(B) = 0.1$. ::: given given given proved
 $P(U=1) = 0.3$, so $P(U=0) = 0.5$. ::: given unchecked
 Under the null $U$ is Poisson with mean 1. In truth $E[U] = 2$. ::: unchecked
 $P(A) = 0.2$, so $P(A^c) = 0.8$. Now $P(A) = 0.4$, so $P(A^c) = 0.6$. ::: given proved given proved
