@@ -98,7 +98,7 @@ def explain(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
 
 
 def judge_by_linearity(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
-    """For a link that ran out of time. Its sums and integrals need not be worked out if it only rewrites their terms."""
+    """For a link that ran out of time. Its sums need not be worked out if it only rewrites their terms."""
     claim = _claim(_unpacked(packed_model), link, FIRST, FIRST)
     with suppress(SymmnarError):
         if not claim.model.text and not link.is_congruence and not with_dependences(claim):
