@@ -130,6 +130,8 @@ def _judge_failure(
         return doubted(ruling, "it may rest on a property of these matrices")
     if tied := sums.tied_names(claim.sides):
         return doubted(ruling, f"it may rest on what {tied[0]} stands for")
+    if weights := sums.possible_weights(claim):
+        return doubted(ruling, f"the mean may be weighted by the {weights[0]}")
     for words, special in sums.special_data(claim):
         if if_it_holds(replace(special, model=NO_MODEL).obligation()):
             return doubted(ruling, f"it holds if {words}")

@@ -29,7 +29,10 @@ def with_data(claim: Claim) -> Claim:
             (fact for fact in claim.facts(Definition) if name in fact.subjects and indexed_series([fact.value])), None
         )
         words = " ".join(fact.text for fact in declarations(claim.context.facts, name) if not fact.is_plain)
+        is_whole = length in (t.Name("n"), t.Name("N")) or (isinstance(length, t.Name | t.Number) and not words)
         if name.id not in claim.names or (words and not re.search(r"(?<!weighted )(mean|average)", words)):
+            continue
+        if not (stated or is_whole):  # a sum of some of the data
             continue
         mean = t.Div(t.Series("sum", index, indexed(base, (index,)), t.number(1), length), length)
         value = _with_limits(stated.value) if stated else mean
@@ -92,9 +95,17 @@ def tied_names(sides: tuple[Node, ...]) -> list[str]:
     """Names that stand for something worked out from the data: fitted values, and the sizes and means of groups."""
     free = t.free_names(t.Tuple(sides))
     entries = {name.base for name in _terms(sides) if name.base in free and len(name.index) > 1}  # of a matrix
-    return sorted(entries) or sorted(
-        {p.id for p in _terms(sides) if "_hat" in p.id or (p.index and (p.base in ("n", "N") or "_bar" in p.base))}
-    )
+    letters = free | {name.base for name in _terms(sides)}
+    bars = {name for name in free if name.endswith("_bar") and name.removesuffix("_bar") in letters}
+    totals = {p.id for p in _terms(sides) if p.index and (p.base in ("n", "N") or "_bar" in p.base or "{" in p.base)}
+    return sorted(entries) or sorted({*bars, *totals, *(p.id for p in _terms(sides) if "_hat" in p.id)})
+
+
+def possible_weights(claim: Claim) -> list[str]:
+    """Terms that are summed alone beside a mean of other data, which may then be weighted by them."""
+    means = {item.text.split("_bar")[0] for item in claim.assumes if " is the mean of the " in item.text}
+    summed = (part.body for part in indexed_series(claim.sides))
+    return sorted({body.id for body in summed if means and isinstance(body, t.Name) and body.base not in means})
 
 
 def special_data(claim: Claim) -> Iterator[tuple[str, Claim]]:

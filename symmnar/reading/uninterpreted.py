@@ -65,6 +65,11 @@ def with_indexed_heads(link: Node) -> Node:
 
 def _with_indexed_heads(node: Node, bound: Collection[str]) -> Node:
     node = t.map_children(node, lambda child: _with_indexed_heads(child, bound))
+    if isinstance(node, t.Name) and not node.index and "{" in node.id:  # the `i` of a total such as `y_{i+}`
+        base, _, subscript = node.id.partition("{")
+        index = [name for name in re.findall(r"[^\W_]+", subscript) if name in bound]
+        pattern = re.sub(r"[^\W_]+", lambda word: "#" if word[0] in index else word[0], subscript)
+        return replace(node, base=f"{base}{{{pattern}", index=tuple(map(t.Name, index))) if index else node
     if not isinstance(node, t.Query):
         return node
     if isinstance(node, t.Moment):

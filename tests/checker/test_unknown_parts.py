@@ -35,8 +35,14 @@ $\sum_{u \in D} (a + g(u)) = |D| a + \sum_{u \in D} g(u)$ ::: tested
 $\sum_{u \in D} (a + g(u)) = a + \sum_{u \in D} g(u)$ ::: unchecked
 $\arg\max_u [c - g(u)] = \arg\min_u g(u)$ ::: tested
 $\arg\max_u [u + g(u)] = \arg\max_u g(u)$ ::: unchecked
+$\sum_{u \in C} a + b = \sum_{u \in D} a + b$ ::: unchecked
+Let $q$ be an unnormalised density. Then $\int q(u)(g(u) + c) du = \int q(u) g(u) du + c$. ::: unchecked
 """
 FAMILIES = r"""
+$\sum_{i=1}^k \sum_{j=1}^{n_i} y_{ij} = \sum_{i=1}^k n_i \bar y_{i\cdot}$ ::: tested
+$k \sum_{i=1}^k \sum_{j=1}^{n_i} a_i = (\sum_{i=1}^k n_i) \sum_{i=1}^k a_i$ ::: doubtful
+$\sum_{i=1}^k y_{i+} w_i = y_{i+} \sum_{i=1}^k w_i$ ::: doubtful
+$J = \sum_{i=1}^{n-1} (u_i - \bar u) = 0$ ::: given unchecked
 $\sum_{i=1}^k \sum_{j=1}^{m} y_{ij} = m \sum_{i=1}^k \bar y_{i\cdot}$ ::: tested
 $\sum_{i=1}^k \sum_{j=1}^{m} y_{ij} = k \sum_{i=1}^k \bar y_{i\cdot}$ ::: doubtful
 $\frac{\partial}{\partial w_k} \sum_{i=1}^n w_i^2 u_i = 2 w_k u_k$ ::: tested

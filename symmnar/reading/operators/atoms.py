@@ -40,13 +40,15 @@ class Atoms:
     count: int
     has_laws: bool
     defined_by: Mapping[Node, Collection[str]]  # the names in what the text says that a name is
+    functions: Collection[str]  # the heads of which the text says something other than that they are densities
     copies: dict[t.Name, t.Name] = field(default_factory=dict)  # each, and what it is a copy of
     laws: set[str] = field(default_factory=set)  # the heads that were taken for laws
 
     def __post_init__(self) -> None:
         parts = list(t.walk(self.link))
         aggregates = [part for part in parts if isinstance(part, t.Aggregate)]
-        self._continuous = {name for part in aggregates if part.operator == "integral" for name in part.variables}
+        # The terms of a sum have weights too, or any two sets would be of one size.
+        self._weighted = {name for part in aggregates if part.operator != "mean" for name in part.variables}
         self._averaged = {part.over.head for part in aggregates if isinstance(part.over, t.Density)}
         self._densities = [part for part in parts if isinstance(part, t.Density) and self._is_density(part)]
         self._ranges: dict[tuple[object, ...], tuple[int, t.Name]] = {}
@@ -104,9 +106,8 @@ class Atoms:
             return self._jointly(node, values)
         terms = []
         for inner in self._assignments(variables, over, values):
-            weighted = variables if node.operator == "integral" else self._continuous if node.operator == "mean" else ()
-            widths = (self._width(name, inner) for name in variables if name in weighted)
-            terms.append(multiply(*widths, self.written_out(body, inner)))
+            widths = [self._width(name, inner) for name in variables if name in self._weighted]
+            terms.append(_weighted(node, widths, self.written_out(body, inner)))
         return multiply(*terms) if node.operator == "product" else add(*terms)
 
     def _assignments(self, variables: Sequence[t.Name], over: Node | None, values: Values) -> Iterator[Values]:
@@ -134,8 +135,8 @@ class Atoms:
         terms = []
         for at in range(self.count):
             inner = {**values, **{name: Value(name, f"{number}.{at}") for name in roots}}
-            weight = [_positive("w", t.number(number), t.number(at))] * (node.operator == "integral")
-            terms.append(multiply(*weight, self.written_out(node.body, inner)))
+            weight = _positive("w", t.number(number), t.number(at))
+            terms.append(_weighted(node, [weight], self.written_out(node.body, inner)))
         return multiply(*terms) if node.operator == "product" else add(*terms)
 
     def _mean(self, node: t.Aggregate, values: Values) -> Node:
@@ -160,6 +161,7 @@ class Atoms:
     def _is_density(self, node: t.Density) -> bool:
         """`f(x)` may be any function, and a tilde or a star marks a density that is not normalised."""
         is_named = Custom.DENSITY.fits(node.head) or bool(node.given and not re.search("tilde|star|hat", node.head))
+        is_named = is_named and node.head not in self.functions
         return (is_named or node.head in self._averaged) and all(isinstance(item, t.Name) for item in node.events)
 
     def _density(self, node: t.Density, values: Values) -> Node:
@@ -181,7 +183,7 @@ class Atoms:
                     self.written_out(t.Tuple(tuple(variables)), inner),
                     self.written_out(t.Tuple(tuple(parameters)), values),
                 )
-                widths = (self._width(name, inner) for name in rest if name in self._continuous)
+                widths = (self._width(name, inner) for name in rest if name in self._weighted)
                 terms.append(multiply(*widths, _positive(node.head, *cell)))
             return add(*terms)
 
@@ -201,6 +203,10 @@ class Atoms:
 
 
 _DUMMY = t.Name("#")
+
+
+def _weighted(node: t.Aggregate, weights: Sequence[Node], term: Node) -> Node:
+    return t.Pow(term, multiply(*weights)) if node.operator == "product" else multiply(*weights, term)
 
 
 def _positive(head: str, *arguments: Node) -> Node:

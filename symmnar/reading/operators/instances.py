@@ -1,5 +1,6 @@
 """A claim about operators on unknown things, as claims of plain algebra."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ from symmnar.syntax.notation import series
 from symmnar.syntax.notation import tree as t
 
 _SIZES = ((3, 2), (2, 3))  # terms of an indexed sum, and values of a variable: neither may pass for a number
+_IS_LAW = re.compile(r"^(?!.*un-?normal).*\b(densit|distribution|pdf|pmf|law|posterior|prior|proposal)", re.IGNORECASE)
 
 
 def rearranged(claim: Claim) -> Iterator[Claim]:
@@ -38,8 +40,8 @@ def finite_instances(claim: Claim, *, has_laws: bool) -> Iterator[Claim]:
     >>> from symmnar.reading.link import Link
     >>> from symmnar.syntax.notation import parse_expression as parse, to_plain
     >>> claim = Claim(NO_MODEL, parse(r"\sum_x g(x)"), "=", parse("1"), Link(None, None, None))
-    >>> [to_plain(instance.left) for instance in finite_instances(claim, has_laws=False)]
-    ['g(x) + g(x#2)', 'g(x) + g(x#2) + g(x#3)']
+    >>> to_plain(next(finite_instances(claim, has_laws=False)).left)
+    'e^(#w(x))*g(x) + e^(#w(x#2))*g(x#2)'
     """
     claim = with_data(with_operators(claim))
     link = with_ranges(with_indexed_heads(with_densities(t.Tuple(claim.sides))))
@@ -56,13 +58,20 @@ def finite_instances(claim: Claim, *, has_laws: bool) -> Iterator[Claim]:
 
 def _instance(claim: Claim, count: int, *, has_laws: bool) -> Claim:
     link, defined_by = t.Tuple(claim.sides), {x.subjects[0]: t.free_names(x.value) for x in claim.facts(Definition)}
-    atoms = Atoms(link, count, has_laws, defined_by)
+    atoms = Atoms(link, count, has_laws, defined_by, _plain_functions(claim))
     sides = t.children(with_slopes(atoms.written_out(link, {}), has_matrices=shows_matrices(claim)))
     laws = map(Custom.DENSITY.hypothesis, sorted(atoms.laws))
     finite = [custom("the sums, integrals and means are finite")] * t.contains(link, t.Aggregate)
     facts = tuple(_with_copies(fact, atoms.copies) for fact in claim.context.facts)
     claim = replace(claim, link=replace(claim.link, context=replace(claim.context, facts=facts)))
     return claim.between(*sides).assuming(*laws, *finite)
+
+
+def _plain_functions(claim: Claim) -> set[str]:
+    """The letters that the text defines as functions, or describes as something that need not add up to 1."""
+    described = (fact for fact in claim.facts(Declaration) if not fact.is_plain and not _IS_LAW.search(fact.text))
+    subjects = (name for fact in (*described, *claim.facts(Definition)) for name in fact.subjects)
+    return {name.id.partition("(")[0] for name in subjects if isinstance(name, t.Name)}
 
 
 def _with_copies(fact: Fact, copies: Mapping[t.Name, t.Name]) -> Fact:

@@ -8,7 +8,7 @@ from symmnar.routes import exact
 from symmnar.routes.exact import algebra
 from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.names import index_names
+from symmnar.syntax.notation.names import index_names, mentions
 from symmnar.syntax.notation.series import indexed_series, is_indexed
 from symmnar.syntax.notation.tree import Node
 
@@ -21,7 +21,7 @@ def by_linearity(node: Node) -> Node:
             return None
         index = t.Name("#")
         if any(
-            part.variable.id in index_names(inner.body)
+            mentions(inner, part.variable.id)
             for inner in indexed_series((part.body,))
             if inner.variable != part.variable
         ):

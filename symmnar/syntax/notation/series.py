@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from itertools import product
 from math import floor
 
 from symmnar.errors import Undecided
@@ -12,6 +13,7 @@ from symmnar.syntax.notation.tree import Node
 
 LENGTHS = (3, 2, 4)  # with two terms first, n would pass for 2
 _MOST_TERMS = 200
+_MOST_GROUPS = 8
 
 
 def is_indexed(node: Node) -> bool:
@@ -37,6 +39,12 @@ def lengths(sides: Sequence[Node], length: int) -> dict[str, Node]:
     )
     ends -= starts if ends - starts else set()  # in a product up to t and one from t + 1 to n, t picks out a term
     values = {name: length + (place and (place, -1)[length == 4]) for place, name in enumerate(sorted(ends))}
+    for name in (name for part in series if part.upper for name in t.walk(part.upper) if isinstance(name, t.Name)):
+        if own := sorted(index_names(name) & indices):  # each group has a size of its own
+            values.pop(name.id, None)
+            for chosen in product(range(_MOST_GROUPS), repeat=len(own)):
+                size = substitute(name, dict(zip(own, map(t.number, chosen), strict=True)))
+                values[getattr(size, "id", name.id)] = 1 + (sum(chosen) + length + 1) % 3
     loose = {name for side in sides for name in index_names(side) if series and name in "ijk"} - ends
     picked = {name: (place + length // 4) % length + 1 for place, name in enumerate(sorted(loose | (starts - ends)))}
     return {name: t.number(value) for name, value in (values | picked).items()}
@@ -50,7 +58,7 @@ def written_out(
     def expand(part: Node) -> Node | None:
         if not isinstance(part, t.Series) or not which(part) or (indices := _indices(part, length)) is None:
             return None
-        bodies = (substitute(part.body, {part.variable.id: index}) for index in indices)
+        bodies = (substitute(part.body, {**values, part.variable.id: index}) for index in indices)
         terms = tuple(t.rewrite(body, expand) for body in bodies if not _is_left_out(body, part.operator))
         return t.Add(terms or (t.number(0),)) if part.operator == "sum" else t.Mul(terms or (t.number(1),))
 
