@@ -278,7 +278,7 @@ def _terms(node: Node) -> Iterator[Node]:
         if isinstance(part, t.Name) and (letter := stem(part).removesuffix("_bar")) != part.id and letter.isupper():
             yield t.Name(f"{letter}_*")  # the sample that it is a term of, or the mean of
         if call := call_of(part):
-            yield from (call[0], t.Name(call[0].id.replace("_prime", "")))
+            yield from (call[0], t.Name(call[0].id.replace("_prime", "")), t.Name(call[0].id.partition("(")[0]))
 
 
 def _bears_on(fact: Definition, term: Node) -> bool:

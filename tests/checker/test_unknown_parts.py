@@ -42,7 +42,7 @@ FAMILIES = r"""
 $\sum_{i=1}^k \sum_{j=1}^{n_i} y_{ij} = \sum_{i=1}^k n_i \bar y_{i\cdot}$ ::: tested
 $k \sum_{i=1}^k \sum_{j=1}^{n_i} a_i = (\sum_{i=1}^k n_i) \sum_{i=1}^k a_i$ ::: doubtful
 $\sum_{i=1}^k y_{i+} w_i = y_{i+} \sum_{i=1}^k w_i$ ::: doubtful
-$J = \sum_{i=1}^{n-1} (u_i - \bar u) = 0$ ::: given unchecked
+$J = \sum_{i=1}^{n-1} (u_i - \bar u) = 0$ ::: given doubtful
 $\sum_{i=1}^k \sum_{j=1}^{m} y_{ij} = m \sum_{i=1}^k \bar y_{i\cdot}$ ::: tested
 $\sum_{i=1}^k \sum_{j=1}^{m} y_{ij} = k \sum_{i=1}^k \bar y_{i\cdot}$ ::: doubtful
 $\frac{\partial}{\partial w_k} \sum_{i=1}^n w_i^2 u_i = 2 w_k u_k$ ::: tested
@@ -55,6 +55,7 @@ $n(n-1)\cdots(n-k+1) = \frac{n!}{(n-k)!}$ ::: proved
 SLIPS = r"""
 $J = \sum_u (g(u) - h(u)) = \sum_u g(u) + \sum_u h(u)$ ::: given doubtful
 $J = \sum_u (g(u) + g(u)) = 3 \sum_u g(u)$ ::: given doubtful
+$J = \log(a+1)(b+1) = \log(a+1) + \log(b+1)$ ::: given doubtful
 $J = \sum_u g(u) h(u) = \sum_u g(u)$ ::: given unchecked
 Solve $\sum_u (g(u) - h(u)) = \sum_u g(u) + \sum_u h(u)$. ::: given
 """

@@ -39,9 +39,9 @@ def finite_instances(claim: Claim, *, has_laws: bool) -> Iterator[Claim]:
     >>> from symmnar.model import NO_MODEL
     >>> from symmnar.reading.link import Link
     >>> from symmnar.syntax.notation import parse_expression as parse, to_plain
-    >>> claim = Claim(NO_MODEL, parse(r"\sum_x g(x)"), "=", parse("1"), Link(None, None, None))
+    >>> claim = Claim(NO_MODEL, parse(r"\sum_x h(x, 1)"), "=", parse("1"), Link(None, None, None))
     >>> to_plain(next(finite_instances(claim, has_laws=False)).left)
-    'e^(#w(x))*g(x) + e^(#w(x#2))*g(x#2)'
+    'e^(#w(x))*h(x, 1) + e^(#w(x#2))*h(x#2, 1)'
     """
     claim = with_data(with_operators(claim))
     link = with_ranges(with_indexed_heads(with_densities(t.Tuple(claim.sides))))

@@ -117,7 +117,9 @@ class Words(ABC):
             call = called(function, offset)(inside._replace(items=inside.items + ((base,) if base else ())))
             return Pow(call, exponent, offset=offset) if exponent else call
 
-        if cursor.peek().is_group("(", "[", "set", "{"):
+        # `\log (a)(b)` may be the logarithm of the product.
+        is_product = function == "log" and self.document and all(cursor.peek(n).is_group("(") for n in (0, 1))
+        if cursor.peek().is_group("(", "[", "set", "{") and not (is_product and self.reading.takes(Fork.WIDE)):
             yield from self.enclosed("HEAD", head, cursor.take())
         else:
             yield terminal("PREFIX", Prefix(lambda body: head(Listing((body,))), offset), offset, word)
