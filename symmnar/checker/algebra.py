@@ -17,6 +17,7 @@ from symmnar.model.description import NO_MODEL
 from symmnar.reading import calculus, covariances, matrices, ranges, sums
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import custom
+from symmnar.reading.misreadings import as_scalars
 from symmnar.reading.purpose import purpose
 from symmnar.reading.uninterpreted import abstract_uninterpreted, is_abstracted, with_indexed_heads
 from symmnar.syntax.notation import substitute
@@ -40,7 +41,7 @@ def _judge(claim: Claim, written: Claim) -> Ruling:
     abstract = sums.with_data(claim.between(*map(abstract_uninterpreted, sides)))
     abstract = abstract.assuming(*calculus.held_fixed(abstract))
     claim, arrays = matrices.with_shapes(calculus.without_antiderivatives(abstract))
-    claim = claim if arrays else claim.assuming(*matrices.commuting_capitals(claim))
+    claim = claim if arrays else claim.assuming(*as_scalars(claim))
     stated, equations = ranges.stated_ranges(claim), ranges.stated_equations(claim)
     if not (may_hold(claim, arrays) or (equations and claim.is_equality) or (stated and not is_term(written.left))):
         return unverified(written, _what_would_decide(written))

@@ -156,6 +156,7 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
             is_rule=passage.is_rule,
             among_equations=passage.is_among_equations,
             has_matrices=passage.shows_matrices,
+            has_dot_products=passage.shows_dot_products,
             is_congruence=passage.is_congruence,
             other_meaning=passage.other_meaning,
         )

@@ -102,6 +102,12 @@ def _is_function(node: Node) -> bool:
     """Of its children, which are no events and no names of its own."""
     if isinstance(node, t.Aggregate):
         return node.operator in ("max", "min", "argmax", "argmin")
+    if (
+        isinstance(node, t.Apply)
+        and node.head.id.startswith("\\")
+        and any(isinstance(x, t.Mul) for x in node.arguments)
+    ):
+        return False  # a macro may act on the nearest factor only, so their order matters
     is_applied = isinstance(node, t.Apply | t.Density | t.Moment | t.Limit)
     is_of_names = all(isinstance(child, t.Name | t.Tuple | t.Compare | t.Number) for child in t.children(node))
     return is_applied and not is_of_names and not any(isinstance(child, t.Compare) for child in t.children(node))

@@ -23,6 +23,7 @@ class Custom(Enum):
     RANDOM = r"(e|eps|epsilon|varepsilon)(?![a-z]).*|.*_(hat|tilde).*", "{} is random"
     MATRIX = r"[A-Z].*", "{} is a matrix"  # where the formula shows matrices
     VECTOR = r"[a-z].*_bf.*", "{} is a vector"
+    NO_NUMBER = r"(Sigma|Lambda|Omega)(?![a-z]).*|.*_bf.*", "{} is a vector or a matrix"  # times another such
     SCALAR = r"[nkcN]|(sigma|lambda|tau)(?!.*_bf).*", "{} is a number"  # even there
     WEIGHT = r"(alpha|gamma|[dD]elta|epsilon|eta|rho|pi|omega|kappa|nu)(?![a-z]).*", "{} is a number"  # if that fits
     USUALLY_ARRAY = r"[uvwxzA-MO-Y]", "{} is a vector or a matrix"

@@ -39,10 +39,10 @@ _SIGNS: Mapping[str, _Bounds] = {
     "nonpositive": (("<=", 0),),
     "nonzero": (("!=", 0),),
 }
-_PROPERTIES = frozenset("symmetric diagonal identity definite covariance square random independent row".split())
+_PROPERTIES = frozenset("symmetric diagonal identity definite covariance square random independent row column".split())
 _HARMLESS = frozenset(
     "a an the any all every each some two three both same fixed known given arbitrary real valued strictly "
-    "invertible nonsingular column mutually and also by".split()
+    "invertible nonsingular mutually and also by".split()
 )
 _NOUN = re.compile("|".join(rf"\b({words})(?![\w-])" for words in _NOUNS))
 _WORD = "|".join([*_NOUNS, *sorted({*_SIGNS, *_PROPERTIES, *_HARMLESS} - {"and", "by", "given"}), r"non-\w+"])

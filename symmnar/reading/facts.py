@@ -113,9 +113,12 @@ class Usage(Enum):
     BASE_E = "log is the natural logarithm"
     CONGRUENCE = "it is a congruence"
     ROUNDING = "results are rounded"
+    COMPLEX = "entries are complex"
+    GENERALISED_INVERSE = "an inverse is a generalised one"
 
 
 BASES = (Usage.BASE_TWO, Usage.BASE_TEN, Usage.BASE_E)
+LASTING = (*BASES, Usage.COMPLEX, Usage.GENERALISED_INVERSE)  # these hold beyond their sentence
 
 
 @dataclass(frozen=True, kw_only=True)

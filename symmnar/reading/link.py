@@ -42,6 +42,7 @@ class Link:
     is_rule: bool = False  # its sentence calls it an identity, a law or a rule
     among_equations: bool = False  # one of several equations that follow from each other
     has_matrices: bool = False
+    has_dot_products: bool = False
     is_congruence: bool = False
     other_meaning: str = ""  # why it may be false as it stands, with nothing amiss
 

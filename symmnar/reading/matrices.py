@@ -10,10 +10,10 @@ from symmnar.kernel.shapes import FROBENIUS, ONE, ZERO, Misfit, is_made_up, is_m
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom, custom
 from symmnar.reading.facts import ARRAYS, NUMBERS, Sort, declarations
+from symmnar.reading.misreadings import against_text, sizes_left_aside
 from symmnar.reading.products import with_equations
 from symmnar.reading.properties import DEFINITE, from_equations, orthogonal_families, properties_of
 from symmnar.reading.shapes import Fit, Kind, fitted, looks_like_array
-from symmnar.reading.uninterpreted import is_abstracted
 from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import index_names
@@ -25,6 +25,7 @@ Matrices = dict[t.Name, Shape | None]
 Reading = tuple[Claim, Matrices]
 
 _MOST_SIZES_TRIED = 4
+_TURNED = Hypothesis("a gradient by a matrix is laid out as the transpose of that matrix", Strength.USUAL)
 
 
 def _operands(claim: Claim) -> list[Node]:
@@ -63,6 +64,8 @@ def multiplies_matrices(claim: Claim) -> bool:
     parts = list(t.walk(t.Tuple(claim.sides))) if names else []
     products = ([f for f in part.factors if t.free_names(f) & names] for part in parts if isinstance(part, t.Mul))
     declared = {name.id for name in names_in(*claim.sides) if claim.declared(name, *ARRAYS)}
+    is_crossed = any(isinstance(part, t.Moment) and part.kind == "Cov" for part in parts)
+    declared |= {name for name in names if is_crossed and "_bf" in name}
     spreads = (part for part in parts if isinstance(part, t.Pow) or (isinstance(part, t.Moment) and part.kind != "E"))
     return (
         bool(names and _operands(claim))
@@ -84,6 +87,7 @@ def with_shapes(claim: Claim) -> Reading:
         tried = ((form, fitted(form, heeds_text=heeds_text)) for form in _layouts(spelling))
         if fits := [(form, fit) for form, fit in tried if isinstance(fit, Fit) and not _is_cut_short(form, fit)]:
             form, fit = min(fits, key=lambda pair: pair[1].cost)
+            form = form if heeds_text else form.assuming(*sizes_left_aside(spelt))
             return _read(form, fit) if fit.shapes else (claim, {})
     others = (name for name in names_in(*spelt.sides) if not spelt.declared(name, *NUMBERS))
     return spelt, dict.fromkeys([*matrix_names(spelt), *(n for n in others if not Custom.SCALAR.fits(n.id))])
@@ -99,7 +103,10 @@ def _is_cut_short(claim: Claim, fit: Fit) -> bool:
 
 
 def _read(claim: Claim, fit: Fit) -> Reading:
-    return claim.assuming(*_hypotheses(claim, fit)), {**fit.shapes}
+    variables = (part.variable for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Derivative))
+    if not any(fit.kinds.get(name) is Kind.MATRIX for name in variables):  # by a vector, both layouts are common
+        claim = replace(claim, assumes=tuple(item for item in claim.assumes if item != _TURNED))
+    return claim.assuming(*_hypotheses(claim, fit), *against_text(claim, fit)), {**fit.shapes}
 
 
 def _rewritten(claim: Claim, rule: Callable[[Node], Node | None]) -> Claim:
@@ -169,7 +176,7 @@ def _layouts(claim: Claim) -> Iterator[Claim]:
 
     yield claim
     if (other := _rewritten(claim, turned)).sides != claim.sides:
-        yield other
+        yield other.assuming(_TURNED)
 
 
 def _hypotheses(claim: Claim, fit: Fit) -> Iterator[Hypothesis]:
@@ -301,18 +308,3 @@ def as_numbers(node: Node, matrices: Matrices) -> Node:
     if isinstance(node, t.Call) and node.function in ("transpose", "det", "trace"):
         return as_numbers(node.arguments[0], matrices)
     return t.map_children(node, lambda child: as_numbers(child, matrices))
-
-
-def commuting_capitals(claim: Claim) -> Iterator[Hypothesis]:
-    """Where nothing shows matrices, capitals that are multiplied together are taken for numbers."""
-    for part in t.walk(t.Tuple(claim.sides)):
-        factors = part.factors if isinstance(part, t.Mul) else ()
-        names = {
-            n.id: None
-            for f in factors
-            for n in names_in(f)
-            if looks_like_array(n) and not is_abstracted(n.id) and not claim.declared(n, *NUMBERS, Sort.RANDOM)
-        }
-        if len(names) > 1:
-            yield custom(f"{', '.join(sorted(names))} are numbers, and not matrices")
-            return

@@ -51,6 +51,10 @@ class Passage:
         return prose.shows_matrices(self.formula)
 
     @cached_property
+    def shows_dot_products(self) -> bool:
+        return prose.shows_dot_products(self.formula)
+
+    @cached_property
     def is_congruence(self) -> bool:
         return prose.is_congruence(self.formula)
 

@@ -20,6 +20,8 @@ CONVENTIONS = {
     Usage.BASE_TWO: r"\blog\w*\b[^.]{0,40}\bbase[ -](2|two)\b|\bbase[ -](2|two)\b[^.]{0,20}\blog",
     Usage.BASE_TEN: r"\blog\w*\b[^.]{0,40}\bbase[ -](10|ten)\b|\bbase[ -](10|ten)\b[^.]{0,20}\blog|\bcommon log",
     Usage.BASE_E: r"\bnatural log",
+    Usage.COMPLEX: r"\bcomplex(-valued)? (\S+ )?(vector|matri|entries)|\bhermitian\b|\\mathbb\W*C\W*\^",
+    Usage.GENERALISED_INVERSE: r"\b(generali[sz]ed |pseudo[- ]?|penrose |g-)inverse",
     Usage.CONGRUENCE: r"\bmod(ulo)?\b|mathbb\W*[ZF]\}?(_\{?[\dnmpq]|/)",
     Usage.ROUNDING: r"\bround(ed|ing)\b(?! down)",
 }
@@ -40,6 +42,8 @@ _MATRIX_SIGNS = re.compile(
     r"|[A-Z]\)?\^\{-1\}\s*\(?[A-Z]|[A-Z]{2}\)\^\{-1\}"
 )
 _MATRIX_WORD = re.compile(r"\bmatri(x|ces)\b", re.IGNORECASE)
+_DOT = re.compile(r"\\(cdot|times)(?![a-z])|[·⋅×]")
+_VECTORS = re.compile(r"\b[vV]ectors\b|\\vec(?![a-z])")
 _CONGRUENCE = re.compile(r"(?<![a-zA-Z])[bp]?mod(ulo)?\b")
 _OR = re.compile(r"(?<![a-zA-Z])(or|lor|vee)(?![a-zA-Z])")
 _SCALE = re.compile(r"\s*(thousand|million|billion|trillion|per\b)", re.IGNORECASE)
@@ -96,6 +100,11 @@ def shows_matrices(formula: Formula) -> bool:
     return bool(
         _MATRIX_SIGNS.search(formula.source.text) or _MATRIX_WORD.search(formula.before[-200:] + formula.after[:200])
     )
+
+
+def shows_dot_products(formula: Formula) -> bool:
+    text = formula.source.text
+    return bool(_DOT.search(text) and _VECTORS.search(f"{formula.before[-200:]} {text}"))
 
 
 def is_congruence(formula: Formula) -> bool:

@@ -99,14 +99,20 @@ def fitted(claim: Claim, *, prefers_numbers: bool = False, heeds_text: bool = Tr
     return again if isinstance(again, Fit) else first or Misfit()
 
 
+def said_kind(claim: Claim, name: t.Name) -> Kind | None:
+    """Whether the text last called a vector a row or a column."""
+    facts = (fact for fact in declarations(claim.context.facts, name) if fact.sort is Sort.VECTOR)
+    word = next((word for fact in facts for word in ("row", "column") if word in fact.properties), None)
+    return Kind[word.upper()] if word else None
+
+
 def _options(claim: Claim, name: t.Name, is_number: bool, prefers_numbers: bool) -> Costs:
     if claim.declared(name, *NUMBERS, Sort.EVENT):
         return {Kind.NUMBER: 0}
     if claim.declared(name, Sort.MATRIX) or Custom.IDENTITY.fits(name.id):
         return {Kind.MATRIX: 0}
     if claim.declared(name, Sort.VECTOR):
-        is_row = any("row" in fact.properties for fact in declarations(claim.context.facts, name))
-        return {Kind.ROW: 0} if is_row else _VECTOR
+        return {kind: 0} if (kind := said_kind(claim, name)) else _VECTOR
     if Custom.ONES.fits(name.id):
         return {Kind.MATRIX: 0} if len(_subscript(name)) == 2 else _VECTOR
     if "_bf" in name.id and not is_abstracted(name.id):

@@ -7,7 +7,7 @@ from symmnar.reading import prose
 from symmnar.reading.assumptions import assumed
 from symmnar.reading.declarations import Mention, declared
 from symmnar.reading.described import described
-from symmnar.reading.facts import BASES, Clause, Convention, Independence, Mood, Said, Unread, family
+from symmnar.reading.facts import LASTING, Clause, Convention, Independence, Mood, Said, Unread, family
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence
 from symmnar.reading.statements import INEQUALITIES, is_simple
@@ -16,6 +16,7 @@ from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import queries
 from symmnar.verdict import Strength
 
+_SPACE = re.compile(r"^\\mathbb|\\mathbb\W*C\b")
 _PIECES = re.compile("(\ufdd0\\d+\ufdd1)")
 
 
@@ -88,10 +89,10 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
         )
     for words in prose.premises(sentence.previous, sentence.text):
         yield Said(Unread(words, Strength.STATED, place, subjects=(), is_premise=True), position, Clause(Mood.IF))
-    spaces = (item.formula.source.text for item in passages if item.formula.source.text.startswith(r"\mathbb"))
+    spaces = (text for item in passages if _SPACE.search(text := item.formula.source.text))
     for usage in prose.conventions(" ".join([sentence.lead, sentence.text, *spaces])):
         convention = Convention(usage.value, Strength.STATED, place, subjects=(), usage=usage)
-        yield Said(convention, position, Clause(Mood.WHERE if usage in BASES else Mood.IF))
+        yield Said(convention, position, Clause(Mood.WHERE if usage in LASTING else Mood.IF))
     chains = (chain for item in passages for chain in item.chains if chain.relations)
     laws = (chain.members[0].tree for chain in chains if chain.relations[0].sign == "~")
     mentions = [*filter(None, (Mention.of(tree, place, is_bare=False) for tree in laws))]

@@ -27,6 +27,12 @@ Let $A$ be an $m \times m$ matrix. Then $\det(cA) = c^n \det(A)$. ::: doubtful
 Let $A$ be a $3 \times 2$ matrix. Let $B$ be a $3 \times 4$ matrix. Then $(AB)^T = B^TA^T$. ::: doubtful
 Let $A$ be a $3 \times 2$ matrix. Let $B$ be a $2 \times 4$ matrix. Then $(AB)^T = B^TA^T$. ::: proved
 $\mathrm{tr}(\mathbf{D}\mathbf{U}^{-1}\mathbf{U}) = \mathrm{tr}(D)$ ::: proved
+Let $X$ be an $n \times p$ matrix. Then $(X^TX)^{-1}X^T = X^{-1}$. ::: given
+Let $A$ and $B$ be matrices. Then $e^{A+B} = e^A e^B$. ::: given
+$\Sigma \Lambda \Sigma = \Sigma^2 \Lambda$ ::: given
+$(\mathbf u \cdot \mathbf v) \mathbf w = \mathbf u (\mathbf v \cdot \mathbf w)$ ::: given
+For vectors, $(u \cdot v) w = u (v \cdot w)$. ::: given
+Let $x$ be a row vector. Then $\|x\|^2 = x^Tx$ and $\|x\|^2 = xx^T$. ::: given proved
 """
 ENTRIES = r"""
 $x^T A x = \sum_{i=1}^n \sum_{j=1}^n a_{ij} x_i x_j$ ::: tested
@@ -54,6 +60,10 @@ Let $u_1, \ldots, u_n$ be orthogonal vectors. Then $\|\sum_{i=1}^n c_i u_i\|^2 =
 For all negative definite matrices $A$ and all vectors $x$, $|x^TAx| = -x^TAx$. ::: doubtful
 Let $H$ be an idempotent matrix. Then $(I-H)(I-H) = I-H$. ::: proved
 Suppose $Au = \lambda u$. Then $u^T A u = \lambda u^T u$. ::: given proved
+Let $z \in \mathbb{C}^n$. Then $\|z\|^2 = z^Tz$. ::: given given
+Let $A$ be a singular matrix. Then $A^{-1} A x = x$. ::: given
+Let $A$ be a non-singular matrix. Then $A^{-1} A x = x$. ::: proved
+With a generalised inverse, $A^{-1} A x = x$. ::: given
 """
 GRADIENTS = r"""
 $\frac{\partial}{\partial w_k} (w^T w + w_k) = 2 w_k + 1$ ::: tested
@@ -63,6 +73,8 @@ $\frac{\partial}{\partial S} \log \det(S) = (S^{-1})^T$ ::: tested
 $\frac{\partial}{\partial \mathbf{x}} \mathbf{A}\mathbf{x} = \mathbf{A}$ ::: tested
 $\frac{\partial^2}{\partial x^2} x^T A x = A + A^T$ ::: tested
 $\frac{\partial}{\partial x} x^T A x = Ax$ ::: doubtful
+$\nabla_X \mathrm{tr}(AX) = A^T$, $\nabla_X \mathrm{tr}(AX) = A$ ::: tested given
+$\nabla_w \sum_{i=1}^n (w^Tx_i)^2 = 2 \sum_{i=1}^n (w^T x_i) x_i$ ::: tested
 """
 COVARIANCES = r"""
 $\mathrm{Cov}(Ax + b, By) = A\mathrm{Cov}(x,y)B^T$ ::: proved
@@ -70,6 +82,7 @@ $\mathrm{Var}(a^T x) = a^T \Sigma a$ ::: proved
 $\mathrm{Var}(Ax) = 2A \mathrm{Var}(x) A^T$ ::: doubtful
 Let $x$ and $y$ be independent random vectors. Then $\mathrm{Var}(x - y) = \Sigma_x + \Sigma_y$. ::: proved
 Let $x$ and $y$ be random vectors. Then $\mathrm{Var}(x - y) = \Sigma_x + \Sigma_y$. ::: unchecked
+$\mathrm{Cov}(\mathbf x, \mathbf y) = \mathrm{Cov}(\mathbf y, \mathbf x)$ ::: given
 """
 ROWS = [row for rows in (ALGEBRA, SHAPES, ENTRIES, PROPERTIES, GRADIENTS, COVARIANCES) for row in table(rows)]
 

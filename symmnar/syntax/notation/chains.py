@@ -23,6 +23,7 @@ from symmnar.syntax.notation.tree import Add, Compare, Label, Mul, Node, Pow, Tu
 
 Choice = frozenset[Fork]
 FIRST: Choice = frozenset()
+_MULTISET = re.compile(r"\(\s*(\\!\s*)+(\\[td]?binom|\{[^{}]*\\choose)")
 _INNER_POWER = re.compile(r"E\W*?(\\left|\\[bB]igg?l?)?\s*(\\\{|[\[(])\s*(\\left|\\[bB]igg?l?)?\(.*?\)\^")
 
 
@@ -75,6 +76,8 @@ def parse_formula(text: str, scope: Lexicon) -> list[Chain]:
     try:
         if text.startswith(("$", r"\(", r"\[")):
             raise Unreadable("this formula is never closed", 0)
+        if found := _MULTISET.search(text):
+            raise Unreadable("a number of multisets is not understood", found.start())
         pieces = with_columns_as_choices(with_faulty_rows(scan(text, document=True, keeps_faults=True)))
         scope = replace(scope, labels=labels) if (labels := labels_in(pieces)) else scope
         if r"\begin{multline" in text:  # its rows are one formula

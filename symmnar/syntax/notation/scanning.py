@@ -80,6 +80,7 @@ _LEFT_OR_RIGHT = re.compile(
     r"\\(?:(?P<left>left)(?![a-z])(?P<dot>\s*\.)?|right(?![a-z])(?P<bar>\s*(?:\||\\r?vert)(?=\s*[_^]))?)"
 )
 _SCRIPT = re.compile(r"\s*[_^]")
+_TWO_ARGUMENTS = re.compile(r"\s*\{(?:[^{}]|\{[^{}]*\})*\}\s*(?:[{(\[]|\\left|\\[bB]ig)")
 _BRACE = re.compile(r"\\.|[{}]")
 _LETTER_SIGNS = {"Sigma": "sum", "Pi": "product"}
 _TAKE_LIMITS = words("limit lim max min sup inf argmax argmin sum product bbE")
@@ -236,6 +237,8 @@ def _spell(kind: str, found: re.Match[str]) -> list[tuple[str, str]]:
         case "denied":
             return [("relation", "!=" if "=" in found[0] else "notin")]
         case "sign":
+            if found[0] == r"\diff" and _TWO_ARGUMENTS.match(found.string, found.end()):
+                return [("command", found[0])]  # a derivative of some kind, and no differential
             return _sign(found[0])
     return [(kind, found[0])]
 

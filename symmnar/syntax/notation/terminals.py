@@ -268,6 +268,8 @@ class _Terminals(Macros, Operators):
         text = spelling_of(script)
         is_upright = len(script) == 1 and script[0].kind != "letters"
         is_scalar = self.previous.kind == "number" or self.previous.text == "e" or "T" in self.reading.scope.names
+        if self.document and self.previous.kind in ("number", "group") and re.fullmatch(r"\((\d+|\w)\)", text):
+            self.reading.caveats.add("a power in brackets may be a rising or falling factorial")
         if text == "degree":
             self.reading.units.add("degrees")
         elif len(script) > 1 and script[0].text in (r"\underline", "bar") and self.is_factorial_power(script):

@@ -136,7 +136,8 @@ class Words(ABC):
         is_mean = self.document and MOMENTS.get(name.base) == "E"
         laws = named_laws(cursor.subscript, self.parse_law) if is_mean else []
         exponent = None
-        if cursor.peek().is_symbol("^") and cursor.peek(2).is_symbol("_") and name.id == name.base:
+        is_run = self.document and cursor.peek(1).kind == "letters" and len(cursor.peek(1).text) > 1  # `w^Tx_i`
+        if cursor.peek().is_symbol("^") and cursor.peek(2).is_symbol("_") and name.id == name.base and not is_run:
             # `s^2_x` is `s_x^2`: move the subscript to the front and read the name again.
             power = [cursor.take(), cursor.take()]
             cursor.pending.append(Piece("word", name.id, name.offset, cursor.last.end))
