@@ -11,12 +11,13 @@ from itertools import islice, product
 from symmnar.checker import laws
 from symmnar.checker.laws import Judge, as_identity
 from symmnar.checker.ruling import Ruling
-from symmnar.checker.verdicts import annotated, worst
+from symmnar.checker.verdicts import annotated, unverified, worst
 from symmnar.errors import Undecided
 from symmnar.reading.calculus import absorbing_term
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom, custom
 from symmnar.reading.expansions import in_powers, remainder, small_quantity
+from symmnar.reading.facts import Tendency
 from symmnar.reading.general.roles import capitalised
 from symmnar.reading.matrices import shows_matrices
 from symmnar.syntax.notation import rational_value, substitute
@@ -31,8 +32,13 @@ _MOST_PARTS = 64
 def judge_absorbed(claim: Claim, judge: Judge) -> Ruling | None:
     if not claim.is_equality or claim.link.is_supposed:
         return None
-    if any(map(remainder, t.walk(claim.right))):
-        return _to_order(claim, judge)
+    has_remainder = any(map(remainder, t.walk(claim.right)))
+    if has_remainder and (ruling := _to_order(claim, judge)):
+        return ruling
+    if any(count > 1 for side in claim.sides for count in Counter(filter(remainder, t.walk(side))).values()):
+        return unverified(claim, "remainders that are written alike need not be equal")
+    if has_remainder:
+        return None
     if absorbing_term(claim) not in ("const", "C"):
         return None
     claim = claim.between(*map(_with_const, claim.sides))
@@ -67,6 +73,8 @@ def _to_order(claim: Claim, judge: Judge) -> Ruling | None:
     if not (found := small_quantity(link)) or (shows_matrices(claim) and any(map(_is_of_matrix, t.walk(link)))):
         return None
     small, is_large = found
+    if any(fact.is_large is not is_large for fact in claim.facts(Tendency)):
+        return None
     with suppress(Undecided):
         limit = custom(f"{small.id} tends to {'infinity' if is_large else 0}, and the functions are smooth there")
         return as_identity(claim.assuming(limit), *in_powers(claim.sides, small, is_large=is_large), judge)
@@ -126,7 +134,7 @@ def _subjects(claim: Claim) -> list[t.Name]:
     """What the density or the function at the head of the chain is of."""
     head = claim.link.head or claim.left
     match head.arguments[0] if isinstance(head, t.Call) and head.function == "log" else head:
-        case t.Density(events) | t.Probability(events) | t.Apply(_, (_,) as events):
+        case t.Density(events) | t.Probability(events) | t.Apply(_, events):
             return names_in(*(event.right if isinstance(event, t.Compare) else event for event in events))
     return []
 
@@ -160,7 +168,9 @@ def _up_to(
         left, right = (_at_another_value(side, name) for side in claim.sides)
         return as_identity(claim, join((claim.left, right)), join((left, claim.right)), judge)
 
-    varying = [name for name in _subjects(claim) if name in shown[0] | shown[1]]
+    varying = [
+        name for name in dict.fromkeys((*laws.said_to_vary(claim), *_subjects(claim))) if name in shown[0] | shown[1]
+    ]
     if len(kept) > _MOST_PARTS or not all(map(unchanged_by, varying)):
         return None
     while parts := [

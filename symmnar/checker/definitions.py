@@ -10,7 +10,7 @@ from symmnar.errors import Disagreement, SymmnarError
 from symmnar.reading.choosing import unshared
 from symmnar.reading.claim import Claim
 from symmnar.reading.definitions import variants, with_dependences
-from symmnar.reading.facts import Definition, Equality, Law, Result
+from symmnar.reading.facts import Definition, Dependence, Equality, Law, Result
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import call_of, is_closed, is_term
 from symmnar.verdict import Strength, Verdict
@@ -90,7 +90,8 @@ def _with_dependences(claim: Claim, judge: Judge) -> Ruling:
         ruling = judge(claim)
     except SymmnarError as error:
         ruling = unchecked(error.cause)
-    if ruling.is_right or ruling.is_flagged:
+    is_spelt_out = not any(isinstance(item, Dependence) for item in claim.assumes)
+    if ruling.is_right or (ruling.is_flagged and is_spelt_out):
         return annotated(ruling, before=f"with {_words(claim)}")
     return unchecked(f"it holds for unrelated letters, but could not be shown with {_words(claim)}")
 

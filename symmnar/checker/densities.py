@@ -10,6 +10,7 @@ from symmnar.errors import Undecided, Undefined
 from symmnar.reading.claim import Claim
 from symmnar.reading.densities import is_plainly_named, with_formulas
 from symmnar.syntax.notation import tree as t
+from symmnar.verdict import Strength, Verdict
 
 
 def judge_by_formulas(claim: Claim, judge: Callable[[Claim], Ruling]) -> Ruling | None:
@@ -18,7 +19,8 @@ def judge_by_formulas(claim: Claim, judge: Callable[[Claim], Ruling]) -> Ruling 
     for reading in with_formulas(claim):
         with suppress(Undecided, Undefined):
             rulings.append(judge(reading))
-            if rulings[-1].is_right:
+            is_unusual = any(item.strength is Strength.USUAL for item in rulings[-1].finding.assumes)
+            if rulings[-1].is_right or (is_unusual and rulings[-1].verdict is Verdict.GIVEN):
                 return rulings[-1]
     is_named = any(map(is_plainly_named, t.walk(t.Tuple(claim.sides))))
     if not (rulings and is_named) or claim.link.is_supposed or claim.is_trial:

@@ -14,7 +14,7 @@ from symmnar.model.description import Description
 from symmnar.model.interventions import settings_as_events
 from symmnar.reading.claim import Claim
 from symmnar.reading.distributions import extended, other_parametrisation
-from symmnar.reading.facts import Mood
+from symmnar.reading.facts import Mood, Varying
 from symmnar.syntax.notation import parse_expression, substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import is_closed, items_of, literal
@@ -179,4 +179,8 @@ def _varying(claim: Claim) -> set[str]:
         values = tuple(event.right if isinstance(event, t.Compare) else event for event in subject.events)
         return t.free_names(t.Tuple(values)) - claim.model.variables.keys()
     names = t.free_names(claim.right)
-    return names if len(names) == 1 else set()
+    return {name.id for name in said_to_vary(claim)} or (names if len(names) == 1 else set())
+
+
+def said_to_vary(claim: Claim) -> list[t.Name]:
+    return [name for fact in claim.facts(Varying) for name in fact.subjects if isinstance(name, t.Name)]

@@ -8,6 +8,7 @@ from symmnar.reading import prose
 from symmnar.reading.facts import Clause, Fact, Independence, Mood, Range, Said, family
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence
+from symmnar.syntax.documents.document import marker
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import items_of
@@ -18,10 +19,19 @@ INDICATOR = re.compile(r"[RMATDSC]|Delta")  # the usual letters for being observ
 
 _MECHANISMS = {
     "MNAR": r"\b(MNAR|NMAR)\b|(?i:not (missing )?at random|non-?ignorab|\b(drop|relax|without|violat|depart)\w*"
-    r" (\w+ ){0,2}(MAR|missing))|\bMAR (\w+ )?(fails|does not|is not|may not|is violated)",
-    "MCAR": r"\bMCAR\b|(?i:missing completely at random)",
+    r" (\w+ ){0,2}(MAR|missing))|\bMAR (\w+ )?(fails|does not|is not|may not|is violated)"
+    r"|(\b(not|cannot|never|no longer)|n't) ((assum|suppos|requir|need|impos|hav)\w* (\w+ ){0,4})?"
+    r"(MC?AR\b|missing (completely )?at random|ignorability)"
+    r"|(?i:\b(drop|relax|abandon)\w* (this|that|the) assumption"
+    r"|\b((non-?)?response|missingness|dropout) (?!.{0,20}\bnot\b)(\w+ ){0,3}depends? on "
+    r"((\S+ ){1,3}itself|the (unobserved|missing)))",
     "MAR": r"\bMAR\b|(?i:missing[ -]at[ -]random|ignorability|unconfounded)",
-}
+    "MCAR": r"\bMCAR\b|(?i:missing completely at random)",
+}  # of several that a sentence names, the weakest counts
+_GIVEN = re.compile(
+    r"(?:MC?AR|at random|ignorability)\)?,? (?:given|conditional\w* on|within) (\ufdd0\d+\ufdd1(?!,? and \ufdd0))?"
+)
+_OTHER_VALUES = re.compile(r"\b(cod(ed|ing)|levels|categories|patterns?|values)\b")
 _ASSUMES = re.compile(r"\b(assum(e|ed|ing)|suppose|throughout|maintain|work under)\b|^\W*assumption\b", re.IGNORECASE)
 _ARGUES = re.compile(r"\b(under|by|if|when|since|because|given|using|from)\b", re.IGNORECASE)
 _DISJOINT = re.compile(r"\b(disjoint|mutually exclusive|partition)\b")
@@ -77,6 +87,9 @@ def _missingness(sentence: Sentence, passages: Sequence[Passage]) -> Iterator[Sa
             continue
         formula = formula or next((fact for fact in facts if isinstance(fact, Independence) and fact.split), None)
         lasts = bool(_ASSUMES.search(text)) or mechanism == "MNAR"
+        covariates = [marker(item.position.formula) for item in passages if item.formula.source.text.strip() == "X"]
+        if not formula and (given := _GIVEN.search(text)) and given[1] not in covariates:
+            mechanism = "MNAR"  # given the usual X alone
         names = (
             formula.subjects if formula else tuple(map(t.Name, ("R", "r", "Y", "y", "Y_mis", "y_mis", "R_*", "Y_*")))
         )
@@ -166,7 +179,7 @@ def _indicator(sentence: Sentence, passage: Passage, place: int) -> Iterator[Sai
             is_said = bool(re.match(r"\s*(if|when)\b", after) and re.search(r"otherwise|if not", sentence.text))
         case _:
             return
-    if is_said and name.id[0].isupper():
+    if is_said and name.id[0].isupper() and not _OTHER_VALUES.search(" ".join((before, after.partition(";")[0]))):
         event = t.Or(tuple(t.Compare("=", name, t.number(value)) for value in (0, 1)))
         fact = Range(f"{name.id} is 0 or 1", Strength.STATED, passage.formula.source.place(), event, subjects=(name,))
         yield Said(fact, passage.position, Clause(Mood.LET, adds=True))

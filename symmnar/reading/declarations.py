@@ -169,7 +169,7 @@ def _described(mentions: Sequence[Mention], phrase: str, rest: str, texts: Mappi
         for name in mention.names:
             yield from _ranges(name, mention.place, sort, bounds, values)
     names = tuple(name for mention in mentions for name in mention.names)
-    is_outright = not re.search(r"\b(of|given|conditional\w*|pairwise|not|linearly)\b", plain + rest)
+    is_outright = not re.search(r"\b(of|given|conditional\w*|pairwise|not|linearly)\b", f"{plain} {rest}")
     if "independent" in words and is_outright and (len(names) > 1 or mentions[0].is_family):
         text = f"{', '.join(name.id for name in names)} are independent"
         families = (family(name) for mention in mentions if mention.is_family for name in mention.names)

@@ -7,7 +7,7 @@ from symmnar.reading.choosing import nearest
 from symmnar.reading.claim import Claim
 from symmnar.reading.distributions import with_laws
 from symmnar.reading.events import with_probabilities
-from symmnar.reading.facts import ARRAYS, Definition, Result
+from symmnar.reading.facts import ARRAYS, Definition, Dependence, Result, Varying
 from symmnar.reading.patterns import matched
 from symmnar.reading.rules import Rule, rewritten, rules_of, shows_its_values
 from symmnar.reading.summaries import usual_summaries
@@ -108,19 +108,56 @@ def _is_about(side: Node, rule: Rule) -> bool:
 
 def with_dependences(claim: Claim) -> Claim | None:
     """With the definitions that no proof may ignore: of a name that varies with a binder, or makes a sum converge."""
-    binders = [part for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Binder)]
+    binders = [part for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Binder | t.Aggregate | t.Moment)]
     tied = [
         rule
         for rule in (usable(claim) if binders else ())
         if isinstance(term := rule.term, t.Name)
         and not (rule.source.is_past or rule.is_converse)
-        and any(term in names_in(part.body) and _depends(part, term, rule.value) for part in binders)
+        and any(term in names_in(*_bodies(part)) and _depends(part, term, rule.value) for part in binders)
+    ]
+    varying = set(names_in(*(name for fact in claim.facts(Varying) for name in fact.subjects)))
+    tied += [
+        rule
+        for rule in (usable(claim) if varying else ())
+        if isinstance(rule.term, t.Name)
+        and rule.term not in varying
+        and varying & {*names_in(rule.value)}
+        and not (rule.source.is_past or rule.is_converse)
     ]
     changed = _put_in(claim, tied)
+    variables = {name for part in binders for name in _variables(part)}
+    for fact in claim.facts(Dependence):
+        if fact.on in variables and fact.subjects[0] not in variables:
+            changed = _as_function(changed, fact)
     return changed if changed.sides != claim.sides else None
 
 
-def _depends(binder: t.Binder, name: t.Name, value: Node) -> bool:
+def _as_function(claim: Claim, fact: Dependence) -> Claim:
+    def applied(node: Node) -> Node | None:
+        return t.Apply(node, (fact.on,)) if isinstance(node, t.Name) and node in fact.subjects else None
+
+    return claim.between(*(t.rewrite(side, applied) for side in claim.sides)).assuming(fact)
+
+
+def _bodies(binder: t.Binder | t.Aggregate | t.Moment) -> tuple[Node, ...]:
+    return binder.arguments if isinstance(binder, t.Moment) else (binder.body,)
+
+
+def _variables(binder: t.Binder | t.Aggregate | t.Moment) -> list[t.Name]:
+    if isinstance(binder, t.Aggregate):
+        return names_in(*binder.variables)
+    return [] if isinstance(binder, t.Moment) else [binder.variable]
+
+
+def _depends(binder: t.Binder | t.Aggregate | t.Moment, name: t.Name, value: Node) -> bool:
+    if isinstance(binder, t.Moment):  # a small letter would be taken for a constant
+        has_variable = any(other[0].isupper() for other in t.free_names(value))
+        return name.id[0].islower() and has_variable and not t.contains(value, t.Query)
+    if isinstance(binder, t.Aggregate):
+        variables = _variables(binder)
+        is_tied = any(mentions(value, other.id) and not mentions(name, other.id) for other in variables)
+        return is_tied if variables else not is_closed(value)
     variable = binder.variable.id
     if name == binder.variable or mentions(name, variable):
         return False

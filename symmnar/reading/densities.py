@@ -7,7 +7,8 @@ from itertools import islice, product
 from symmnar.model.families import FAMILIES, Family, Need, find_family
 from symmnar.model.terms import filled
 from symmnar.reading.claim import Claim
-from symmnar.reading.customs import OTHER_ARGUMENT, WHOLE_LINE, custom
+from symmnar.reading.customs import OTHER_ARGUMENT, WHOLE_LINE
+from symmnar.reading.facts import Range
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed
@@ -39,6 +40,7 @@ class _Density:
     lower: Node | None = None
     upper: Node | None = None
     is_discrete: bool = False
+    strength: Strength = Strength.CUSTOM  # of the way in which its arguments are read
 
     def support(self, value: Node) -> list[Node]:
         sign: t.Sign = "<=" if self.is_discrete else "<"
@@ -71,14 +73,19 @@ def with_formulas(claim: Claim) -> Iterator[Claim]:
     laws = {_law_of(part): 0 for part in found}
     for part, readings in found.items():
         laws[_law_of(part)] = max(laws[_law_of(part)], len(readings))
+    ranged = {name for fact in claim.facts(Range) for name in t.free_names(t.Tuple(fact.subjects))}
+    values = t.free_names(t.Tuple(tuple(t.children(part)[0] for part in found)))
+    everywhere = (claim.context.quantified & values) - ranged  # claimed outside the support too
     for choice in islice(product(*map(range, laws.values())), _MOST_READINGS):
         ways = dict(zip(laws, choice, strict=True))
         chosen = {part: readings[min(ways[_law_of(part)], len(readings) - 1)] for part, readings in found.items()}
         needs: list[Node] = []
-        sides = [_lowered(side, chosen, needs, frozenset()) for side in claim.sides]
+        sides = [_lowered(side, chosen, needs, everywhere) for side in claim.sides]
         events = (event for event in dict.fromkeys(needs) if t.free_names(event))
         ranges = [Hypothesis(to_plain(event), Strength.USE, event=event) for event in events]
-        yield claim.between(*sides).assuming(*(custom(item.words) for item in chosen.values()), *ranges)
+        yield claim.between(*sides).assuming(
+            *(Hypothesis(item.words, item.strength) for item in chosen.values()), *ranges
+        )
 
 
 def _chi_square(node: Node) -> Node | None:
@@ -141,7 +148,9 @@ def _densities(node: Node, claim: Claim) -> Iterator[_Density]:
             last = filled(family.parse(family.keywords[key][1]), {"x": arguments[-1]})
             names = " and ".join([*list(family.arguments)[:-1], key])
             other = _of_family(family, value, (*arguments[:-1], last), words + names)
-            yield replace(other, needs=(*other.needs[:-1], t.Compare(">", arguments[-1], t.number(0))))
+            yield replace(
+                other, needs=(*other.needs[:-1], t.Compare(">", arguments[-1], t.number(0))), strength=Strength.USUAL
+            )
     elif (law, len(arguments)) in _OTHERS:
         letters, positive, formula = _OTHERS[law, len(arguments)]
         values = dict(zip(["x", *letters.split()], [value, *arguments], strict=True))

@@ -107,6 +107,25 @@ class Unread(Fact):
     is_premise: bool = False  # stated as a fact to argue from, which a model would have had to include
 
 
+@dataclass(frozen=True, kw_only=True)
+class Dependence(Equality):
+    """Its subject is a function of another name, with no formula given."""
+
+    on: t.Name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Varying(Fact):
+    """Its sentence is about a function of its subjects."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tendency(Fact):
+    """Its sentence is about a limit."""
+
+    is_large: bool | None  # None for a limit at neither 0 nor infinity
+
+
 class Usage(Enum):
     BASE_TWO = "log is to base 2"
     BASE_TEN = "log is to base 10"
@@ -141,12 +160,19 @@ class Mood(Enum):
     DENIED = auto()
 
 
+class Hedge(Enum):
+    DOUBT = auto()  # not, whether, asymptotically
+    CONDITION = auto()  # given Z, within each stratum
+    CASE = auto()  # under the null, among respondents
+
+
 class Clause(NamedTuple):
     mood: Mood = Mood.ASSERTED
     number: int = -1  # that of the formula which opens it
     is_trailing: bool = False  # it qualifies the claim before it
     adds: bool = False  # "suppose further that"
     concludes: bool = False  # it comes after "then", "so" or "we get"
+    hedge: Hedge | None = None
 
     @property
     def supposes(self) -> bool:

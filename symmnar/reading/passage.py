@@ -15,6 +15,7 @@ from symmnar.reading.facts import (
     Result,
     Said,
 )
+from symmnar.reading.hedges import hedged
 from symmnar.reading.statements import result_of, stated
 from symmnar.syntax.notation.chains import Chain
 from symmnar.syntax.notation.shapes import is_term
@@ -74,7 +75,7 @@ class Passage:
         clause = self.clauses[index]
         facts = stated(self.chains[index], self.formula.source, clause)
         placed = (self._placed(fact) if isinstance(fact, Definition) else fact for fact in facts)
-        return [Said(fact, self.position, clause) for fact in placed]
+        return [hedged(Said(fact, self.position, clause)) for fact in placed]
 
     def result_of(self, index: int) -> Result | None:
         """The members that one of its chains sets equal."""

@@ -14,6 +14,7 @@ from symmnar.reading.facts import (
     Definition,
     Equation,
     Fact,
+    Hedge,
     Independence,
     Law,
     Mood,
@@ -25,6 +26,7 @@ from symmnar.reading.facts import (
     Unread,
     family,
 )
+from symmnar.reading.hedges import is_of_law
 from symmnar.reading.link import Context
 from symmnar.reading.passage import Passage
 from symmnar.reading.patterns import matched, outline, placeholders, stem
@@ -243,10 +245,17 @@ class Scope:
         there, here, fact = said.position, self._here, said.fact
         is_over = said.clause.mood in (Mood.IF, Mood.FOR_ALL) and there.sentence != here.sentence
         is_lasting = isinstance(fact, Definition) and not is_closed(fact.value) and not there.exercise
+        if self._is_of_other_case(said):
+            return _lapsed(said)
         if (is_over and isinstance(fact, Definition)) or not (is_lasting or self._is_in_exercise(there)):
             return _lapsed(said)
         is_recent = here.formula - there.formula <= _RECENT_FORMULAS and self._is_in_exercise(there)
         return said if is_recent and not is_over else said._replace(fact=replace(fact, is_distant=True))
+
+    def _is_of_other_case(self, said: Said) -> bool:
+        """A law that is said of one case holds in its own sentence. One that shows its conditions is an assumption."""
+        is_plain = is_of_law(said) and not getattr(said.fact, "given", ())
+        return said.clause.hedge is Hedge.CASE and is_plain and said.position.sentence != self._here.sentence
 
     def _is_in_exercise(self, there: Position) -> bool:
         """What is said before the first exercise of a section is said of all."""
@@ -256,6 +265,8 @@ class Scope:
         fact, there, mood = said.fact, said.position, said.clause.mood
         if isinstance(fact, Declaration) and fact.sort not in (Sort.ANY, Sort.DESCRIBED, Sort.REAL, Sort.WHOLE):
             return True  # to the end of the section
+        if self._is_of_other_case(said):
+            return False
         if is_standing(said):
             return True
         if mood in (Mood.IF, Mood.FOR_ALL):

@@ -13,10 +13,12 @@ from symmnar.reading.facts import (
     Range,
     Said,
 )
+from symmnar.reading.hedges import hedge_of, hedged
 from symmnar.reading.lexicon import in_force_after, used_as_names
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence, sentences
 from symmnar.reading.worded import worded
+from symmnar.syntax.documents.document import marker
 from symmnar.syntax.notation import Lexicon
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import Chain, Member, parse_formula
@@ -50,6 +52,9 @@ def _read(
         Clause(Mood.DENIED, index) if formulas[index].is_distractor else clause
         for index, clause in zip(sentence.formulas, clauses(sentence, list(chains.values())), strict=True)
     ]
+    texts = {marker(index): formulas[index].source.text for index in sentence.formulas}
+    hedges = (hedge_of(sentence, index, texts) for index in sentence.formulas)
+    moods = [clause._replace(hedge=hedge) for clause, hedge in zip(moods, hedges, strict=True)]
     found = []
     is_goal = False
     for index, clause, gap in zip(sentence.formulas, moods, sentence.gaps, strict=False):
@@ -62,7 +67,9 @@ def _read(
     is_conditional = any(_is_case(*pair) for item in found for pair in zip(item.chains, item.clauses, strict=True))
     words = zip(found, worded(sentence, found, moods), strict=True)
     return [
-        replace(item, worded=said, is_conditional=is_conditional, ranges=_ranges(found[place : place + 2]))
+        replace(
+            item, worded=[*map(hedged, said)], is_conditional=is_conditional, ranges=_ranges(found[place : place + 2])
+        )
         for place, (item, said) in enumerate(words)
     ], lexicon
 

@@ -8,9 +8,11 @@ from symmnar.reading.assumptions import assumed
 from symmnar.reading.declarations import Mention, declared
 from symmnar.reading.described import described
 from symmnar.reading.facts import LASTING, Clause, Convention, Independence, Mood, Said, Unread, family
+from symmnar.reading.hedges import unread_openings
 from symmnar.reading.passage import Passage
 from symmnar.reading.sentences import Sentence
 from symmnar.reading.statements import INEQUALITIES, is_simple
+from symmnar.reading.variation import variation
 from symmnar.syntax.documents.document import marker
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import queries
@@ -33,7 +35,7 @@ def worded(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[Cl
     end = 0
     for place, (passage, clause) in enumerate(zip(passages, clauses, strict=True)):
         said = [*_within(passage), *(_of_whole_sentence(sentence, passages) if place == 0 else ())]
-        said += assumed(sentence, passages, clauses) if place == 0 else ()
+        said += (*assumed(sentence, passages, clauses), *variation(sentence, passages)) if place == 0 else ()
         if (first := mentions[place]) and place >= end and clause.mood is not Mood.DENIED:
             stops = (later for later in range(place + 1, len(passages)) if not goes_on(first, later, clause))
             end = next(stops, len(passages))
@@ -87,6 +89,8 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
         yield Said(
             Unread(words, Strength.STATED, place, subjects=()), position, Clause(Mood.WITH if lasts else Mood.IF)
         )
+    for words in unread_openings(sentence):
+        yield Said(Unread(words, Strength.STATED, place, subjects=(), is_premise=True), position, Clause(Mood.IF))
     for words in prose.premises(sentence.previous, sentence.text):
         yield Said(Unread(words, Strength.STATED, place, subjects=(), is_premise=True), position, Clause(Mood.IF))
     spaces = (text for item in passages if _SPACE.search(text := item.formula.source.text))
@@ -101,6 +105,6 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
     if (names[1:] or families) and prose.says_independent(sentence.text, [item.formula for item in passages]):
         text, length = f"{', '.join(name.id for name in names)} are independent", mentions[0].length
         subjects = tuple(dict.fromkeys((*names, *families)))
-        yield Said(
-            Independence(text, Strength.STATED, place, subjects=subjects, length=length), position, Clause(Mood.LET)
-        )
+        hedge = next((clause.hedge for item in passages for clause in item.clauses if clause.hedge), None)
+        fact = Independence(text, Strength.STATED, place, subjects=subjects, length=length)
+        yield Said(fact, position, Clause(Mood.LET, hedge=hedge))

@@ -7,7 +7,7 @@ from tests.checker.checking import steps, table, verdicts
 NAMED = r"""
 $\mathcal N(u; m, s^2) = \frac{1}{\sqrt{2\pi} s} e^{-(u-m)^2/(2s^2)}$ ::: proved
 $\mathcal N(u; m, s^2) = \frac{1}{\sqrt{2\pi} s} e^{-(u+m)^2/(2s^2)}$ ::: doubtful
-$\mathrm{Exp}(u \mid b) = e^{-u/b}/b$ ::: proved
+$\mathrm{Exp}(u \mid b) = e^{-u/b}/b$ ::: given
 $\int u\, \mathrm{Exp}(u; 2) du = 1/2$ ::: proved
 $t(u, n) = u^n$ ::: given
 $\int_{-1}^1 \mathrm{Exp}(u; 1) du + 0 = e - 1/e$ ::: doubtful
@@ -27,6 +27,11 @@ $\frac{g(u+h) - g(u)}{h} = g'(u) + O(h^2)$ ::: unchecked
 $\exp(\mathbf W + h \mathbf B) + 0 = \exp(\mathbf W) + h \exp(\mathbf W) \mathbf B + O(h^2)$ ::: unchecked
 $1 + u + O(u^2) = u + 1 + O(u^3)$ ::: unchecked
 $n(n+1)/2 = n^2/2 + O(n)$ ::: proved
+$\log(1+u) = u + O(u^2)$ as $u \to 0$ ::: proved
+$\log(1+u) = u + O(u^2)$ as $u \to \infty$ ::: unchecked
+$u + O(h) - O(h) = u$ ::: unchecked
+As a function of $c$, $c e^{cu} \propto e^{cu}$ ::: doubtful
+As a function of $u$, $c e^{cu} \propto e^{cu}$ ::: proved
 $n^3 + n = n + O(n^2)$ ::: unchecked
 """
 INFORMATION = r"""
@@ -52,6 +57,9 @@ Let $B_1, \ldots, B_n$ be disjoint. Then $P(A) = \sum_{i=1}^n P(A \cap B_i)$. ::
 Under MAR, $E[Y \mid X, R=1] = E[Y \mid X]$. ::: proved
 Suppose $Y(1) \perp A$. Then $E[Y(1) \mid A=1] = E[Y(1)]$. ::: given proved
 Suppose $Y(1) \perp A$. Then $E[Y(0) \mid A=1] = E[Y(0)]$. ::: given unchecked
+We never assume MAR. Then $E[Y \mid X, R=1] = E[Y \mid X]$. ::: given
+Given $W$, $U$ and $V$ are independent. Then $E[UV] = E[U] E[V]$. ::: given
+$U$ and $V$ are independent of $W$. Then $E[UV] = E[U] E[V]$. ::: given
 Under MAR, $E[Y \mid R=1] = E[Y]$. ::: unchecked
 Under MCAR, $E[\sum_{i=1}^n R_i Y_i] = n E[R] E[Y]$. ::: proved
 Under MCAR, $E[(\sum_{i=1}^n R_i)^2] = n^2 E[R]$. ::: unchecked

@@ -28,6 +28,8 @@ $$g(u) h(u) = u \tag{2.1}$$ // ## Exercise 2 // $$z = 2 g(u) h(u) \overset{(2.1)
 $$g(u) h(u) = u \tag{2.1}$$ // ## Exercise 2 // $$z = 2 g(u) h(u) = 2u$$ ::: unchecked given unchecked
 It is an identity that $\sin(u + v) = \sin u + \sin v$. At rest, $u e^v = v e^u$. ::: doubtful unchecked
 For all real $u$, $e^u \ge 1 + u$, but not $e^u \ge 1.001 + u$. ::: tested wrong
+To first order, $z = (1+u)^3 = 1 + 3u$. Expanding, $w = (1+v)^3 = 1 + 3v$. ::: given doubtful given wrong
+Let $w = v^3$. Then $z = E_{q(v)}[w g(v)] = w E_{q(v)}[g(v)]$. ::: given given unchecked
 $2^u 2^v = 2^{uv}$ ::: doubtful
 """
 
@@ -43,6 +45,7 @@ $P(A) = 0.2$ and $P(B) = 0.5$, so $P(A \cup B) = 0.6$. ::: given given unchecked
 Let $A$ and $B$ be independent, with $P(A) = 0.2$ and $P(B) = 0.5$. Then $P(A \cup B) = 0.6$. ::: given given proved
 $P(A) = 0.2$ and $P(B) = 0.5$, so $P(A, B) = P(A) P(B) = 0.1$. ::: given given given proved
 $P(U=1) = 0.3$, so $P(U=0) = 0.5$. ::: given unchecked
+Among smokers, $U \sim N(3, 1)$, so $E[U] = 3$. Overall, $E[2U] = 6$. ::: given proved unchecked
 Under the null $U$ is Poisson with mean 1. In truth $E[U] = 2$. ::: unchecked
 $P(A) = 0.2$, so $P(A^c) = 0.8$. Now $P(A) = 0.4$, so $P(A^c) = 0.6$. ::: given proved given proved
 """
