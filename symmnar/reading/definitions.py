@@ -7,7 +7,7 @@ from symmnar.reading.choosing import nearest
 from symmnar.reading.claim import Claim
 from symmnar.reading.distributions import with_laws
 from symmnar.reading.events import with_probabilities
-from symmnar.reading.facts import ARRAYS, Definition, Dependence, Result, Varying
+from symmnar.reading.facts import ARRAYS, Definition, Dependence, Result, Varying, revived
 from symmnar.reading.patterns import matched
 from symmnar.reading.rules import Rule, rewritten, rules_of, shows_its_values
 from symmnar.reading.summaries import usual_summaries
@@ -68,7 +68,7 @@ def usable(claim: Claim) -> list[Rule]:
     """The rules in force, those that the link cites first."""
     facts = [fact for fact in claim.context.facts if isinstance(fact, Definition | Result)]
     if shows_its_values(claim):
-        facts = [replace(fact, strength=Strength.DEFINED, is_distant=fact.is_past) for fact in facts]
+        facts = [revived(fact) for fact in facts]
     rules: dict[tuple[Node, Node], Rule] = {}
     for fact in (*facts, *usual_summaries(claim)):
         for rule in rules_of(fact) if fact.strength is not Strength.LAPSED else ():

@@ -11,7 +11,7 @@ from symmnar.model.description import Description
 from symmnar.reading import customs
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom
-from symmnar.reading.facts import NUMBERS, Independence, Law, Sort
+from symmnar.reading.facts import NUMBERS, Independence, Law, Sort, revived
 from symmnar.reading.moments import degree, law_with_moments
 from symmnar.reading.patterns import stem
 from symmnar.reading.rules import Rule, rewritten, shows_its_values
@@ -75,7 +75,7 @@ def _readings(claim: Claim, values: Sequence[Rule], rules: Sequence[Rule]) -> It
     joint = [fact for group in tied for fact in _independences(claim, group)]
     facts = [*dict.fromkeys(fact for cases in laws.values() for fact in cases)]
     if shows_its_values(claim):
-        facts = [replace(fact, strength=Strength.DEFINED, is_distant=fact.is_past) for fact in facts]
+        facts = [revived(fact) for fact in facts]
     if not laws or None in joint or any(fact.strength is Strength.LAPSED for fact in facts):
         return
     used: list[Rule] = []

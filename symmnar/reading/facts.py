@@ -1,7 +1,7 @@
 """What a text can say of a name, and how far that reaches."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple, TypeVar
 
@@ -31,10 +31,14 @@ ARRAYS = (Sort.VECTOR, Sort.MATRIX)
 class Fact(Hypothesis):
     subjects: tuple[Node, ...]  # the names or terms that it is about
     is_distant: bool = False  # made so long ago that it may prove, but casts no doubt
+    is_hedged: bool = False  # denied, conditional or of another case, so that no number shows it was meant
 
     @property
     def is_past(self) -> bool:
         return self.is_distant or self.strength is Strength.LAPSED
+
+    def as_hedged(self) -> "Fact":
+        return replace(self, strength=Strength.LAPSED, is_hedged=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,6 +203,11 @@ Kind = TypeVar("Kind", bound=Fact)
 def of_kind(facts: Iterable[Hypothesis], kind: type[Kind], *, lapsed: bool = False) -> Iterator[Kind]:
     """Those in force, or with `lapsed` those that are not."""
     return (fact for fact in facts if isinstance(fact, kind) and fact.is_past == lapsed)
+
+
+def revived(fact: Kind) -> Kind:
+    """For a link whose numbers show that it was meant."""
+    return fact if fact.is_hedged else replace(fact, strength=Strength.DEFINED, is_distant=fact.is_past)
 
 
 def family(name: t.Name) -> t.Name:

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 
 from symmnar.reading.declarations import DESCRIPTION
 from symmnar.reading.facts import Definition, Hedge, Independence, Law, Said
 from symmnar.reading.sentences import Sentence
 from symmnar.syntax.documents.document import MARKER, marker
 from symmnar.syntax.notation import tree as t
-from symmnar.verdict import Strength
 
 _END = re.compile(r";|\b(?:then|so|hence|thus|therefore|we (?:have|get|find|obtain))\b")
 _DOUBT = re.compile(r"\b(not|cannot|never|neither|no longer|whether|without assuming)\b|n't")
@@ -49,7 +47,7 @@ def hedged(said: Said) -> Said:
     """What is so said of a law proves nothing, unless it shows its own conditions."""
     fact, hedge = said.fact, said.clause.hedge
     is_unsure = hedge is Hedge.DOUBT or (hedge is Hedge.CONDITION and not _shows_conditions(said))
-    return said._replace(fact=replace(fact, strength=Strength.LAPSED)) if is_unsure and is_of_law(said) else said
+    return said._replace(fact=fact.as_hedged()) if is_unsure and is_of_law(said) else said
 
 
 def is_of_law(said: Said) -> bool:

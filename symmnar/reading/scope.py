@@ -246,7 +246,7 @@ class Scope:
         is_over = said.clause.mood in (Mood.IF, Mood.FOR_ALL) and there.sentence != here.sentence
         is_lasting = isinstance(fact, Definition) and not is_closed(fact.value) and not there.exercise
         if self._is_of_other_case(said):
-            return _lapsed(said)
+            return said._replace(fact=fact.as_hedged())
         if (is_over and isinstance(fact, Definition)) or not (is_lasting or self._is_in_exercise(there)):
             return _lapsed(said)
         is_recent = here.formula - there.formula <= _RECENT_FORMULAS and self._is_in_exercise(there)

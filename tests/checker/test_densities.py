@@ -59,7 +59,7 @@ Suppose $Y(1) \perp A$. Then $E[Y(1) \mid A=1] = E[Y(1)]$. ::: given proved
 Suppose $Y(1) \perp A$. Then $E[Y(0) \mid A=1] = E[Y(0)]$. ::: given unchecked
 We never assume MAR. Then $E[Y \mid X, R=1] = E[Y \mid X]$. ::: given
 Given $W$, $U$ and $V$ are independent. Then $E[UV] = E[U] E[V]$. ::: given
-$U$ and $V$ are independent of $W$. Then $E[UV] = E[U] E[V]$. ::: given
+$U$ and $V$ are independent of $W$. Then $E[UV] = E[U] E[V]$. ::: unchecked
 Under MAR, $E[Y \mid R=1] = E[Y]$. ::: unchecked
 Under MCAR, $E[\sum_{i=1}^n R_i Y_i] = n E[R] E[Y]$. ::: proved
 Under MCAR, $E[(\sum_{i=1}^n R_i)^2] = n^2 E[R]$. ::: unchecked
