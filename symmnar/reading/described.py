@@ -36,6 +36,7 @@ _PHRASE = re.compile(
     rf"|(?P<formula>{_FORMULA})|{_PLAIN})(?![\w-])"
 )
 _ENDS = re.compile(r"\s*($|[,.;:)]|(then|so|where|for|if|let|that|suppose|independent)\b)")
+_LAW_BEFORE = re.compile(rf"\b(?:every|any|each|an?) ({_FORMULA}) random variable\s*$")
 _CONDITIONAL = re.compile(r"(?<!are )(?<!is )\bgiven\b(?! that| an? )|\b(conditional\w*|under)\b")
 _OBJECT = re.compile(rf"\b(of|given|on|to|between|from|by|than|whether|plus|minus|times)\s+({DESCRIPTION}\s+)*$")
 
@@ -44,6 +45,8 @@ def described(mentions: Sequence[Mention], before: str, after: str, trees: Mappi
     """What the words after a run of names say of their law, as far as each word is known."""
     if not mentions[-1].is_bare or _OBJECT.search(before[-80:]) or _CONDITIONAL.search(before):
         return
+    if (named := _LAW_BEFORE.search(before)) and re.match(r"\s*($|[,.]|we\b)", after):
+        after = named[1]
     found, values = _read(re.sub(r"\]\([^()]*\)|[\[\]]", "", after), trees)
     law = values.pop("law", None) or _law(found.get("family", ""), values)
     for mention in mentions:

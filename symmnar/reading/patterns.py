@@ -27,7 +27,7 @@ def subscript(name: t.Name) -> tuple[Node, ...]:
 
 def outline(node: Node) -> tuple[object, ...]:
     """What a term and all its instances have in common."""
-    match node:
+    match node := _as_density(node):
         case t.Name():
             return t.Name, stem(node)
         case t.Apply(head):
@@ -35,6 +35,13 @@ def outline(node: Node) -> tuple[object, ...]:
         case t.Pow(t.Name() as base):
             return t.Pow, stem(base)
     return (type(node),)
+
+
+def _as_density(node: Node) -> Node:
+    """The parser takes `p(y)` for a density, and `p(8)` for any function."""
+    if isinstance(node, t.Apply) and node.head.id == "p" and not t.free_names(node):
+        return t.Density(node.arguments, node.given, "p")
+    return node
 
 
 def is_named_by_arguments(term: Node) -> bool:
@@ -61,6 +68,7 @@ def matched(term: Node, letters: frozenset[str], node: Node) -> Mapping[str, Nod
     """The values of the letters that make the term into the node, if there are any."""
     if term == node:
         return {}
+    term, node = _as_density(term), _as_density(node)
     if outline(term) != outline(node) or not (letters or t.contains(term, _BOUND)):
         return None
     values = {name: value for name, value in _pairs(term, node, letters) if value != t.Name(name)}

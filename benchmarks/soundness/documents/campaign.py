@@ -25,6 +25,7 @@ class Kind:
 
 KINDS = {
     "arithmetic chains": Kind(arithmetic.chains, 8),
+    "operators and densities": Kind(operators.chains, 4),
     "carried roundings": Kind(arithmetic.roundings, 5),
     "tables and lists": Kind(arithmetic.rows, 5, ("cell", "cell", "list", "clauses")),
     "not asserted": Kind(arithmetic.unasserted, 5, ONE_ROW),
@@ -37,7 +38,6 @@ KINDS = {
     "branches": Kind(partial(chains.alone, "branches"), 6),
     "laws in cases": Kind(partial(chains.alone, "laws in cases"), 3),
     "sums and dots": Kind(partial(chains.alone, "sums and dots"), 5),
-    "operators and densities": Kind(operators.chains, 4),
     "two readings": Kind(partial(chains.alone, "two readings"), 5),
     "functions like products": Kind(partial(chains.alone, "functions like products"), 4),
     "chains under a model": Kind(models.chains, 3),
