@@ -45,7 +45,7 @@ def _judge(claim: Claim, written: Claim) -> Ruling:
     stated, equations = ranges.stated_ranges(claim), ranges.stated_equations(claim)
     if not (may_hold(claim, arrays) or (equations and claim.is_equality) or (stated and not is_term(written.left))):
         return unverified(written, _what_would_decide(written))
-    if None in arrays.values() and (why := matrices.mismatch(claim)):
+    if None in arrays.values() and not claim.is_trial and (why := matrices.mismatch(claim)):
         return misshapen(why)
     obligation = claim.assuming(*stated, *ranges.tacit_ranges(claim)).obligation(matrices=arrays)
     if not claim.is_equality:

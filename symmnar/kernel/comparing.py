@@ -99,7 +99,7 @@ def _screened_out(obligation: Obligation, routes: BothRoutes) -> Unknown | None:
         return None
     for point in Points(obligation, routes).drawn():
         try:
-            return Unknown("it fails") if routes.numeric_order(*obligation.sides, point, digits=8) else None
+            return Unknown("it fails") if routes.numeric_order(*obligation.sides, point) else None
         except Undecided:
             return None
         except Undefined:
@@ -108,9 +108,10 @@ def _screened_out(obligation: Obligation, routes: BothRoutes) -> Unknown | None:
 
 
 def _identity(obligation: Obligation, routes: BothRoutes) -> Evidence:
-    if not obligation.seeks_counterexample and (failure := _screened_out(obligation, routes)):
+    failure = _screened_out(obligation, routes)
+    if failure and not obligation.seeks_counterexample:
         return failure
-    if is_identity(obligation, routes):
+    if (not failure or failure.lacks_values) and is_identity(obligation, routes):
         points = Points(obligation, routes)
         check = _confirmed(
             obligation, routes, points.generic, _CONFIRMING, islice(_branches(obligation, points), _BRANCHES)

@@ -26,11 +26,11 @@ from symmnar.kernel.shapes import ONE, ZERO, Inference, Misfit
 from symmnar.model import NO_MODEL
 from symmnar.model.terms import value_node
 from symmnar.routes.exact import enclosures
-from symmnar.routes.exact.differentials import with_slopes
+from symmnar.routes.exact.differentials import with_differentials
 from symmnar.routes.exact.noncommutative import Letter, NormalForm
 from symmnar.syntax.notation import rational_value, substitute
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.arithmetic import is_ruled_out
 from symmnar.syntax.notation.shapes import calls, names_in
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis, Strength
@@ -104,7 +104,7 @@ def has_one_normal_form(obligation: Obligation) -> bool:
 
 def _exact_values(routes: BothRoutes, sides: Sequence[Node]) -> list[Expr]:
     """It raises unless the numeric route agrees on each."""
-    values = [routes.exact(with_slopes(side, routes.fixed)) for side in sides]
+    values = [routes.exact(with_differentials(side, routes.fixed)) for side in sides]
     for side, value in zip(sides, values, strict=True):
         confirm(value, routes.numeric(side, {}), {})
     return values
@@ -121,13 +121,9 @@ def _differ(routes: BothRoutes, sides: tuple[Node, Node], values: Sequence[Expr]
     return bool(order)
 
 
-def _may_hold(event: Node, sizes: Mapping[str, int]) -> bool:
-    if not isinstance(event, t.Compare):
-        return True
-    left, right = (
-        rational_value(side, {name: Fraction(size) for name, size in sizes.items()}) for side in t.children(event)
-    )
-    return left is None or right is None or bool(HOLDS[event.sign](left, right))
+def _meets(sizes: Mapping[str, int], events: Sequence[Node]) -> bool:
+    point = {name: Fraction(size) for name, size in sizes.items()}
+    return not any(is_ruled_out(event, point) for event in events)
 
 
 class _Problem:
@@ -228,7 +224,7 @@ class _Problem:
         sample = Points(numbers, routes)
         points, bounds = sample.generic, [event for event in self._events if t.free_names(event) & counts]
         orders = islice(drawing.sizes(labels, are_small=bool(calls(self._link, "kron"))), _MOST_ORDERS if points else 0)
-        possible = (sizes for sizes in orders if all(_may_hold(event, sizes) for event in (*self._ranks, *bounds)))
+        possible = (sizes for sizes in orders if _meets(sizes, (*self._ranks, *bounds)))
         for turn, sizes in enumerate(possible):
             generator, point = random.Random(turn), points[turn % len(points)]
             if turn % _TAME_EVERY == 0:

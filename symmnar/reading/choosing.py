@@ -12,7 +12,7 @@ from symmnar.syntax.notation.tree import Node
 
 _MOST_RULES = 8  # put in one after another
 _KEPT = 3  # rewritings that are followed further at each round
-_MOST_NODES = 1500
+_MOST_PARTS = 800
 
 
 class Rewriting(NamedTuple):
@@ -25,6 +25,7 @@ def unshared(left: Node, right: Node) -> set[object]:
     return _ingredients(left) ^ _ingredients(right)
 
 
+@t.remembered
 def _ingredients(side: Node) -> set[object]:
     found: set[object] = {name.base if index_names(name) & {*"ijk#"} else name.id for name in names_in(side)}
     for part in t.walk(side):
@@ -34,8 +35,12 @@ def _ingredients(side: Node) -> set[object]:
 
 
 def _distance(sides: tuple[Node, Node]) -> tuple[int, int]:
-    left, right = (set(t.walk(side)) for side in sides)
-    return len(unshared(*sides)), len(left ^ right)
+    return len(unshared(*sides)), len(_parts(sides[0]) ^ _parts(sides[1]))
+
+
+@t.remembered
+def _parts(side: Node) -> set[Node]:
+    return set(t.walk(side))
 
 
 def nearest(sides: tuple[Node, Node], rules: Sequence[Rule]) -> list[Rewriting]:
@@ -60,10 +65,10 @@ def nearest(sides: tuple[Node, Node], rules: Sequence[Rule]) -> list[Rewriting]:
 
 def _steps(earlier: Rewriting, rules: Sequence[Rule]) -> list[Rewriting]:
     """With one more rule, which must fit a part that the other side lacks."""
-    left, right = (list(t.walk(side)) for side in earlier.sides)
-    if len(left) + len(right) > _MOST_NODES:
+    left, right = map(_parts, earlier.sides)
+    if len(left) + len(right) > _MOST_PARTS:
         return []
-    own = {outline(part) for part in set(left) ^ set(right)}
+    own = {outline(part) for part in left ^ right}
     steps = []
     for rule in rules:
         is_undone = any(rule is other or (rule.source is other.source and rule.is_converse) for other in earlier.rules)

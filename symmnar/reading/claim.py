@@ -8,7 +8,7 @@ from typing import Any
 from symmnar.kernel import Obligation
 from symmnar.model import open_names
 from symmnar.model.description import Description
-from symmnar.reading.facts import Declaration, Kind, Sort, of_kind, sort_of
+from symmnar.reading.facts import Declaration, Kind, Sort, of_kind
 from symmnar.reading.link import Context, Link
 from symmnar.syntax.notation.tree import Compare, Name, Node, children, free_names
 from symmnar.verdict import Hypothesis
@@ -55,7 +55,7 @@ class Claim:
 
     def declared(self, name: Name, *sorts: Sort) -> Declaration | None:
         """The declaration that gives a name one of some sorts."""
-        found = sort_of(self.context.facts, name)
+        found = self.context.sort_of(name)
         return found if found and found.sort in sorts else None
 
     def is_stated_by(self, hypothesis: Hypothesis) -> bool:

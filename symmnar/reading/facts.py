@@ -216,9 +216,5 @@ def family(name: t.Name) -> t.Name:
 
 
 def declarations(facts: Iterable[Hypothesis], name: t.Name) -> list[Declaration]:
-    return [fact for fact in of_kind(facts, Declaration) if name in fact.subjects or family(name) in fact.subjects]
-
-
-def sort_of(facts: Iterable[Hypothesis], name: t.Name) -> Declaration | None:
-    """The latest declaration that gives a name a sort."""
-    return next((fact for fact in declarations(facts, name) if fact.sort not in (Sort.ANY, Sort.DESCRIBED)), None)
+    spellings = {name, family(name)}
+    return [fact for fact in of_kind(facts, Declaration) if not spellings.isdisjoint(fact.subjects)]

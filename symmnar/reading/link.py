@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
-from symmnar.reading.facts import Fact, Mood
+from symmnar.reading.facts import Declaration, Fact, Mood, Sort, family, of_kind
 from symmnar.syntax.notation.chains import Member, Relation
 from symmnar.syntax.notation.shapes import Printed
-from symmnar.syntax.notation.tree import Node
+from symmnar.syntax.notation.tree import Name, Node
 from symmnar.verdict import Hypothesis
 
 Carried = Mapping[Printed, Fraction]
@@ -26,6 +27,16 @@ class Context:
     new: frozenset[str] = frozenset()  # names that no earlier formula of the section has
     carried: Carried = field(default_factory=dict)  # rounded results at full precision
     exact: frozenset[Fraction] = frozenset()  # decimals known not to be roundings
+
+    def sort_of(self, name: Name) -> Declaration | None:
+        """The latest declaration that gives a name a sort."""
+        found = [item for key in (name, family(name)) if (item := self._sorts.get(key))]
+        return min(found)[1] if found else None
+
+    @cached_property
+    def _sorts(self) -> dict[Node, tuple[int, Declaration]]:
+        facts = (fact for fact in of_kind(self.facts, Declaration) if fact.sort not in (Sort.ANY, Sort.DESCRIBED))
+        return {name: (place, fact) for place, fact in [*enumerate(facts)][::-1] for name in fact.subjects}
 
 
 @dataclass(frozen=True)

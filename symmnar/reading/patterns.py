@@ -25,6 +25,7 @@ def subscript(name: t.Name) -> tuple[Node, ...]:
     return name.index or ((t.number(int(found[2])),) if (found := _NUMBERED.fullmatch(name.id)) else ())
 
 
+@t.remembered
 def outline(node: Node) -> tuple[object, ...]:
     """What a term and all its instances have in common."""
     match node := _as_density(node):
@@ -35,6 +36,12 @@ def outline(node: Node) -> tuple[object, ...]:
         case t.Pow(t.Name() as base):
             return t.Pow, stem(base)
     return (type(node),)
+
+
+@t.remembered
+def outlines(node: Node) -> set[tuple[object, ...]]:
+    """Those of all its parts."""
+    return {outline(node)}.union(*map(outlines, t.children(node)))
 
 
 def _as_density(node: Node) -> Node:

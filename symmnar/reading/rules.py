@@ -10,10 +10,10 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom
 from symmnar.reading.dots import without_dots
 from symmnar.reading.facts import Definition, Result
-from symmnar.reading.patterns import instance, matched, outline, placeholders
+from symmnar.reading.patterns import instance, matched, outline, outlines, placeholders
 from symmnar.syntax.notation import rational_value, to_plain
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.arithmetic import is_ruled_out
 from symmnar.syntax.notation.names import mentions
 from symmnar.syntax.notation.shapes import is_closed, is_term, literals
 from symmnar.syntax.notation.tree import Node
@@ -85,8 +85,7 @@ class Rule:
 def _may_hold(event: Node, point: Mapping[str, Fraction], *, is_end: bool) -> bool:
     if not isinstance(event, t.Compare):
         return any(_may_hold(part, point, is_end=is_end) for part in t.children(event))
-    left, right = rational_value(event.left, point), rational_value(event.right, point)
-    return left is None or right is None or (is_end and left == right) or bool(HOLDS[event.sign](left, right))
+    return not is_ruled_out(event, point) or (is_end and not is_ruled_out(replace(event, sign="="), point))
 
 
 def _has_capital(node: Node) -> bool:
@@ -132,7 +131,9 @@ def rewritten(node: Node, rules: Iterable[Rule], used: list[Rule], depth: int = 
         by_outline.setdefault(rule.outline, []).append(rule)
 
     def visit(part: Node, ends: _Ends, is_inside: bool, path: tuple[Rule, ...]) -> Node:
-        for rule in by_outline.get(outline(part), ()) if len(path) < depth else ():
+        if len(path) >= depth or by_outline.keys().isdisjoint(outlines(part)):
+            return part
+        for rule in by_outline.get(outline(part), ()):
             if rule not in path and (value := rule.applied(part, ends, is_inside=is_inside)) is not None:
                 used.append(rule)
                 return visit(_in_its_letter(value), ends, is_inside, (*path, rule))

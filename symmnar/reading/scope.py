@@ -33,7 +33,7 @@ from symmnar.reading.patterns import matched, outline, placeholders, stem
 from symmnar.reading.results import Results
 from symmnar.syntax.notation import rational_value, to_plain
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.arithmetic import HOLDS
+from symmnar.syntax.notation.arithmetic import is_ruled_out
 from symmnar.syntax.notation.shapes import call_of, is_closed, is_term, names_in
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis, Strength
@@ -368,11 +368,6 @@ def _contradict(first: Fact, second: Fact) -> bool:
         ends = {value for event in events for side in t.children(event) if (value := rational_value(side)) is not None}
         marks = sorted({Fraction(0), *ends, *(-end for end in ends)})
         tried = [marks[0] - 1, *marks, *((low + high) / 2 for low, high in pairwise(marks)), marks[-1] + 1]
-        return not any(all(_may_hold(event, dict.fromkeys(names, value)) for event in events) for value in tried)
+        return all(any(is_ruled_out(event, dict.fromkeys(names, value)) for event in events) for value in tried)
     except LimitError:
         return False
-
-
-def _may_hold(event: t.Compare, point: Mapping[str, Fraction]) -> bool:
-    left, right = rational_value(event.left, point), rational_value(event.right, point)
-    return left is None or right is None or bool(HOLDS[event.sign](left, right))

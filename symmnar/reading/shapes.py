@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
-from functools import cache
+from functools import lru_cache
 from itertools import count
+from typing import NamedTuple
 
 from symmnar.errors import InputError
 from symmnar.kernel import Shape
@@ -71,32 +72,72 @@ def fitted(claim: Claim, *, prefers_numbers: bool = False, heeds_text: bool = Tr
     options = {name: _options(told, name, name in numbers, prefers_numbers or name in written) for name in names}
     families = {name.base for name in names if index_names(name)}
 
-    @cache
-    def shape(name: t.Name, kind: Kind) -> Shape:
+    def shape(name: t.Name, kind: Kind) -> Shape | None:
         """All the terms of a family have one shape."""
+        if kind is Kind.NUMBER:
+            return None
         found = _shape(told, name, kind, name.base if name.base in families else name.id)
         return replace(found, properties=properties_of(claim, name)[0]) if kind is Kind.MATRIX else found
 
+    choices = tuple(
+        (name, tuple(_Choice(kind, cost, shape(name, kind)) for kind, cost in costs.items()))
+        for name, costs in options.items()
+    )
+    # The trials of one link differ in signs and numbers only, so they share one search.
+    found, is_cut_short = _cheapest(*(map(_unsigned, claim.sides) if claim.is_trial else claim.sides), choices)
+    again = fitted(claim, prefers_numbers=True, heeds_text=heeds_text) if is_cut_short and not prefers_numbers else None
+    return again if isinstance(again, Fit) else found
+
+
+class _Choice(NamedTuple):
+    kind: Kind
+    cost: int
+    shape: Shape | None
+
+
+@lru_cache(maxsize=256)
+def _cheapest(
+    left: Node, right: Node, choices: tuple[tuple[t.Name, tuple[_Choice, ...]], ...]
+) -> tuple[Fit | Misfit, bool]:
+    """With whether the search gave up while choices were left."""
     order, first = count(1), None
-    pending, seen = [(0, 0, {name: next(iter(costs)) for name, costs in options.items()})], set[object]()
+    pending, seen = [(0, 0, (0,) * len(choices))], set[object]()
     while pending and len(seen) < _MOST_TRIED:
-        cost, _, kinds = heapq.heappop(pending)
-        if (key := tuple(kinds.values())) in seen:
+        cost, _, picks = heapq.heappop(pending)
+        if picks in seen:
             continue
-        seen.add(key)
-        inference = Inference({name: shape(name, kind) for name, kind in kinds.items() if kind is not Kind.NUMBER})
+        seen.add(picks)
+        chosen = {name: own[pick] for (name, own), pick in zip(choices, picks, strict=True)}
+        inference = Inference({name: choice.shape for name, choice in chosen.items() if choice.shape})
         try:
-            inference.fit(*claim.sides)
+            inference.fit(left, right)
         except Misfit as error:
-            first = first or error
-            for name in filter({*t.walk(error.part)}.__contains__, names) if error.part else names:
-                for kind, own in options[name].items():
-                    if (more := own - options[name][kinds[name]]) > 0:
-                        heapq.heappush(pending, (cost + more, next(order), {**kinds, name: kind}))
+            first = first or error.with_traceback(None)
+            involved = {*t.walk(error.part)} if error.part else chosen
+            for place, (name, own) in enumerate(choices):
+                for pick, choice in enumerate(own if name in involved else ()):
+                    if (more := choice.cost - chosen[name].cost) > 0:
+                        heapq.heappush(pending, (cost + more, next(order), (*picks[:place], pick, *picks[place + 1 :])))
         else:
-            return Fit(kinds, inference.shapes(), cost)
-    again = first if prefers_numbers or not pending else fitted(claim, prefers_numbers=True, heeds_text=heeds_text)
-    return again if isinstance(again, Fit) else first or Misfit()
+            return Fit({name: choice.kind for name, choice in chosen.items()}, inference.shapes(), cost), False
+    return first or Misfit(), bool(pending)
+
+
+@t.remembered
+def _unsigned(node: Node) -> Node:
+    """Without the signs and the numbers that have no bearing on shapes."""
+    match node:
+        case t.Neg(operand):
+            return _unsigned(operand)
+        case t.Pow(base):
+            return replace(node, base=_unsigned(base))
+        case t.Mul((t.Number(value), *rest)) if value and rest:
+            return _unsigned(t.Mul(tuple(rest)) if rest[1:] else rest[0])
+        case t.Div(t.Number(), t.Number()):
+            return ONE
+        case t.Series(body=body):
+            return replace(node, body=_unsigned(body))
+    return t.map_children(node, _unsigned)
 
 
 def said_kind(claim: Claim, name: t.Name) -> Kind | None:

@@ -71,7 +71,7 @@ def faulty(monkeypatch):
 
 def test_a_false_identity_in_the_kernel_is_caught(faulty):
     faulty.setattr(comparing, "is_identity", lambda *_: True)
-    assert verdicts(r"$z = (u + 1)^2 = u^2 + 1 = \min(u^2, 900) + 1$") == "given unchecked unchecked"
+    assert verdicts(r"$z = (u + 1)^2 = u^2 + 1 = \min(u^2, 900) + 1$") == "given wrong unchecked"
 
 
 def test_a_false_order_in_the_kernel_is_caught(faulty):

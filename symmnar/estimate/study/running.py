@@ -1,7 +1,6 @@
 """`simulate`, put together. The mathematics is all done in workers, so this process stays light."""
 
 import math
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
@@ -30,7 +29,7 @@ def simulate(
 ) -> StudyResult:
     if jobs is not None and (jobs < 1 or cluster):
         raise InputError("--jobs counts local workers: it must be 1 or more, and cannot go with --cluster")
-    jobs = min(jobs or _cores(), math.ceil(design.replicates / BATCH) * len(design.scenarios))
+    jobs = min(jobs or worker.cores(), math.ceil(design.replicates / BATCH) * len(design.scenarios))
     worker.warm(_GENERATOR, 1 if cluster else jobs)
     generators = list(dict.fromkeys(scenario.generator for scenario in design.scenarios))
     truths = {item: worker.run(f"{_GENERATOR}:truth", item, seconds=_TRUTH_SECONDS) for item in generators}
@@ -52,10 +51,6 @@ def simulate(
     if saved:
         _write_tables(saved, design, study, replicates)
     return study
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _generator_checks(generators: Sequence[StudyModel], seed: int) -> Iterator[GeneratorCheck]:

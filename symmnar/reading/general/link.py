@@ -9,7 +9,7 @@ from symmnar.errors import InputError, Undecided
 from symmnar.model import resolve
 from symmnar.model.description import NO_MODEL, Description
 from symmnar.reading.customs import Custom, custom
-from symmnar.reading.facts import NUMBERS, Fact, Range, Sort, of_kind, sort_of
+from symmnar.reading.facts import NUMBERS, Fact, Range, Sort, of_kind
 from symmnar.reading.general.assumed import assumptions, bears_on, disjoint_events, listed_values, separations
 from symmnar.reading.general.defined import defined_functions, put_in
 from symmnar.reading.general.heads import LAW, with_plain_heads
@@ -98,7 +98,7 @@ class GeneralLink:
 
     def is_coefficient(self, name: str) -> bool:
         """Whether a constant is any number, and does not stand for something about the law, as a mean would."""
-        found = sort_of(self.context.facts, t.Name(name))
+        found = self.context.sort_of(t.Name(name))
         if found and found.sort in NUMBERS:
             return found.is_plain and not re.search("deviation|error|variance|probabilit", found.text)
         return Custom.COEFFICIENT.applies(t.Name(name), self.context) or name in self.context.quantified
@@ -111,7 +111,7 @@ class GeneralLink:
                 raise Undecided("a sum of a random number of terms")
             sides = [series.written_out(side, values, length, lambda _: True) for side in self.plain]
             names = names_in(*sides)
-            sorts = {name.id: fact.sort for name in names if (fact := sort_of(self.context.facts, name))}
+            sorts = {name.id: fact.sort for name in names if (fact := self.context.sort_of(name))}
             step = read(self.model, sides, self._stated(names, sorts, values))
             yield replace(step, positive=frozenset(name for name in step.names if self._positivity(name)))
 
@@ -149,7 +149,7 @@ class GeneralLink:
             for name in names_in(part)
             if name.id in step.constants
         ]
-        said: dict[str, Fact | None] = {name.id: sort_of(self.context.facts, name) for name in inside}
+        said: dict[str, Fact | None] = {name.id: self.context.sort_of(name) for name in inside}
         yield from filter(None, said.values())
         if (silent := [name for name, fact in said.items() if not fact]) and not self.model.variables:
             yield custom(f"{', '.join(silent)} {'are constants' if silent[1:] else 'is a constant'}")

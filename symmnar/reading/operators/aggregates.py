@@ -77,9 +77,9 @@ def as_differences(link: t.Tuple) -> t.Tuple | None:
     return t.Tuple(tuple(differences))
 
 
-def with_densities(node: Node) -> Node:
+def with_calls_as_densities(node: Node) -> Node:
     """The parser knows `p(x)` and `f(x)`. Here `q(x)` is one too."""
-    node = t.map_children(node, with_densities)
+    node = t.map_children(node, with_calls_as_densities)
     is_call = isinstance(node, t.Apply) and all(isinstance(item, t.Name) for item in node.arguments)
     if is_call and isinstance(node, t.Apply) and Custom.DENSITY.fits(node.head.id):
         return t.Density(node.arguments, node.given, node.head.id)

@@ -11,8 +11,8 @@ from symmnar.reading.facts import Declaration, Definition, Fact, family
 from symmnar.reading.matrices import shows_matrices
 from symmnar.reading.operators.aggregates import (
     as_differences,
+    with_calls_as_densities,
     with_common_start,
-    with_densities,
     with_means,
     with_ranges,
 )
@@ -44,7 +44,7 @@ def finite_instances(claim: Claim, *, has_laws: bool) -> Iterator[Claim]:
     'e^(#w(x))*h(x, 1) + e^(#w(x#2))*h(x#2, 1)'
     """
     claim = with_data(with_operators(claim))
-    link = with_ranges(with_indexed_heads(with_densities(t.Tuple(claim.sides))))
+    link = with_ranges(with_indexed_heads(with_calls_as_densities(t.Tuple(claim.sides))))
     if not t.contains(link, t.Density if has_laws else t.Aggregate | t.Moment | t.Derivative):
         return
     last, varied = None, [part.variable for part in t.walk(link) if isinstance(part, t.Derivative)]

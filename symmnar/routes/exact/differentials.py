@@ -12,11 +12,11 @@ from symmnar.syntax.notation.tree import Node
 _HIGHEST_POWER = 6
 
 
-def with_slopes(node: Node, steps: Collection[str]) -> Node:
+def with_differentials(node: Node, steps: Collection[str]) -> Node:
     """The same value where each of `steps` is 0. Derivatives by them are left only round functions of numbers."""
     if not steps:
         return node
-    node = t.map_children(node, lambda child: with_slopes(child, steps))
+    node = t.map_children(node, lambda child: with_differentials(child, steps))
     if isinstance(node, t.Derivative) and node.variable.id in steps and node.order == 1:
         return _slope(node.body, node.variable)
     return node

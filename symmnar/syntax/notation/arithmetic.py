@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from symmnar import limits
 from symmnar.errors import LimitError
-from symmnar.syntax.notation.tree import Add, Call, Div, Mul, Name, Neg, Node, Number, Pow, children
+from symmnar.syntax.notation.tree import Add, Call, Compare, Div, Mul, Name, Neg, Node, Number, Pow, children
 
 HOLDS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _BITS = limits.DIGITS * math.log2(10)
@@ -25,6 +25,14 @@ def rational_value(node: Node, at: Mapping[str, object] | None = None) -> Fracti
     operands = [rational_value(child, at) for child in children(node)]
     values = [value for value in operands if value is not None]
     return _operate(node, values) if len(values) == len(operands) else None
+
+
+def is_ruled_out(event: Node, at: Mapping[str, object] | None = None) -> bool:
+    """Whether it is a comparison that rational arithmetic shows to fail."""
+    if not isinstance(event, Compare):
+        return False
+    left, right = rational_value(event.left, at), rational_value(event.right, at)
+    return left is not None and right is not None and not HOLDS[event.sign](left, right)
 
 
 def _operate(node: Node, values: list[Fraction]) -> Fraction | None:

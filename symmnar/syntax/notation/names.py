@@ -6,7 +6,17 @@ from dataclasses import replace
 
 from symmnar.syntax.notation.arithmetic import rational_value
 from symmnar.syntax.notation.printing import to_plain
-from symmnar.syntax.notation.tree import Binder, Constant, Name, Node, Number, free_names, map_children, walk
+from symmnar.syntax.notation.tree import (
+    Binder,
+    Constant,
+    Name,
+    Node,
+    Number,
+    children,
+    free_names,
+    map_children,
+    remembered,
+)
 
 
 def subscripted(base: str, subscript: str) -> str:
@@ -29,13 +39,32 @@ def as_name(node: Node) -> Node:
 
 def index_names(node: Node) -> set[str]:
     """The names in the subscripts of a tree: `i` and `j` for `x_i y_j`."""
-    subscripts = (part for name in walk(node) if isinstance(name, Name) for part in name.index)
-    return {name for part in subscripts for name in free_names(part) | index_names(part)}
+    return _index_names(node).copy()
+
+
+@remembered
+def _index_names(node: Node) -> set[str]:
+    if isinstance(node, Name):
+        return {name for part in node.index for name in free_names(part) | _index_names(part)}
+    return set().union(*map(_index_names, children(node)))
 
 
 def mentions(node: Node, name: str) -> bool:
     """Whether a tree depends on a name, in a subscript or outside one."""
-    return substitute(node, {name: Name("?")}) != node
+    return name in _mentioned(node)
+
+
+@remembered
+def _mentioned(node: Node) -> set[str]:
+    """The names that `substitute` would replace."""
+    if isinstance(node, Name):
+        return {node.id}.union(*map(_mentioned, node.index))
+    parts = children(node)
+    if isinstance(node, Binder):
+        found = _mentioned(node.body).union(*map(_mentioned, node.variable.index)) - {node.variable.id}
+        return found.union(*map(_mentioned, parts[1:]))
+    head = getattr(node, "head", None)
+    return set().union(*map(_mentioned, [*parts, head] if isinstance(head, Name) and head.index else parts))
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
@@ -50,6 +79,8 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
             return node
         name = indexed(node.base, index, node.offset)
         return values.get(name.id, name)
+    if values.keys().isdisjoint(_mentioned(node)):
+        return node
     if isinstance(node, Binder) and node.variable.id in values:
         inner = {name: value for name, value in values.items() if name != node.variable.id}
         outer = map_children(node, lambda child: substitute(child, values))

@@ -7,7 +7,7 @@ from math import floor
 
 from symmnar.errors import Undecided
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.arithmetic import HOLDS, rational_value
+from symmnar.syntax.notation.arithmetic import is_ruled_out, rational_value
 from symmnar.syntax.notation.names import index_names, substitute
 from symmnar.syntax.notation.tree import Node
 
@@ -68,11 +68,8 @@ def written_out(
 def _is_left_out(term: Node, operator: str) -> bool:
     """By a condition such as `j != i`. The rest of such a term may have no value."""
     is_kind = isinstance(term, t.Mul if operator == "sum" else t.Pow)
-    match t.children(term)[-1] if is_kind else None:
-        case t.Indicator(t.Compare(sign, left, right)):
-            first, second = rational_value(left), rational_value(right)
-            return first is not None and second is not None and not HOLDS[sign](first, second)
-    return False
+    last = t.children(term)[-1] if is_kind else None
+    return isinstance(last, t.Indicator) and is_ruled_out(last.event)
 
 
 def _indices(series: t.Series, length: int) -> Sequence[Node] | None:

@@ -19,9 +19,13 @@ def queries(node: Node) -> list[t.Query]:
 
 def names_in(*nodes: Node) -> list[t.Name]:
     """The free names themselves, which know their subscripts."""
-    free = {name for node in nodes for name in t.free_names(node)}
-    parts = (part for node in nodes for part in t.walk(node))
-    return list(dict.fromkeys(part for part in parts if isinstance(part, t.Name) and part.id in free))
+    free = set().union(*map(t.free_names, nodes))
+    return list(dict.fromkeys(name for node in nodes for name in _names(node) if name.id in free))
+
+
+@t.remembered
+def _names(node: Node) -> list[t.Name]:
+    return list(dict.fromkeys(part for part in t.walk(node) if isinstance(part, t.Name)))
 
 
 def items_of(node: Node) -> tuple[Node, ...]:

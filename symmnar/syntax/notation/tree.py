@@ -1,13 +1,16 @@
 """The syntax tree that every layer reads.
 
 Nodes are immutable and hashable. They compare by meaning: positions and printed digits are kept but not compared.
-They have no slots, which would make sending them to a worker several times as slow.
+Their fields are not slots, which would make sending them to a worker several times as slow.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any, Literal
+from functools import wraps
+from itertools import chain
+from operator import is_
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 Sign = Literal["=", "!=", "<", "<=", ">", ">="]
 
@@ -35,7 +38,37 @@ FUNCTIONS: Mapping[str, tuple[int, ...] | None] = {
 
 @dataclass(frozen=True)
 class Node:
+    __slots__ = ("__dict__", "_memory")
     offset: int = field(default=0, kw_only=True, compare=False, repr=False)  # where it starts in the parsed text
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__  # not what is remembered, since another process hashes in another way
+
+
+Kind = TypeVar("Kind", bound=Node)
+Answer = TypeVar("Answer")
+
+
+def remembered(question: Callable[[Node], Answer]) -> Callable[[Node], Answer]:
+    """Each node keeps its answer. The checker asks the same of a part in every variant of a link that shares it."""
+
+    @wraps(question)
+    def ask(node: Node) -> Answer:
+        memory: dict[object, Answer] | None = getattr(node, "_memory", None)
+        if memory is None:
+            object.__setattr__(node, "_memory", memory := {})
+        if question not in memory:
+            memory[question] = question(node)
+        return memory[question]
+
+    return ask
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _node(kind: type[Kind]) -> type[Kind]:
+    kind = dataclass(frozen=True)(kind)
+    kind.__hash__ = remembered(kind.__hash__)  # type: ignore[assignment, method-assign]
+    return kind
 
 
 @dataclass(frozen=True)
@@ -50,7 +83,7 @@ class Number(Node):
         return hash(self.value.as_integer_ratio())  # a Fraction's own hash takes a modular inverse
 
 
-@dataclass(frozen=True)
+@_node
 class Constant(Node):
     name: Literal["pi", "e", "oo"]
 
@@ -68,54 +101,54 @@ class Name(Node):
     index: tuple[Node, ...] = field(default=(), compare=False, repr=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Label(Node):
     """A worded value of a finite variable (`low`), or words in an event (`P(\\text{no sixes})`)."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@_node
 class Add(Node):
     terms: tuple[Node, ...]  # a - b is Add((a, Neg(b)))
 
 
-@dataclass(frozen=True)
+@_node
 class Neg(Node):
     operand: Node
 
 
-@dataclass(frozen=True)
+@_node
 class PlusMinus(Node):
     """A term after `\\pm`. The checker splits it into its two signs, so no route evaluates one."""
 
     operand: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Mul(Node):
     factors: tuple[Node, ...]  # in the order written, which matters for matrices
 
 
-@dataclass(frozen=True)
+@_node
 class Div(Node):
     numerator: Node
     denominator: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Pow(Node):
     base: Node
     exponent: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Call(Node):
     function: str  # a key of FUNCTIONS
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Apply(Node):
     """A function that the notation does not define: `g(x)`, a `let` name, `Normal(0, sd=2)`, `like(R=1)`."""
 
@@ -124,7 +157,7 @@ class Apply(Node):
     given: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True)
+@_node
 class Series(Node):
     """A sum or product over `variable`: from `lower` to `upper`, in the Set `over`, or with neither over all values."""
 
@@ -136,7 +169,7 @@ class Series(Node):
     over: Node | None = None
 
 
-@dataclass(frozen=True)
+@_node
 class Integral(Node):
     """Without limits, it runs over the whole line if the body holds a density, and is an antiderivative otherwise."""
 
@@ -146,7 +179,7 @@ class Integral(Node):
     upper: Node | None = None
 
 
-@dataclass(frozen=True)
+@_node
 class Derivative(Node):
     variable: Name
     body: Node
@@ -154,14 +187,14 @@ class Derivative(Node):
     is_partial: bool = field(default=False, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Limit(Node):
     variable: Name
     body: Node
     point: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Aggregate(Node):
     """An operator over something that is only named: `\\sum_{x \\in D}`, `\\int_A`, `E_{q(z)}`, `\\max_\\theta`.
 
@@ -175,22 +208,22 @@ class Aggregate(Node):
     body: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Tuple(Node):
     items: tuple[Node, ...]  # (a, b) or [a, b]
 
 
-@dataclass(frozen=True)
+@_node
 class Set(Node):
     items: tuple[Node, ...]  # in {0: 0.2, 5: 0.8} each item is a Tuple of key and value
 
 
-@dataclass(frozen=True)
+@_node
 class Matrix(Node):
     rows: tuple[tuple[Node, ...], ...]  # a matrix environment, or [[a, b], [c, d]]
 
 
-@dataclass(frozen=True)
+@_node
 class Compare(Node):
     """`a < Y < b` is an And of two of these, and `Y in {0, 5}` an Or."""
 
@@ -199,27 +232,27 @@ class Compare(Node):
     right: Node
 
 
-@dataclass(frozen=True)
+@_node
 class And(Node):
     events: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Or(Node):
     events: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Not(Node):
     event: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Indicator(Node):
     event: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Do(Node):
     """One setting of `do(A=1, B=0)`. It stands only as an item after a bar, and is no event. `do(A)` sets A to A."""
 
@@ -227,7 +260,7 @@ class Do(Node):
     value: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Probability(Node):
     """`P(events | given)`. Each tuple lists a conjunction; an item is an event or, as in `P(Y=1 | X)`, a bare name."""
 
@@ -236,7 +269,7 @@ class Probability(Node):
     head: str = "P"  # with its subscript, if it has one: `P_delta`
 
 
-@dataclass(frozen=True)
+@_node
 class Density(Node):
     """`f(Y1=1, y3 | R=0)`: a density, a mass, or a mixture of both. `head` is as written: `f`, `p`, `f_r`, `pi`."""
 
@@ -246,7 +279,7 @@ class Density(Node):
     semicolon: int | None = field(default=None, compare=False, repr=False)  # how many events stand before one
 
 
-@dataclass(frozen=True)
+@_node
 class Moment(Node):
     kind: Literal["E", "Var", "SD", "Cov", "Corr"]
     arguments: tuple[Node, ...]
@@ -254,7 +287,7 @@ class Moment(Node):
     subscript: str = ""  # as in `E_\\theta`, which may mean another law
 
 
-@dataclass(frozen=True)
+@_node
 class Distributed(Node):
     """The statement `targets | given ~ law`. Brackets around the targets are dropped."""
 
@@ -263,7 +296,7 @@ class Distributed(Node):
     law: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Independent(Node):
     """The statement `left indep right | given`."""
 
@@ -309,22 +342,31 @@ def children(node: Node) -> list[Node]:
 
 def walk(node: Node) -> Iterator[Node]:
     """Every node of a tree, parents first, in reading order."""
-    pending = [node]
-    while pending:
-        current = pending.pop()
-        yield current
-        if current.__class__ not in _LEAVES:
-            pending += children(current)[::-1]
+    return iter((node,)) if node.__class__ in _LEAVES else chain((node,), _descendants(node))
+
+
+@remembered
+def _descendants(node: Node) -> list[Node]:
+    found = []
+    for child in children(node):
+        found.append(child)
+        if child.__class__ not in _LEAVES:
+            found += _descendants(child)
+    return found
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The node itself, with what it remembers, if no child changes."""
     changed: dict[str, Any] = {}
     for name in _BRANCHES[type(node)]:
         part = getattr(node, name)
         if name == "rows":
             changed[name] = tuple(tuple(map(change, row)) for row in part)
-        elif part:
-            changed[name] = tuple(map(change, part)) if part.__class__ is tuple else change(part)
+        elif part.__class__ is tuple:
+            if not all(map(is_, items := tuple(map(change, part)), part)):
+                changed[name] = items
+        elif part and (item := change(part)) is not part:
+            changed[name] = item
     if not changed:
         return node
     # This is `dataclasses.replace`, which is too slow for the innermost loop of every layer.
@@ -348,16 +390,26 @@ def free_names(node: Node) -> set[str]:
     """The names that no sum, integral or limit binds. A derivative or antiderivative leaves its variable free."""
     if isinstance(node, _LEAVES):
         return {node.id} if isinstance(node, Name) else set()
+    return _free_names(node).copy()
+
+
+@remembered
+def _free_names(node: Node) -> set[str]:
     if isinstance(node, Binder):
         outer = {name for child in children(node) if child is not node.body for name in free_names(child)}
         if isinstance(node, Derivative) or is_antiderivative(node):
             return free_names(node.body) | {node.variable.id}
         return outer | (free_names(node.body) - {node.variable.id})
-    return {name for child in children(node) for name in free_names(child)}
+    return set().union(*map(free_names, children(node)))
 
 
 def contains(node: Node, kind: object) -> bool:
-    return any(isinstance(part, kind) for part in walk(node))  # type: ignore[arg-type]
+    return any(issubclass(own, kind) for own in _kinds(node))  # type: ignore[arg-type]
+
+
+@remembered
+def _kinds(node: Node) -> set[type[Node]]:
+    return set(map(type, walk(node)))
 
 
 def is_antiderivative(node: Node) -> bool:
