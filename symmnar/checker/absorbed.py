@@ -16,6 +16,7 @@ from symmnar.errors import Undecided
 from symmnar.reading.calculus import absorbing_term
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom, custom
+from symmnar.reading.densities import is_plainly_named
 from symmnar.reading.expansions import in_powers, remainder, small_quantity
 from symmnar.reading.facts import Tendency
 from symmnar.reading.general.roles import capitalised
@@ -134,6 +135,8 @@ def _subjects(claim: Claim) -> list[t.Name]:
     """What the density or the function at the head of the chain is of."""
     head = claim.link.head or claim.left
     match head.arguments[0] if isinstance(head, t.Call) and head.function == "log" else head:
+        case t.Apply(_, (value, *_)) as density if is_plainly_named(density):
+            return names_in(value)
         case t.Density(events) | t.Probability(events) | t.Apply(_, events):
             return names_in(*(event.right if isinstance(event, t.Compare) else event for event in events))
     return []

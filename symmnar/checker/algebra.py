@@ -19,7 +19,12 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.customs import custom
 from symmnar.reading.misreadings import as_scalars
 from symmnar.reading.purpose import purpose
-from symmnar.reading.uninterpreted import abstract_uninterpreted, is_abstracted, with_indexed_heads
+from symmnar.reading.uninterpreted import (
+    abstract_uninterpreted,
+    is_abstracted,
+    with_indexed_heads,
+    with_short_sums_written_out,
+)
 from symmnar.syntax.notation import substitute
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.series import indexed_series
@@ -37,7 +42,7 @@ def judge_algebra(written: Claim) -> Ruling:
 
 def _judge(claim: Claim, written: Claim) -> Ruling:
     claim = covariances.by_bilinearity(claim)
-    sides = t.children(with_indexed_heads(t.Tuple(claim.sides)))
+    sides = t.children(with_short_sums_written_out(with_indexed_heads(t.Tuple(claim.sides))))
     abstract = sums.with_data(claim.between(*map(abstract_uninterpreted, sides)))
     abstract = abstract.assuming(*calculus.held_fixed(abstract))
     claim, arrays = matrices.with_shapes(calculus.without_antiderivatives(abstract))
@@ -106,8 +111,11 @@ def _where_it_has_values(claim: Claim, obligation: Obligation, evidence: Evidenc
     if not (ruling.is_right and claim.names and any(t.Constant("oo") in t.walk(end) for pair in ends for end in pair)):
         return ruling
     if claim.context.introduced & claim.names and not indexed_series(claim.sides):
-        point = divergence(obligation)
-        return unchecked(f"it has no value at {point}, which the text allows") if point else ruling
+        usual = [custom(words, event) for words, event in islice(ranges.usual_ranges(claim), 1)]
+        if not divergence(obligation):
+            return ruling
+        if point := divergence(obligation.assuming(*usual)):
+            return unchecked(f"it has no value at {point}, which the text allows")
     return annotated(ruling, assumes=(*ruling.finding.assumes, custom("the sum or integral converges")))
 
 

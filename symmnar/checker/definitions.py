@@ -10,6 +10,7 @@ from symmnar.errors import Disagreement, SymmnarError
 from symmnar.reading.choosing import unshared
 from symmnar.reading.claim import Claim
 from symmnar.reading.definitions import variants, with_dependences
+from symmnar.reading.distributions import OtherParametrisation
 from symmnar.reading.facts import Definition, Dependence, Equality, Law, Result
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import call_of, is_closed, is_term
@@ -24,14 +25,16 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
         dependent = with_dependences(claim)
         return _with_dependences(dependent, judge) if dependent else plain
     best = plain
+    is_read_otherwise = False  # under some other way to give the arguments of a law, it was not found to fail
     for variant, *larger in variants(claim):
         try:
             ruling = _judged(claim, variant, larger, judge)
         except Disagreement as error:
             return unchecked(error.cause)
-        except SymmnarError:
-            continue
+        except SymmnarError as error:
+            ruling = unchecked(error.cause)
         used = _used(variant)
+        is_read_otherwise |= not ruling.is_flagged and any(isinstance(x, OtherParametrisation) for x in variant.assumes)
         is_recent, has_value = not any(item.is_past for item in used), any(map(_has_value, used))
         if ruling.is_right and plain.verdict is Verdict.WRONG and (has_value or not is_recent):
             # A slip in algebra often vanishes at a value such as 0 or 1.
@@ -44,22 +47,26 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
             item.strength is Strength.USUAL for item in ruling.finding.assumes
         ):
             best = ruling
-        elif ruling.is_flagged and is_recent and not (claim.is_trial or best.is_flagged or best.finding.assumes):
+        elif (
+            used and ruling.is_flagged and is_recent and not (claim.is_trial or best.is_flagged or best.finding.assumes)
+        ):
             is_open = larger and is_closed(claim.right)  # the number may be for a size that was not read
             if (_is_evaluation(claim, variant) and not is_open) or _is_refuted(claim, variant, judge):
                 best = doubted(ruling, "that may no longer be meant")
-    return best
+    return plain if is_read_otherwise and best.is_flagged and not plain.is_flagged else best
 
 
 def _judged(claim: Claim, variant: Claim, larger: list[Claim], judge: Judge) -> Ruling:
     ruling = judge(variant)
     if larger and ruling.is_right and (ruling := worst([ruling, *map(judge, larger)])).is_right:
-        ruling = only_tested(ruling, "it holds for samples of a few sizes")
+        ruling = only_tested(ruling, "it holds for a few sizes")
     is_made_up = not claim.model.text  # then the lines of any model only repeat the text
     assumes = tuple(
         item for item in ruling.finding.assumes if not (is_made_up and item.strength is Strength.MODEL and item.place)
     )
-    return replace(annotated(ruling, before=f"with {_words(variant)}", assumes=assumes), setting=None)
+    return replace(
+        annotated(ruling, before=f"with {_words(variant)}" * bool(_used(variant)), assumes=assumes), setting=None
+    )
 
 
 def _used(claim: Claim) -> list[Equality | Law]:
@@ -77,9 +84,10 @@ def _has_value(fact: Equality | Law) -> bool:
 
 def _only_restates(claim: Claim, variant: Claim) -> bool:
     """To say a thing again is no claim, unless a chain goes on from it."""
-    (fact, *others), link = _used(variant), claim.link
-    if others or variant.left != variant.right or not claim.is_first or link.goes_on:
+    used, link = _used(variant), claim.link
+    if len(used) != 1 or variant.left != variant.right or not claim.is_first or link.goes_on:
         return False
+    (fact,) = used
     terms = (claim.left, *(call_of(claim.left) or ())[:1])
     return claim.left in fact.members if isinstance(fact, Result) else fact.subjects[0] in terms
 

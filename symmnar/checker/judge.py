@@ -21,9 +21,9 @@ from symmnar.reading.dots import without_dots
 from symmnar.reading.facts import BASES, Convention, Mood, Unread, Usage, of_kind
 from symmnar.reading.link import Link
 from symmnar.syntax.notation import tree as t
-from symmnar.syntax.notation.chains import FIRST, Choice, choices
+from symmnar.syntax.notation.chains import FIRST, Choice, Member, choices
 from symmnar.syntax.notation.forks import Fork
-from symmnar.syntax.notation.shapes import is_closed, is_term
+from symmnar.syntax.notation.shapes import call_of, is_closed, is_term
 from symmnar.syntax.notation.tree import ELLIPSIS
 from symmnar.verdict import Verdict
 
@@ -107,7 +107,7 @@ def judge_by_linearity(packed_model: bytes, link: Link, ruling: Ruling) -> Rulin
 
 
 def seek_slip(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
-    """For a link that is unchecked."""
+    """For a link that is unchecked, or that needs an assumption which the text does not make."""
     claim = _claim(_unpacked(packed_model), link, FIRST, FIRST)
     return with_slip_named(claim, ruling, _with_text) if may_hide_slip(claim) else ruling
 
@@ -143,6 +143,8 @@ def _under_readings(model: Description, link: Link) -> Ruling:
         choice, is_even = on_left | on_right, on_left == on_right
         if (choice & EXCUSES or not is_even) and best.verdict is not Verdict.WRONG:
             continue
+        if Fork.PRODUCT in choice and all(map(_holds_value_at_zero, (link.left, link.right))):
+            continue  # as products, both sides would vanish
         words = " and ".join(fork.value for fork in Fork if fork in choice) + " on one side" * (not is_even)
         ruling = _with_text(_claim(model, link, on_left, on_right).assuming(custom(words)))
         if choice & STRAINED or not is_even:
@@ -150,6 +152,11 @@ def _under_readings(model: Description, link: Link) -> Ruling:
         elif ruling.is_right or (best.verdict is Verdict.WRONG is not ruling.verdict and Fork.NARROW not in choice):
             best = annotated(ruling, before=f"read so that {words}")
     return best
+
+
+def _holds_value_at_zero(member: Member) -> bool:
+    calls = (call_of(part) for part in t.walk(member.tree or ELLIPSIS))
+    return any(call and call[1] == (t.number(0),) for call in calls)
 
 
 def _with_text(claim: Claim) -> Ruling:

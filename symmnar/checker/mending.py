@@ -45,10 +45,16 @@ def with_slip_named(claim: Claim, ruling: Ruling, judge: Callable[[Claim], Rulin
     return ruling
 
 
+def _unlikeness(edit: Edit) -> tuple[int, int, int]:
+    """The likeliest change leaves the sides with the same numbers and the same parts, and brings in no sign."""
+    left, right = (set(t.walk(side)) for side in t.children(edit.tree))
+    return sum(isinstance(part, t.Number) for part in left ^ right), edit.rank, len(left ^ right)
+
+
 def _edits(claim: Claim) -> Iterator[Edit]:
     """What stands on both sides was copied rightly."""
     shared = set(t.walk(claim.left)) & set(t.walk(claim.right))
-    for edit in slips_of_the_pen(t.Tuple(claim.sides), shared):
+    for edit in sorted(slips_of_the_pen(t.Tuple(claim.sides), shared), key=_unlikeness):
         left, right = t.children(edit.tree)
         # To copy one side to the other explains nothing of an equation: `-x = x` is how one shows that x is 0.
         if left != right or not (claim.is_first or is_term(left) or is_closed(left)):

@@ -15,6 +15,7 @@ class Ruling:
     setting: tuple[str, Node] | None = None
     carried: Carried = field(default_factory=dict)
     resets: bool = False  # the setting cannot stand beside the earlier ones
+    is_excused: bool = False  # it is given, since an assumption would make it hold
 
     @property
     def verdict(self) -> Verdict:

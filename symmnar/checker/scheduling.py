@@ -74,7 +74,8 @@ class LinkScheduler:
             return Ruling(Finding(Verdict.UNCHECKED, f"internal error: {str(error).strip().splitlines()[-1]}"))
         if self._hints and ruling.verdict is Verdict.WRONG:
             return self._further("explain", model, link, ruling)
-        return self._further("seek_slip", model, link, ruling) if ruling.verdict is Verdict.UNCHECKED else ruling
+        is_open = ruling.verdict is Verdict.UNCHECKED or ruling.is_excused
+        return self._further("seek_slip", model, link, ruling) if is_open else ruling
 
     def _further(self, function: str, model: bytes, link: Link, ruling: Ruling) -> Ruling:
         """A call of its own, so that a search which runs out of time cannot cost the ruling in hand."""

@@ -9,13 +9,16 @@ from symmnar.checker.ruling import Ruling
 from symmnar.checker.verdicts import annotated, only_tested, worst
 from symmnar.errors import Disagreement, SymmnarError
 from symmnar.reading.claim import Claim
+from symmnar.reading.customs import custom
 from symmnar.reading.matrices import shows_matrices
 from symmnar.reading.operators import finite_instances, rearranged
+from symmnar.reading.operators.aggregates import as_partial_sums
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.series import is_indexed
 from symmnar.syntax.notation.tree import Node
 
 _MOST_PAIRS = 8
+_CONVERGENCE = custom("the sums converge absolutely")
 _SCALAR_FUNCTIONS = ("log", "binom", "factorial", "Gamma", "Beta", "digamma", "Phi", "phi")
 
 
@@ -24,7 +27,16 @@ def judge_unknown_parts(claim: Claim) -> Ruling | None:
         return None
     claim = replace(claim, is_trial=True)
     rest = _with_shared_parts_unknown(claim)
-    return (rest and _right(rest)) or _by_linearity(claim) or _by_equal_arguments(claim, _either)
+    found = (rest and _right(rest)) or _by_partial_sums(claim)
+    return found or _by_linearity(claim) or _by_equal_arguments(claim, _either)
+
+
+def _by_partial_sums(claim: Claim) -> Ruling | None:
+    link = as_partial_sums(t.Tuple(claim.sides))
+    ruling = _right(claim.between(*t.children(link))) if link else None
+    return ruling and annotated(
+        only_tested(ruling, "it holds for short partial sums"), assumes=(*ruling.finding.assumes, _CONVERGENCE)
+    )
 
 
 def _with_shared_parts_unknown(claim: Claim) -> Claim | None:

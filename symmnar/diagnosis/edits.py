@@ -178,12 +178,11 @@ def slips_of_the_pen(link: t.Tuple, untouched: Collection[Node]) -> Iterator[Edi
     """Only signs and whole numbers. A change of anything else may stand in for a fact that the step has used."""
     found = [item for item in places(link) if item[1] not in untouched][::-1]
     seen: set[Node] = {link}
-    for rank, rule in enumerate((lambda part, parent: _signs(part, parent, ()), _counts)):
-        for part, parent, put in found:
-            for other, words in rule(part, parent) if parent else ():
-                if (tree := put(other)) not in seen:
-                    seen.add(tree)
-                    yield Edit(tree, words, rank)
+    for part, parent, put in found:
+        for other, words in (*_counts(part, parent), *_signs(part, parent, ())) if parent else ():
+            if (tree := put(other)) not in seen:
+                seen.add(tree)
+                yield Edit(tree, words, rank=int(words.endswith("before it")))
 
 
 _RULES = (_signs, _operands, _conditions, _stray_conditions, _events, _exponents, _quantities, _arrangement)

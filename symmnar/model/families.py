@@ -119,7 +119,7 @@ _DEFINITIONS = (
     ),
     Family(
         name="Poisson",
-        aliases=("pois", "poi"),
+        aliases=("pois", "poi", "poiss"),
         arguments={"mean": Need.NON_NEGATIVE},
         letters=("lambda",),
         keywords={"lambda": ("mean", "x"), "rate": ("mean", "x")},
@@ -136,7 +136,7 @@ _DEFINITIONS = (
     ),
     Family(
         name="Normal",
-        aliases=("n", "gaussian", "mvn"),
+        aliases=("n", "gaussian", "gauss", "mvn"),
         arguments={"mean": None, "variance": Need.SPREAD},
         letters=("m", "v"),
         keywords={"sd": ("variance", "x^2"), "var": ("variance", "x"), "cov": ("variance", "x")},
@@ -185,6 +185,7 @@ _DEFINITIONS = (
     ),
     Family(
         name="Gamma",
+        aliases=("gam", "ga"),
         arguments={"shape": Need.POSITIVE, "rate": Need.POSITIVE},
         letters=("a", "lambda"),
         keywords={"scale": ("rate", "1/x")},
@@ -201,6 +202,7 @@ _DEFINITIONS = (
     ),
     Family(
         name="Beta",
+        aliases=("bet",),
         arguments={"a": Need.POSITIVE, "b": Need.POSITIVE},
         letters=("a", "b"),
         lower="0",

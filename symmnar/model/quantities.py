@@ -37,7 +37,7 @@ def usual_quantities(description: Description, node: Node) -> Node:
 
 def usual_functions(description: Description) -> Iterator[str]:
     """The names that the parser must not take for factors before a bracket. `V_X` stands for `V(X)`."""
-    random = (name for name, variable in description.variables.items() if variable.role in ("stated", "random"))
+    random = (name for name in description.variables if _is_random(description, name))
     return (f"{letter}_{name}" for name in random for letter in "pPFSMV")
 
 
@@ -92,7 +92,7 @@ def _function(description: Description, name: str, values: Sequence[Node], after
         is_own = isinstance(value, t.Compare) and value.sign == "=" and value.left == subject
         if letter in _DENSITIES and (is_own or value == subject):
             events.append(value)
-        elif _is_event(value) or random_names(value) & description.factor_of.keys():
+        elif _is_event(value) or any(_is_random(description, name) for name in random_names(value)):
             return None  # F_X(X) is a random variable, not P(X <= X)
         else:
             events.append(t.Compare("<=" if letter == "F" else ">" if letter == "S" else "=", subject, value))
@@ -108,6 +108,10 @@ def _function(description: Description, name: str, values: Sequence[Node], after
     exponent = [multiply(value, subject) for value, subject in zip(values, subjects, strict=True)]
     weight = t.Call("exp", (t.Add(tuple(exponent)) if len(exponent) > 1 else exponent[0],))
     return t.Moment("E", (multiply(*subjects[:1] * order, weight),), given)
+
+
+def _is_random(description: Description, name: str) -> bool:
+    return name in description.variables and description.variables[name].role in ("stated", "random")
 
 
 def _is_event(node: Node) -> bool:

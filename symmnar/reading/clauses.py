@@ -140,7 +140,9 @@ def clauses_within(formula: Formula, chains: list[Chain], clause: Clause, index:
         before = formula.source.text[chains[place - 1].members[-1].end if place else 0 : chain.members[0].start]
         signs = {relation.sign for relation in chain.relations}
         is_range = signs and is_simple(chain) and (signs <= {*INEQUALITIES, "in"} or chain.members[-1].is_list)
-        if chain.role == "qualifier" or (place and is_claim and is_range and not _INFERENCE.search(before)):
+        if place and is_claim and signs == {":="} and not _INFERENCE.search(before):
+            found.append(Clause(Mood.WHERE, index, is_trailing=True))
+        elif chain.role == "qualifier" or (place and is_claim and is_range and not _INFERENCE.search(before)):
             mood = next((mood for mood, words in _WITHIN.items() if words.search(before)), Mood.IF)
             found.append(Clause(mood, index, is_trailing=bool(place)))
         else:

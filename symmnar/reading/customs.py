@@ -14,7 +14,10 @@ class Custom(Enum):
     """The spellings that it applies to, and what it says."""
 
     POSITIVE = r"(sigma|s|n|N|lambda|tau|p|q|SE|SD)(?![a-zA-Z]).*|\[(Var|SD|P|f|p)\b.*", "{} > 0"
-    SCALE = r"sigma(_?[^\W_]|_[a-z]{3,})?", "{} > 0"  # beside random variables, where `s` and `p` are mere letters
+    SCALE = (
+        r"(sigma|lambda)(_?[^\W_]|_[a-z]{3,})?",
+        "{} > 0",
+    )  # beside random variables, where `s` and `p` are mere letters
     COMPLEMENT = r"q(?![a-zA-Z]).*", "{} = 1 - {}"
     MEAN = r".*_bar", "{} is the mean of the {}"
     COEFFICIENT = r"[abcdkw](?![a-z]).*", "{} is a constant"
@@ -79,8 +82,9 @@ WHOLE_LINE = (t.Neg(t.Constant("oo")), t.Constant("oo"))
 USUAL_LIMITS = ((t.number(0), t.Constant("oo")), (t.number(0), t.number(1)))
 
 # The other way in which books give the last argument of a law.
-OTHER_ARGUMENT = {
-    **dict.fromkeys(("N", "Normal"), "sd"),
-    **dict.fromkeys(("Exp", "Exponential", "Expo"), "mean"),
-    **dict.fromkeys(("Gamma", "Gam", "Ga"), "scale"),
-}
+OTHER_ARGUMENT = {"Normal": "sd", "Exponential": "mean", "Gamma": "scale"}
+
+
+def strength_of_other(argument: t.Node) -> Strength:
+    """Of that other way. A beta or a theta is as often a scale as a rate."""
+    return Strength.CUSTOM if argument in (t.Name("beta"), t.Name("theta")) else Strength.USUAL

@@ -51,6 +51,7 @@ _BEFORE = re.compile(rf"(?:(?:\b(?:{_WORD})|\ufdd0\d+\ufdd1)[\s,-]+)+$")
 _DETERMINER = re.compile(r"(an?|the|any|all|every|each|some|two|three|both)\b")
 _ADJECTIVES = re.compile(r"\b(?:an?|the|any|all|every|each|some|two)\s+((?:[\w-]+,? ){1,3})$")
 _AFTER = re.compile(r"\s*(?:(?:that|which) )?(?:be|is|are|denotes?|represents?)\s+(?!not\b)((?:\.\w|[^.;:()])*)")
+_SAID_BRIEFLY = re.compile(r"\s*independent\s*($|[.,;:]|then\b)")
 _BETWEEN = re.compile(r"\s*(?:(?:that |which )?(?:be|is|are|lies?) )?(strictly )?between (-?\d+) and (-?\d+)\b(?!\.\d)")
 _FURTHER = re.compile(
     r"\s*(of|in|that|which|from|on|to|whose|having|between|large|small|near|close|(with|satisfying|such that) \w)"
@@ -118,6 +119,8 @@ def declared(mentions: Sequence[Mention], before: str, after: str, texts: Mappin
         yield from (
             fact for item in mentions for name in item.names for fact in _ranges(name, item.place, Sort.ANY, bounds, [])
         )
+    elif mentions[-1].is_bare and _SAID_BRIEFLY.match(after) and re.search(r"\b(suppose|assume|if|for)\s*$", before):
+        yield from _described(mentions, "independent", "", texts)
     elif described:
         phrase, *more = _PHRASE_END.split(described[1], maxsplit=1)
         yield from _described(mentions, phrase, described[1][len(phrase) :] if more else "", texts)

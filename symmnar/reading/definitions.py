@@ -8,9 +8,11 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.distributions import with_laws
 from symmnar.reading.events import with_probabilities
 from symmnar.reading.facts import ARRAYS, Definition, Dependence, Result, Varying, revived
+from symmnar.reading.lists import written_out_lists
+from symmnar.reading.named_laws import with_named_laws
 from symmnar.reading.patterns import matched
 from symmnar.reading.rules import Rule, rewritten, rules_of, shows_its_values
-from symmnar.reading.summaries import usual_summaries
+from symmnar.reading.usual_names import usual_meanings
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import mentions
 from symmnar.syntax.notation.shapes import is_closed, is_term, names_in
@@ -34,18 +36,27 @@ def variants(claim: Claim) -> Iterator[tuple[Claim, ...]]:
     of_names = [rule for rule in every if not isinstance(rule.term, t.Query)]
 
     def tried() -> Iterator[tuple[Claim, ...]]:
+        yield from _with_lists(claim, rules)
         yield from with_laws(claim, [], rules)
         yield from ((_assuming(claim.between(*item.sides), item.rules),) for item in chosen)
         for group in ([rule for rule in of_names if rule in recent], of_names) if of_names else ():
             yield from with_laws(_put_in(claim, group), group, rules)
         yield from ((_put_in(claim, group),) for group in (recent, symbolic, every) if group)
         yield from ((variant,) for variant in with_probabilities(claim, every))
+        named = (with_named_laws(item) for item in (claim, _put_in(claim, [r for r in of_names if r in recent])))
+        yield from ((variant,) for variant in named if variant)
 
     seen = {(claim.sides, claim.model)}
     for variant in tried():
         if (key := (variant[0].sides, variant[0].model)) not in seen:
             seen.add(key)
             yield variant
+
+
+def _with_lists(claim: Claim, rules: list[Rule]) -> Iterator[tuple[Claim, ...]]:
+    if sized := [claim.between(*t.children(link)) for link in written_out_lists(t.Tuple(claim.sides))]:
+        yield tuple(sized)
+        yield from zip(*([first for first, *_ in with_laws(item, [], rules)] for item in sized), strict=False)
 
 
 def _put_in(claim: Claim, rules: list[Rule]) -> Claim:
@@ -70,7 +81,7 @@ def usable(claim: Claim) -> list[Rule]:
     if shows_its_values(claim):
         facts = [revived(fact) for fact in facts]
     rules: dict[tuple[Node, Node], Rule] = {}
-    for fact in (*facts, *usual_summaries(claim)):
+    for fact in (*facts, *usual_meanings(claim)):
         for rule in rules_of(fact) if fact.strength is not Strength.LAPSED else ():
             if _may_rest_on(claim, rule):
                 rules.setdefault((rule.term, rule.value), rule)

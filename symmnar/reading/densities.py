@@ -7,7 +7,7 @@ from itertools import islice, product
 from symmnar.model.families import FAMILIES, Family, Need, find_family
 from symmnar.model.terms import filled
 from symmnar.reading.claim import Claim
-from symmnar.reading.customs import OTHER_ARGUMENT, WHOLE_LINE
+from symmnar.reading.customs import OTHER_ARGUMENT, WHOLE_LINE, strength_of_other
 from symmnar.reading.facts import Range
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
@@ -17,8 +17,7 @@ from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis, Strength
 
 _MOST_READINGS = 4
-_SPELLINGS = {"gam": "Gamma", "ga": "Gamma", "g": "Gamma", "bet": "Beta", "be": "Beta", "poiss": "Poisson"}
-_SPELLINGS |= {"po": "Poisson", "norm": "Normal", "gauss": "Normal", "chi2": "ChiSquare", "t": "StudentT"}
+_SPELLINGS = {"g": "Gamma", "be": "Beta", "po": "Poisson", "chi2": "ChiSquare", "t": "StudentT"}
 _SPELLINGS |= {"st": "StudentT", "student": "StudentT", "ig": "InverseGamma", "invgamma": "InverseGamma"}
 _SPELLINGS |= {"invgam": "InverseGamma", "lap": "Laplace", "laplace": "Laplace", "dir": "Dirichlet"}
 _GAMMA = FAMILIES["Gamma"]
@@ -149,7 +148,9 @@ def _densities(node: Node, claim: Claim) -> Iterator[_Density]:
             names = " and ".join([*list(family.arguments)[:-1], key])
             other = _of_family(family, value, (*arguments[:-1], last), words + names)
             yield replace(
-                other, needs=(*other.needs[:-1], t.Compare(">", arguments[-1], t.number(0))), strength=Strength.USUAL
+                other,
+                needs=(*other.needs[:-1], t.Compare(">", arguments[-1], t.number(0))),
+                strength=strength_of_other(arguments[-1]),
             )
     elif (law, len(arguments)) in _OTHERS:
         letters, positive, formula = _OTHERS[law, len(arguments)]

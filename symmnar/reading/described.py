@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from symmnar.model.families import find_family
+from symmnar.errors import InputError
+from symmnar.model.families import FAMILIES, find_family
 from symmnar.reading.declarations import DESCRIPTION, Mention
 from symmnar.reading.facts import Definition, Fact, Independence, family
 from symmnar.reading.patterns import stem
 from symmnar.reading.statements import laws_of
-from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import parse_expression, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed
+from symmnar.syntax.notation.shapes import items_of
 from symmnar.syntax.notation.tree import ELLIPSIS, Node
 from symmnar.verdict import Strength
 
@@ -20,22 +22,26 @@ _VALUE = rf"{_FORMULA}|-?\d+(?:\.\d+)?(?![\d/%])|zero|one"
 _GOES_ON = r"(?=\s*(?:$|[,;:)]|\.(?!\d))|\s+(?:and|with|where|then|so|for|if|that)\b)"  # a unit may scale a value
 _MOMENTS: Mapping[str, str] = {"mean": "E", "variance": "Var", "sd": "SD"}
 _SYNONYMS = {"expected value": "mean", "expectation": "mean", "standard deviation": "sd", "gaussian": "normal"}
-_FAMILIES = "normal|gaussian|poisson|exponential|bernoulli|binomial|uniform"
+_FAMILIES = "|".join(["gaussian", *map(str.lower, FAMILIES)])
 _PLAIN = (
     r"be|is|are|has|have|having|follows?|with|an?|the|two|three|and|each|all|both|common|same|finite|known|unknown|as"
     r"|distributed|distribution|law|population|random|variables?|r\.v\.?s?|continuous|from|drawn|observations"
-    rf"|discrete(?! unif)|mutually|(?:of )?size (?:{_VALUE})"
+    rf"|discrete(?! unif)|mutually|number(?! of)|(?:of )?size (?:{_VALUE})"
 )
 _PHRASE = re.compile(
     rf"[\s,]*(?:(?P<sample>random sample|i\.?i\.?d\b\.?)|(?P<independent>independent(?:ly)?\b(?! of))|identically"
-    rf"|(?P<standard>standard (?:normal|gaussian))s?|(?P<family>{_FAMILIES})(?:ly)?"
+    rf"|(?P<standard>standard (?:normal|gaussian))s?"
+    rf"|(?P<family>{_FAMILIES})(?:ly| ?(?P<arguments>{_FORMULA}|\([-\d.,/ ]+\)))?"
     rf"|(?P<unit>zero[ -]mean|unit variance)"
-    rf"|(?P<key>mean|expected value|expectation|variance|standard deviation|rate(?: parameter)?|parameters?"
+    rf"|(?P<key>mean|expected value|expectation|variance|standard deviation|sd|rate(?: parameter)?|parameters?"
     rf"|(?:success )?probability|on(?: the interval)?) (?:of |equal to )?(?P<value>{_VALUE})"
     rf"(?:(?<!\d) and (?P<second>{_FORMULA})(?=\s*(?:$|[,.;])))?{_GOES_ON}"
     rf"|(?P<formula>{_FORMULA})|{_PLAIN})(?![\w-])"
 )
 _ENDS = re.compile(r"\s*($|[,.;:)]|(then|so|where|for|if|let|that|suppose|independent)\b)")
+_INDEPENDENT_OF = re.compile(
+    rf"[\s,]*independent(?:ly)? of ({_FORMULA})(?=\s*(?:$|[.;:)]|,(?! (?:given|cond|if|when))))"
+)
 _LAW_BEFORE = re.compile(rf"\b(?:every|any|each|an?) ({_FORMULA}) random variable\s*$")
 _CONDITIONAL = re.compile(r"(?<!are )(?<!is )\bgiven\b(?! that| an? )|\b(conditional\w*|under)\b")
 _OBJECT = re.compile(rf"\b(of|given|on|to|between|from|by|than|whether|plus|minus|times)\s+({DESCRIPTION}\s+)*$")
@@ -43,7 +49,10 @@ _OBJECT = re.compile(rf"\b(of|given|on|to|between|from|by|than|whether|plus|minu
 
 def described(mentions: Sequence[Mention], before: str, after: str, trees: Mapping[str, Node]) -> Iterator[Fact]:
     """What the words after a run of names say of their law, as far as each word is known."""
-    if not mentions[-1].is_bare or _OBJECT.search(before[-80:]) or _CONDITIONAL.search(before):
+    if _OBJECT.search(before[-80:]) or _CONDITIONAL.search(before):
+        return
+    yield from _independences(mentions, after, trees)
+    if not mentions[-1].is_bare:
         return
     if (named := _LAW_BEFORE.search(before)) and re.match(r"\s*($|[,.]|we\b)", after):
         after = named[1]
@@ -65,6 +74,24 @@ def described(mentions: Sequence[Mention], before: str, after: str, trees: Mappi
             yield Independence(text, Strength.STATED, mention.place, subjects=subjects, length=mention.length)
 
 
+def _independences(mentions: Sequence[Mention], after: str, trees: Mapping[str, Node]) -> Iterator[Fact]:
+    """As in "let Y be Poisson, independent of X". It may be said of several that they are so one by one."""
+    place = 0
+    while not (found := _INDEPENDENT_OF.match(after, place)):
+        phrase = _PHRASE.match(after, place)
+        if not phrase or (phrase["formula"] and not isinstance(trees.get(phrase["formula"]), t.Apply)):
+            return
+        place = phrase.end()
+    mention, other = mentions[0], trees.get(found[1])
+    if (
+        len(mentions) == len(mention.names) == 1
+        and isinstance(other, t.Name)
+        and not (mention.is_family or other.index)
+    ):
+        text = f"{mention.names[0].id} is independent of {other.id}"
+        yield Independence(text, Strength.STATED, mention.place, subjects=(*mention.names, other), split=1)
+
+
 def _read(words: str, trees: Mapping[str, Node]) -> tuple[dict[str, str], dict[str, Node]]:
     """The kinds of phrase that the words start with, and the values that those give."""
     found: dict[str, str] = {}
@@ -76,6 +103,10 @@ def _read(words: str, trees: Mapping[str, Node]) -> tuple[dict[str, str], dict[s
             if not (isinstance(tree, t.Apply) and find_family(tree.head.id)) or "and" in words[place - 4 : place]:
                 break
             values["law"] = tree
+        elif phrase["arguments"]:
+            if not (law := _with_arguments(phrase["family"], phrase["arguments"], trees)):
+                break
+            values["law"] = law
         elif phrase["standard"] or phrase["unit"]:
             values |= {"mean": t.number(0)} if phrase["unit"] != "unit variance" else {}
             values |= {"variance": t.number(1)} if phrase["standard"] or phrase["unit"] == "unit variance" else {}
@@ -90,6 +121,18 @@ def _read(words: str, trees: Mapping[str, Node]) -> tuple[dict[str, str], dict[s
     is_whole = _ENDS.match(words, place) or words[:place].endswith("and")
     is_qualified = re.match(r"[\s,]*(given|conditional|under|when|respectively|approx|in the limit)", words[place:])
     return (found, values) if is_whole and not is_qualified else (found | {"family": ""}, {})
+
+
+def _with_arguments(name: str, text: str, trees: Mapping[str, Node]) -> Node | None:
+    r"""As in "Poisson $(\mu)$" and "uniform (0, 1)"."""
+    try:
+        arguments = trees.get(text) if text[0] == "\ufdd0" else parse_expression(text)
+    except InputError:
+        return None
+    law = find_family(name)
+    if not (law and arguments and len(items_of(arguments)) == len(law.arguments)):
+        return None
+    return t.Apply(t.Name(law.name), items_of(arguments))
 
 
 def _value(text: str, trees: Mapping[str, Node]) -> Node | None:

@@ -8,11 +8,13 @@ from itertools import combinations
 from symmnar import model as models
 from symmnar.errors import InputError, SymmnarError, Undecided
 from symmnar.model.description import Description
+from symmnar.model.families import find_family
 from symmnar.reading import customs
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom
 from symmnar.reading.facts import NUMBERS, Independence, Law, Sort, revived
 from symmnar.reading.moments import degree, law_with_moments
+from symmnar.reading.named_laws import law_of_term
 from symmnar.reading.patterns import stem
 from symmnar.reading.rules import Rule, rewritten, shows_its_values
 from symmnar.syntax.notation import series, substitute, to_plain
@@ -22,6 +24,10 @@ from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Hypothesis, Strength
 
 _Laws = Mapping[t.Name, Sequence[Law]]  # of each variable, one for each case of its conditions
+
+
+class OtherParametrisation(Hypothesis):
+    """That the last argument of a law is what only some books give there."""
 
 
 def extended(model: Description, statements: Sequence[Node]) -> Description:
@@ -34,8 +40,9 @@ def extended(model: Description, statements: Sequence[Node]) -> Description:
 def other_parametrisation(law: Node) -> tuple[Node, str] | None:
     """`N(10, 2)` or `Exp(2)` as some books mean it, and that in words."""
     match law:
-        case t.Apply(t.Name(family), (*others, last)) if family in customs.OTHER_ARGUMENT:
-            key = customs.OTHER_ARGUMENT[family]
+        case t.Apply(t.Name(word), (*others, last)) if (family := find_family(word)) and (
+            key := customs.OTHER_ARGUMENT.get(family.name)
+        ):
             is_clear = isinstance(last, t.Compare) or last == t.number(1) or (key == "sd" and isinstance(last, t.Pow))
             if not is_clear:
                 return replace(
@@ -69,8 +76,10 @@ def _readings(claim: Claim, values: Sequence[Rule], rules: Sequence[Rule]) -> It
     parts = queries(t.Tuple(claim.sides))
     groups = [_with_parents(claim, names_in(part), rules) for part in parts]
     laws = {name: cases for group in groups for name, cases in group.items() if cases}
-    if any(_may_be_random(claim, name, laws) for part in parts for name in names_in(part)):
+    fixed = _regressors(parts, laws)
+    if any(_may_be_random(claim, name, laws) for part in parts for name in names_in(part) if name not in fixed):
         return
+    claim = claim.assuming(*[customs.custom("the x_i are constants")] * bool(fixed), *_positive(claim, laws))
     tied = (group for part, group in zip(parts, groups, strict=True) if not _is_linear(part, group))
     joint = [fact for group in tied for fact in _independences(claim, group)]
     facts = [*dict.fromkeys(fact for cases in laws.values() for fact in cases)]
@@ -82,7 +91,10 @@ def _readings(claim: Claim, values: Sequence[Rule], rules: Sequence[Rule]) -> It
     values = [rule for rule in values if rule.term not in laws]
     stated = [*dict.fromkeys(_statement(name, fact, values, used) for name, cases in laws.items() for fact in cases)]
     others = {item: found for item in stated if (found := other_parametrisation(item.law))}
-    usual = [Hypothesis(words, Strength.USUAL) for _, words in others.values()]
+    usual = [
+        OtherParametrisation(words, customs.strength_of_other(t.children(item.law)[-1]))
+        for item, (_, words) in others.items()
+    ]
     otherwise = [replace(item, law=others[item][0]) if item in others else item for item in stated]
     for reading, more in [(stated, []), *([(otherwise, usual)] if others else [])]:
         with suppress(SymmnarError):
@@ -91,6 +103,20 @@ def _readings(claim: Claim, values: Sequence[Rule], rules: Sequence[Rule]) -> It
             may_be_matrix = claim.link.has_matrices and any(name[0].isupper() or "_bf" in name for name in new)
             if not (may_be_matrix or (new and any(map(is_closed, claim.sides)))):
                 yield replace(claim, model=model).assuming(*facts, *(r.fact for r in used), *filter(None, joint), *more)
+
+
+def _positive(claim: Claim, laws: _Laws) -> Iterator[Hypothesis]:
+    """A model of the writer's own says what its letters range over. One made from the text leaves that to custom."""
+    for name in names_in(*claim.sides) if not claim.model.text else ():
+        if name not in laws and Custom.SCALE.applies(name, claim.context):
+            yield Custom.SCALE.hypothesis(name.id, event=t.Compare(">", name, t.number(0)))
+
+
+def _regressors(parts: Sequence[t.Query], laws: _Laws) -> set[t.Name]:
+    """The `x_i` that multiply or are added to errors whose law is given."""
+    alone = {item for part in parts for item in t.children(part)}
+    names = {name for name in names_in(*parts) if stem(name) == "x" != name.id and name not in laws}
+    return names if all(Custom.RANDOM.fits(stem(name)) for name in laws) and not names & alone else set()
 
 
 def _may_be_random(claim: Claim, name: t.Name, laws: _Laws) -> bool:
@@ -110,13 +136,19 @@ def _is_linear(query: t.Query, group: _Laws) -> bool:
 
 
 def _cases(claim: Claim, name: t.Name, rules: Sequence[Rule]) -> list[Law]:
-    """The first law that the text gave a variable. A later one, under other conditions, is worked out from that."""
+    """The first law that the text gave a variable. A later one, under other conditions, is worked out from that.
+
+    Of several conditional laws, it is the one whose conditions the link shows.
+    """
     for subject in (name, t.Name(f"{stem(name)}_*")) if stem(name) != name.id else (name,):
         stated = [
             fact for lapsed in (False, True) for fact in claim.facts(Law, lapsed=lapsed) if subject in fact.subjects
         ]
         if stated:
-            return [fact for fact in stated if _parents(fact) == _parents(stated[0])]
+            shown = {*names_in(*claim.sides)}
+            first = next((fact for fact in stated if fact.given and {*_parents(fact)} <= shown), stated[0])
+            first = first if first.given and stated[0].given else stated[0]
+            return [fact for fact in stated if _parents(fact) == _parents(first)]
     return [*filter(None, [law_with_moments(claim, name, rules)])]
 
 
@@ -160,7 +192,7 @@ def _statement(name: t.Name, fact: Law, rules: Sequence[Rule], used: list[Rule])
     every = {item.right.id: item.left for item in equal if isinstance(item.right, t.Name) and _is_value_of(item)}
     cases = tuple(item for item in fact.given if isinstance(item, t.Compare) and item.left not in every.values())
     own = [rule for rule in rules if rule.term not in _parents(fact)]
-    law = rewritten(substitute(fact.law, every), own, used, depth=4)
+    law = rewritten(substitute(law_of_term(fact, name), every), own, used, depth=4)
     return t.Distributed(fact.subjects if fact.subjects[1:] else (name,), cases, law)
 
 

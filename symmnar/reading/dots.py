@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count
+from itertools import count, product
 
 from symmnar.errors import LimitError
 from symmnar.model.terms import add
@@ -15,6 +15,7 @@ from symmnar.syntax.notation.tree import ELLIPSIS, Node
 _INDEX = t.Name("iota")
 _STEPS = (1, -1, 2, -2, 3, 4, 5, 10)
 _RATIOS = (Fraction(2), Fraction(3), Fraction(4), Fraction(5), Fraction(10), Fraction(1, 2), Fraction(1, 10))
+_MOST_NUMBERS = 3
 _Run = tuple[int, Node, Node, Node]  # how many of the terms shown it fits, its general term, and its limits
 
 
@@ -24,27 +25,47 @@ def without_dots(node: Node) -> Node:
     terms = t.children(node) if isinstance(node, t.Add | t.Mul) else []
     if isinstance(node, t.Add) and terms[-1] in (ELLIPSIS, t.Neg(ELLIPSIS)):
         return _without_end(terms[:-1]) or node
-    if terms.count(ELLIPSIS) != 1 or not 0 < (gap := terms.index(ELLIPSIS)) < len(terms) - 1:
+    gaps = [place for place, term in enumerate(terms) if term in (ELLIPSIS, t.Neg(ELLIPSIS))]
+    if len(gaps) != 1 or not 0 < (gap := gaps[0]) < len(terms) - 1:
         return node
     if isinstance(node, t.Mul) and (falling := _by_unit_steps(terms, gap)):
         return falling
-    ends: set[tuple[Node, Node]] = set()
-    general = _general_term(terms[gap - 1], terms[gap + 1], ends)
-    if general is None or len(ends) != 1:
-        return node
-    ((before, last),) = ends
-    if (latest := rational_value(before)) is None or latest.denominator != 1:
-        return node
-    runs = [
-        run for run in _runs(terms[:gap], general, latest, last) if not _is_alike(terms[: gap - run[0]], terms[gap + 1])
-    ]
-    is_counting = bool(runs) and runs[0][1] == general
-    if not runs or (len(runs) > 1 and not is_counting):
+    runs = _by_like_terms(terms, gap) if terms[gap] == ELLIPSIS else []
+    if len(runs := runs or _by_last_term(terms, gap)) != 1:
         return node
     shown, body, lower, upper = runs[0]
     series = t.Series("sum" if isinstance(node, t.Add) else "product", _INDEX, body, lower, upper)
     rest = (*terms[: gap - shown], series, *terms[gap + 2 :])
     return series if len(rest) == 1 else t.Add(rest) if isinstance(node, t.Add) else t.Mul(rest)
+
+
+def _by_like_terms(terms: list[Node], gap: int) -> list[_Run]:
+    """The terms on both sides of the dots differ in one number."""
+    ends: set[tuple[Node, Node]] = set()
+    general = _general_term(terms[gap - 1], terms[gap + 1], ends)
+    if general is None or len(ends) != 1:
+        return []
+    ((before, last),) = ends
+    if (latest := rational_value(before)) is None or latest.denominator != 1:
+        return []
+    runs = [
+        run for run in _runs(terms[:gap], general, latest, last) if not _is_alike(terms[: gap - run[0]], terms[gap + 1])
+    ]
+    is_counting = bool(runs) and runs[0][1] == general
+    return runs[:1] if is_counting else runs
+
+
+def _by_last_term(terms: list[Node], gap: int) -> list[_Run]:
+    """With a count for one of its letters, the last term has the value of each term shown, of which there are two."""
+    last = terms[gap + 1]
+    letters = t.free_names(last) - t.free_names(t.Tuple(tuple(terms[:gap])))
+    generals = ((t.Name(name), substitute(last, {name: _INDEX})) for name in sorted(letters) if gap > 1)
+    return [
+        (gap, general, t.number(first), size)
+        for size, general in generals
+        for first in range(3)
+        if all(_are_equal(terms[place], _term(general, t.number(first + place))) for place in range(gap))
+    ]
 
 
 def _by_unit_steps(factors: list[Node], gap: int) -> Node | None:
@@ -66,10 +87,10 @@ def _without_end(terms: list[Node]) -> Node | None:
     signs = [-1 if isinstance(term, t.Neg) else 1 for term in terms]
     sizes = [term.operand if isinstance(term, t.Neg) else term for term in terms]
     found = []
-    for is_ratio in (False, True) if len(terms) > 2 else ():
-        general = _continued(sizes[-2], sizes[-1], is_ratio=is_ratio)
-        if general is None:
-            continue
+    if len(terms) < 3:
+        return None
+    alike = [*filter(None, (_continued(sizes[-2], sizes[-1], is_ratio=is_ratio) for is_ratio in (False, True)))]
+    for general in alike or _stepped(sizes[-1]):
         general = general if signs[-1] == signs[-2] else t.Mul((t.Pow(t.number(-1), _INDEX), general))
         general = general if signs[-1] == 1 else t.Neg(general)
         misses = (
@@ -80,6 +101,16 @@ def _without_end(terms: list[Node]) -> Node | None:
             first = _term(general, t.Add((_INDEX, t.number(1 - shown))))
             found.append(add(*terms[:-shown], t.Series("sum", _INDEX, first, t.number(0), t.Constant("oo"))))
     return found[0] if len(found) == 1 else None
+
+
+def _stepped(last: Node) -> Iterator[Node]:
+    """Each way in which its whole numbers may go up with the index. In `1 + x + x^2` no two terms are alike."""
+    numbers = list(dict.fromkeys(part for part in t.walk(last) if isinstance(part, t.Number) and part.value > 1))
+    for steps in product(range(3), repeat=len(numbers)) if len(numbers) <= _MOST_NUMBERS else ():
+        moving = {
+            n: t.Add((n, t.Mul((t.number(step), _INDEX)))) for n, step in zip(numbers, steps, strict=True) if step
+        }
+        yield from [t.rewrite(last, moving.get)] if moving else ()  # type: ignore[arg-type]
 
 
 def _continued(before: Node, last: Node, *, is_ratio: bool) -> Node | None:

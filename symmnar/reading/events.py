@@ -126,6 +126,9 @@ def _event(node: Node) -> Node:
             return t.Not(_event(t.Name(name.removesuffix("_prime"))))
         case t.Name(name) if name[0].isupper() or len(name) > 2:
             return t.Compare("=", t.Name(capitalised(name)), t.number(1))
+        case t.Label("+" | "-" as sign):
+            event = _event(t.Name("Positive"))
+            return event if sign == "+" else t.Not(event)
         case t.Label(words) if re.fullmatch(r"[A-Za-z][A-Za-z ]*", words):
             is_denied = words.startswith("not ")
             event = _event(t.Name("_".join(words.removeprefix("not ").capitalize().split())))

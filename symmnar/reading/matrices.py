@@ -288,8 +288,12 @@ def size_letters(claim: Claim, matrices: Matrices) -> list[t.Name]:
 
 
 def _with_named_sizes(claim: Claim, shapes: dict[t.Name, Shape]) -> Iterator[Reading]:
-    sizes = {size: name for name, shape in reversed(shapes.items()) for size in (shape.columns, shape.rows)}
-    for letter in (letter for letter in size_letters(claim, {**shapes}) if letter not in sizes):
+    unknown = {name: shape for name, shape in shapes.items() if not shape.is_constant}
+    sizes = {size: name for name, shape in reversed(unknown.items()) for size in (shape.columns, shape.rows)}
+    shown = [shape.rows for shape in shapes.values() if isinstance(shape.rows, t.Name) and not is_made_up(shape.rows)]
+    for letter in (
+        letter for letter in dict.fromkeys((*size_letters(claim, {**shapes}), *shown)) if letter not in sizes
+    ):
         for size, name in sizes.items():
             if isinstance(size, t.Name) and is_made_up(size):
                 values = {size.id: letter}

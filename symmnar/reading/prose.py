@@ -35,11 +35,11 @@ _RULE = re.compile(
     r"\b(identit(y|ies)(?! (matri|link|map))|identically(?! dis)|always|(laws?|rules?|propert(y|ies)) (of|for) "
     r"(the )?(exponent|log|power|indices|radical|root|fraction|algebra)\w*)\b"
 )
-_INDEPENDENT = re.compile(r"\bindependent|\bi\.?i\.?d\b")
+_INDEPENDENT = re.compile(r"\bindep(endent|\b)|\bi\.?i\.?d\b")
 _QUALIFIED = re.compile(r"\b(not|conditional\w*|pairwise|whether|necessarily)\b|independent\w* (of|given)")
 _MATRIX_SIGNS = re.compile(
     r"\\(?:mathbf|boldsymbol|bm|top|intercal|det)\b|\^\{?(?:\\\w+\{?)?T\b|\bI_\{?[nmpk]\b|\(\s*I\s*-\s*[A-Z]|[A-Z]'[A-Za-z]"
-    r"|[A-Z]\)?\^\{-1\}\s*\(?[A-Z]|[A-Z]{2}\)\^\{-1\}"
+    r"|[A-Z]\)?\^\{-1\}\s*\(?[A-Z]|[A-Z]{2}\)\^\{-1\}|\|\s*(\\hat\s*\{?)?\\Sigma(?![a-z])[^|]*\|"
 )
 _MATRIX_WORD = re.compile(r"\bmatri(x|ces)\b", re.IGNORECASE)
 _DOT = re.compile(r"\\(cdot|times)(?![a-z])|[·⋅×]")
@@ -48,6 +48,7 @@ _CONGRUENCE = re.compile(r"(?<![a-zA-Z])[bp]?mod(ulo)?\b")
 _OR = re.compile(r"(?<![a-zA-Z])(or|lor|vee)(?![a-zA-Z])")
 _SCALE = re.compile(r"\s*(thousand|million|billion|trillion|per\b)", re.IGNORECASE)
 _BRACKET = re.compile(r"[()\[\]]|\\[{}]")
+_LAW_IN_PROSE = re.compile(r"[\s~]*([A-Za-z]+)[\s~]*(\([\w\s,./-]*\))?")
 _PERCENT = re.compile(r"[\s~]*(\\,)?(\\?%|percent|per cent)", re.IGNORECASE)
 
 
@@ -149,6 +150,9 @@ def completed(formula: Formula, earlier: Sequence[Formula], later: Sequence[Form
     text = formula.source.text
     if _PERCENT.match(formula.after) and text.rstrip()[-1:].isdigit():
         return text + r"\%"
+    if text.rstrip().endswith(r"\sim") and (law := _LAW_IN_PROSE.match(formula.after)):
+        is_next = law.end() == len(formula.after) and later and later[0].source.text.lstrip().startswith("(")
+        return rf"{text} \mathrm{{{law[1]}}}" + (law[2] or (later[0].source.text if is_next else ""))
     closed, opened = _loose_brackets(text)
     if closed and any(
         _loose_brackets(other.source.text)[1] for other in earlier if other.paragraph == formula.paragraph

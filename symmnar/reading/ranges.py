@@ -6,6 +6,7 @@ from symmnar.reading import customs
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom
 from symmnar.reading.facts import ARRAYS, Definition, Equation, Fact, Range, Sort
+from symmnar.reading.named_laws import parameter_ranges
 from symmnar.reading.uninterpreted import abstract_uninterpreted
 from symmnar.syntax.notation import rational_value, substitute, to_plain
 from symmnar.syntax.notation import tree as t
@@ -68,6 +69,7 @@ def tacit_ranges(claim: Claim) -> Iterator[Hypothesis]:
             yield Custom.POSITIVE.hypothesis(_shown(name), event=t.Compare(">", name, t.number(0)))
         elif name.id in (counts if is_free else signed) and not _has_value(claim, name):
             yield _by_use(t.Compare(">=", name, t.number(0)))
+    yield from (item for item in parameter_ranges(claim) if item.event and t.free_names(item.event) <= claim.names)
     lengths = {name for part in indexed_series(claim.sides) if part.upper for name in t.free_names(part.upper)}
     for event in dict.fromkeys(_provisos(claim.sides)):
         if (names := t.free_names(event)) and names <= claim.names - lengths and not index_names(event):

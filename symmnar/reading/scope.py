@@ -28,6 +28,7 @@ from symmnar.reading.facts import (
 )
 from symmnar.reading.hedges import is_of_law
 from symmnar.reading.link import Context
+from symmnar.reading.named_laws import variables_of
 from symmnar.reading.passage import Passage
 from symmnar.reading.patterns import matched, outline, placeholders, stem
 from symmnar.reading.results import Results
@@ -57,6 +58,7 @@ class Scope:
         self._definitions: dict[Node, Said] = {}
         self._formulas: dict[Node, Said] = {}  # of the terms whose definition is now a number worked out from it
         self._laws: dict[Node, dict[tuple[Node, ...], Said]] = {}  # by their conditions
+        self._parametrised: dict[Node, Node] = {}  # the variable whose law last had a name in it
         self._outlined: dict[object, deque[Node]] = defaultdict(lambda: deque(maxlen=_KEPT_OF_A_NAME))  # defined terms
         self._chains: deque[tuple[Said, set[Node]]] = deque(maxlen=_KEPT_RESULTS)  # each with its terms
         self._settings: dict[str, Node] = {}
@@ -118,6 +120,7 @@ class Scope:
                     self._forget(term, sentence + 1)
                 laws = self._laws.get(term, {}) if fact.given or not said.clause.supposes else {}
                 self._laws[term] = {**laws, fact.given: said}
+                self._parametrised |= dict.fromkeys(names_in(fact.law), term)
                 continue
             formula = self._formulas.get(term) or (old if old and not _is_value(old.fact) else None)
             if old and _is_value(old.fact) and _parts(old.fact) != _parts(fact):
@@ -211,7 +214,11 @@ class Scope:
                     pending += _parts(said.fact)
 
     def _more_general(self, term: Node, trailing: Sequence[Said]) -> Iterator[Node]:
-        """The defined terms that it is an instance of. A probability or a moment may follow from any other."""
+        """The defined terms that it is an instance of, and a variable that it is a parameter of.
+
+        A probability or a moment may follow from any other.
+        """
+        yield from filter(None, [self._parametrised.get(term)])
         outlines = [outline(term), *([outline(t.Pow(term, t.number(2)))] if isinstance(term, t.Name) else [])]
         outlines += [(t.Moment,)] if isinstance(term, t.Name | t.Pow) else []
         outlines += [(t.Probability,)] if isinstance(term, t.Moment) else []
@@ -288,6 +295,9 @@ def _terms(node: Node) -> Iterator[Node]:
             yield t.Name(part.id.removesuffix("_prime"))
         if isinstance(part, t.Name) and (letter := stem(part).removesuffix("_bar")) != part.id and letter.isupper():
             yield t.Name(f"{letter}_*")  # the sample that it is a term of, or the mean of
+        if isinstance(part, t.Name) and part.id == "S_n":
+            yield t.Name("X_*")
+        yield from variables_of(part)
         if call := call_of(part):
             yield from (call[0], t.Name(call[0].id.replace("_prime", "")), t.Name(call[0].id.partition("(")[0]))
 

@@ -10,6 +10,9 @@ from symmnar.syntax.notation.scanning import first_relation
 from symmnar.syntax.source import Formula
 
 _MARKUP = re.compile(r"\\(?:label|ref|eqref|cref|cite\w*|begin|end|index)\*?\{[^{}]*\}|\\[a-zA-Z]+\*?|\\.|[{}*_~>#]")
+_ASSUMPTION = re.compile(
+    r"\\begin\{assum\w*\*?\}(?:\[([^][]*)\])?|\*\*Assumption ?[\w.]* ?(?:\(([^()]*)\))?[.:]?\*\*[.:]?(?=\s*$)"
+)
 _BREAK = "\ufdd2"
 _END = re.compile(
     rf"(?<!\b[a-zA-Z]\.[a-z])(?<!\b[eE]q)(?<!\bcf)(?<!\bresp)[.?!][)\"']?\s+(?![a-z])|(?<=\ufdd1)\.\s+|{_BREAK}|\|"
@@ -86,4 +89,5 @@ def _runs_on(previous: Formula, formula: Formula) -> bool:
 
 
 def _plain(prose: str) -> str:
+    prose = _ASSUMPTION.sub(lambda found: f"{_BREAK} assume {found[1] or found[2] or ''}: assume ", prose)
     return _MARKUP.sub(" ", re.sub(r"\\item\b|(?<!\\)&|\\\\", _BREAK, prose).replace(r"\%", "%"))

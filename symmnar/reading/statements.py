@@ -204,10 +204,13 @@ def laws_of(items: tuple[Node, ...], given: tuple[Node, ...], law: Node, place: 
     """One for each name and one for their family if they are a sample, or one for all if the law is of a vector."""
     names = tuple(item for item in items if isinstance(item, t.Name))
     groups: list[tuple[t.Name, ...]] = [(name,) for name in names]
+    if isinstance(law, t.Apply) and len(names) == 1 and law.arguments[:1] == names and t.children(law)[1:]:
+        law = t.Apply(law.head, tuple(t.children(law)[1:]))  # `x ~ N(x; 0, 1)`
     if names[1:] and ELLIPSIS not in items and t.contains(law, t.Matrix | t.Tuple):
         groups = [names]
-    elif names and (ELLIPSIS in items or index_names(names[0]) & {*"ijk"}) and not index_names(t.Tuple((law, *given))):
-        groups += [(t.Name(f"{stem(names[0])}_*"),)]
+    elif names and (ELLIPSIS in items or index_names(names[0]) & {*"ijk"}) and not index_names(t.Tuple(given)):
+        is_general = not index_names(law) or (index_names(law) == {"i"} and names[0].index == (t.Name("i"),))
+        groups += [(t.Name(f"{stem(names[0])}_*"),)] * is_general
     for group in groups:
         shown = tuple(t.Name(name.id.replace("_*", "_i")) for name in group)
         yield Law(

@@ -1,7 +1,7 @@
 r"""Sums over data, such as `\sum_i (x_i - \bar x)^2`: their lengths, their means, and what the data may be."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 
@@ -19,9 +19,11 @@ from symmnar.verdict import Hypothesis, Strength
 
 def with_data(claim: Claim) -> Claim:
     """With limits for its sums, and with each mean as the sum that it stands for."""
-    sides = tuple(map(_with_limits, claim.sides))
+    limits = _limits(claim.sides)
+    sides = tuple(_with_limits(side, limits) for side in claim.sides)
     if sides != claim.sides:
-        claim = claim.between(*sides).assuming(*[custom("a sum with no limits has n terms")] * ("n" in claim.names))
+        words = "a sum with no limits has " + ("those of another over its index" if limits else "n terms")
+        claim = claim.between(*sides).assuming(*[custom(words)] * bool(limits or "n" in claim.names))
     claim = _with_group_means(claim)
     for base, length in _lengths_of_data(sides).items():
         name, index = t.Name(f"{base}_bar"), t.Name("#")
@@ -35,7 +37,7 @@ def with_data(claim: Claim) -> Claim:
         if not (stated or is_whole):  # a sum of some of the data
             continue
         mean = t.Div(t.Series("sum", index, indexed(base, (index,)), t.number(1), length), length)
-        value = _with_limits(stated.value) if stated else mean
+        value = _with_limits(stated.value, limits) if stated else mean
         said = (
             Hypothesis(stated.text, Strength.STATED, stated.place)
             if stated
@@ -70,10 +72,22 @@ def _with_group_means(claim: Claim) -> Claim:
     return claim
 
 
-def _with_limits(node: Node) -> Node:
-    node = t.map_children(node, _with_limits)
-    is_open = isinstance(node, t.Series) and is_indexed(node) and node.upper is None
-    return replace(node, lower=t.number(1), upper=t.Name("n")) if is_open and isinstance(node, t.Series) else node
+def _limits(sides: tuple[Node, ...]) -> dict[t.Name, tuple[Node | None, Node]]:
+    """Those of each index, where the sums that show them agree and they hold no other index."""
+    sums = indexed_series(sides)
+    found: dict[t.Name, set[tuple[Node | None, Node]]] = {}
+    for part in sums:
+        if part.upper and not any(other.variable in t.walk(t.Tuple(tuple(t.children(part)[1:]))) for other in sums):
+            found.setdefault(part.variable, set()).add((part.lower, part.upper))
+    return {index: ends for index, (ends, *others) in found.items() if not others}
+
+
+def _with_limits(node: Node, limits: Mapping[t.Name, tuple[Node | None, Node]]) -> Node:
+    node = t.map_children(node, lambda child: _with_limits(child, limits))
+    if not (isinstance(node, t.Series) and is_indexed(node) and node.upper is None):
+        return node
+    lower, upper = limits.get(node.variable, (t.number(1), t.Name("N" if node.variable.id == "n" else "n")))
+    return replace(node, lower=lower, upper=upper)
 
 
 def _lengths_of_data(sides: tuple[Node, ...]) -> dict[str, Node]:

@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from symmnar.errors import Undecided
 from symmnar.kernel.shapes import is_matrix_function
-from symmnar.syntax.notation import substitute, to_plain
+from symmnar.syntax.notation import rational_value, substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed, mentions
+from symmnar.syntax.notation.series import is_indexed, written_out
 from symmnar.syntax.notation.tree import Node
+
+_MOST_WRITTEN_OUT = 12
 
 
 def abstract_uninterpreted(node: Node, bound: tuple[str, ...] = ()) -> Node:
@@ -26,6 +29,18 @@ def abstract_uninterpreted(node: Node, bound: tuple[str, ...] = ()) -> Node:
         return t.Name(f"[{to_plain(node)}]")
     marked = substitute(node, {name: t.Name(f"#{place}") for place, name in enumerate(indices)})
     return indexed(f"[{to_plain(marked)}]", tuple(map(t.Name, indices)))
+
+
+def with_short_sums_written_out(link: Node) -> Node:
+    """So that the `g(k)` of a sum from 0 to 1 is the `g(0)` and the `g(1)` of the other side."""
+
+    def is_short(node: Node) -> bool:
+        if not (isinstance(node, t.Series) and t.contains(node.body, t.Apply | t.Query)):
+            return False
+        first, last = (rational_value(end) if end else None for end in (node.lower, node.upper))
+        return first is not None and last is not None and 0 <= last - first < _MOST_WRITTEN_OUT
+
+    return written_out(link, {}, 0, is_short)
 
 
 def is_abstracted(name: str) -> bool:
@@ -46,7 +61,7 @@ def acts_on_unknown(binder: t.Binder) -> bool:
             isinstance(binder, t.Limit) and not mentions(binder.body, variable)
         )
     if binder.upper is None:
-        return not varying or variable not in "ijk"
+        return not varying or variable not in ("ijklmnt" if is_indexed(binder) else "ijk")
     return bool(varying) and any(
         isinstance(part, t.Constant) for part in (*t.walk(binder.upper), *t.walk(binder.lower or binder.upper))
     )

@@ -1,6 +1,6 @@
 """The verdict on an equality that some law fails: an error, an assumption left unsaid, or a fact about one law."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symmnar.checker.general import assumptions, slips
 from symmnar.checker.general.values import judge_value
@@ -46,7 +46,7 @@ class _Failed:
         if assumption and (is_told or (is_ranged and not assumption.is_about_law)):
             return unverified(self.claim, f"needs {assumption.words}; a model of what the text says would decide it")
         if assumption:
-            return given(f"needs {assumption.words}")
+            return replace(given(f"needs {assumption.words}"), is_excused=True)
         return unverified(self.claim, "it does not hold for every law; a model that states the law would decide it")
 
 

@@ -17,6 +17,7 @@ from symmnar.syntax.notation.shapes import calls, names_in
 from symmnar.syntax.notation.tree import Node
 
 _MOST_TAKEN_OUT = 3
+_END = t.Name("#end")
 
 
 def with_ranges(link: Node) -> Node:
@@ -60,6 +61,20 @@ def with_common_start(link: Node) -> Iterator[Node]:
         firsts = (substitute(part.body, {name: t.number(max(known) - 1 - back)}) for back in range(gap))
         split[part] = add(*firsts, replace(part, lower=common))
     yield from (t.rewrite(link, changes.get) for changes in (moved, split))  # type: ignore[arg-type]
+
+
+def as_partial_sums(link: Node) -> Node | None:
+    """With one end for its infinite sums, if a limit of one is the index of another. What holds for each end, holds."""
+    sums = [part for part in t.walk(link) if isinstance(part, t.Series)]
+    pairs = ((outer, inner) for outer in sums for inner in sums if inner in t.walk(outer.body))
+    if not any(outer.variable in (inner.lower, inner.upper) for outer, inner in pairs):
+        return None
+
+    def cut(node: Node) -> Node:
+        node = t.map_children(node, cut)
+        return replace(node, upper=_END) if isinstance(node, t.Series) and node.upper == t.Constant("oo") else node
+
+    return partial if (partial := cut(link)) is not link else None
 
 
 def as_differences(link: t.Tuple) -> t.Tuple | None:

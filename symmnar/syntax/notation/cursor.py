@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from symmnar.syntax.notation.forks import Lexicon
+from symmnar.syntax.notation.heads import holds_event
 from symmnar.syntax.notation.labels import indexing_label, worded_label
 from symmnar.syntax.notation.names import as_name, indexed, subscripted
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
@@ -187,6 +188,10 @@ class Cursor:
         stem = self.last
         if piece.spaced or (stem.text in FUNCTION_WORDS and stem.text not in GREEK):
             return False
+        is_raised = self.peek(1).is_symbol("^") and re.search("[a-zA-Z]", spelling_of([self.peek(2)]))
+        is_factor = is_raised and stem.text.islower() and piece.text not in ("0", "1")  # as in `n2^{n-1}`
+        if is_factor and self.scope.document and stem.text + piece.text not in self.scope.names:
+            return False
         return stem.kind == "letters" or (
             stem.kind == "word" and (not self.scope.document or stem.text + piece.text in self.scope.names)
         )
@@ -234,6 +239,8 @@ class Cursor:
             digits = spelling_of([self.peek(2)])
         is_titled = _TITLE.fullmatch(run) and not run.endswith(tuple(OPERATOR_WORDS - {"or", "not"}))
         if (run in _APPLIED_WORDS or is_titled) and self.peek(1).is_group("(", "[", "set"):
+            return len(run)
+        if run == "pr" and holds_event(self.peek(1)):
             return len(run)
         if run in _WORDS or run in GREEK or run == "oo" or (digits and subscripted(run, digits) in self.scope.names):
             return len(run)

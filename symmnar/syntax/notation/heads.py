@@ -50,7 +50,7 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
 
     if base in scope.functions and (subscript or base not in "fp"):
         return applied(name)
-    if base in PROBABILITY and (has_event or not (is_known or has_sum)):
+    if (base in PROBABILITY and (has_event or not (is_known or has_sum))) or (base == "pr" and not is_known):
         head = f"P_{subscript}" if subscript else "P"
         return partial(_probability, head, offset, reading)
     is_energy = scope.document and base == "E" and has_list and not has_event
@@ -58,6 +58,9 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
         return moment(name)
     if base in INDICATORS and has_event and not any(piece.is_symbol(";") for piece in group.items):
         return indicator
+    is_factor = name.id in reading.factors & {"phi", "zeta"} or _is_transposed(name, reading)
+    if is_factor and scope.document and has_sum and not (has_list or has_event):
+        return applied(name) if reading.takes(Fork.FUNCTION) else None
     if name.id in FUNCTION_WORDS and (has_list or not (is_known and name.id in NAME_OR_FUNCTION)):
         if name.id == "phi" and scope.document and not (has_list or scope.names) and reading.takes(Fork.CUMULATIVE):
             return called("Phi", offset)
@@ -91,6 +94,12 @@ def head_for(name: Name, group: Piece, reading: Reading) -> Head | None:
     if is_function or not has_sum:
         return None if reading.takes(Fork.PRODUCT) else applied(name)
     return applied(name) if reading.takes(Fork.FUNCTION) else None
+
+
+def _is_transposed(name: Name, reading: Reading) -> bool:
+    """The `x'` of `x'(I - H)x`."""
+    letter = name.id.replace("_prime", "")
+    return letter != name.id and letter in reading.factors and letter not in {*"fghFGH", *reading.scope.applied}
 
 
 def letters_by_use(pieces: list[Piece]) -> tuple[frozenset[str], frozenset[str]]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from symmnar import limits
 from symmnar.syntax.notation.vocabulary import ACCENTS, CLOSING, GREEK, OPENING, RELATIONS, SYMBOLS, USUAL_MACROS, words
@@ -318,6 +319,12 @@ def _undecorated(pieces: list[Piece], *, is_exponent: bool = False) -> list[Piec
             pending[-1].spaced = True  # the script of `{}_nC_k` is not that of what comes before
         elif piece.kind == "accent" and piece.text == "bf" and pending and _is_emphasised(pending[-1]):
             continue
+        elif piece.kind == "accent" and piece.text == "bf" and pending and _is_formula(pending[-1], pending[-2:-1]):
+            kept += _in_bold(piece, pending.pop().items)
+        elif piece.kind == "accent" and piece.text == "arrow":
+            kept.append(replace(piece, text="bf"))
+        elif piece.is_group("{") and spelling_of(piece.items) == "sumsum":  # its script names both indices
+            kept.append(piece.items[0])
         elif command == r"\xrightarrow" and pending:
             del pending[-1 - (pending[-1].is_group("[") and len(pending) > 1) :]
             kept.append(replace(piece, kind="symbol", text="to"))
@@ -379,6 +386,35 @@ def _is_emphasised(group: Piece) -> bool:
     first, text = next(iter(group.items), END), spelling_of(group.items)
     is_result = first.kind in ("number", "command") or first.is_symbol("frac") or text.startswith("P(")
     return is_result and not re.fullmatch("[01](_.*)?", text) and (first.kind != "command" or len(group.items) > 1)
+
+
+def _is_formula(group: Piece, after: list[Piece]) -> bool:
+    """Whether bold type is over several vectors or matrices, as in `\\mathbf{Ax + b}`, and not over a word."""
+    runs = [piece.text for piece in group.items if piece.kind == "letters"]
+    if not (group.is_group("{") and runs) or any(
+        len(run) > 3 or re.fullmatch("[A-Z]?[a-z]{2,}|Pr", run) for run in runs
+    ):
+        return False
+    if len(group.items) == 1:
+        return len(runs[0]) > 1 and not any(piece.is_group("(", "[") for piece in after)
+    return not is_one_name(group) and not (len(runs) == 1 and group.items[1].is_symbol("_"))
+
+
+def _in_bold(accent: Piece, pieces: list[Piece]) -> Iterator[Piece]:
+    """Each letter but those of scripts."""
+    for before, piece in pairwise([END, *pieces]):
+        skipped = int(before.is_symbol("_", "^"))
+        if piece.kind == "letters":
+            for place, letter in enumerate(piece.text):
+                start = piece.offset + place
+                yield from [replace(accent, offset=start, end=start)] * (place >= skipped)
+                yield replace(piece, text=letter, offset=start, end=start + 1)
+        elif skipped or not (piece.kind == "word" or piece.is_group("(", "[")):
+            yield piece
+        elif piece.kind == "word":
+            yield from (accent, piece)
+        else:
+            yield replace(piece, items=list(_in_bold(accent, piece.items)))
 
 
 def is_one_name(group: Piece) -> bool:

@@ -8,7 +8,7 @@ from math import floor
 from symmnar.errors import Undecided
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.arithmetic import is_ruled_out, rational_value
-from symmnar.syntax.notation.names import index_names, substitute
+from symmnar.syntax.notation.names import index_names, mentions, substitute
 from symmnar.syntax.notation.tree import Node
 
 LENGTHS = (3, 2, 4)  # with two terms first, n would pass for 2
@@ -17,7 +17,12 @@ _MOST_GROUPS = 8
 
 
 def is_indexed(node: Node) -> bool:
-    return isinstance(node, t.Series) and node.over is None and node.variable.id in index_names(node.body)
+    """Whether its index picks out names, or is a limit of a sum whose index does."""
+    if not isinstance(node, t.Series) or node.over is not None:
+        return False
+    inner = (part for part in t.walk(node.body) if isinstance(part, t.Series))
+    limited = (part for part in inner if any(mentions(end, node.variable.id) for end in t.children(part)[1:]))
+    return node.variable.id in index_names(node.body) or any(map(is_indexed, limited))
 
 
 def indexed_series(sides: Sequence[Node]) -> list[t.Series]:

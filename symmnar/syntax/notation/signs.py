@@ -12,6 +12,7 @@ from symmnar.syntax.notation import operators, tree
 from symmnar.syntax.notation.building import Prefix, terminal
 from symmnar.syntax.notation.indices import parsed_or_text, ranging
 from symmnar.syntax.notation.integrals import Region, at_differential, differentials
+from symmnar.syntax.notation.names import mentions, substitute
 from symmnar.syntax.notation.scanning import END, Piece, Unreadable, spelling_of
 from symmnar.syntax.notation.tree import Name, Node, number
 from symmnar.syntax.notation.words import Words
@@ -31,6 +32,20 @@ class Operators(Words):
             return
         upper = self.parse_number(above) if above else None
         yield terminal("PREFIX", ranging(kind, below or [], upper, self.parse_number, offset), offset)
+
+    def joined_events(self, sign: Piece) -> Iterator[Token]:
+        """`\\bigcup_{i=1}^n A_i` as `A_1 \\cup \\dots \\cup A_n`. One with no limits is an unknown function."""
+        below, above = (self.parse(script) if script else None for script in self.cursor.limits(self.takes_one_digit))
+
+        def join(event: Node) -> Node:
+            match below, above:
+                case tree.Compare("=", Name(index), lower), Node() as upper if mentions(event, index):
+                    first, last = (substitute(event, {index: end}) for end in (lower, upper))
+                    return (tree.Or if sign.text == "union" else tree.And)((first, tree.ELLIPSIS, last))
+            return tree.Apply(Name(sign.text), (*filter(None, (below, above)), event))
+
+        self.reading.caveats.add("a union or an intersection of many is not worked out")
+        yield terminal("PREFIX", Prefix(join, sign.offset, kind="sum"), sign.offset, sign.text)
 
     def integral(self, sign: Piece) -> Iterator[Token]:
         cursor = self.cursor

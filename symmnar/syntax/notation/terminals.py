@@ -236,6 +236,8 @@ class _Terminals(Macros, Operators):
             degree = [self.parse(cursor.take().items)] if cursor.peek().is_group("[") else []
             radicand = self.parse_number(cursor.script())
             yield self.leaf(Call("root" if degree else "sqrt", (radicand, *degree), offset=offset))
+        elif text in ("union", "intersection") and self.document:
+            yield from self.joined_events(piece)
         elif text in (*PLAIN_OPERATORS.values(), "argmax", "argmin"):
             yield from self.operator(text, piece)
         else:
@@ -267,7 +269,7 @@ class _Terminals(Macros, Operators):
             script = self.plain_exponent()
         text = spelling_of(script)
         is_upright = len(script) == 1 and script[0].kind != "letters"
-        is_scalar = self.previous.kind == "number" or self.previous.text == "e" or "T" in self.reading.scope.names
+        is_scalar = self.previous is self.last_number or self.previous.text == "e" or "T" in self.reading.scope.names
         if self.document and self.previous.kind in ("number", "group") and re.fullmatch(r"\((\d+|\w)\)", text):
             self.reading.caveats.add("a power in brackets may be a rising or falling factorial")
         if text == "degree":

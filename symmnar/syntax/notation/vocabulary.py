@@ -60,6 +60,8 @@ SYMBOLS = _spellings({
     "oo": r"\infty ∞",
     "sum": r"\sum ∑",
     "product": r"\prod ∏",
+    "union": r"\bigcup ⋃",
+    "intersection": r"\bigcap ⋂",
     "integral": r"\int ∫",
     "limit": r"\lim",
     "partial": r"\partial ∂",
@@ -83,11 +85,12 @@ ACCENTS = _spellings({
     "hat": r"\hat \widehat",
     "tilde": r"\tilde \widetilde",
     "dot": r"\dot",
-    "bf": r"\mathbf \boldsymbol \bm \vec \pmb",
+    "bf": r"\mathbf \boldsymbol \bm \pmb",
+    "arrow": r"\vec",  # scanned as bold type, but one arrow over several letters makes one name
     "cal": r"\mathcal \mathscr",
     "bb": r"\mathbb \mathbbm \mathds",
 })  # fmt: skip
-MARKS = frozenset({*ACCENTS.values(), "prime", "star", "plus", "minus", "inv", "sup", "row"})
+MARKS = frozenset({*ACCENTS.values(), "prime", "star", "plus", "minus", "inv", "sup", "row"}) - {"arrow"}
 
 # What writers define these macros to be, for a document that comes without its definitions.
 USUAL_MACROS = _spellings({

@@ -24,6 +24,7 @@ from symmnar.syntax.notation.vocabulary import FUNCTION_WORDS, GREEK, MOMENTS, P
 
 _CONSTANTS = {"pi": "pi", "Pi": "pi", "e": "e", "oo": "oo"}
 _NO_UNITS = frozenset({*GREEK, *FUNCTION_WORDS, *MOMENTS, "e", "d"})
+_VARIABLE = "[R-Z]"
 _LAW_CHANGES = ("shift", "scale", "tilt")
 
 
@@ -205,6 +206,20 @@ class Words(ABC):
             return False
         if after.kind == "command" and after.text[1:] in FUNCTION_WORDS:
             return name.base not in ("E", "E_bf") or after.text in (r"\log", r"\ln")
-        if name.base in ("E", "E_bf"):
-            return name.id == "E" and not self.event_letters and after.kind == "letters" and after.text[0].isupper()
-        return self.cursor.at_name() or after.is_group("abs") or after.is_symbol("sum", "frac")
+        is_operand = (
+            self.cursor.at_name() or after.is_group("abs") or after.is_symbol("sum", "frac", "sqrt", "integral")
+        )
+        if name.base not in ("E", "E_bf"):
+            return is_operand
+        return is_operand and not self.event_letters and name.id in ("E", "E_theta") and self.starts_with_variable()
+
+    def starts_with_variable(self) -> bool:
+        """Whether the next factor holds a capital or an estimator, as `e^{tX}` and `\\hat\\theta` do."""
+        first, second, third = (self.cursor.peek(ahead) for ahead in range(3))
+        if first.kind == "letters":
+            shown = spelling_of([third]) if first.text == "e" and second.is_symbol("^") else first.text[0]
+            return bool(re.search("[A-Z]" if first.text != "e" else _VARIABLE, shown))
+        if first.kind == "accent":
+            return first.text == "hat" or (first.text in ("bar", "tilde") and spelling_of([second])[:1].isupper())
+        count = 6 if first.is_symbol("sum") else 3 if first.is_symbol("frac") else 2 if first.is_symbol("sqrt") else 1
+        return bool(re.search(_VARIABLE, spelling_of([self.cursor.peek(ahead) for ahead in range(count)])))

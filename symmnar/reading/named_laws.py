@@ -1,0 +1,111 @@
+"""What a named law that the text gives a variable says of its density and of its parameters."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from symmnar.errors import InputError
+from symmnar.model.families import FAMILIES, Need, find_family, named_law
+from symmnar.reading.facts import Law, family
+from symmnar.reading.patterns import stem, subscript
+from symmnar.syntax.notation import substitute, to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.shapes import names_in
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Hypothesis, Strength
+
+if TYPE_CHECKING:  # the scope uses this module before any worker has imported the kernel
+    from symmnar.reading.claim import Claim
+
+_SUBSCRIPTED = re.compile(r"(?:[fpFS]|M(?:_prime)*)_([A-Z]\d?)")
+
+
+def variables_of(node: Node) -> Iterator[t.Name]:
+    """Those that a density such as `f_X(2)` or `p(x_i | a)` may be of, or an `F_X` or an `M_X`."""
+    head = node.head.id if isinstance(node, t.Apply) else node.head if isinstance(node, t.Density) else ""
+    if found := _SUBSCRIPTED.fullmatch(head):
+        yield t.Name(found[1])
+    elif isinstance(node, t.Density) and head in ("f", "p", "pi") and isinstance(value := node.events[0], t.Name):
+        capital = replace(value, id=value.id[0].upper() + value.id[1:], base=value.base[:1].upper() + value.base[1:])
+        yield from (key for name in (value, capital) for key in (name, family(name)))
+
+
+def with_named_laws(claim: "Claim") -> "Claim | None":
+    """With `Poisson(k; 3)` for `P(X = k)` or `f_X(k)`, if that is the law of X."""
+    laws = [fact for lapsed in (False, True) for fact in claim.facts(Law, lapsed=lapsed)]
+    laws = [fact for fact in laws if fact.strength is not Strength.LAPSED and len(fact.subjects) == 1]
+    random, used = {name for fact in laws for name in fact.subjects}, []
+
+    def named(node: Node) -> Node | None:
+        variables, value, given = _parts(node)
+        for fact in (fact for fact in laws if fact.subjects[0] in variables):
+            law = _given(replace(fact, law=law_of_term(fact, variables[0])), given, random)
+            if law and value and (_is_discrete(law) or not isinstance(node, t.Probability)):
+                used.append(fact)
+                return t.Apply(law.head, (value,), law.arguments)
+        return None
+
+    sides = [t.rewrite(side, named) for side in claim.sides] if laws and not claim.model.text else []
+    return claim.between(*sides).assuming(*used) if used else None
+
+
+def law_of_term(fact: Law, name: t.Name) -> Node:
+    """The law of a family may vary with its index `i`."""
+    is_general = any(subject.id.endswith("_*") for subject in names_in(*fact.subjects))
+    return substitute(fact.law, {"i": subscript(name)[0]}) if is_general and subscript(name) else fact.law
+
+
+def _parts(node: Node) -> tuple[list[t.Name], Node | None, tuple[Node, ...]]:
+    """The variables that a density or a mass may be of, its value, and its conditions and parameters."""
+    match node:
+        case t.Probability((t.Compare("=", t.Name() as name, value),), given, "P"):
+            return [name, t.Name(f"{stem(name)}_*")] if stem(name) != name.id else [name], value, given
+        case t.Density((value, *others), given) if node.semicolon == 1 or not others:
+            return list(variables_of(node)), value, (*others, *given)
+        case t.Apply(head, (value,), given) if head.id[0] in "fp":
+            return list(variables_of(node)), value, given
+    return [], None, ()
+
+
+def _given(fact: Law, given: tuple[Node, ...], random: set[Node]) -> t.Apply | None:
+    """The law, if the conditions are just its random parameters and any of its others."""
+    if not isinstance(fact.law, t.Apply) or not all(isinstance(item, t.Name) for item in fact.given):
+        return None
+    parameters, values = names_in(fact.law, *fact.given), dict[str, Node]()
+    for item in given:
+        name, value = (item.left, item.right) if isinstance(item, t.Compare) and item.sign == "=" else (item, item)
+        name = name.base if isinstance(name, t.Pow) and name is value else name
+        same = [own for own in parameters if isinstance(name, t.Name) and name.id in (own.id, own.id.lower())]
+        if len(same) != 1:
+            return None
+        values[same[0].id] = name if isinstance(value, t.Pow) and value is item else value
+    if any(name.id not in values for name in parameters if name in random or name in fact.given):
+        return None
+    law = substitute(_by_position(fact.law), values)
+    return law if isinstance(law, t.Apply) else None
+
+
+def _by_position(law: t.Apply) -> t.Apply:
+    try:
+        found = named_law(law)
+    except InputError:
+        return law
+    return t.Apply(t.Name(found.family), found.arguments)
+
+
+def _is_discrete(law: t.Apply) -> bool:
+    return law.head.id in FAMILIES and FAMILIES[law.head.id].is_discrete
+
+
+def parameter_ranges(claim: "Claim") -> Iterator[Hypothesis]:
+    """A shape is positive and a chance lies between 0 and 1, however the last argument is meant."""
+    for fact in claim.facts(Law):
+        law = fact.law
+        known = find_family(law.head.id) if isinstance(law, t.Apply) else None
+        if not known or len(t.children(law)) != len(known.arguments):
+            continue
+        for name, need in zip(t.children(law), known.arguments.values(), strict=True):
+            ends = {Need.POSITIVE: [(">", 0)], Need.PROBABILITY: [(">=", 0), ("<=", 1)]}.get(need or Need.COUNT, [])
+            events = [t.Compare(sign, name, t.number(end)) for sign, end in ends if isinstance(name, t.Name)]  # type: ignore[arg-type]
+            yield from (Hypothesis(to_plain(event), Strength.USE, fact.place, event) for event in events)

@@ -1,0 +1,109 @@
+r"""The usual meanings of names to which the text gives none: `\bar X`, `s_{xy}`, `\mu_X`, `M_X(t)`, `\hat y_i`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from symmnar.errors import InputError
+from symmnar.model import read_model
+from symmnar.model.description import Description
+from symmnar.model.quantities import usual_meaning
+from symmnar.model.terms import add, multiply, random_names
+from symmnar.reading.claim import Claim
+from symmnar.reading.facts import Definition, Independence, Law, declarations
+from symmnar.reading.patterns import stem, subscript
+from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import tree as t
+from symmnar.syntax.notation.names import indexed
+from symmnar.syntax.notation.series import indexed_series
+from symmnar.syntax.notation.shapes import call_of, difference, names_in, queries
+from symmnar.syntax.notation.tree import Node
+from symmnar.verdict import Strength
+
+_INDEX = t.Name("i")
+_SPREAD = re.compile(r"([sS])_([a-z])([a-z])?")
+_MEAN = re.compile(r"([A-Z])_bar(_n)?")
+_OF_VARIABLE = re.compile(r"(mu|sigma|rho|[FS]|M(_prime)*)_")
+_AGREES = re.compile(r"\b(mean|average|(co)?variance|standard|correlation|sum|residual|fitted|generating|kronecker)")
+_Meaning = tuple[Node, Node]
+
+
+def usual_meanings(claim: Claim) -> Iterator[Definition]:
+    """Each is meant only beside what it is made of. It yields to a definition, a law or other words."""
+    taken = {fact.subjects[0] for fact in claim.facts(Definition)}
+    taken |= {name for term in taken if not isinstance(term, t.Query) for name in names_in(term)}
+    taken |= {name for fact in claim.facts(Law) for name in names_in(fact.law)}
+    for term, value in dict.fromkeys((*_of_sample(claim), *_of_variables(claim), *_of_regression(claim))):
+        name = (call_of(term) or [term.base if isinstance(term, t.Pow) else term])[0]
+        facts = declarations(claim.context.facts, name) if isinstance(name, t.Name) else []
+        words = " ".join(fact.text for fact in facts if not fact.is_plain)
+        if name not in taken and (not words or (_AGREES.search(words) and "weighted" not in words)):
+            text = to_plain(t.Compare("=", term, value))
+            yield Definition(text, Strength.CUSTOM, subjects=(term,), value=value, is_announced=True)
+
+
+def _of_sample(claim: Claim) -> Iterator[_Meaning]:
+    sums = [part for part in indexed_series(claim.sides) if part.lower in (None, t.number(1))]
+    sizes = {stem(x): part.upper or t.Name("n") for part in sums for x in names_in(part.body) if x.index}
+    is_random = bool(queries(t.Tuple(claim.sides)))
+    for name in names_in(*claim.sides):
+        if (found := _SPREAD.fullmatch(name.id)) and found[2] in sizes and (found[3] or found[2]) in sizes:
+            size, gaps = sizes[found[2]], (_deviation(found[2]), _deviation(found[3] or found[2]))
+            if found[1] == "s":
+                spread = t.Div(_sum(t.Mul(gaps), size), difference(size, t.number(1)))
+                yield name if found[3] else t.Pow(name, t.number(2)), spread
+            elif found[3]:
+                yield name, _sum(t.Mul(gaps), size)
+        elif (found := _MEAN.fullmatch(name.id)) and is_random:
+            if length := sizes.get(found[1]) or _size_of_sample(claim, found[1]):
+                yield name, t.Div(_sum(indexed(found[1], (_INDEX,)), length), length)
+        elif name.id == "S_n" and is_random and _size_of_sample(claim, "X") == t.Name("n"):
+            yield name, _sum(indexed("X", (_INDEX,)), t.Name("n"))
+        elif name.base == "delta" and len(name.index) == 2 and t.free_names(t.Tuple(name.index)) <= {*"ijkl"}:
+            yield name, t.Indicator(t.Compare("=", *name.index))
+
+
+def _size_of_sample(claim: Claim, letter: str) -> Node | None:
+    samples = (fact for fact in claim.facts(Independence) if t.Name(f"{letter}_*") in fact.subjects)
+    return next((fact.length for fact in samples if fact.length), None)
+
+
+def _deviation(letter: str) -> Node:
+    return difference(indexed(letter, (_INDEX,)), t.Name(f"{letter}_bar"))
+
+
+def _sum(term: Node, size: Node) -> Node:
+    return t.Series("sum", _INDEX, term, t.number(1), size)
+
+
+def _of_variables(claim: Claim) -> Iterator[_Meaning]:
+    """As under a model, for the variables that have a law or stand in a probability or a moment."""
+    link = t.Tuple(claim.sides)
+    heads = ((part, part.head if isinstance(part, t.Apply) else part) for part in t.walk(link))
+    averaged = {part.head for query in queries(link) for part in t.walk(query) if isinstance(part, t.Apply)}
+    named = ((part, head) for part, head in heads if isinstance(head, t.Name) and _OF_VARIABLE.match(head.id))
+    terms = [part for part, head in named if head not in averaged]  # in `E[F_X(Y)]` the argument is random
+    if claim.model.text or not terms:
+        return
+    inside = {name for query in queries(link) for child in t.children(query) for name in random_names(child)}
+    inside |= {name.id for fact in claim.facts(Law) for name in names_in(*fact.subjects)}
+    with suppress(InputError):
+        model = _with_variables(frozenset(name for name in inside if re.fullmatch(r"[A-Z]\d?", name)))
+        yield from ((term, value) for term in terms if (value := usual_meaning(model, term)))
+
+
+@lru_cache(maxsize=32)
+def _with_variables(names: frozenset[str]) -> Description:
+    return read_model(f"random {', '.join(sorted(names))}")
+
+
+def _of_regression(claim: Claim) -> Iterator[_Meaning]:
+    """A residual beside a fitted value, and a fitted value beside a slope."""
+    shown = {stem(name): name for name in names_in(*claim.sides)}
+    if not ((fitted := shown.get("y_hat")) and (index := subscript(fitted))):
+        return
+    residuals = (shown[letter] for letter in ("e", "e_hat", "epsilon_hat") if letter in shown)
+    yield from ((name, difference(indexed("y", index), fitted)) for name in residuals if subscript(name) == index)
+    if "beta_hat1" in claim.names and "beta_hat2" not in claim.names and "x" in shown:
+        yield fitted, add(t.Name("beta_hat0"), multiply(t.Name("beta_hat1"), indexed("x", index)))
