@@ -59,7 +59,7 @@ def through_definitions(claim: Claim, plain: Ruling, judge: Judge) -> Ruling:
 def _judged(claim: Claim, variant: Claim, larger: list[Claim], judge: Judge) -> Ruling:
     ruling = judge(variant)
     if larger and ruling.is_right and (ruling := worst([ruling, *map(judge, larger)])).is_right:
-        ruling = only_tested(ruling, "it holds for a few sizes")
+        ruling = only_tested(ruling, "it holds in each of a few cases")
     is_made_up = not claim.model.text  # then the lines of any model only repeat the text
     assumes = tuple(
         item for item in ruling.finding.assumes if not (is_made_up and item.strength is Strength.MODEL and item.place)

@@ -20,6 +20,7 @@ from symmnar.reading.definitions import with_dependences
 from symmnar.reading.dots import without_dots
 from symmnar.reading.facts import BASES, Convention, Mood, Unread, Usage, of_kind
 from symmnar.reading.link import Link
+from symmnar.reading.moments import with_uncorrelated
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.chains import FIRST, Choice, Member, choices
 from symmnar.syntax.notation.forks import Fork
@@ -109,7 +110,8 @@ def judge_by_linearity(packed_model: bytes, link: Link, ruling: Ruling) -> Rulin
 def seek_slip(packed_model: bytes, link: Link, ruling: Ruling) -> Ruling:
     """For a link that is unchecked, or that needs an assumption which the text does not make."""
     claim = _claim(_unpacked(packed_model), link, FIRST, FIRST)
-    return with_slip_named(claim, ruling, _with_text) if may_hide_slip(claim) else ruling
+    is_assumption = ruling.is_excused and all(isinstance(side, t.Query) for side in claim.sides)
+    return with_slip_named(claim, ruling, _with_text) if may_hide_slip(claim) and not is_assumption else ruling
 
 
 def _base(link: Link) -> Convention | None:
@@ -118,11 +120,12 @@ def _base(link: Link) -> Convention | None:
 
 
 def _claim(model: Description, link: Link, on_left: Choice, on_right: Choice) -> Claim:
-    base = _base(link)
-    stated = frozenset(fork for fork in link.left.forks | link.right.forks if base and fork.value == base.text)
+    said = {x.text: x for x in of_kind(link.context.facts, Convention) if x.usage not in BASES or x is _base(link)}
+    stated = frozenset(fork for fork in link.left.forks | link.right.forks if fork.value in said)
     pairs = ((link.left, on_left | stated), (link.right, on_right | stated))
     left, right = (without_dots(member.under(choice) or member.tree or ELLIPSIS) for member, choice in pairs)
-    return Claim(model, left, link.relation.sign, right, link, (base,) if base and stated else ())
+    conventions = tuple(said[fork.value] for fork in Fork if fork in stated)
+    return with_uncorrelated(Claim(model, left, link.relation.sign, right, link, conventions))
 
 
 def _readings(link: Link) -> Iterator[tuple[Choice, Choice]]:

@@ -1,6 +1,5 @@
 """A step that could not be decided as it is printed, but would be right after one small change."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -14,8 +13,7 @@ from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.shapes import is_closed, is_term
 from symmnar.syntax.notation.tree import Node
 
-_MOST_EDITS = 48
-_SECONDS = 2.5  # of work; a search that is cut short says nothing
+_MOST_EDITS = 6  # the likeliest; on books, a change that mends a step is nearly always the first
 
 
 def may_hide_slip(claim: Claim) -> bool:
@@ -32,10 +30,7 @@ def with_slip_named(claim: Claim, ruling: Ruling, judge: Callable[[Claim], Rulin
     def tried(left: Node, right: Node) -> Ruling:
         return judge(replace(claim.between(left, right), is_trial=True))
 
-    deadline = time.process_time() + _SECONDS
     for edit in islice(_edits(claim), _MOST_EDITS):
-        if time.process_time() > deadline:
-            break
         if (changed := tried(*t.children(edit.tree))).is_right:
             pairs = zip(claim.sides, t.children(edit.tree), strict=True)
             old, new = next(pair for pair in pairs if pair[0] != pair[1])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symmnar.errors import Divergent, InputError, SymmnarError
+from symmnar.errors import Divergent, InputError, SymmnarError, Undecided
 from symmnar.kernel import infinity, matrices
 from symmnar.kernel.both_routes import at_text
 from symmnar.kernel.comparing import compare
@@ -17,6 +17,8 @@ from symmnar.syntax.notation import series, substitute
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import index_names, mentions
 from symmnar.syntax.notation.shapes import names_in
+
+_MOST_NODES = 5000  # once sums are written out
 
 
 def decide(obligation: Obligation) -> Evidence:
@@ -80,6 +82,8 @@ def _at_lengths(obligation: Obligation, lengths: Iterable[int]) -> Iterator[Evid
     for length in lengths:
         values = series.lengths(obligation.sides, length)
         sides = [series.written_out(side, values, length) for side in obligation.sides]
+        if sum(1 for side in sides for _ in t.walk(side)) > _MOST_NODES:
+            raise Undecided("too many terms to write out")
         hypotheses = [
             replace(item, event=item.event and series.written_out(_for_each_term(item.event, sides), values, length))
             for item in obligation.hypotheses

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symmnar.errors import Place
-from symmnar.reading.facts import ARRAYS, Declaration, Fact, Independence, Range, Sort, family
+from symmnar.reading.facts import ARRAYS, Declaration, Fact, Independence, Range, Sort, Uncorrelated, family
 from symmnar.reading.patterns import subscript
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
@@ -50,7 +50,9 @@ DESCRIPTION = rf"(?:{_WORD})\b"
 _BEFORE = re.compile(rf"(?:(?:\b(?:{_WORD})|\ufdd0\d+\ufdd1)[\s,-]+)+$")
 _DETERMINER = re.compile(r"(an?|the|any|all|every|each|some|two|three|both)\b")
 _ADJECTIVES = re.compile(r"\b(?:an?|the|any|all|every|each|some|two)\s+((?:[\w-]+,? ){1,3})$")
-_AFTER = re.compile(r"\s*(?:(?:that|which) )?(?:be|is|are|denotes?|represents?)\s+(?!not\b)((?:\.\w|[^.;:()])*)")
+_AFTER = re.compile(
+    r"\s*(?:(?:that|which) )?(?:be|is|are|denotes?|represents?|stands? for)\s+(?!not\b)((?:\.\w|[^.;:()])*)"
+)
 _SAID_BRIEFLY = re.compile(r"\s*independent\s*($|[.,;:]|then\b)")
 _BETWEEN = re.compile(r"\s*(?:(?:that |which )?(?:be|is|are|lies?) )?(strictly )?between (-?\d+) and (-?\d+)\b(?!\.\d)")
 _FURTHER = re.compile(
@@ -173,9 +175,14 @@ def _described(mentions: Sequence[Mention], phrase: str, rest: str, texts: Mappi
             yield from _ranges(name, mention.place, sort, bounds, values)
     names = tuple(name for mention in mentions for name in mention.names)
     is_outright = not re.search(r"\b(of|given|conditional\w*|pairwise|not|linearly)\b", f"{plain} {rest}")
+    families = [family(name) for mention in mentions if mention.is_family for name in mention.names]
+    if "uncorrelated" in words and not re.search(
+        r"\b(with (?!mean|var|common|zero)|given|conditional|not\b)", f"{plain} {rest[:20]}"
+    ):
+        text = f"{', '.join(name.id for name in names)} are uncorrelated"
+        yield Uncorrelated(text, Strength.STATED, mentions[0].place, subjects=(*names, *families))
     if "independent" in words and is_outright and (len(names) > 1 or mentions[0].is_family):
         text = f"{', '.join(name.id for name in names)} are independent"
-        families = (family(name) for mention in mentions if mention.is_family for name in mention.names)
         yield Independence(
             text,
             Strength.STATED,

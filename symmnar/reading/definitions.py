@@ -12,7 +12,7 @@ from symmnar.reading.lists import written_out_lists
 from symmnar.reading.named_laws import with_named_laws
 from symmnar.reading.patterns import matched
 from symmnar.reading.rules import Rule, rewritten, rules_of, shows_its_values
-from symmnar.reading.usual_names import usual_meanings
+from symmnar.reading.usual_names import cases_of_delta, usual_meanings
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import mentions
 from symmnar.syntax.notation.shapes import is_closed, is_term, names_in
@@ -37,6 +37,7 @@ def variants(claim: Claim) -> Iterator[tuple[Claim, ...]]:
 
     def tried() -> Iterator[tuple[Claim, ...]]:
         yield from _with_lists(claim, rules)
+        yield from filter(None, [cases_of_delta(claim)])
         yield from with_laws(claim, [], rules)
         yield from ((_assuming(claim.between(*item.sides), item.rules),) for item in chosen)
         for group in ([rule for rule in of_names if rule in recent], of_names) if of_names else ():

@@ -9,6 +9,7 @@ from symmnar.model.terms import filled
 from symmnar.reading.claim import Claim
 from symmnar.reading.customs import OTHER_ARGUMENT, WHOLE_LINE, strength_of_other
 from symmnar.reading.facts import Range
+from symmnar.reading.named_laws import role_of
 from symmnar.syntax.notation import to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed
@@ -143,7 +144,7 @@ def _densities(node: Node, claim: Claim) -> Iterator[_Density]:
         words = f"{name} is the {law} {'mass function' if family.is_discrete else 'density'}, given its "
         yield _of_family(family, value, tuple(arguments), words + " and ".join(family.arguments))
         key = OTHER_ARGUMENT.get(law)
-        if key and not (key == "sd" and _is_square(arguments[-1])):
+        if key and not (key == "sd" and _is_square(arguments[-1])) and role_of(claim, arguments[-1]) != "rate":
             last = filled(family.parse(family.keywords[key][1]), {"x": arguments[-1]})
             names = " and ".join([*list(family.arguments)[:-1], key])
             other = _of_family(family, value, (*arguments[:-1], last), words + names)

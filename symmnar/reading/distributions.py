@@ -89,7 +89,11 @@ def _readings(claim: Claim, values: Sequence[Rule], rules: Sequence[Rule]) -> It
         return
     used: list[Rule] = []
     values = [rule for rule in values if rule.term not in laws]
-    stated = [*dict.fromkeys(_statement(name, fact, values, used) for name, cases in laws.items() for fact in cases)]
+    try:
+        meant = [(x, replace(fact, law=law_of_term(claim, fact, x))) for x, cases in laws.items() for fact in cases]
+    except Undecided:
+        return
+    stated = [*dict.fromkeys(_statement(name, fact, values, used) for name, fact in meant)]
     others = {item: found for item in stated if (found := other_parametrisation(item.law))}
     usual = [
         OtherParametrisation(words, customs.strength_of_other(t.children(item.law)[-1]))
@@ -192,7 +196,7 @@ def _statement(name: t.Name, fact: Law, rules: Sequence[Rule], used: list[Rule])
     every = {item.right.id: item.left for item in equal if isinstance(item.right, t.Name) and _is_value_of(item)}
     cases = tuple(item for item in fact.given if isinstance(item, t.Compare) and item.left not in every.values())
     own = [rule for rule in rules if rule.term not in _parents(fact)]
-    law = rewritten(substitute(law_of_term(fact, name), every), own, used, depth=4)
+    law = rewritten(substitute(fact.law, every), own, used, depth=4)
     return t.Distributed(fact.subjects if fact.subjects[1:] else (name,), cases, law)
 
 

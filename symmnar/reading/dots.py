@@ -167,9 +167,10 @@ def _is_alike(left_over: list[Node], last: Node) -> bool:
 
 def _are_equal(first: Node, second: Node) -> bool:
     """In `1 + x + x^2`, the first term is `x^0`."""
-    point = {
-        name: Fraction(17 + 2 * place, 7) for place, name in enumerate(sorted(t.free_names(t.Tuple((first, second)))))
-    }
+    both = t.Tuple((first, second))
+    counts = {name for part in t.walk(both) if isinstance(part, t.Pow) for name in t.free_names(part.exponent)}
+    names = enumerate(sorted(t.free_names(both)))
+    point = {name: Fraction(17 + 2 * place, 1 if name in counts else 7) for place, name in names}
     with suppress(LimitError):
         return first == second or rational_value(first, point) == rational_value(second, point) is not None
     return False

@@ -105,6 +105,11 @@ class Independence(Fact):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Uncorrelated(Fact):
+    """Each two of its subjects are."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Unread(Fact):
     """A condition in words, such as "under MAR"."""
 
@@ -130,6 +135,18 @@ class Tendency(Fact):
     is_large: bool | None  # None for a limit at neither 0 nor infinity
 
 
+@dataclass(frozen=True, kw_only=True)
+class Role(Fact):
+    """What its subject is to a law: its rate, its scale or its mean, say."""
+
+    role: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retraction(Fact):
+    """What its subject was, it is no longer. With none, some assumption on the law is dropped."""
+
+
 class Usage(Enum):
     BASE_TWO = "log is to base 2"
     BASE_TEN = "log is to base 10"
@@ -138,10 +155,12 @@ class Usage(Enum):
     ROUNDING = "results are rounded"
     COMPLEX = "entries are complex"
     GENERALISED_INVERSE = "an inverse is a generalised one"
+    OWN_PARAMETERS = "the text has its own way to give the arguments of a law"
+    UPPER_TAIL = "the subscript of a quantile is its upper tail"
 
 
 BASES = (Usage.BASE_TWO, Usage.BASE_TEN, Usage.BASE_E)
-LASTING = (*BASES, Usage.COMPLEX, Usage.GENERALISED_INVERSE)  # these hold beyond their sentence
+PASSING = (Usage.CONGRUENCE, Usage.ROUNDING)  # these hold for their sentence only
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from symmnar.reading.declarations import DESCRIPTION
-from symmnar.reading.facts import Definition, Hedge, Independence, Law, Said
+from symmnar.reading.facts import Definition, Hedge, Independence, Law, Said, Uncorrelated
 from symmnar.reading.sentences import Sentence
 from symmnar.syntax.documents.document import MARKER, marker
 from symmnar.syntax.notation import tree as t
@@ -14,7 +14,9 @@ _DOUBT = re.compile(r"\b(not|cannot|never|neither|no longer|whether|without assu
 _ROUGHLY = re.compile(
     r"\b(asymptotically|approximately|nearly|almost|roughly) (independent|uncorrelated)|\b(truncated|censored)\b"
 )
-_CONDITION = re.compile(r"\b(condition(al|ally|ed|ing)|within (each|every|a|levels|strata)|(in|for) each strat\w+)\b")
+_CONDITION = re.compile(
+    r"\b(condition(al|ally|ed|ing)|within (each|every|a|levels|strata)|(in|for) each strat\w+|otherwise)\b"
+)
 _GIVEN = re.compile(r"\bgiven (?:that )?(\ufdd0\d+\ufdd1)(?=\s*(?:$|[,.\ufdd0]| and \ufdd0\d+\ufdd1,))")
 _VARIABLES = re.compile(r"[^=<>~]*|\s*[A-Z]\w*\s*=[^=]*")
 _CASE = re.compile(r"\b(among(st)?|under)\b")
@@ -52,7 +54,7 @@ def hedged(said: Said) -> Said:
 
 def is_of_law(said: Said) -> bool:
     fact = said.fact
-    return isinstance(fact, Law | Independence) or (
+    return isinstance(fact, Law | Independence | Uncorrelated) or (
         isinstance(fact, Definition) and isinstance(fact.subjects[0], t.Moment)
     )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import inf
 
 from symmnar.reading.claim import Claim
-from symmnar.reading.facts import Law
+from symmnar.reading.facts import Definition, Independence, Law, Uncorrelated, family
 from symmnar.reading.rules import Rule
 from symmnar.syntax.notation import rational_value
 from symmnar.syntax.notation import tree as t
@@ -35,6 +35,34 @@ def law_with_moments(claim: Claim, name: t.Name, rules: Sequence[Rule]) -> Law |
     return None if queries(law) else replace(stated, is_distant=any(fact.is_past for fact in facts))
 
 
+def with_uncorrelated(claim: Claim) -> Claim:
+    """Moments of the first two orders cannot tell variables that are uncorrelated from independent ones."""
+    said = list(claim.facts(Uncorrelated))
+    parts = queries(t.Tuple(claim.sides)) if said else []
+    names = {name for name in names_in(*parts) if any({name, family(name)} & {*fact.subjects} for fact in said)}
+    if not names or any(not isinstance(part, t.Moment) or part.given for part in parts):
+        return claim
+    if any(_order(part, names) > 2 for part in parts) or any(
+        _may_vary(claim, name) for name in {*names_in(*parts)} - names
+    ):
+        return claim
+    facts = (Independence(fact.text, fact.strength, fact.place, subjects=fact.subjects) for fact in said)
+    context = replace(claim.context, facts=(*claim.context.facts, *facts))
+    return replace(claim, link=replace(claim.link, context=context))
+
+
+def _may_vary(claim: Claim, name: t.Name) -> bool:
+    return name.id[0].isupper() or any(name in fact.subjects for fact in claim.facts(Definition))
+
+
+def _order(moment: t.Query, names: Collection[t.Name]) -> float:
+    """It is infinite with a function in it, which may be defined as anything."""
+    arguments = t.children(moment)
+    if any(t.contains(item, t.Apply) for item in arguments):
+        return inf
+    return max(degree(item, names) for item in arguments) * (1 if getattr(moment, "kind", "") == "E" else 2)
+
+
 def _given(rules: Sequence[Rule], moment: t.Moment) -> tuple[Node, Rule] | None:
     values = ((rule.applied(moment, {}, is_inside=False), rule) for rule in rules if not rule.is_converse)
     return next(((value, rule) for value, rule in values if value), None)
@@ -48,6 +76,8 @@ def degree(node: Node, names: Collection[t.Name]) -> float:
     match node:
         case t.Add() | t.Neg() | t.Tuple():
             return max(degrees, default=0)
+        case t.Series("sum") if not any(degrees[1:]):
+            return degrees[0]
         case t.Mul():
             return sum(degrees)
         case t.Div() if not degrees[1]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from symmnar.errors import InputError
+from symmnar.errors import InputError, Undecided
 from symmnar.model.families import FAMILIES, Need, find_family, named_law
-from symmnar.reading.facts import Law, family
+from symmnar.reading.customs import OTHER_ARGUMENT
+from symmnar.reading.facts import Convention, Law, Role, Usage, family
 from symmnar.reading.patterns import stem, subscript
 from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
@@ -40,20 +41,40 @@ def with_named_laws(claim: "Claim") -> "Claim | None":
     def named(node: Node) -> Node | None:
         variables, value, given = _parts(node)
         for fact in (fact for fact in laws if fact.subjects[0] in variables):
-            law = _given(replace(fact, law=law_of_term(fact, variables[0])), given, random)
+            law = _given(replace(fact, law=law_of_term(claim, fact, variables[0])), given, random)
             if law and value and (_is_discrete(law) or not isinstance(node, t.Probability)):
                 used.append(fact)
                 return t.Apply(law.head, (value,), law.arguments)
         return None
 
-    sides = [t.rewrite(side, named) for side in claim.sides] if laws and not claim.model.text else []
+    try:
+        sides = [t.rewrite(side, named) for side in claim.sides] if laws and not claim.model.text else []
+    except Undecided:
+        return None
     return claim.between(*sides).assuming(*used) if used else None
 
 
-def law_of_term(fact: Law, name: t.Name) -> Node:
-    """The law of a family may vary with its index `i`."""
-    is_general = any(subject.id.endswith("_*") for subject in names_in(*fact.subjects))
-    return substitute(fact.law, {"i": subscript(name)[0]}) if is_general and subscript(name) else fact.law
+def law_of_term(claim: "Claim", fact: Law, name: t.Name) -> Node:
+    """With its last argument as the text means it. The law of a family may vary with its index `i`."""
+    law, is_general = fact.law, any(subject.id.endswith("_*") for subject in names_in(*fact.subjects))
+    known = find_family(law.head.id) if isinstance(law, t.Apply) and law.arguments else None
+    if known and known.name in OTHER_ARGUMENT and isinstance(law, t.Apply):
+        *others, last = law.arguments
+        match role_of(claim, last):
+            case "precision":
+                last = t.Compare("=", t.Name("var"), t.Div(t.number(1), last))
+            case role if role in (*known.keywords, *known.arguments):
+                last = t.Compare("=", t.Name(role), last)
+            case _ if any(item.usage is Usage.OWN_PARAMETERS for item in claim.facts(Convention)):
+                if not isinstance(last, t.Compare):
+                    raise Undecided(Usage.OWN_PARAMETERS.value)
+        law = replace(law, arguments=(*others, last))
+    return substitute(law, {"i": subscript(name)[0]}) if is_general and subscript(name) else law
+
+
+def role_of(claim: "Claim", argument: Node) -> str:
+    roles = (fact.role for fact in claim.facts(Role) if argument in fact.subjects)
+    return next(roles, "").replace("standard deviation", "sd")
 
 
 def _parts(node: Node) -> tuple[list[t.Name], Node | None, tuple[Node, ...]]:

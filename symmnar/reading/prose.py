@@ -22,6 +22,9 @@ CONVENTIONS = {
     Usage.BASE_E: r"\bnatural log",
     Usage.COMPLEX: r"\bcomplex(-valued)? (\S+ )?(vector|matri|entries)|\bhermitian\b|\\mathbb\W*C\W*\^",
     Usage.GENERALISED_INVERSE: r"\b(generali[sz]ed |pseudo[- ]?|penrose |g-)inverse",
+    Usage.OWN_PARAMETERS: r"^(?=.*\b(normal|gaussian|exponential(?! famil)|gamma)\b)"
+    r".*\b(paramete?ri[sz](ed|e|ation)|second (argument|parameter))\b",
+    Usage.UPPER_TAIL: r"\bupper\b[^.]{0,20}\b(point|quantile|percentile|critical value)",
     Usage.CONGRUENCE: r"\bmod(ulo)?\b|mathbb\W*[ZF]\}?(_\{?[\dnmpq]|/)",
     Usage.ROUNDING: r"\bround(ed|ing)\b(?! down)",
 }

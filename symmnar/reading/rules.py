@@ -1,6 +1,6 @@
 """A definition or an earlier result as a rule that rewrites parts of a link."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,7 +15,7 @@ from symmnar.syntax.notation import rational_value, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.arithmetic import is_ruled_out
 from symmnar.syntax.notation.names import mentions
-from symmnar.syntax.notation.shapes import is_closed, is_term, literals
+from symmnar.syntax.notation.shapes import is_closed, is_term, literals, names_in
 from symmnar.syntax.notation.tree import Node
 
 _FAR = Fraction(10**9)  # stands for an infinite limit, where a range is tried
@@ -36,6 +36,15 @@ class Rule:
     @cached_property
     def outline(self) -> tuple[object, ...]:
         return outline(self.term)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Those that every instance of its term has."""
+        return {name.id for name in names_in(self.term) if not name.index} - self.letters
+
+    def may_fit(self, node: Node) -> bool:
+        """A quick test of whether some part may be an instance of its term."""
+        return self.outline in outlines(node) and self._names <= _spellings(node)
 
     @property
     def fact(self) -> Definition | Result:
@@ -82,6 +91,11 @@ class Rule:
         return True
 
 
+@t.remembered
+def _spellings(node: Node) -> set[str]:
+    return {part.id for part in t.walk(node) if isinstance(part, t.Name)}
+
+
 def _may_hold(event: Node, point: Mapping[str, Fraction], *, is_end: bool) -> bool:
     if not isinstance(event, t.Compare):
         return any(_may_hold(part, point, is_end=is_end) for part in t.children(event))
@@ -124,14 +138,14 @@ def _derivatives(head: str, variable: t.Name, value: Node, fact: Definition) -> 
         yield Rule(t.Apply(name, (point,)), t.Limit(variable, slope, point), fact)
 
 
-def rewritten(node: Node, rules: Iterable[Rule], used: list[Rule], depth: int = 1) -> Node:
+def rewritten(node: Node, rules: Sequence[Rule], used: list[Rule], depth: int = 1) -> Node:
     """With the rules put in wherever they fit, and into their own values to some depth. `used` is told which."""
     by_outline: dict[tuple[object, ...], list[Rule]] = {}
     for rule in sorted(rules, key=lambda rule: bool(rule.letters)):  # what is said of `x_1` comes before `x_i`
         by_outline.setdefault(rule.outline, []).append(rule)
 
     def visit(part: Node, ends: _Ends, is_inside: bool, path: tuple[Rule, ...]) -> Node:
-        if len(path) >= depth or by_outline.keys().isdisjoint(outlines(part)):
+        if len(path) >= depth or not any(rule.may_fit(part) for rule in rules):
             return part
         for rule in by_outline.get(outline(part), ()):
             if rule not in path and (value := rule.applied(part, ends, is_inside=is_inside)) is not None:

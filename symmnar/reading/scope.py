@@ -21,8 +21,11 @@ from symmnar.reading.facts import (
     Position,
     Range,
     Result,
+    Retraction,
+    Role,
     Said,
     Sort,
+    Uncorrelated,
     Unread,
     family,
 )
@@ -41,6 +44,7 @@ from symmnar.verdict import Hypothesis, Strength
 
 _RECENT_FORMULAS = 12  # an older definition still proves, but casts no doubt
 _NEAR_FORMULAS = 8
+_RECALLED_FORMULAS = 100  # an older fact that has lapsed is not even mentioned
 _KEPT_OF_A_NAME = 16
 _KEPT_RESULTS = 24
 _MOST_TERMS = 100  # past this, the terms of facts are not followed further
@@ -99,6 +103,9 @@ class Scope:
             if isinstance(fact, Result):
                 self._chains.appendleft((said, {*filter(is_term, t.walk(t.Tuple(fact.members)))}))
                 continue
+            if isinstance(fact, Retraction):
+                self._retract(fact, said.position.sentence)
+                continue
             if isinstance(fact, Definition | Law) and not self._is_the_models(fact):
                 self._define(said)
             if said.clause.is_trailing and is_passing and not isinstance(fact, Declaration):
@@ -109,6 +116,21 @@ class Scope:
                 if isinstance(fact, Declaration | Law) and _binds(said):
                     self._forget_quantities(subject, said.position.sentence)
                 (self._declared if isinstance(fact, Declaration) else self._said)[subject].appendleft(said)
+
+    def _retract(self, fact: Retraction, sentence: int) -> None:
+        for name in names_in(*fact.subjects):
+            for term in [
+                term for term in (*self._definitions, name) if getattr(term, "id", "").split("(")[0] == name.id
+            ]:
+                self._forget(term, sentence)
+            self._forget_quantities(name, sentence)
+        if fact.subjects:
+            return
+        for term in list(self._outlined.get((t.Moment,), ())):
+            self._forget(term, sentence)
+        for kept in self._said.values():
+            for said in [said for said in kept if isinstance(said.fact, Independence | Uncorrelated)]:
+                kept.remove(said)
 
     def _define(self, said: Said) -> None:
         """A variable may have both a formula and a law, but not a number and a law."""
@@ -209,9 +231,13 @@ class Scope:
                 pending += (other for other in self._more_general(term, trailing) if other not in done)
                 done.add(term)
                 own = [said for said in trailing if term in (said.fact.subjects or (_EVERYTHING,))]
-                for said in self._about(term, own):
+                for said in filter(self._is_recalled, self._about(term, own)):
                     yield said
                     pending += _parts(said.fact)
+
+    def _is_recalled(self, said: Said) -> bool:
+        is_far = self._here.formula - said.position.formula > _RECALLED_FORMULAS
+        return not (is_far and said.fact.strength is Strength.LAPSED)
 
     def _more_general(self, term: Node, trailing: Sequence[Said]) -> Iterator[Node]:
         """The defined terms that it is an instance of, and a variable that it is a parameter of.
@@ -299,7 +325,8 @@ def _terms(node: Node) -> Iterator[Node]:
             yield t.Name("X_*")
         yield from variables_of(part)
         if call := call_of(part):
-            yield from (call[0], t.Name(call[0].id.replace("_prime", "")), t.Name(call[0].id.partition("(")[0]))
+            for key in (call[0].id, call[0].id.replace("_prime", "")):
+                yield from (t.Name(key), t.Name(key.partition("(")[0]))
 
 
 def _bears_on(fact: Definition, term: Node) -> bool:
@@ -346,7 +373,9 @@ def _binds(said: Said) -> bool:
     """Whether it brings a name in afresh."""
     is_binding = said.clause.mood in (Mood.LET, Mood.FOR_ALL) and not said.clause.adds
     is_sorted = not isinstance(said.fact, Declaration) or said.fact.sort is not Sort.DESCRIBED or not said.fact.is_plain
-    return is_binding and is_sorted and not isinstance(said.fact, Equation | Independence | Unread)
+    return (
+        is_binding and is_sorted and not isinstance(said.fact, Equation | Independence | Uncorrelated | Unread | Role)
+    )
 
 
 def _displaces(later: Said, earlier: Said) -> bool:

@@ -13,7 +13,7 @@ from symmnar.model.terms import add, multiply, random_names
 from symmnar.reading.claim import Claim
 from symmnar.reading.facts import Definition, Independence, Law, declarations
 from symmnar.reading.patterns import stem, subscript
-from symmnar.syntax.notation import to_plain
+from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed
 from symmnar.syntax.notation.series import indexed_series
@@ -25,7 +25,20 @@ _INDEX = t.Name("i")
 _SPREAD = re.compile(r"([sS])_([a-z])([a-z])?")
 _MEAN = re.compile(r"([A-Z])_bar(_n)?")
 _OF_VARIABLE = re.compile(r"(mu|sigma|rho|[FS]|M(_prime)*)_")
-_AGREES = re.compile(r"\b(mean|average|(co)?variance|standard|correlation|sum|residual|fitted|generating|kronecker)")
+# By the start of a name, the words for its usual meaning. Any others give it another.
+_WORDS = {
+    "S_n": "sum|total",
+    "S_[a-z]": r"\bsums?\b",
+    "sigma$": "sigmoid|logistic",
+    "s_|sigma": "(co)?variance|standard deviation",
+    "mu|._bar": "(?<!weighted )(mean|average|expect)",
+    "rho": "correlation",
+    "M": "(?<!factorial )moment.generating|mgf",
+    "F": "distribution function|cdf",
+    "e|y_hat": "residual|fitted",
+    "delta": "kronecker",
+}
+_LOGISTIC = t.Apply(t.Name("sigma"), (t.Name("z"),)), t.Call("expit", (t.Name("z"),))
 _Meaning = tuple[Node, Node]
 
 
@@ -35,12 +48,17 @@ def usual_meanings(claim: Claim) -> Iterator[Definition]:
     taken |= {name for term in taken if not isinstance(term, t.Query) for name in names_in(term)}
     taken |= {name for fact in claim.facts(Law) for name in names_in(fact.law)}
     for term, value in dict.fromkeys((*_of_sample(claim), *_of_variables(claim), *_of_regression(claim))):
-        name = (call_of(term) or [term.base if isinstance(term, t.Pow) else term])[0]
-        facts = declarations(claim.context.facts, name) if isinstance(name, t.Name) else []
-        words = " ".join(fact.text for fact in facts if not fact.is_plain)
-        if name not in taken and (not words or (_AGREES.search(words) and "weighted" not in words)):
+        name = term.head if isinstance(term, t.Apply) else names_in(term)[0]
+        name = t.Name(name.id.replace("_prime", "")) if "_prime" in name.id else name
+        if (call_of(term) or [name])[0] not in taken and not _is_described_otherwise(claim, name):
             text = to_plain(t.Compare("=", term, value))
             yield Definition(text, Strength.CUSTOM, subjects=(term,), value=value, is_announced=True)
+
+
+def _is_described_otherwise(claim: Claim, name: t.Name) -> bool:
+    usual = next((words for start, words in _WORDS.items() if re.match(start, name.id)), "$^")
+    said = (fact.text for fact in declarations(claim.context.facts, name) if not fact.is_plain)
+    return any(not re.search(usual, words) for words in said)
 
 
 def _of_sample(claim: Claim) -> Iterator[_Meaning]:
@@ -62,6 +80,20 @@ def _of_sample(claim: Claim) -> Iterator[_Meaning]:
             yield name, _sum(indexed("X", (_INDEX,)), t.Name("n"))
         elif name.base == "delta" and len(name.index) == 2 and t.free_names(t.Tuple(name.index)) <= {*"ijkl"}:
             yield name, t.Indicator(t.Compare("=", *name.index))
+
+
+def cases_of_delta(claim: Claim) -> tuple[Claim, Claim] | None:
+    """A Kronecker delta between two free indices is 1 where they are one, and 0 elsewhere."""
+    link = t.Tuple(claim.sides)
+    if "delta" not in {name.base for name in names_in(link)} or t.contains(link, t.Binder | t.Aggregate):
+        return None
+    for fact in usual_meanings(claim):
+        match fact.value:
+            case t.Indicator(t.Compare("=", index, t.Name(other))):
+                same, apart = (substitute(link, {to_plain(fact.subjects[0]): t.number(n)}) for n in (1, 0))
+                first, second = (t.children(case) for case in (substitute(same, {other: index}), apart))
+                return claim.assuming(fact).between(*first), claim.assuming(fact).between(*second)
+    return None
 
 
 def _size_of_sample(claim: Claim, letter: str) -> Node | None:
@@ -99,7 +131,10 @@ def _with_variables(names: frozenset[str]) -> Description:
 
 
 def _of_regression(claim: Claim) -> Iterator[_Meaning]:
-    """A residual beside a fitted value, and a fitted value beside a slope."""
+    """The logistic function, a residual beside a fitted value, and a fitted value beside a slope."""
+    calls = (part for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Apply))
+    if any(call.head.id in ("sigma", "sigma_prime") for call in calls) and "sigma" not in claim.names:
+        yield _LOGISTIC
     shown = {stem(name): name for name in names_in(*claim.sides)}
     if not ((fitted := shown.get("y_hat")) and (index := subscript(fitted))):
         return

@@ -12,7 +12,7 @@ from symmnar.syntax.notation.shapes import items_of
 from symmnar.verdict import Strength
 
 _DEPENDS = re.compile(r"[\s,]*(which |also |itself )*(depends? on|var(y|ies) with|(is|be) a function of)\s*")
-_VARIES = re.compile(r"\b(as a function of|posterior( \w+)? (of|for))\s*$")
+_VARIES = re.compile(r"\b(as a function of( both| the \w+)?|posterior( \w+)? (of|for))\s*$")
 _SIZE = re.compile(r"\b(?:for|at|when) (?:\w+ )?(large|small)\s*$")
 _ARROW = re.compile(r"(?:\\(?:to|rightarrow|downarrow|uparrow)(?![a-z])|→)\s*(?:(\+?\s*(?:\\infty|∞))|(0(?!\.\d)))?")
 

@@ -7,9 +7,10 @@ from symmnar.reading import prose
 from symmnar.reading.assumptions import assumed
 from symmnar.reading.declarations import Mention, declared
 from symmnar.reading.described import described
-from symmnar.reading.facts import LASTING, Clause, Convention, Independence, Mood, Said, Unread, family
+from symmnar.reading.facts import PASSING, Clause, Convention, Independence, Mood, Said, Unread, family
 from symmnar.reading.hedges import unread_openings
 from symmnar.reading.passage import Passage
+from symmnar.reading.revisions import revisions
 from symmnar.reading.sentences import Sentence
 from symmnar.reading.statements import INEQUALITIES, is_simple
 from symmnar.reading.variation import variation
@@ -34,7 +35,11 @@ def worded(sentence: Sentence, passages: Sequence[Passage], clauses: Sequence[Cl
 
     end = 0
     for place, (passage, clause) in enumerate(zip(passages, clauses, strict=True)):
-        said = [*_within(passage), *(_of_whole_sentence(sentence, passages) if place == 0 else ())]
+        said = [
+            *(revisions(sentence, passages) if place == 0 else ()),
+            *_within(passage),
+            *(_of_whole_sentence(sentence, passages) if place == 0 else ()),
+        ]
         said += (*assumed(sentence, passages, clauses), *variation(sentence, passages)) if place == 0 else ()
         if (first := mentions[place]) and place >= end and clause.mood is not Mood.DENIED:
             stops = (later for later in range(place + 1, len(passages)) if not goes_on(first, later, clause))
@@ -96,7 +101,7 @@ def _of_whole_sentence(sentence: Sentence, passages: Sequence[Passage]) -> Itera
     spaces = (text for item in passages if _SPACE.search(text := item.formula.source.text))
     for usage in prose.conventions(" ".join([sentence.lead, sentence.text, *spaces])):
         convention = Convention(usage.value, Strength.STATED, place, subjects=(), usage=usage)
-        yield Said(convention, position, Clause(Mood.WHERE if usage in LASTING else Mood.IF))
+        yield Said(convention, position, Clause(Mood.IF if usage in PASSING else Mood.WHERE))
     chains = (chain for item in passages for chain in item.chains if chain.relations)
     laws = (chain.members[0].tree for chain in chains if chain.relations[0].sign == "~")
     mentions = [*filter(None, (Mention.of(tree, place, is_bare=False) for tree in laws))]

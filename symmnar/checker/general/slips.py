@@ -96,7 +96,7 @@ def _backgrounds(step: GeneralStep) -> Iterator[Assumption]:
 
 def slip(step: GeneralStep, link: GeneralLink) -> Slip | None:
     """The small change that would make the link a rule, if there is one."""
-    changed = list(islice(_changed(step, link), _MOST_EDITS))
+    changed = list(islice(_changed(step, link), _MOST_EDITS // (6 if link.is_lowered or link.read_by else 1)))
     for background in [NOTHING] if link.is_lowered or link.read_by else _backgrounds(step):
         if holds(step, assumptions.tried_under(step, background)):
             continue  # these laws cannot tell a change that mends it from one that does nothing
