@@ -106,6 +106,7 @@ class Typesetter(Speller):
             "abs": rng.choice(["|{}|", r"\left|{}\right|", r"\lvert {} \rvert"]),
             "log": rng.choice([r"\ln({})", r"\log({})"]),
             "exp": rng.choice(["e^{{{}}}", r"\exp({})"]),
+            "grad": r"\nabla_{{@u}} \left[ {} \right]",
             "tr": rng.choice([r"\mathrm{{tr}}({})", r"\operatorname{{tr}}({})", r"\operatorname{{Tr}}({})"]),
         }
         self._marks = {"T": rng.choice(["^T", r"^\top", r"^{\mathsf{T}}"]), "inv": "^{-1}", "factorial": "!"}

@@ -110,7 +110,8 @@ def _operands(part: Node, parent: Node | None, parts: Sequence[Node]) -> Iterato
     if _is_whole(part):
         leaves += [t.number(value) for value in (0, 1, 2)]
     if isinstance(part, t.Name | t.Label) or _is_whole(part):
-        alike = (leaf for leaf in dict.fromkeys(leaves) if not _is_twin(leaf, part))
+        is_variable = isinstance(part, t.Name) and isinstance(parent, t.Moment | t.Apply | t.Pow)
+        alike = (x for x in dict.fromkeys(leaves) if not (_is_twin(x, part) or (is_variable and _is_whole(x))))
         yield from (should_be(part, other) for other in alike if other != part)
     elif isinstance(part, t.Series | t.Integral):
         for other in dict.fromkeys(leaf for leaf in leaves if isinstance(leaf, t.Name) and leaf != part.variable):

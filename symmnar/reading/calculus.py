@@ -88,8 +88,27 @@ def with_operators(claim: Claim) -> Claim:
         sides = [_applied(side, letter) for side in claim.sides]
         if not any(part == letter for side in sides for part in t.walk(side)) and not _is_among_coefficients(claim):
             claim = claim.between(*sides)
+    claim = _with_gradients(claim)
     declared = {name for name in names_in(*claim.sides) if claim.declared(name, Sort.FUNCTION)}
     return claim.between(*(_as_functions(side, declared) for side in claim.sides)) if declared else claim
+
+
+def _with_gradients(claim: Claim) -> Claim:
+    """A bare `\\nabla` is by the `w` of the `\\nabla J(w)` that starts its chain."""
+    match claim.link.head or claim.left:
+        case t.Apply(t.Name("nabla"), (t.Apply(_, (t.Name() as by,)) | t.Density((t.Name() as by,)),)):
+            pass
+        case _:
+            return claim
+
+    def gradient(node: Node) -> Node:
+        node = t.map_children(node, gradient)
+        is_bare = isinstance(node, t.Apply) and node.head.id == "nabla"
+        is_open = is_bare and by.id in t.free_names(node) and not t.contains(t.children(node)[0], t.Apply | t.Query)
+        return t.Derivative(by, t.children(node)[0], is_partial=True) if is_open else node
+
+    changed = claim.between(*map(gradient, claim.sides))
+    return claim if changed.sides == claim.sides else changed.assuming(custom(f"each gradient is by {by.id}"))
 
 
 def with_variances(claim: Claim) -> Claim:

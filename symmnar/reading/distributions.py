@@ -161,7 +161,7 @@ def _parents(fact: Law) -> list[t.Name]:
 
 
 def _with_parents(claim: Claim, names: list[t.Name], rules: Sequence[Rule]) -> _Laws:
-    """The variables among some names, and those that their laws are given. One of the model has no law here."""
+    """The variables among some names, and those that their laws depend on. One of the model has no law here."""
     found: dict[t.Name, list[Law]] = {}
     while names:
         name, *names = names
@@ -169,7 +169,8 @@ def _with_parents(claim: Claim, names: list[t.Name], rules: Sequence[Rule]) -> _
             found[name] = []
         elif name not in found and (cases := _cases(claim, name, rules)):
             found[name] = cases
-            names += _parents(cases[0])
+            random = {subject for fact in claim.facts(Law) for subject in fact.subjects}
+            names += [*_parents(cases[0]), *(other for other in names_in(cases[0].law) if other in random)]
     return found
 
 

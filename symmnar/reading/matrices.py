@@ -61,7 +61,7 @@ def _unprimed(name: t.Name) -> t.Name:
 def multiplies_matrices(claim: Claim) -> bool:
     """Whether the order or the shape of its letters may matter, as it does not in a density of a vector."""
     names = {name.id for name in matrix_names(claim)}
-    parts = list(t.walk(t.Tuple(claim.sides))) if names else []
+    parts = list(t.walk(_without_arguments(t.Tuple(claim.sides)))) if names else []
     products = ([f for f in part.factors if t.free_names(f) & names] for part in parts if isinstance(part, t.Mul))
     declared = {name.id for name in names_in(*claim.sides) if claim.declared(name, *ARRAYS)}
     is_crossed = any(isinstance(part, t.Moment) and part.kind == "Cov" for part in parts)
@@ -72,6 +72,13 @@ def multiplies_matrices(claim: Claim) -> bool:
         or any(sum(not isinstance(f, t.Probability | t.Density) for f in factors) > 1 for factors in products)
         or any(t.free_names(part) & declared for part in spreads)
     )
+
+
+def _without_arguments(node: Node) -> Node:
+    """A vector of covariates in `m(X)` or `E[Y | X]` multiplies nothing."""
+    if isinstance(node, t.Apply) and not is_matrix_function(node) and not looks_like_array(node.head):
+        return t.Label(node.head.id)
+    return t.map_children(replace(node, given=()) if isinstance(node, t.Query) else node, _without_arguments)
 
 
 def with_shapes(claim: Claim) -> Reading:

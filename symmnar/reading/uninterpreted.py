@@ -19,6 +19,8 @@ def abstract_uninterpreted(node: Node, bound: tuple[str, ...] = ()) -> Node:
     """Each such part becomes a name spelt as the part is. A part that varies with a sum's index keeps that index."""
     if isinstance(node, t.Series) and node.over is None and not acts_on_unknown(node):
         return t.map_children(node, lambda child: abstract_uninterpreted(child, (*bound, node.variable.id)))
+    if isinstance(node, t.Indicator) and isinstance(node.event, t.Apply):  # as of `x \in A`
+        return t.Indicator(t.Compare(">", abstract_uninterpreted(node.event, bound), t.number(0)))
     if is_matrix_function(node) or not (
         isinstance(node, t.Apply | t.Query | t.Label | t.Aggregate)
         or (isinstance(node, t.Binder) and acts_on_unknown(node))

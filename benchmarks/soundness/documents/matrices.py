@@ -90,6 +90,18 @@ T(u + v)*C*(u + v) = T(u)*C*u + 2*T(u)*C*v + T(v)*C*v
 (u + v)*T(u + v) = u*T(u) + 2*u*T(v) + v*T(v)
 A*(u + # * v) = A*u + # * A*v
 """.strip().splitlines()
+# `grad` is by u. Each function is at most quadratic, so a central difference is exact.
+_GRADIENTS = """
+grad(T(v)*u) = v
+grad(T(u)*C*u) = (C + T(C))*u = C*u + T(C)*u
+grad(T(u)*C*u) = 2*C*u
+grad(T(v)*C*u) = T(C)*v
+grad(T(v)*C*u) = C*v
+grad(T(A*u)*(A*u)) = grad(T(u)*T(A)*A*u) = 2*T(A)*A*u
+grad(T(u - v)*(u - v)) = 2*(u - v) = 2*(v - u)
+grad(T(C*u - v)*(C*u - v) + # * T(u)*u) = 2*T(C)*(C*u - v) + 2 * # * u
+grad(T(C*u - v)*(C*u - v)) = 2*C*(C*u - v)
+""".strip().splitlines()
 _SHAPES = {"A": "mn", "B": "nm", "C": "nn", "u": "n1", "v": "n1"}
 
 
@@ -107,6 +119,10 @@ def _value(node: ast.expr, at: Mapping[str, Real]) -> Real:
             if isinstance(sign, ast.Mult):
                 return a * b if 1 in (a.size, b.size) else a @ b
             return a / b if isinstance(sign, ast.Div) else a + b if isinstance(sign, ast.Add) else a - b
+        case ast.Call(ast.Name("grad"), [body]):
+            steps = (row[:, None] for row in np.identity(len(at["u"]), dtype=object))
+            ends = ([_value(body, {**at, "u": at["u"] + sign * step}) for sign in (1, -1)] for step in steps)
+            return np.vstack([(above - below) / 2 for above, below in ends])
         case ast.Call(ast.Name(name), [argument]):
             a = _value(argument, at)
             if name in ("T", "inv"):
@@ -176,13 +192,18 @@ def identities(rng: random.Random) -> list[Passage]:
             return [_square(rng.choice(_SPECIAL), shape, sort, rng)]
         if way == "used":
             return [_passage(rng.choice(_USED), dict.fromkeys("ABC", "nn"), "", [], rng)]
-        line = rng.choice(_SHAPED)
-        groups = {s: "".join(slot for slot in _slots(line) if _SHAPES[slot] == s) for s in _SHAPES.values()}
-        return [
-            _passage(line, _SHAPES, "", [_declared(slots, s, "", rng) for s, slots in groups.items() if slots], rng)
-        ]
+        return [_shaped(rng.choice(_SHAPED), rng)]
     except ZeroDivisionError:
         return []
+
+
+def _shaped(line: str, rng: random.Random) -> Passage:
+    groups = {s: "".join(slot for slot in _slots(line) if _SHAPES[slot] == s) for s in _SHAPES.values()}
+    return _passage(line, _SHAPES, "", [_declared(slots, s, "", rng) for s, slots in groups.items() if slots], rng)
+
+
+def gradients(rng: random.Random) -> list[Passage]:
+    return [_shaped(rng.choice(_GRADIENTS), rng)]
 
 
 def redeclared(rng: random.Random) -> list[Passage]:

@@ -62,7 +62,7 @@ def is_term(node: Node) -> bool:
     match node:
         case t.Mul(factors):
             return all(isinstance(factor, t.Name) or factor == t.Constant("e") for factor in factors)
-        case t.Pow(t.Name(), t.Number()):
+        case t.Pow(t.Name() | t.Apply(t.Name("sigma")), t.Number()):
             return True
     return isinstance(node, t.Name | t.Label | t.Apply | t.Query)
 
