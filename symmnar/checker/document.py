@@ -3,7 +3,8 @@
 import pickle
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, pairwise
@@ -64,9 +65,8 @@ def check_document(
         for passage in with_references(list(passages(formulas, models.scope(description, document=True))))
     ]
     checked = []
-    with scheduler:
-        scheduler.work_ahead(parsed, lambda part, judge: _walk(part, at or {}, judge))
-        for formula in _walk(parsed, at or {}, scheduler.judge):
+    with closing(scheduler.walk(len(parsed), partial(_walk, parsed, at or {}))) as formulas_checked:
+        for formula in formulas_checked:
             checked.append(formula)
             if progress:
                 progress()
@@ -74,12 +74,23 @@ def check_document(
 
 
 def _walk(
-    parsed: Iterable[tuple[Description, Passage]], at: Mapping[str, Node], judge: Judge
+    parsed: Sequence[tuple[Description, Passage]], at: Mapping[str, Node], part: range, judge: Judge
 ) -> Iterator[CheckedFormula]:
-    for model, section in groupby(parsed, key=lambda pair: pair[0]):
+    for model, section in groupby(range(part.stop), key=lambda place: parsed[place][0]):
         scope, packed = Scope(model, at), pickle.dumps(model)  # once, and not for every link
-        for _, passage in section:
-            yield CheckedFormula(passage.formula, model, tuple(_check(passage, scope, partial(judge, packed))))
+        for place in section:
+            passage = parsed[place][1]
+            if place in part:
+                yield CheckedFormula(passage.formula, model, tuple(_check(passage, scope, partial(judge, packed))))
+            else:
+                _take_on_trust(passage, scope)
+
+
+def _take_on_trust(passage: Passage, scope: Scope) -> None:
+    scope.enter(passage)
+    for index, chain in enumerate(passage.chains):
+        scope.learn(passage.said_by(index) if index or not passage.head else ())
+        scope.see(member.tree for member in chain.members if member.tree)
 
 
 def _check(passage: Passage, scope: Scope, judge: Callable[[Link], Ruling]) -> Iterator[Step]:
@@ -147,7 +158,7 @@ def _check_chain(passage: Passage, number: int, scope: Scope, judge: Callable[[L
             left,
             relation,
             right,
-            scope.context(sides, passage.qualifiers_of(number), passage.cited, is_step=is_step),
+            scope.context(sides, passage.qualifiers_of(number), (*passage.cited, *passage.braced), is_step=is_step),
             head=head or (chain.members[0].tree or t.Label("") if index else None),
             goes_on=index + 1 < len(chain.relations),
             end=chain.members[-1].tree,

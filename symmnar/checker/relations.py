@@ -156,7 +156,8 @@ def _scalar(claim: Claim) -> Ruling:
         return to_its_digits(claim, replace(claim, model=NO_MODEL).obligation())
     other = with_variances(claim)
     ruling = _for_every_law(other) or judge_algebra(other)
-    if not (ruling.is_right or ruling.is_flagged or claim.model.factors):
+    is_open = not ruling.is_flagged or (ruling.verdict is Verdict.DOUBTFUL and contains(claim.left, t.Query))
+    if is_open and not (ruling.is_right or claim.model.factors):
         ruling = judge_unknown_parts(other) or judge_substitution(other, _scalar) or ruling
     if other is not claim and ruling.is_flagged and judge_algebra(claim).is_right:
         return doubted(ruling, "it holds if sigma^2 is a factor")

@@ -1,15 +1,15 @@
 """Sends links to workers to be judged, on every core if a document is long.
 
 A link's context depends on the rulings before it, so a document must be walked in order. Other threads walk its later
-parts as if each were a document of its own. Where that gave a link just the context that it turns out to have, the
-ruling is used; otherwise the link is judged again. The verdicts are therefore those of a single walk.
+parts, the last first, taking what comes before each on trust. Where that gave a link just the context that it turns
+out to have, the ruling is used; otherwise the link is judged again. The verdicts are therefore those of a single walk.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from itertools import pairwise
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from symmnar import worker
 from symmnar.checker.ruling import Ruling
@@ -18,11 +18,12 @@ from symmnar.reading.link import Link
 from symmnar.syntax.notation.tree import Binder, contains
 from symmnar.verdict import Finding, Verdict
 
-Part = TypeVar("Part")
+Result = TypeVar("Result")
 Judge = Callable[[bytes, Link], Ruling]  # the bytes are the pickled model
 
 _MODULE = "symmnar.checker.judge"
 _FORMULAS_WORTH_A_WORKER = 300
+_PARTS_OF_A_WORKER = 5  # more would share the work more evenly, but the first links of each are judged twice
 
 
 class LinkScheduler:
@@ -33,25 +34,30 @@ class LinkScheduler:
         if self._workers > 1:
             worker.warm(_MODULE, self._workers)
         self._ahead: dict[int, tuple[Link, Ruling]] = {}  # by the identity of the link's relation
-        self._is_done = False
+        self._reached = 0  # by the walk in order
 
-    def __enter__(self) -> Self:
-        return self
+    def walk(self, count: int, walk: Callable[[range, Judge], Iterator[Result]]) -> Generator[Result, None, None]:
+        """`walk` gives a result for each formula of a range, out of so many."""
+        shares = self._workers * min(_PARTS_OF_A_WORKER, 1 + count // (self._workers * _FORMULAS_WORTH_A_WORKER))
+        parts = [range(*ends) for ends in pairwise(count * share // shares for share in range(1, shares + 1))]
 
-    def __exit__(self, *_: object) -> None:
-        self._is_done = True
+        def work_ahead() -> None:
+            with suppress(IndexError):
+                while part := parts.pop():
+                    for place, _ in zip(part, walk(part, self._judge_ahead), strict=False):
+                        if self._reached > place:
+                            return
 
-    def work_ahead(self, parts: Sequence[Part], walk: Callable[[Sequence[Part], Judge], Iterator[object]]) -> None:
-        def run(start: int, stop: int) -> None:
-            for _ in walk(parts[start:stop], self._judge_ahead):
-                if self._is_done:
-                    break
+        for _ in range(self._workers - 1):
+            threading.Thread(target=work_ahead, daemon=True).start()
+        try:
+            for result in walk(range(count), self._judge):
+                self._reached += 1
+                yield result
+        finally:
+            self._reached = count
 
-        cuts = [len(parts) * share // self._workers for share in range(1, self._workers + 1)]
-        for span in pairwise(cuts):
-            threading.Thread(target=run, args=span, daemon=True).start()
-
-    def judge(self, model: bytes, link: Link) -> Ruling:
+    def _judge(self, model: bytes, link: Link) -> Ruling:
         guessed, ruling = self._ahead.pop(id(link.relation), (None, None))
         is_same = guessed and guessed.left is link.left and guessed.context == link.context
         return ruling if ruling and is_same else self._in_worker(model, link)

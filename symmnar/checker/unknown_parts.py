@@ -15,6 +15,7 @@ from symmnar.reading.operators import finite_instances, rearranged
 from symmnar.reading.operators.aggregates import as_partial_sums
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.series import is_indexed
+from symmnar.syntax.notation.shapes import calls
 from symmnar.syntax.notation.tree import Node
 
 _MOST_PAIRS = 8
@@ -23,9 +24,12 @@ _SCALAR_FUNCTIONS = ("log", "binom", "factorial", "Gamma", "Beta", "digamma", "P
 
 
 def judge_unknown_parts(claim: Claim) -> Ruling | None:
-    if claim.sign != "=" or not t.contains(t.Tuple(claim.sides), t.Apply | t.Query | t.Binder | t.Aggregate):
+    link, claim = t.Tuple(claim.sides), replace(claim, is_trial=True)
+    if claim.sign != "=":
         return None
-    claim = replace(claim, is_trial=True)
+    if not t.contains(link, t.Apply | t.Query | t.Binder | t.Aggregate):
+        # Few random matrices may give a logarithm of a determinant a value.
+        return _by_equal_arguments(claim, _right) if calls(link, "log") and shows_matrices(claim) else None
     rest = _with_shared_parts_unknown(claim)
     found = (rest and _right(rest)) or _by_partial_sums(claim)
     return found or _by_linearity(claim) or _by_equal_arguments(claim, _either)
@@ -112,6 +116,8 @@ def _alike(claim: Claim) -> Iterator[tuple[Node, Node]]:
 
 def _is_function(node: Node) -> bool:
     """Of its children, which are no events and no names of its own."""
+    if isinstance(node, t.Call):
+        return node.function in ("abs", "det") and bool(calls(node, "transpose"))
     if isinstance(node, t.Aggregate):
         return node.operator in ("max", "min", "argmax", "argmin")
     if (

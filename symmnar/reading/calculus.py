@@ -28,10 +28,21 @@ def may_be_definite(claim: Claim) -> bool:
 
 def as_definite(claim: Claim) -> Iterator[Claim]:
     """With each range that its integrals may run over."""
-    for limits in (customs.WHOLE_LINE, *customs.USUAL_LIMITS):
+    own = {_range_with_values(part) for part in _limitless(claim)}
+    natural = own.pop() if len(own) == 1 else customs.WHOLE_LINE
+    others = (limits for limits in customs.USUAL_LIMITS if limits != natural)
+    for limits in (natural, *others):
         text = f"an integral with no limits runs from {to_plain(limits[0])} to {to_plain(limits[1])}"
-        hypothesis = Hypothesis(text, Strength.CUSTOM if limits is customs.WHOLE_LINE else Strength.USUAL)
+        hypothesis = Hypothesis(text, Strength.CUSTOM if limits == natural else Strength.USUAL)
         yield claim.between(*(_with_limits(side, *limits) for side in claim.sides)).assuming(hypothesis)
+
+
+def _range_with_values(integral: t.Integral) -> tuple[Node, Node]:
+    """`x^{a-1}` has no value below 0, and `(1 - x)^{b-1}` none above 1."""
+    x, powers = integral.variable, (part for part in t.walk(integral.body) if isinstance(part, t.Pow))
+    bases = {part.base for part in powers if t.contains(part.exponent, t.Add | t.Div) and t.free_names(part.exponent)}
+    is_share = t.Add((t.number(1), t.Neg(x))) in bases
+    return customs.USUAL_LIMITS[is_share] if x in bases or is_share else customs.WHOLE_LINE
 
 
 def _with_limits(node: Node, lower: Node, upper: Node) -> Node:

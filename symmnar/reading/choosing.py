@@ -64,15 +64,16 @@ def nearest(sides: tuple[Node, Node], rules: Sequence[Rule]) -> list[Rewriting]:
 
 
 def _steps(earlier: Rewriting, rules: Sequence[Rule]) -> list[Rewriting]:
-    """With one more rule, which must fit a part that the other side lacks."""
+    """With one more rule, which must fit a part that the other side lacks, or bring in the names that it lacks."""
     left, right = map(_parts, earlier.sides)
     if len(left) + len(right) > _MOST_PARTS:
         return []
     own = {outline(part) for part in left ^ right}
-    steps = []
+    steps, lacking = [], unshared(*earlier.sides)
     for rule in rules:
         is_undone = any(rule is other or (rule.source is other.source and rule.is_converse) for other in earlier.rules)
-        if rule.outline in own and not is_undone:
+        is_wanted = not rule.is_converse and lacking and lacking <= _ingredients(rule.value)
+        if (rule.outline in own or is_wanted) and not is_undone:
             used: list[Rule] = []
             first, second = (rewritten(side, [rule], used) for side in earlier.sides)
             steps += [Rewriting((first, second), (*earlier.rules, rule))] if used else []

@@ -18,6 +18,7 @@ class Custom(Enum):
         r"(sigma|lambda)(_?[^\W_]|_[a-z]{3,})?",
         "{} > 0",
     )  # beside random variables, where `s` and `p` are mere letters
+    SHAPE = r"(alpha|beta|gamma|kappa|nu)(_?\w)?", "{} > 0"  # among the arguments of a law that is not known
     COMPLEMENT = r"q(?![a-zA-Z]).*", "{} = 1 - {}"
     MEAN = r".*_bar", "{} is the mean of the {}"
     COEFFICIENT = r"[abcdkw](?![a-z]).*", "{} is a constant"

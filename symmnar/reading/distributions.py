@@ -14,7 +14,7 @@ from symmnar.reading.claim import Claim
 from symmnar.reading.customs import Custom
 from symmnar.reading.facts import NUMBERS, Independence, Law, Sort, revived
 from symmnar.reading.moments import degree, law_with_moments
-from symmnar.reading.named_laws import law_of_term
+from symmnar.reading.named_laws import law_of_term, laws_in_force
 from symmnar.reading.patterns import stem
 from symmnar.reading.rules import Rule, rewritten, shows_its_values
 from symmnar.syntax.notation import series, substitute, to_plain
@@ -169,7 +169,7 @@ def _with_parents(claim: Claim, names: list[t.Name], rules: Sequence[Rule]) -> _
             found[name] = []
         elif name not in found and (cases := _cases(claim, name, rules)):
             found[name] = cases
-            random = {subject for fact in claim.facts(Law) for subject in fact.subjects}
+            random = {subject for fact in laws_in_force(claim) for subject in fact.subjects}
             names += [*_parents(cases[0]), *(other for other in names_in(cases[0].law) if other in random)]
     return found
 

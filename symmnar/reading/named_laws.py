@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symmnar.errors import InputError, Undecided
 from symmnar.model.families import FAMILIES, Need, find_family, named_law
-from symmnar.reading.customs import OTHER_ARGUMENT
+from symmnar.reading.customs import OTHER_ARGUMENT, Custom
 from symmnar.reading.facts import Convention, Law, Role, Usage, family
 from symmnar.reading.patterns import stem, subscript
 from symmnar.syntax.notation import substitute, to_plain
@@ -32,10 +32,14 @@ def variables_of(node: Node) -> Iterator[t.Name]:
         yield from (key for name in (value, capital) for key in (name, family(name)))
 
 
+def laws_in_force(claim: "Claim") -> list[Law]:
+    """However long ago they were stated."""
+    return [fact for fact in claim.context.facts if isinstance(fact, Law) and fact.strength is not Strength.LAPSED]
+
+
 def with_named_laws(claim: "Claim") -> "Claim | None":
     """With `Poisson(k; 3)` for `P(X = k)` or `f_X(k)`, if that is the law of X."""
-    laws = [fact for lapsed in (False, True) for fact in claim.facts(Law, lapsed=lapsed)]
-    laws = [fact for fact in laws if fact.strength is not Strength.LAPSED and len(fact.subjects) == 1]
+    laws = [fact for fact in laws_in_force(claim) if len(fact.subjects) == 1]
     random, used = {name for fact in laws for name in fact.subjects}, []
 
     def named(node: Node) -> Node | None:
@@ -121,9 +125,12 @@ def _is_discrete(law: t.Apply) -> bool:
 
 def parameter_ranges(claim: "Claim") -> Iterator[Hypothesis]:
     """A shape is positive and a chance lies between 0 and 1, however the last argument is meant."""
-    for fact in claim.facts(Law):
+    for fact in laws_in_force(claim):
         law = fact.law
         known = find_family(law.head.id) if isinstance(law, t.Apply) else None
+        if isinstance(law, t.Apply) and not known:
+            shapes = (x for x in law.arguments if isinstance(x, t.Name) and Custom.SHAPE.applies(x, claim.context))
+            yield from (Custom.SHAPE.hypothesis(x.id, event=t.Compare(">", x, t.number(0))) for x in shapes)
         if not known or len(t.children(law)) != len(known.arguments):
             continue
         for name, need in zip(t.children(law), known.arguments.values(), strict=True):

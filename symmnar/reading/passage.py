@@ -40,6 +40,7 @@ class Passage:
     is_rule: bool = False  # its sentence calls it an identity, a law or a rule
     ranges: tuple[Node, ...] = ()  # those in it or right after it, for which a function is defined
     cited: tuple[Result, ...] = ()
+    braced: tuple[Result, ...] = ()  # what its braces say of its parts
 
     @cached_property
     def is_among_equations(self) -> bool:

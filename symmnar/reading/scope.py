@@ -44,7 +44,7 @@ from symmnar.verdict import Hypothesis, Strength
 
 _RECENT_FORMULAS = 12  # an older definition still proves, but casts no doubt
 _NEAR_FORMULAS = 8
-_RECALLED_FORMULAS = 100  # an older fact that has lapsed is not even mentioned
+_RECALLED_FORMULAS = 100
 _KEPT_OF_A_NAME = 16
 _KEPT_RESULTS = 24
 _MOST_TERMS = 100  # past this, the terms of facts are not followed further
@@ -236,8 +236,11 @@ class Scope:
                     pending += _parts(said.fact)
 
     def _is_recalled(self, said: Said) -> bool:
-        is_far = self._here.formula - said.position.formula > _RECALLED_FORMULAS
-        return not (is_far and said.fact.strength is Strength.LAPSED)
+        """Of what was said far back in another section, only an announced definition is still meant."""
+        fact, there = said.fact, said.position
+        is_result = isinstance(fact, Definition) and not fact.is_announced and there.section != self._here.section
+        is_over = is_result or fact.strength is Strength.LAPSED
+        return not is_over or self._here.formula - there.formula <= _RECALLED_FORMULAS
 
     def _more_general(self, term: Node, trailing: Sequence[Said]) -> Iterator[Node]:
         """The defined terms that it is an instance of, and a variable that it is a parameter of.

@@ -11,13 +11,15 @@ from symmnar.model.description import Description
 from symmnar.model.quantities import usual_meaning
 from symmnar.model.terms import add, multiply, random_names
 from symmnar.reading.claim import Claim
-from symmnar.reading.facts import Definition, Independence, Law, declarations
+from symmnar.reading.customs import Custom
+from symmnar.reading.facts import Definition, Independence, declarations
+from symmnar.reading.named_laws import laws_in_force
 from symmnar.reading.patterns import stem, subscript
 from symmnar.syntax.notation import substitute, to_plain
 from symmnar.syntax.notation import tree as t
 from symmnar.syntax.notation.names import indexed
 from symmnar.syntax.notation.series import indexed_series
-from symmnar.syntax.notation.shapes import call_of, difference, names_in, queries
+from symmnar.syntax.notation.shapes import call_of, calls, difference, names_in, queries
 from symmnar.syntax.notation.tree import Node
 from symmnar.verdict import Strength
 
@@ -37,8 +39,10 @@ _WORDS = {
     "F": "distribution function|cdf",
     "e|y_hat": "residual|fitted",
     "delta": "kronecker",
+    "Lambda": "diagonal|eigen",
 }
 _LOGISTIC = t.Apply(t.Name("sigma"), (t.Name("z"),)), t.Call("expit", (t.Name("z"),))
+_EIGENVALUES = (t.Name("Lambda"), t.Name("Lambda_bf"))
 _Meaning = tuple[Node, Node]
 
 
@@ -46,8 +50,10 @@ def usual_meanings(claim: Claim) -> Iterator[Definition]:
     """Each is meant only beside what it is made of. It yields to a definition, a law or other words."""
     taken = {fact.subjects[0] for fact in claim.facts(Definition)}
     taken |= {name for term in taken if not isinstance(term, t.Query) for name in names_in(term)}
-    taken |= {name for fact in claim.facts(Law) for name in names_in(fact.law)}
-    for term, value in dict.fromkeys((*_of_sample(claim), *_of_variables(claim), *_of_regression(claim))):
+    taken |= {name for fact in laws_in_force(claim) for name in names_in(fact.law)}
+    for term, value in dict.fromkeys(
+        (*_of_sample(claim), *_of_variables(claim), *_of_regression(claim), *_of_matrices(claim))
+    ):
         name = term.head if isinstance(term, t.Apply) else names_in(term)[0]
         name = t.Name(name.id.replace("_prime", "")) if "_prime" in name.id else name
         if (call_of(term) or [name])[0] not in taken and not _is_described_otherwise(claim, name):
@@ -119,7 +125,7 @@ def _of_variables(claim: Claim) -> Iterator[_Meaning]:
     if claim.model.text or not terms:
         return
     inside = {name for query in queries(link) for child in t.children(query) for name in random_names(child)}
-    inside |= {name.id for fact in claim.facts(Law) for name in names_in(*fact.subjects)}
+    inside |= {name.id for fact in laws_in_force(claim) for name in names_in(*fact.subjects)}
     with suppress(InputError):
         model = _with_variables(frozenset(name for name in inside if re.fullmatch(r"[A-Z]\d?", name)))
         yield from ((term, value) for term in terms if (value := usual_meaning(model, term)))
@@ -130,10 +136,25 @@ def _with_variables(names: frozenset[str]) -> Description:
     return read_model(f"random {', '.join(sorted(names))}")
 
 
+def _of_matrices(claim: Claim) -> Iterator[_Meaning]:
+    """Correlations are symmetric, zeros are 0, and the `\\lambda_i` beside `\\Lambda` are its eigenvalues."""
+    for name in names_in(*claim.sides):
+        found = re.fullmatch(r"(rho|sigma)_([A-Z])([A-Z])", name.id)
+        if found and found[2] > found[3] and (other := f"{found[1]}_{found[3]}{found[2]}") in claim.names:
+            yield name, t.Name(other)
+        elif Custom.ZEROS.fits(name.id):
+            yield name, t.number(0)
+    totals = {x.operator: x for x in indexed_series(claim.sides) if getattr(x.body, "base", "") == "lambda"}
+    for call in calls(t.Tuple(claim.sides), "trace", "det"):
+        total = totals.get("sum" if call.function == "trace" else "product")
+        if total and total.lower in (None, t.number(1)) and call.arguments[0] in _EIGENVALUES:
+            yield call, total
+
+
 def _of_regression(claim: Claim) -> Iterator[_Meaning]:
     """The logistic function, a residual beside a fitted value, and a fitted value beside a slope."""
-    calls = (part for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Apply))
-    if any(call.head.id in ("sigma", "sigma_prime") for call in calls) and "sigma" not in claim.names:
+    heads = {part.head.id for part in t.walk(t.Tuple(claim.sides)) if isinstance(part, t.Apply)}
+    if heads & {"sigma", "sigma_prime"} and "sigma" not in claim.names:
         yield _LOGISTIC
     shown = {stem(name): name for name in names_in(*claim.sides)}
     if not ((fitted := shown.get("y_hat")) and (index := subscript(fitted))):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symmnar.reading import prose
+from symmnar.reading.braces import braced
 from symmnar.reading.clauses import clauses, clauses_within
 from symmnar.reading.facts import (
     Clause,
@@ -61,9 +62,8 @@ def _read(
         formula, is_goal = formulas[index], is_goal or prose.announces_goal(gap)
         position = Position(formula.section, formula.exercise, sentence.paragraph, number, index)
         within = clauses_within(formula, chains[index], clause, index)
-        found.append(
-            Passage(formula, position, chains[index], within, is_goal=is_goal, is_rule=prose.announces_rule(gap))
-        )
+        passage = Passage(formula, position, chains[index], within, is_goal=is_goal, is_rule=prose.announces_rule(gap))
+        found.append(replace(passage, braced=tuple(braced(formula, lexicon))))
     is_conditional = any(_is_case(*pair) for item in found for pair in zip(item.chains, item.clauses, strict=True))
     words = zip(found, worded(sentence, found, moods), strict=True)
     return [

@@ -77,7 +77,9 @@ def _as_read(failed: _Failed) -> Ruling | None:
     """Definitions may be stale, and several laws may be related, so it takes a slip that mends it to cast doubt."""
     step, link = failed.step, failed.link
     left, right = link.written
-    is_plain = isinstance(right, t.Query) and not t.contains(right, t.Mul | t.Div | t.Add | t.Pow | t.Call)
+    is_plain = isinstance(right, t.Query | t.Aggregate) and not t.contains(
+        right, t.Mul | t.Div | t.Add | t.Pow | t.Call
+    )
     if failed.claim.is_first and is_term(left) and is_plain and not isinstance(left, t.Query):
         return None  # it may be defined anew
     if slip := slips.slip(step, link):
