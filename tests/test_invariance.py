@@ -26,10 +26,14 @@ DECLARING = [
 
 
 @cache
-def verdicts(document):
+def findings_of(document):
     findings = campaign.check(document)
     assert not [finding.reason for finding in findings if finding.is_error], document.text
-    return [finding.verdict for finding in findings[: len(document.links)]]
+    return findings[: len(document.links)]
+
+
+def verdicts(document):
+    return [finding.verdict for finding in findings_of(document)]
 
 
 def assert_same_verdicts(kind, restyled, verdicts=verdicts):
@@ -71,8 +75,12 @@ def test_moving_a_condition_changes_no_verdict(kind):
         return [replace(style, position=position) for position in positions(passages) if has_conditions]
 
     def flags(document):
-        """A move may turn "let" into "for all", which leaves no doubt that a link is claimed for every value."""
-        return ["wrong" if verdict == "doubtful" else verdict for verdict in verdicts(document)]
+        """A move may turn "let" into "for all", which leaves no doubt that a link is claimed for every value.
+
+        It also changes the opening words, and a slip is looked for after "gives" but not after "we have".
+        """
+        found = ("unchecked" if "one change mends it" in x.reason else x.verdict for x in findings_of(document))
+        return ["wrong" if verdict == "doubtful" else verdict for verdict in found]
 
     assert_same_verdicts(kind, moved, flags)
 

@@ -109,7 +109,7 @@ class Typesetter(Speller):
             "grad": r"\nabla_{{@u}} \left[ {} \right]",
             "tr": rng.choice([r"\mathrm{{tr}}({})", r"\operatorname{{tr}}({})", r"\operatorname{{Tr}}({})"]),
         }
-        self._marks = {"T": rng.choice(["^T", r"^\top", r"^{\mathsf{T}}"]), "inv": "^{-1}", "factorial": "!"}
+        self._marks = {"T": rng.choice(["^T", r"^\top ", r"^{\mathsf{T}}"]), "inv": "^{-1}", "factorial": "!"}
 
     def _operand(self, node: ast.expr, tightness: int) -> str:
         text, own = self._spell(node)

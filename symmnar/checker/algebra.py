@@ -132,6 +132,8 @@ def _judge_failure(
         return unverified(written, _what_would_decide(written))
     is_universal = claim.names <= claim.context.quantified
     if evidence.holds_in_part and not is_universal:
+        if is_told and found is Blame.SURE:
+            return doubted(ruling, "it holds for some of the values that the text allows, which may be those meant")
         return unverified(written, "it holds only for some values; a stated range would decide it")
     if found is Blame.LIKELY:
         return doubted(ruling, "it may be an equation to solve")

@@ -15,8 +15,8 @@ from symmnar.verdict import Strength, Verdict
 
 def judge_by_formulas(claim: Claim, judge: Callable[[Claim], Ruling]) -> Ruling | None:
     """Books differ on the arguments, and may mean a law of their own, so such a link is at worst doubtful."""
-    rulings = []
-    for reading in with_formulas(claim):
+    rulings, readings = [], list(with_formulas(claim))
+    for reading in readings:
         with suppress(Undecided, Undefined):
             rulings.append(judge(reading))
             is_unusual = any(item.strength is Strength.USUAL for item in rulings[-1].finding.assumes)
@@ -29,5 +29,5 @@ def judge_by_formulas(claim: Claim, judge: Callable[[Claim], Ruling]) -> Ruling 
         return doubted(rulings[0], "the density may be meant in another way")
     if is_plainly_named(claim.left) and claim.is_first and not (may_hide_slip(claim) or rulings[0].finding.assumes):
         ruling = unchecked("it could not be shown to be the usual formula for this density")
-        return with_slip_named(claim, ruling, judge)
+        return with_slip_named(readings[0], ruling, judge)
     return None

@@ -14,10 +14,8 @@ class Custom(Enum):
     """The spellings that it applies to, and what it says."""
 
     POSITIVE = r"(sigma|s|n|N|lambda|tau|p|q|SE|SD)(?![a-zA-Z]).*|\[(Var|SD|P|f|p)\b.*", "{} > 0"
-    SCALE = (
-        r"(sigma|lambda)(_?[^\W_]|_[a-z]{3,})?",
-        "{} > 0",
-    )  # beside random variables, where `s` and `p` are mere letters
+    # Beside random variables, where `s` and `p` are mere letters.
+    SCALE = r"(sigma|lambda)(_?[^\W_]|_[a-z]{3,})?", "{} > 0"
     SHAPE = r"(alpha|beta|gamma|kappa|nu)(_?\w)?", "{} > 0"  # among the arguments of a law that is not known
     COMPLEMENT = r"q(?![a-zA-Z]).*", "{} = 1 - {}"
     MEAN = r".*_bar", "{} is the mean of the {}"

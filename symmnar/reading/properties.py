@@ -52,7 +52,11 @@ def _is_covariance(claim: Claim, name: t.Name) -> bool:
         return False
     laws = (fact.law for fact in claim.facts(Law) if isinstance(fact.law, t.Apply))
     spreads = (law.arguments[-1] for law in laws if law.head.id in ("N", "N_cal", "Normal") and law.arguments)
-    if Custom.COVARIANCE.fits(name.id) or any(_without_numbers(spread) in (name, _inverse(name)) for spread in spreads):
+    if any(_without_numbers(spread) in (name, _inverse(name)) for spread in spreads):
+        return True
+    if any(fact.strength is Strength.STATED and fact.is_plain for fact in declarations(claim.context.facts, name)):
+        return False  # it was introduced as a matrix and no more, so its letter says nothing
+    if Custom.COVARIANCE.fits(name.id):
         return True
     forms = [_inverse(name)] * Custom.SPREAD.fits(name.id) + [name] * Custom.PRECISION.fits(name.id)
     return bool(forms) and any(_without_numbers(middle) in forms for middle in _middles(claim))

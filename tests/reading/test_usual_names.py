@@ -75,9 +75,34 @@ $z = \sum_{u=0}^1 g(u) = g(0) + g(1)$ ::: right
 $z = \sum_{u=0}^2 g(u) = g(0) + g(2)$ ::: open
 """
 
+CUSTOMS = r"""
+$z = \underbrace{E[U]}_{=0} + E[V] = E[V]$ ::: right
+$z = \underbrace{u + v}_{=0} + w = w$ ::: open
+$z = \underbrace{(u + v)^2}_{h} + w = h + w$ ::: right
+$z = \underbrace{(u + v)^2}_{\text{h}} + w = h + w$ ::: open
+$z = \rho_{UV} + \rho_{VU} = 2 \rho_{UV}$ ::: right
+$z = \rho_{UV} + \rho_{VW} = 2 \rho_{UV}$ ::: open
+$z = \mathrm{tr}(\Lambda) + 1 = 1 + \sum_{i=1}^m \lambda_i$ ::: right
+$z = \mathrm{tr}(\Lambda) + 1 = 1 + \prod_{i=1}^m \lambda_i$ ::: open
+Let $U \sim \mathrm{Gam}(a, b)$, with rate $b$. Then $z = E[U] = a / b$. ::: right
+Let $U \sim \mathrm{Poiss}(m)$. Then $z = E[U^2] = m^2$. ::: flagged
+Let $U \sim \mathrm{Wei}(\alpha)$. Then $z = \sqrt{\alpha^2} = \alpha$. ::: right
+Let $U \sim \mathrm{Wei}(m)$. Then $z = \sqrt{m^2} = m$. ::: open
+$z = \int u^{a-1} e^{-u} du = \Gamma(a)$ ::: right
+$z = \int e^{-u} du = 1$ ::: open
+$z = \mathrm{SD}(\lambda U) = \lambda \mathrm{SD}(U)$ ::: right
+$z = \mathrm{SD}(c U) = c \mathrm{SD}(U)$ ::: open
+$z = (u + v)^T \Lambda (u + v) = u^T \Lambda u + 2 u^T \Lambda v + v^T \Lambda v$ ::: right
+Let $\Lambda$ be a square matrix. Then $z = (u + v)^T \Lambda u = u^T \Lambda (u + v)$. ::: open
+Let $\Sigma \in \mathbb{R}^{m \times m}$. Then $z = u^T \Sigma v = v^T \Sigma u$. ::: open
+Let $u > 0$ and $v > -4$. Then $|u + v| = |u| + |v|$. ::: flagged
+Then $|u + v| = |u| + |v|$. ::: open
+"""
+
 KINDS = {"right": ("proved", "tested"), "flagged": ("wrong", "doubtful"), "open": ("unchecked", "given")}
+ROWS = [row for rows in (NOTATION, NAMES, LAWS, DOTS, CUSTOMS) for row in table(rows)]
 
 
-@pytest.mark.parametrize(("text", "kind"), [row for rows in (NOTATION, NAMES, LAWS, DOTS) for row in table(rows)])
+@pytest.mark.parametrize(("text", "kind"), ROWS)
 def test_the_last_link(text, kind):
     assert steps(text)[-1].verdict in KINDS[kind]
