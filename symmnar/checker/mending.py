@@ -35,7 +35,8 @@ def with_slip_named(claim: Claim, ruling: Ruling, judge: Callable[[Claim], Rulin
             pairs = zip(claim.sides, t.children(edit.tree), strict=True)
             old, new = next(pair for pair in pairs if pair[0] != pair[1])
             # The side as printed must be one that can be worked with, and the change must alter its value.
-            is_slip = tried(old, t.Neg(t.Neg(old))).is_right and not tried(old, new).is_right
+            same = t.Neg(t.Neg(old))  # a bare name on the left would be read as a definition
+            is_slip = tried(old, same).is_right and not tried(same, new).is_right
             return mended(changed, edit.words) if is_slip else ruling
     return ruling
 

@@ -41,6 +41,8 @@ _CONCLUSION = re.compile(
 _IMPERATIVES = ("set", "put", "take", "write", "fix", "consider", "denote", "define")  # nouns or plain verbs elsewhere
 _BEFORE_IMPERATIVE = re.compile(r"(^|[^\w\s]|\b(we|us|and|now|then|first|next|also|so|can|may|will|shall|finally))\s*$")
 _NOUN_LAST = re.compile(r"\b(size|length|mean|variance|rate|parameter|probability|since|because|as)\s*$")
+# After these "where" picks out some cases, and defines nothing.
+_CASES = re.compile(r"\b(cases|points|values|regions?|places|situations?|those|(a|any|one|edge|special) case)\s*$")
 _LISTING = re.compile(r"[\s,;]*(and|or)?[\s(]*")
 _GOES_ON = re.compile(r"\b(and|have|has|be|is|are|that|by|as)\s*$")
 _NEW_CLAUSE = re.compile(r";|\b(and|but|while|whereas|or|then|so|hence|thus|therefore)\b")
@@ -109,6 +111,10 @@ def _opening(gap: str, last: Clause, *, is_simple: bool) -> re.Match[str] | None
 
 def _opened(opening: re.Match[str], index: int, last: Clause, *, follows_claim: bool) -> Clause:
     mood, lead = next(mood for mood in _OPENERS if opening[mood.name]), opening.string[: opening.start()]
+    if mood is Mood.WHERE and last.mood in (Mood.IF, Mood.FOR_ALL) and not lead.strip():
+        return last  # "for z where p(z) = 0"
+    if mood is Mood.WHERE and _CASES.search(lead):
+        mood = Mood.IF
     if mood is Mood.WITH and last.supposes and not _CLOSER.search(lead):
         return last  # "let x be a number with x > 0"
     leads = _NEW_CLAUSE.search(lead) and mood is not Mood.WHERE and not _STILL_QUALIFIES.search(lead)

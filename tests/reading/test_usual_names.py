@@ -97,6 +97,10 @@ Let $\Lambda$ be a square matrix. Then $z = (u + v)^T \Lambda u = u^T \Lambda (u
 Let $\Sigma \in \mathbb{R}^{m \times m}$. Then $z = u^T \Sigma v = v^T \Sigma u$. ::: open
 Let $u > 0$ and $v > -4$. Then $|u + v| = |u| + |v|$. ::: flagged
 Then $|u + v| = |u| + |v|$. ::: open
+For $w$ where $g(w) = 0$ it is not defined. // Hence $z = g(w) (u + v) = g(w) u$. ::: open
+We left out cases where $w$ is 0 or 1. // Hence $z = w^2 u = w u$. ::: open
+At points where $w = 0$ we have $z = w (u + v) = 2 w u$. ::: right
+Take $h = w u$, where $w = 3$. // Hence $z = w u = 3 u$. ::: right
 """
 
 KINDS = {"right": ("proved", "tested"), "flagged": ("wrong", "doubtful"), "open": ("unchecked", "given")}
