@@ -36,7 +36,8 @@ def with_slip_named(claim: Claim, ruling: Ruling, judge: Callable[[Claim], Rulin
             old, new = next(pair for pair in pairs if pair[0] != pair[1])
             # The side as printed must be one that can be worked with, and the change must alter its value.
             same = t.Neg(t.Neg(old))  # a bare name on the left would be read as a definition
-            is_slip = tried(old, same).is_right and not tried(same, new).is_right
+            orders = ((same, new), (new, same))  # `O(x^3) = O(x^2)` holds one way only
+            is_slip = tried(old, same).is_right and not all(tried(*order).is_right for order in orders)
             return mended(changed, edit.words) if is_slip else ruling
     return ruling
 

@@ -99,6 +99,8 @@ Let $u > 0$ and $v > -4$. Then $|u + v| = |u| + |v|$. ::: flagged
 Then $|u + v| = |u| + |v|$. ::: open
 For $w$ where $g(w) = 0$ it is not defined. // Hence $z = g(w) (u + v) = g(w) u$. ::: open
 We left out cases where $w$ is 0 or 1. // Hence $z = w^2 u = w u$. ::: open
+$z = (w + \epsilon h)^2 = w^2 + 2 \epsilon h w + O(\epsilon^3)$ ::: flagged
+$z = (w + \epsilon h)^2 = w^2 + 2 \epsilon h w + O(\epsilon^2)$ ::: right
 At points where $w = 0$ we have $z = w (u + v) = 2 w u$. ::: right
 Take $h = w u$, where $w = 3$. // Hence $z = w u = 3 u$. ::: right
 """
